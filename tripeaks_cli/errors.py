@@ -1,0 +1,30 @@
+"""The errors that a user can cause and mend. Anything else is a bug."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class TripeaksError(Exception):
+    """Bad usage, bad input, or a file that cannot be read or written."""
+
+
+class IllegalMoveError(TripeaksError):
+    """A move or command that the position does not allow."""
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Put `place` in front of the message of any error of ours raised inside."""
+    try:
+        yield
+    except TripeaksError as error:
+        raise type(error)(f"{place}: {error}") from None
+
+
+@contextmanager
+def file_errors(action: str, path: object) -> Iterator[None]:
+    """Report a failure of the operating system as "cannot <action> <path>: <why>"."""
+    try:
+        yield
+    except OSError as error:
+        raise TripeaksError(f"cannot {action} {path}: {error.strerror or error}") from None

@@ -1,0 +1,1 @@
+"""The numba kernels, behind typed wrappers: arrays in, arrays out, no I/O."""

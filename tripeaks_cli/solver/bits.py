@@ -1,0 +1,37 @@
+"""Tiny named bit helpers for kernels, each one machine instruction."""
+
+from typing import Any
+
+from numba import types
+from numba.extending import intrinsic
+
+
+@intrinsic
+def lowest(typing: Any, bits: Any) -> Any:
+    """The index of the lowest set bit; 64 if there is none."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.cttz(values[0], context.get_constant(types.boolean, False))
+
+    return types.int64(types.int64), generate
+
+
+@intrinsic
+def popcount(typing: Any, bits: Any) -> Any:
+    """The number of set bits."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.ctpop(values[0])
+
+    return types.int64(types.int64), generate
+
+
+@intrinsic
+def highest(typing: Any, bits: Any) -> Any:
+    """The index of the highest set bit; -1 if there is none."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        zeros = builder.ctlz(values[0], context.get_constant(types.boolean, False))
+        return builder.sub(zeros.type(63), zeros)
+
+    return types.int64(types.int64), generate
