@@ -13,6 +13,7 @@ SUITS = "CDHS"
 ACE, QUEEN, KING = 0, 11, 12
 DECK_SIZE = 52
 DRAW: Move = DECK_SIZE
+NO_MOVE = DRAW + 1  # pads rows of moves
 
 CARD_NAMES = tuple(rank + suit for rank in RANKS for suit in SUITS)
 MOVE_NAMES = (*CARD_NAMES, "d")

@@ -3,7 +3,8 @@
 from typing import Any
 
 from numba import types
-from numba.extending import intrinsic
+
+from tripeaks_cli.solver.compiling import intrinsic
 
 
 @intrinsic

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba import extending
 from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -25,8 +26,8 @@ def _cache_folder() -> str | None:
     numba only notices changes to a kernel's own file, and would run stale code otherwise.
     """
     digest = hashlib.sha256()
-    for folder in ("game", "solver", "analysis/players"):
-        for source in sorted((_PACKAGE / folder).glob("*.py")):
+    for pattern in ("options.py", "game/*.py", "solver/*.py", "analysis/players/*.py"):
+        for source in sorted(_PACKAGE.glob(pattern)):
             digest.update(source.read_bytes())
     for parent in (os.environ.get("NUMBA_CACHE_DIR"), _PACKAGE / "__pycache__", _user_cache()):
         if not parent:
@@ -71,6 +72,11 @@ def inlined(function: Function) -> Function:
     return _compile(function, no_cpython_wrapper=True, forceinline=True)
 
 
+def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """numba's decorator for functions that emit LLVM code, with a type."""
+    return cast(Callable[..., Any], extending.intrinsic(definition))
+
+
 def _compile(function: Function, **options: bool) -> Function:
     decorate = numba.njit(_nrt=False, no_cfunc_wrapper=True, error_model="numpy", **options)
     return cast(Function, decorate(function))
@@ -85,7 +91,9 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
         module = compilation.data["dispatcher"].py_func.__module__
         if not self.said and module.startswith(_PACKAGE.name):
             self.said = True
-            kept = "later runs start at once" if _cache_folder() else "set NUMBA_CACHE_DIR to keep it"
+            kept = (
+                "later runs start at once" if _cache_folder() else "set NUMBA_CACHE_DIR to keep it"
+            )
             _log.info("Compiling for this processor, which takes a few seconds; %s.", kept)
 
     def on_end(self, compilation: Any) -> None:

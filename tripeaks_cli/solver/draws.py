@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tripeaks_cli.game.cards import DECK_SIZE, DRAW
+from tripeaks_cli.game.cards import DECK_SIZE, DRAW, NO_MOVE
 from tripeaks_cli.solver.compiling import helper, kernel
 from tripeaks_cli.solver.graph import Graph, graph_of, nodes_of
 from tripeaks_cli.solver.inputs import Positions, accepted_ranks
@@ -20,8 +20,6 @@ from tripeaks_cli.solver.sweep import (
     sweep,
 )
 from tripeaks_cli.solver.vectors import Array
-
-NO_MOVE = DRAW + 1
 
 
 class Lines(IntEnum):
@@ -37,6 +35,11 @@ class Verdicts(NamedTuple):
     draws: Array  # the fewest that reach `min_left`, counting those already made
     lines: Array  # a row of moves each, padded in front with NO_MOVE
 
+    @classmethod
+    def blank(cls, count: int, lines: Lines) -> "Verdicts":
+        moves = np.full((count, DECK_SIZE if lines else 0), NO_MOVE, np.uint8)
+        return cls(np.zeros(count, np.int64), np.zeros(count, np.int64), moves)
+
 
 _per_thread = threading.local()
 
@@ -46,11 +49,7 @@ def solve(positions: Positions, lines: Lines = Lines.NONE) -> Verdicts:
     graph = graph_of(rules.layout)
     if not hasattr(_per_thread, rules.game):
         setattr(_per_thread, rules.game, Workspace.create(rules.layout, graph))
-    verdicts = Verdicts(
-        np.empty(count, np.int64),
-        np.empty(count, np.int64),
-        np.full((count, DECK_SIZE if lines else 0), NO_MOVE, np.uint8),
-    )
+    verdicts = Verdicts.blank(count, lines)
     _solve(
         graph,
         getattr(_per_thread, rules.game),

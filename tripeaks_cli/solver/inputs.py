@@ -33,7 +33,9 @@ class Positions(NamedTuple):
     def of(cls, positions: Sequence[Position]) -> "Positions":
         decks = np.frombuffer(b"".join(position.deck for position in positions), np.uint8)
         fields = np.array([(p.tableau, p.waste, p.draws, p.chain) for p in positions], np.int64)
-        return cls(positions[0].rules, checked_decks(decks.reshape(-1, DECK_SIZE)), *fields.T.copy())
+        return cls(
+            positions[0].rules, checked_decks(decks.reshape(-1, DECK_SIZE)), *fields.T.copy()
+        )
 
 
 def checked_decks(decks: Array) -> Array:

@@ -152,7 +152,7 @@ def sweep(graph: Graph, work: Workspace, keep_reach: bool) -> None:
     for cards_left in range(len(work.best_reach[0])):
         store(work.best_reach, cards_left, filled(work.best_reach, 0))
     for node in range(len(graph.tableau)):
-        arrivals = np.int64(graph.first_in[node + 1]) - np.int64(graph.first_in[node])
+        arrivals = int(np.int64(graph.first_in[node + 1]) - graph.first_in[node])
         # The same call each time: given a constant, LLVM unrolls its loops, at twice the speed.
         if arrivals == 6:
             reach = _visit(graph, work, node, 6)

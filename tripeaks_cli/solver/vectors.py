@@ -13,8 +13,10 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 from numpy.typing import DTypeLike, NDArray
+
+from tripeaks_cli.solver.compiling import intrinsic
 
 Array = NDArray[Any]
 Vectors = tuple[Array, ...]
