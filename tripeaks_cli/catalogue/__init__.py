@@ -1,0 +1,1 @@
+"""The columns of a catalogue, and its Parquet files and folders."""
