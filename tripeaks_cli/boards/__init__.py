@@ -1,0 +1,1 @@
+"""Board numbers, text formats, and BOARDS as a stream of batches."""

@@ -1,0 +1,75 @@
+"""Tell what a BOARDS argument is, and open it."""
+
+import io
+import operator
+import os
+import re
+import stat
+import sys
+from pathlib import Path
+
+from tripeaks_cli.boards.numbering import parse_range
+from tripeaks_cli.boards.source import RangeSource, Source
+from tripeaks_cli.boards.text.tokens import names_in, split_words
+from tripeaks_cli.boards.text_source import TextSource
+from tripeaks_cli.errors import TripeaksError, file_errors
+from tripeaks_cli.files import PathLike
+from tripeaks_cli.options import BoardOptions
+
+Boards = int | range | PathLike
+_FORMS = "give a number such as 42, a range such as 1-5000, a quoted deal, a file, or -"
+_CARDS_IN_A_DEAL = 8  # at least, or the argument is more likely a mistyped file name
+
+
+def open_boards(boards: Boards, options: BoardOptions) -> Source:
+    if isinstance(boards, os.PathLike):
+        return _open_path(Path(boards), options)
+    if isinstance(boards, range):
+        return RangeSource(boards, options)
+    if not isinstance(boards, str):
+        number = operator.index(boards)
+        return RangeSource(range(number, number + 1), options)
+    if boards == "-":
+        if sys.stdin is None:
+            raise TripeaksError("standard input is closed")
+        return TextSource(sys.stdin.buffer, "standard input", options)
+    if os.path.exists(boards):
+        if re.fullmatch(r"[\d,_]+(-[\d,_]+)?", boards) and parse_range(boards):
+            raise TripeaksError(
+                f"{boards} is both a board number and a path: write ./{boards} for the path, "
+                f"or 0{boards.replace(',', '').replace('_', '')} for the number"
+            )
+        return _open_path(Path(boards), options)
+    if numbers := parse_range(boards):
+        return RangeSource(numbers, options)
+    if re.fullmatch(r"[\d\s,.:_+-]{0,45}", boards):
+        raise TripeaksError(f"{boards!r} is not a number or a range: {_FORMS}")
+    if _looks_like_cards(boards):
+        stream = io.BytesIO(boards.encode(errors="replace"))
+        return TextSource(stream, "the deal", options).rereadable()
+    raise TripeaksError(f"cannot read {boards}: no such file. For BOARDS, {_FORMS}")
+
+
+def _looks_like_cards(text: str) -> bool:
+    if re.search(r"[/\\]|\.[a-z]+$", text) and "\n" not in text:
+        return False
+    cards = sum(len(names_in(word)) for word in split_words(text))
+    return cards >= _CARDS_IN_A_DEAL or (len(text) > 48 and text.isalnum())
+
+
+def _open_path(path: Path, options: BoardOptions) -> Source:
+    with file_errors("read", path):
+        status = path.stat()
+        if not stat.S_ISDIR(status.st_mode):
+            stream = open(path, "rb")  # noqa: SIM115 (a pipe stays open for its source)
+            if not stat.S_ISREG(status.st_mode):
+                return TextSource(stream, str(path), options)
+            with stream:
+                if stream.read(4) != b"PAR1" and path.suffix != ".parquet":
+                    stream.seek(0)
+                    # Checked whole, so that a bad last line does not end hours of work.
+                    return TextSource(stream, str(path), options, status.st_size).rereadable()
+    # Imported late: pyarrow would slow the start of every command.
+    from tripeaks_cli.boards.catalogue_source import CatalogueSource
+
+    return CatalogueSource(path, options)

@@ -1,0 +1,191 @@
+"""BOARDS as a stream of batches: what every kind of source has in common, and ranges."""
+
+import hashlib
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict
+from typing import Any
+
+from tripeaks_cli.boards.number_set import NumberSet
+from tripeaks_cli.boards.numbering import LAST_NUMBER, check_numbers, number_column
+from tripeaks_cli.catalogue.columns import (
+    CONSTANTS,
+    FACTS,
+    NUMBERINGS,
+    Batch,
+    Origin,
+    json_word,
+)
+from tripeaks_cli.catalogue.metadata import Metadata
+from tripeaks_cli.errors import TripeaksError, located
+from tripeaks_cli.game.rules import RULE_NAMES, Rules
+from tripeaks_cli.options import BoardOptions
+
+_log = logging.getLogger(__name__)
+
+
+def stored_origin(
+    options: BoardOptions, stated: Mapping[str, Any], name: str, columns: Iterable[str]
+) -> Origin:
+    """What stored boards say of themselves, filled in from the flags and checked by them."""
+    numbering = stated.get("numbering", "imported")
+    if numbering not in NUMBERINGS:
+        raise TripeaksError(f"{name}: unknown numbering {numbering!r}")
+    if not {"number", "redeals"} <= set(columns):
+        numbering = "imported"  # nothing ties these deals to their shuffles any more
+    # Only native boards are ever dealt again.
+    raw = numbering != "native" or stated.get("raw", bool(options.raw))
+    stated = {**stated, "numbering": numbering, "raw": raw}
+    given = {key: value for key, value in asdict(options).items() if value is not None}
+    for key, value in given.items():
+        if stated.get(key, value) != value and (key != "raw" or value):
+            raise TripeaksError(
+                f"{_flag(key, value)} contradicts {name}, where {key} is {json_word(stated[key])}"
+            )
+    settings = given | stated
+    if "game" not in settings:
+        _log.warning("The game is not shown by %s: assuming TriPeaks (see --game).", name)
+    with located(name):
+        return Origin(Rules.of(*(settings.get(key) for key in RULE_NAMES)), numbering, raw)
+
+
+def _flag(key: str, value: object) -> str:
+    name = key.replace("_", "-")
+    return f"--{name} {value}" if isinstance(value, str) else f"--{'' if value else 'no-'}{name}"
+
+
+class Source(ABC):
+    name: str
+    origin: Origin
+    total: int | None = None  # unknown for a pipe
+    stored: tuple[str, ...] = ()  # the catalogue columns that come with the boards
+    metadata = Metadata()
+    unfinished = ""  # for a folder still being written, a message that says so
+
+    @abstractmethod
+    def chunks(self) -> Iterator[Batch]:
+        """Everything as it is stored, damage included, in pieces of any size."""
+
+    @property
+    def is_catalogue(self) -> bool:
+        """Whether rows say which rules their facts are for, so that those can be used as stored."""
+        return {*CONSTANTS, "number", "redeals"} <= set(self.stored)
+
+    @property
+    def facts(self) -> list[str]:
+        """The stored facts that `batches` passes on."""
+        return [name for name in FACTS if name in self.stored and self.is_catalogue]
+
+    def batches(self, size: int, start: int = 0, stop: int | None = None) -> Iterator[Batch]:
+        """Rows `start` to `stop` in batches of at most `size`. A damaged row is an error."""
+        if self.unfinished:
+            raise TripeaksError(self.unfinished)
+        position = 0
+        for chunk in self.chunks():
+            for number, problem in chunk.unreadable:
+                place = "" if number is None else f"{self.name}, board {number}: "
+                raise TripeaksError(f"{place}{problem}. `tripeaks verify` lists every fault")
+            if not self.is_catalogue:
+                chunk = chunk.without(FACTS)
+            if self.origin.numbering != "native":
+                chunk = chunk.without(["redeals"])
+            end = len(chunk) if stop is None else min(len(chunk), stop - position)
+            for first in range(max(0, start - position), end, size):
+                yield chunk.rows(slice(first, min(first + size, end)))
+            position += len(chunk)
+            if stop is not None and position >= stop:
+                return
+
+    def distinct(self, batches: Iterator[Batch], seen: NumberSet) -> Iterator[Batch]:
+        """The same batches, with their numbers added to `seen`. A repeated one is an error."""
+        for batch in batches:
+            for number in seen.add(batch.columns["number"]):
+                raise TripeaksError(f"{self.name}: duplicate number: board {number} appears twice")
+            yield batch
+
+    def index_of(self, number: int) -> int:
+        """The row of the board with this number."""
+        row = 0
+        for batch in self.batches(8192):
+            if number in (numbers := batch.values("number")):
+                return row + numbers.index(number)
+            row += len(batch)
+        raise TripeaksError(f"board {number} is not in {self.name}")
+
+    def is_selection(self, seen: NumberSet) -> bool:
+        """Whether these boards, whose numbers are all in `seen`, were picked from more."""
+        if self.metadata.selection or not self.is_catalogue:
+            return self.metadata.selection
+        if self.metadata.boards is not None:
+            return seen.count < self.metadata.boards
+        return not seen.gapless
+
+    def describe(self, seen: NumberSet, settings: dict[str, Any]) -> Metadata:
+        """The metadata for a catalogue of these boards, whose numbers `distinct` put in `seen`."""
+        first, last, boards = self.metadata.first, self.metadata.last, self.total
+        if seen.count:
+            first, last = (seen.first, seen.last) if seen.gapless else (None, None)
+            boards = seen.count
+        selection, settings = self.is_selection(seen), self.origin.as_dict() | settings
+        return Metadata(
+            first=first, last=last, boards=boards, selection=selection, settings=settings
+        )
+
+    def rereadable(self) -> "Source":
+        """These boards in a form that can be read again, with a known `total`."""
+        return self
+
+    def fingerprint(self, seen: NumberSet) -> dict[str, Any]:
+        """Settings that are equal only for the same boards, so that a run may be resumed."""
+        numbers, deals = hashlib.sha256(), hashlib.sha256()
+        for batch in self.distinct(self.batches(8192), seen):
+            numbers.update("".join(f"{n} " for n in batch.values("number")).encode())
+            deals.update(batch.columns["deal"].tobytes())
+        return self.origin.as_dict() | {"input": numbers.hexdigest()[:32] + deals.hexdigest()[:32]}
+
+
+class RangeSource(Source):
+    """Boards still to be dealt from their numbers."""
+
+    total: int
+
+    def __init__(self, numbers: range, options: BoardOptions) -> None:
+        numbering = options.numbering or "native"
+        if numbering not in LAST_NUMBER:
+            raise TripeaksError(f"unknown numbering {numbering!r}: choose native or pysolfc")
+        if numbers.step != 1 or not numbers:
+            raise TripeaksError(f"{numbers} is empty or has a step: give consecutive numbers")
+        first, last = numbers[0], numbers[-1]
+        check_numbers(first, last, numbering)
+        rules = Rules.of(options.game, options.wrap, options.queens_on_kings)
+        self.origin = Origin(rules, numbering, bool(options.raw) or numbering != "native")
+        self.numbers, self.total = numbers, last - first + 1
+        self.name = f"board {first}" if first == last else f"boards {first}-{last}"
+        self.metadata = Metadata(first=first, last=last, boards=self.total)
+
+    def chunks(self) -> Iterator[Batch]:
+        return self.batches(8192)
+
+    def onwards(self) -> "RangeSource":
+        """These boards and every later one."""
+        numbers = range(self.numbers.start, LAST_NUMBER[self.origin.numbering] + 1)
+        return RangeSource(numbers, BoardOptions(**self.origin.as_dict()))
+
+    def batches(self, size: int, start: int = 0, stop: int | None = None) -> Iterator[Batch]:
+        numbers = self.numbers[start:stop]
+        for first in numbers[::size]:
+            some = range(first, min(first + size, numbers.stop))
+            yield Batch(self.origin, {"number": number_column(some)})
+
+    def distinct(self, batches: Iterator[Batch], seen: NumberSet) -> Iterator[Batch]:
+        return batches
+
+    def index_of(self, number: int) -> int:
+        if number not in self.numbers:
+            raise TripeaksError(f"board {number} is not in {self.name}")
+        return number - self.numbers.start
+
+    def fingerprint(self, seen: NumberSet) -> dict[str, Any]:
+        # Not the last number: a longer range extends a shorter one.
+        return self.origin.as_dict() | {"input": "numbers", "first": self.numbers.start}

@@ -1,0 +1,43 @@
+"""Tell which kind of text this is, and read it with the right reader."""
+
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any, BinaryIO
+
+from tripeaks_cli.boards.text.decoding import MAX_LINE, checked_line, decoded, numbered_lines
+from tripeaks_cli.boards.text.entry import Entry
+from tripeaks_cli.boards.text.json_boards import read_json, starts_json
+from tripeaks_cli.boards.text.tables import find_header, read_table
+from tripeaks_cli.boards.text.tokens import names_in, split_words
+from tripeaks_cli.boards.text.typed import read_settings, read_typed
+
+_HEADER_WITHIN = 30  # lines
+_CARDS_IN_TITLES = 16
+
+
+def read_entries(stream: BinaryIO, size: int | None = None) -> Iterator[Entry]:
+    text = decoded(stream)
+    number, first = 1, text.readline(MAX_LINE + 1)
+    while first.isspace() and len(first) <= MAX_LINE:
+        number, first = number + 1, text.readline(MAX_LINE + 1)
+    if starts_json(first):
+        width = 2 if text.encoding.startswith("utf-16") else 1
+        yield from read_json(number, first, text, size and size // width)
+        return
+
+    lines = chain([(number, checked_line(number, first))], numbered_lines(text, number + 1))
+    above: list[tuple[int, str]] = []
+    stated: dict[str, Any] = {}
+    cards = 0
+    for number, line in islice(lines, _HEADER_WITHIN):
+        if header := find_header(number, line):
+            yield from read_table(header, lines, stated)
+            return
+        above.append((number, line))
+        stated |= read_settings(number, line)
+        # Boards above a header would be dropped with the titles, so stop looking at the first.
+        words = split_words(line.partition("#")[0])
+        cards += sum(len(names_in(word)) for word in words if not word.isdigit() or len(word) < 3)
+        if cards > _CARDS_IN_TITLES:
+            break
+    yield from read_typed(chain(above, lines))

@@ -1,0 +1,127 @@
+"""From the lines of one typed board to deal-line order, by their labels and their lengths."""
+
+from dataclasses import dataclass, field
+from itertools import accumulate, chain
+
+from tripeaks_cli.boards.text.entry import Entry
+from tripeaks_cli.boards.text.tokens import Token, check_one_notation, to_deck
+from tripeaks_cli.errors import TripeaksError, located
+from tripeaks_cli.game.cards import DECK_SIZE
+from tripeaks_cli.game.layouts import LAYOUTS
+
+Rows = list[list[Token]]
+
+_PEAKS_FIRST, _BASE_FIRST, _GOLF_ROWS, _GOLF_COLUMNS = (
+    (3, 6, 9, 10),
+    (10, 9, 6, 3),
+    (7,) * 5,
+    (5,) * 7,
+)
+_SHAPES = (_PEAKS_FIRST, _BASE_FIRST, _GOLF_ROWS, _GOLF_COLUMNS)
+_GAME_BY_SIZE = {layout.size: game for game, layout in LAYOUTS.items()}
+_STOCK_SIZES = [layout.stock_size for layout in LAYOUTS.values()]
+_ADVICE = "put Waste: and Stock: in front of those cards"
+
+
+@dataclass
+class TypedBoard:
+    """The cards of one board, gathered a line at a time."""
+
+    rows: Rows = field(default_factory=list)  # the lines with no label
+    labelled: dict[str, list[Token]] = field(default_factory=dict)  # "waste" and "stock"
+    tokens: list[Token] = field(default_factory=list)  # all of them, as typed
+    _label: str | None = None
+
+    def add(self, label: str | None, tokens: list[Token]) -> None:
+        self.tokens += tokens
+        self._label = label or self._continued_label()
+        if self._label in ("waste", "stock"):
+            self.labelled.setdefault(self._label, []).extend(tokens)
+        elif tokens:
+            self.rows.append(tokens)
+
+    def _continued_label(self) -> str | None:
+        """The part that a line with no label of its own belongs to."""
+        if self._label not in self.labelled or self._label is None:
+            return None
+        count = len(self.labelled[self._label])
+        if self._label == "waste":
+            if not count:
+                return "waste"
+            return "stock" if self.rows and "stock" not in self.labelled else None
+        return "stock" if self.rows or count not in _STOCK_SIZES else None
+
+    def entry(self) -> Entry:
+        check_one_notation(self.tokens)
+        first, last = self.tokens[0].line, self.tokens[-1].line
+        with located(f"line {first}" if first == last else f"lines {first}-{last}"):
+            # Checked as typed, so that a message counts the cards as the typist would.
+            deck, made_up, note = to_deck([token.name for token in self.tokens])
+            game, ordered = self._by_labels() if self.labelled else _by_lengths(self.rows)
+            if ordered != self.tokens:
+                deck = to_deck([token.name for token in ordered])[0]
+        return Entry(first, deck, {"game": game} if game else {}, {}, made_up, note)
+
+    def _by_labels(self) -> tuple[str, list[Token]]:
+        rows, waste, stock = self.rows, self.labelled.get("waste"), self.labelled.get("stock", [])
+        if not waste and rows and len(rows[-1]) == 1 and len(stock) in _STOCK_SIZES:
+            rows, waste = rows[:-1], rows[-1]
+        elif not waste and len(stock) - 1 in _STOCK_SIZES:
+            waste, stock = stock[:1], stock[1:]
+        size = sum(map(len, rows))
+        if not waste or len(waste) != 1 or size not in _GAME_BY_SIZE:
+            raise TripeaksError(
+                f"tableau, waste and stock have {size}, {len(waste or ())} and {len(stock)} cards, "
+                "but TriPeaks has 28, 1 and 23, and Golf 35, 1 and 16"
+            )
+        _refuse_near_miss(rows)
+        return _GAME_BY_SIZE[size], _tableau(rows) + waste + stock
+
+
+def _lengths(rows: Rows) -> tuple[int, ...]:
+    return tuple(map(len, rows))
+
+
+def _tableau(rows: Rows) -> list[Token]:
+    if _lengths(rows) == _BASE_FIRST:
+        return list(chain(*reversed(rows)))
+    if _lengths(rows) == _GOLF_COLUMNS:
+        return list(chain(*zip(*rows, strict=True)))
+    return list(chain(*rows))
+
+
+def _by_lengths(rows: Rows) -> tuple[str | None, list[Token]]:
+    lengths = _lengths(rows)
+    for shape in (*_SHAPES, *((size,) for size in _GAME_BY_SIZE)):
+        stock_size = DECK_SIZE - sum(shape) - 1
+        rest = lengths[len(shape) :]
+        if lengths[: len(shape)] == shape:
+            if rest == (stock_size, 1):
+                raise TripeaksError(f"the last card may be the waste or end the stock: {_ADVICE}")
+            # One long line, folded every so many cards, has the same lengths by chance.
+            folded = len(rest) > 1 and len(set(lengths[:-1])) == 1
+            if folded and shape == _GOLF_COLUMNS:
+                raise TripeaksError(
+                    "these lines of 5 may be Golf's columns or one deal line folded: "
+                    f"{_ADVICE}, or join the lines"
+                )
+            if not folded and (len(shape) > 1 or rest in ((1, stock_size), (stock_size + 1,))):
+                tableau = _tableau(rows[: len(shape)])
+                return _GAME_BY_SIZE[sum(shape)], tableau + list(chain(*rows[len(shape) :]))
+        elif lengths[-len(shape) :] == shape and (len(shape) > 1 or 1 in lengths[:2]):
+            raise TripeaksError(f"the waste and stock seem to come before the tableau: {_ADVICE}")
+    _refuse_near_miss(rows)
+    return None, list(chain(*rows))
+
+
+def _refuse_near_miss(rows: Rows) -> None:
+    """One card on the wrong line must not turn a board as it lies into another, valid deal."""
+    for shape in (_BASE_FIRST, _GOLF_COLUMNS):
+        lengths = _lengths(rows[: len(shape)])
+        if len(lengths) == len(shape) and lengths != shape:
+            ends = zip(accumulate(lengths), accumulate(shape), strict=True)
+            if all(abs(end - wanted) <= 1 for end, wanted in ends):
+                raise TripeaksError(
+                    f"the lines have {', '.join(map(str, lengths))} cards, which is nearly "
+                    f"{', '.join(map(str, shape))}: is a card on the wrong line?"
+                )

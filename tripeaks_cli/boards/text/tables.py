@@ -1,0 +1,77 @@
+"""CSV and its kin: a header that names a deal column, then one board a row."""
+
+import csv
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from tripeaks_cli.boards.text.decoding import MAX_LINE, Lines
+from tripeaks_cli.boards.text.entry import Entry, column_name
+from tripeaks_cli.boards.text.typed import read_deal
+from tripeaks_cli.errors import TripeaksError, located
+
+_DELIMITERS = ",;\t|"
+
+
+class Header(NamedTuple):
+    delimiter: str
+    names: list[str | None]  # None for the columns that are not ours
+
+
+def find_header(number: int, line: str) -> Header | None:
+    if line.lstrip().startswith("#") and not line.lstrip("# ").startswith(tuple(_DELIMITERS)):
+        return None
+    for delimiter in _DELIMITERS:
+        if delimiter not in line or len(line) > csv.field_size_limit():
+            continue
+        names = [column_name(cell) for cell in next(_reader([line], delimiter))]
+        ours = [name for name in names if name]
+        if "deal" in ours:
+            if doubled := [name for name in ours if ours.count(name) > 1]:
+                raise TripeaksError(f"line {number}: there are two {doubled[0]} columns")
+            return Header(delimiter, names)
+        if len(ours) > 1:
+            raise TripeaksError(f"line {number}: this table has no deal column")
+    return None
+
+
+def read_table(header: Header, lines: Lines, stated: dict[str, Any]) -> Iterator[Entry]:
+    number = row_length = 0
+
+    def text() -> Iterator[str]:
+        nonlocal number, row_length
+        for number, line in lines:  # noqa: B007 (read by the loop below)
+            row_length += len(line)
+            if row_length > MAX_LINE:
+                raise csv.Error
+            yield line + "\n"
+
+    try:
+        for cells in _reader(text(), header.delimiter):
+            row_length = 0
+            filled = [cell.strip() for cell in cells if cell.strip()]
+            if filled and not (filled[0].startswith("#") and len(filled) < len(header.names)):
+                yield from _read_row(header, number, cells, stated)
+    except csv.Error:
+        raise TripeaksError(f"line {number}: a cell is too long: is a quote left open?") from None
+
+
+def _read_row(
+    header: Header, number: int, cells: list[str], stated: dict[str, Any]
+) -> Iterator[Entry]:
+    cells = cells + [""] * (len(header.names) - len(cells))
+    record = {name: cell for name, cell in zip(header.names, cells, strict=False) if name}
+    if all(column_name(cell) == name for name, cell in record.items()):
+        return  # the header again, where two files were joined
+    if any(cell.strip() for cell in cells[len(header.names) :]):
+        raise TripeaksError(
+            f"line {number} has more cells than the header: "
+            f"put quotes around a value that holds {header.delimiter!r}"
+        )
+    entry = read_deal(number, record["deal"])
+    with located(f"line {number}"):
+        entry = entry.with_record(stated | record)
+    yield entry
+
+
+def _reader(lines: Any, delimiter: str) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
