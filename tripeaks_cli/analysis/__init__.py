@@ -1,0 +1,1 @@
+"""Statistics, players that do not peek, difficulty and plots."""
