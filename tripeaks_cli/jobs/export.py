@@ -1,0 +1,141 @@
+"""Write selected boards in a format for other programs, or as a catalogue."""
+
+import logging
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tripeaks_cli.boards.number_set import NumberSet
+from tripeaks_cli.boards.source import Source
+from tripeaks_cli.boards.text.json_boards import MAX_DOCUMENT
+from tripeaks_cli.boards.text.writers import as_text
+from tripeaks_cli.catalogue.columns import BASE, COLUMN_TYPES, DIFFICULTY, Batch
+from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.files import PathLike, published
+from tripeaks_cli.game.rules import RULE_NAMES, Rules
+from tripeaks_cli.jobs.runner import Workers
+from tripeaks_cli.jobs.selection import Filter, Selection
+from tripeaks_cli.options import EXPORT_FORMATS, names_of
+
+_BY_SUFFIX = {
+    **{f".{form}": form for form in EXPORT_FORMATS},
+    ".ndjson": "jsonl",
+    ".board": "pysol",
+    ".txt": "line",
+    "": "line",
+}
+_WITH_COLUMNS = ("csv", "json", "jsonl")
+_GOLF_ONLY = ("pysol", "solvitaire")
+_SPREADSHEET_DIGITS = 15
+
+_log = logging.getLogger(__name__)
+
+
+def export(
+    source: Source,
+    output: PathLike | None,
+    workers: Workers,
+    chosen: Filter,
+    *,
+    form: str | None = None,
+    columns: str | Iterable[str] = (),
+    force: bool = False,
+) -> dict[str, Any]:
+    """Write to `output`, or to standard output if that is None."""
+    form = _format(form, output)
+    names = _columns(source, chosen, form, names_of("column", columns, COLUMN_TYPES))
+    _check_rules(source.origin.rules, form, names)
+    with workers.start() as runner:
+        selection = Selection(source, chosen, names, runner)
+        if form == "parquet":
+            _write_catalogue(source, selection, output or "", names, force=force)
+        else:
+            batches = _watching_digits(selection) if form == "csv" else selection
+            size = _write_text(as_text(form, source.origin, names, batches), output, force=force)
+            if form == "json" and size > MAX_DOCUMENT:
+                _log.warning("JSON of over 100 MB cannot be read back by tripeaks; jsonl can.")
+    return {"boards": selection.matched, "last_scanned": selection.last_scanned}
+
+
+def _write_text(pieces: Iterator[str], output: PathLike | None, *, force: bool) -> int:
+    target = nullcontext(sys.stdout.buffer) if output is None else published(output, force=force)
+    with target as stream:
+        size = sum(stream.write(piece.encode()) for piece in pieces)
+        stream.flush()
+    return size
+
+
+def _format(form: str | None, output: PathLike | None) -> str:
+    suffix = Path(output).suffix.lower() if output else ""
+    if form is None and suffix not in _BY_SUFFIX:
+        raise TripeaksError(
+            f"{suffix} is no format that export knows: give --format, "
+            "or end the name in .txt, .csv, .json, .jsonl or .parquet"
+        )
+    form = form or _BY_SUFFIX[suffix]
+    if form not in EXPORT_FORMATS:
+        raise TripeaksError(f"unknown format {form!r}: choose from {', '.join(EXPORT_FORMATS)}")
+    if (form == "parquet" and not output) or (form != "parquet" and suffix == ".parquet"):
+        raise TripeaksError("a catalogue needs -o NAME.parquet, and no other --format")
+    return form
+
+
+def _columns(source: Source, chosen: Filter, form: str, columns: Sequence[str]) -> list[str]:
+    if columns and form not in _WITH_COLUMNS:
+        raise TripeaksError(f"--columns applies to {', '.join(_WITH_COLUMNS)}, not to {form}")
+    if columns:
+        return list(columns)
+    if form not in (*_WITH_COLUMNS, "parquet"):
+        return ["deal"]
+    known = {*BASE, *source.facts, *(DIFFICULTY if chosen.difficulty else ())}
+    return [name for name in COLUMN_TYPES if name in known]
+
+
+def _check_rules(rules: Rules, form: str, names: Sequence[str]) -> None:
+    """Refuse a format that cannot hold the game, and warn if reading back would need flags."""
+    if form in _GOLF_ONLY and rules.game != "golf":
+        raise TripeaksError(f"the {form} format holds Golf boards only, not {rules.layout.title}")
+    if form in _GOLF_ONLY:
+        kept = {"game"}
+    else:
+        kept = set(RULE_NAMES) & set(names if form in _WITH_COLUMNS else RULE_NAMES)
+    assumed = Rules.of(rules.game if "game" in kept else None).as_dict()
+    if any(value != assumed[name] for name, value in rules.as_dict().items() if name not in kept):
+        _log.warning(
+            "This %s output does not hold the rules: read it back with %s.",
+            form,
+            " ".join(rules.flags()),
+        )
+
+
+def _watching_digits(selection: Selection) -> Iterator[Batch]:
+    warned = False
+    for batch in selection:
+        if not warned and batch.columns["number"].max(initial=0) >= 10**_SPREADSHEET_DIGITS:
+            warned = True
+            _log.warning(
+                "Spreadsheets round numbers of over 15 digits: import that column as text."
+            )
+        yield batch
+
+
+def _write_catalogue(
+    source: Source, selection: Selection, output: PathLike, names: Sequence[str], *, force: bool
+) -> None:
+    from tripeaks_cli.catalogue.writing import catalogue_file, check_storable, to_table
+
+    check_storable(source.metadata.last or 0)
+    seen = NumberSet()
+    with catalogue_file(output, names, force=force) as writer:
+        for batch in source.distinct(iter(selection), seen):
+            writer.write(to_table(batch, names))
+        if not selection.matched:
+            raise TripeaksError(f"no board of {source.name} matched, so {output} was not written")
+        writer.metadata = source.describe(seen, {})
+        if selection.chosen.picks:
+            writer.metadata = replace(
+                writer.metadata, first=None, last=None, boards=writer.rows, selection=True
+            )

@@ -1,0 +1,134 @@
+"""Write a catalogue: one file, or a folder of parts that can be resumed."""
+
+import logging
+import os
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from tripeaks_cli.analysis.tally import Tally
+from tripeaks_cli.analysis.wording import duration
+from tripeaks_cli.boards.catalogue_source import CatalogueSource
+from tripeaks_cli.boards.number_set import NumberSet
+from tripeaks_cli.boards.source import Source
+from tripeaks_cli.catalogue.columns import BASE, EXTRAS, FACTS, Batch
+from tripeaks_cli.catalogue.folder import Folder
+from tripeaks_cli.catalogue.metadata import Metadata
+from tripeaks_cli.catalogue.writing import catalogue_file, check_storable, to_table
+from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.files import PathLike
+from tripeaks_cli.jobs.facts import complete, estimated_seconds
+from tripeaks_cli.jobs.runner import Runner, Workers
+from tripeaks_cli.options import names_of
+
+# A part ends at either limit, so a crash costs little work however slow the boards are.
+PART_ROWS, PART_SECONDS = 250_000, 10.0
+_LONG_RUN_SECONDS = 60
+
+_log = logging.getLogger(__name__)
+
+Piece = tuple[pa.Table, Tally]
+
+
+def extra_names(extras: str | Iterable[str]) -> list[str]:
+    """The groups of columns that `--with` asks for, in catalogue order."""
+    given = names_of("group of columns", extras, EXTRAS)
+    return [name for name in EXTRAS if name in given]
+
+
+def column_names(extras: Iterable[str]) -> list[str]:
+    return [*BASE, *(name for extra in extras for name in EXTRAS[extra])]
+
+
+def generate(
+    source: Source, output: PathLike, extras: Sequence[str], workers: Workers, *, force: bool
+) -> dict[str, Any]:
+    """Returns the object that `generate --json` prints."""
+    check_storable(source.metadata.last or 0)
+    to_folder = os.fspath(output).endswith(("/", os.sep)) or os.path.isdir(output)
+    with workers.start() as runner:
+        write = _write_folder if to_folder else _write_file
+        tally, resumed = write(source, Path(output), extras, runner, force)
+    return {
+        "output": os.fspath(output),
+        "boards": resumed + tally.boards,
+        "written": tally.boards,
+        "stats": tally.figures(source.origin, with_stored=True) if tally.boards else None,
+    }
+
+
+def _make_piece(names: Sequence[str], batch: Batch) -> Piece:
+    batch = complete(batch.without(FACTS), names)
+    return to_table(batch, names), Tally.of(batch)
+
+
+def _write_file(
+    source: Source, path: Path, extras: Sequence[str], runner: Runner, force: bool
+) -> tuple[Tally, int]:
+    names, seen, tally = column_names(extras), NumberSet(), Tally()
+    if str(path) == "-" or path.suffix.lower() in (".csv", ".json", ".jsonl", ".txt"):
+        raise TripeaksError(f"generate writes Parquet files, not {path}: use export for text")
+    seconds = estimated_seconds(source.origin, names)
+    with catalogue_file(path, names, force=force) as writer:
+        if (expected := seconds * (source.total or 0) / runner.threads()) > _LONG_RUN_SECONDS:
+            _log.info(
+                "This may take %s, and a single file is lost if the run is stopped. "
+                "With a folder (-o %s/) the same command resumes.",
+                duration(expected),
+                path.with_suffix(""),
+            )
+        runner.track(source.total)
+        batches = source.distinct(source.batches(runner.batch_size(seconds, source.total)), seen)
+        for table, counts in runner.map(partial(_make_piece, names), batches):
+            writer.write(table)
+            tally += counts
+        writer.metadata = source.describe(seen, {"with": extras})
+    return tally, 0
+
+
+def _write_folder(
+    source: Source, path: Path, extras: Sequence[str], runner: Runner, force: bool
+) -> tuple[Tally, int]:
+    """Returns the counts of the boards written, and how many were already there."""
+    if isinstance(source, CatalogueSource) and any(
+        file.path.resolve().parent == path.resolve() for file in source.files
+    ):
+        raise TripeaksError(f"cannot write parts to {path} while reading a catalogue from it")
+    source, seen, folder = source.rereadable(), NumberSet(), Folder(path)
+    wanted = source.describe(seen, source.fingerprint(seen) | {"with": extras})
+    check_storable(seen.last if seen.count else 0)
+    names, tally = column_names(extras), Tally()
+    size = runner.batch_size(estimated_seconds(source.origin, names), source.total)
+    with folder.writing(wanted, force=force) as missing:
+        resumed = (source.total or 0) - sum(gap.stop - gap.start for gap in missing)
+        if resumed and missing:
+            _log.info("Resuming: %s boards are already in %s.", f"{resumed:,}", path)
+        runner.track(source.total, resumed)
+        for gap in missing:
+            batches = source.batches(size, gap.start, gap.stop)
+            pieces, row = runner.map(partial(_make_piece, names), batches), gap.start
+            for first in pieces:
+                part = _write_part(folder.part_path(row), chain([first], pieces), names, wanted)
+                tally, row = tally + part, row + part.boards
+    return tally, resumed
+
+
+def _write_part(path: Path, pieces: Iterator[Piece], names: list[str], whole: Metadata) -> Tally:
+    """Write pieces until the part is full. It is a catalogue by itself."""
+    tally, deadline = Tally(), time.monotonic() + PART_SECONDS
+    with catalogue_file(path, names, force=False) as writer:
+        for table, counts in pieces:
+            writer.write(table)
+            tally += counts
+            if tally.boards >= PART_ROWS or time.monotonic() > deadline:
+                break
+        gapless = (tally.last or 0) - (tally.first or 0) + 1 == tally.boards
+        first, last = (tally.first, tally.last) if gapless else (None, None)
+        writer.metadata = replace(whole, first=first, last=last, boards=tally.boards)
+    return tally

@@ -1,0 +1,118 @@
+"""The one runner: a batch function over a stream of batches, on threads or on Dask, in order."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
+
+from tripeaks_cli.catalogue.columns import Batch
+from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.jobs.progress import Progress
+from tripeaks_cli.solver.sweep import LANES
+
+Result = TypeVar("Result")
+
+_LOCAL_BATCH_SECONDS, _CLUSTER_BATCH_SECONDS = 0.15, 0.5
+_MAX_BATCH = 8192
+_POLL_SECONDS = 0.2  # on Windows, Ctrl-C does not break a wait without a time-out
+
+
+class Pool(Protocol):
+    def threads(self) -> int: ...
+    def submit(self, task: Callable[[Batch], Any], batch: Batch) -> Any: ...
+    def result(self, future: Any) -> Any: ...
+    def close(self) -> None: ...
+
+
+class _Threads:
+    """Kernels release the GIL. The main thread only waits, so it is always free for Ctrl-C."""
+
+    def __init__(self, count: int) -> None:
+        self._count, self._executor = count, ThreadPoolExecutor(count)
+
+    def threads(self) -> int:
+        return self._count
+
+    def submit(self, task: Callable[[Batch], Any], batch: Batch) -> Future[Any]:
+        return self._executor.submit(task, batch)
+
+    def result(self, future: Future[Any]) -> Any:
+        while not wait([future], _POLL_SECONDS).done:
+            pass
+        return future.result()
+
+    def close(self) -> None:
+        self._executor.shutdown(wait=False, cancel_futures=True)
+
+
+def usable_cores() -> int:
+    affinity = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Where batches run, and whether a terminal gets a progress bar."""
+
+    jobs: int | None = None
+    scheduler: str | None = None
+    progress: bool = False
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None and self.jobs < 1:
+            raise TripeaksError(f"jobs must be 1 or more, not {self.jobs}")
+
+    def start(self) -> "closing[Runner]":
+        """Connect now, so that an unreachable cluster is known before any file is touched."""
+        if self.scheduler is None:
+            return closing(Runner(_Threads(self.jobs or usable_cores()), self))
+        from tripeaks_cli.jobs.cluster import Cluster
+
+        return closing(Runner(Cluster(self.scheduler), self))
+
+
+class Runner:
+    def __init__(self, pool: Pool, workers: Workers) -> None:
+        self._pool, self._workers = pool, workers
+        self._progress = Progress(None)
+
+    def threads(self) -> int:
+        return self._pool.threads()
+
+    def batch_size(self, seconds_a_board: float, total: int | None) -> int:
+        """Short enough to stop promptly and to share out; in whole sweeps if possible."""
+        seconds = _CLUSTER_BATCH_SECONDS if self._workers.scheduler else _LOCAL_BATCH_SECONDS
+        size = min(_MAX_BATCH, int(seconds / seconds_a_board))
+        if total is not None:
+            size = min(size, total // self.threads() + LANES)
+        return size // LANES * LANES or max(1, size)
+
+    def track(self, total: int | None, done: int = 0) -> None:
+        """Show progress towards `total` boards from now on."""
+        self._progress = Progress(total, done=done, bar=self._workers.progress)
+
+    def map(
+        self, task: Callable[[Batch], Result], batches: Iterable[Batch]
+    ) -> Generator[Result, None, None]:
+        """`task` of each batch, in order. Only a few batches are ever under way."""
+        under_way: deque[tuple[Any, int]] = deque()
+
+        def oldest() -> Any:
+            future, boards = under_way.popleft()
+            result = self._pool.result(future)
+            self._progress.advance(boards)
+            return result
+
+        for batch in batches:
+            under_way.append((self._pool.submit(task, batch), len(batch)))
+            while len(under_way) > 2 * self.threads():
+                yield oldest()
+        while under_way:
+            yield oldest()
+
+    def close(self) -> None:
+        self._progress.close()
+        self._pool.close()
