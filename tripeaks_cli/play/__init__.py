@@ -1,0 +1,1 @@
+"""A game in progress, the screen, the pipe protocol and the records."""
