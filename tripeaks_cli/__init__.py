@@ -1,0 +1,39 @@
+"""Deal, solve, catalogue and play TriPeaks and Golf boards.
+
+The names in `__all__` are the public API, and keep working from release to release. Every module
+beneath this package is private.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.version import __version__
+
+if TYPE_CHECKING:
+    from tripeaks_cli.api import export, generate, load, simulate, solve, solve_many, stats, verify
+
+__all__ = [
+    "TripeaksError",
+    "__version__",
+    "export",
+    "generate",
+    "load",
+    "simulate",
+    "solve",
+    "solve_many",
+    "stats",
+    "verify",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # Loaded on first use, so that `tripeaks --help` does not wait for numba.
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from tripeaks_cli import api
+
+    return getattr(api, name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -1,0 +1,1 @@
+"""One small module a command: parse, call, print. Heavy imports happen inside the command."""

@@ -1,0 +1,85 @@
+"""`tripeaks export`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tripeaks_cli.analysis.wording import counted
+from tripeaks_cli.cli.shared import (
+    board_flags,
+    difficulty_option,
+    force_flag,
+    open_source,
+    say,
+    worker_flags,
+)
+from tripeaks_cli.options import EXPORT_FORMATS, BoardOptions
+
+if TYPE_CHECKING:
+    from tripeaks_cli.jobs.runner import Workers
+
+
+@click.command("export")
+@click.argument("boards")
+@click.option("--output", "-o", metavar="FILE", help="Where to write.  [default: standard output]")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(EXPORT_FORMATS, case_sensitive=False),
+    help="The format.  [default: by the suffix of -o, or line]",
+)
+@click.option(
+    "--columns", default="", metavar="NAMES", help="For csv and JSON: such as number,deal."
+)
+@click.option("--solvable/--unsolvable", default=None, help="Only boards that are so.")
+@click.option(
+    "--min-draws", metavar="A-B", help="Only boards whose fewest draws are in this range."
+)
+@difficulty_option
+@click.option("--limit", type=click.IntRange(min=1), metavar="N", help="The first N that match.")
+@click.option("--sample", type=click.IntRange(min=1), metavar="N", help="N matches at random.")
+@click.option("--seed", default=0, metavar="S", show_default=True, help="The seed for --sample.")
+@force_flag
+@board_flags
+@worker_flags()
+def command(
+    boards: str,
+    output: str | None,
+    form: str | None,
+    columns: str,
+    force: bool,
+    options: BoardOptions,
+    workers: Workers,
+    **filters: Any,
+) -> None:
+    """Write BOARDS for your game, a spreadsheet or another solver.
+
+    \b
+    Examples:
+      tripeaks export 1-100 -o boards.csv
+      tripeaks export golf.parquet --min-draws 8-10 --sample 50 --seed 1 -o some.parquet
+      tripeaks export 1-100000 --game golf --difficulty hard --limit 750 -o levels.json
+    """
+    import sys
+    from dataclasses import replace
+
+    from tripeaks_cli.jobs.export import export
+    from tripeaks_cli.jobs.selection import Filter
+
+    chosen, output = Filter.of(**filters), None if output == "-" else output
+    workers = replace(workers, progress=output is not None or not sys.stdout.isatty())
+    source = open_source(boards, options)
+    done = export(source, output, workers, chosen, form=form, columns=columns, force=force)
+    report = [f"Wrote {counted(done['boards'], 'board')} to {output}."] if output else []
+    if chosen.asked and done["boards"] < chosen.asked:
+        report.append(
+            f"Only {done['boards']:,} matched, fewer than the {chosen.asked:,} asked for."
+        )
+    elif not done["boards"]:
+        report.append("No board matched.")
+    if chosen.picks and done["last_scanned"] is not None:
+        report.append(f"The last number scanned was {done['last_scanned']}.")
+    if report:
+        say(" ".join(report))

@@ -1,0 +1,72 @@
+"""`tripeaks generate`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from tripeaks_cli.analysis.wording import counted, headline, subject
+from tripeaks_cli.cli.shared import (
+    board_flags,
+    force_flag,
+    json_flag,
+    open_source,
+    print_json,
+    worker_flags,
+)
+from tripeaks_cli.options import BoardOptions
+
+if TYPE_CHECKING:
+    from tripeaks_cli.jobs.runner import Workers
+
+
+@click.command("generate")
+@click.argument("boards")
+@click.option(
+    "--output", "-o", required=True, metavar="PATH", help="A Parquet file, or a folder ending in /."
+)
+@click.option(
+    "--with", "extras", multiple=True, metavar="NAMES", help="More columns: optima, difficulty."
+)
+@force_flag
+@json_flag
+@board_flags
+@worker_flags(cluster=True)
+def command(
+    boards: str,
+    output: str,
+    extras: tuple[str, ...],
+    force: bool,
+    as_json: bool,
+    options: BoardOptions,
+    workers: Workers,
+) -> None:
+    """Write a Parquet catalogue of BOARDS.
+
+    A file appears only once it is complete. A folder is written in parts: the same command
+    resumes it, and a longer range extends it.
+
+    \b
+    Examples:
+      tripeaks generate 1-5000 --game golf -o golf.parquet
+      tripeaks generate 1-5000 --with optima,difficulty -o rated.parquet
+      tripeaks generate 1-100,000,000 -o boards/
+    """
+    from tripeaks_cli.jobs.generate import extra_names, generate
+
+    names = extra_names(extras)
+    summary = generate(open_source(boards, options), output, names, workers, force=force)
+    if as_json:
+        print_json(summary)
+    elif not summary["written"]:
+        print(f"{output} is already complete, with {counted(summary['boards'], 'board')}.")
+    else:
+        figures = summary["stats"]
+        resumed = summary["boards"] - summary["written"]
+        already = f", which already held {resumed:,}" if resumed else ""
+        print(f"Wrote {counted(summary['written'], 'board')} to {output}{already}.")
+        print(subject(figures))
+        print(headline(figures))
+        if figures["unsolvable"] and not figures["stored"]["unsolvable"]:
+            print("Those were dealt again: every board written is solvable.")

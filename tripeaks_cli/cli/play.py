@@ -1,0 +1,113 @@
+"""`tripeaks play`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from tripeaks_cli.cli.shared import (
+    after_option,
+    board_flags,
+    difficulty_option,
+    json_flag,
+    open_source,
+)
+from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.options import BoardOptions
+
+if TYPE_CHECKING:
+    from tripeaks_cli.boards.source import Source
+    from tripeaks_cli.play.game import Game
+
+_ANY_BOARD = "1-999999"  # short enough to tell a friend
+
+
+@click.command("play")
+@click.argument("boards", required=False)
+@after_option
+@click.option("--board", "number", type=int, metavar="N", help="Start with this board of BOARDS.")
+@difficulty_option
+@click.option("--undo/--no-undo", default=None, help="Allow undo.  [default: in TriPeaks only]")
+@click.option(
+    "--record/--no-record",
+    default=None,
+    help="Enter games in the records.  [default: at a terminal, without --after]",
+)
+@json_flag
+@board_flags
+def command(
+    boards: str | None,
+    after: str,
+    number: int | None,
+    difficulty: tuple[str, ...],
+    undo: bool | None,
+    record: bool | None,
+    as_json: bool,
+    options: BoardOptions,
+) -> None:
+    """Play at a terminal, or from a pipe.
+
+    At a terminal the keys are on screen, and with no board or several, one is picked at random.
+    From a pipe, the commands are words: a card, d, undo, hint, check, restart, next, quit.
+
+    \b
+    Examples:
+      tripeaks play
+      tripeaks play --game golf --difficulty easy
+      echo "hint d check" | tripeaks play 42 --json
+    """
+    import sys
+
+    at_terminal = bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty() and not as_json
+    if boards == "-" or not sys.stdin:
+        raise TripeaksError("play reads its moves from standard input: give BOARDS another way")
+    if boards is None and not at_terminal:
+        raise TripeaksError("from a pipe, play needs BOARDS: for instance, tripeaks play 42")
+
+    from contextlib import closing
+
+    from tripeaks_cli.boards.source import RangeSource
+    from tripeaks_cli.play.pipe import play_piped
+    from tripeaks_cli.play.playlist import playlist
+    from tripeaks_cli.play.session import Session
+    from tripeaks_cli.play.terminal import play_at_terminal
+
+    source = open_source(_ANY_BOARD if boards is None else boards, options).rereadable()
+    at_random = at_terminal and source.total != 1 and number is None
+    if at_random and after:
+        raise TripeaksError("--after needs one board: give its number, or --board")
+    if at_terminal and isinstance(source, RangeSource) and source.total == 1 and not difficulty:
+        source = source.onwards()
+    with closing(playlist(source, difficulty, at_random=at_random, number=number)) as queue:
+        record = record if at_terminal else bool(record)
+        session = Session(queue, source.origin, undo=undo, after=after, record=record)
+        if not at_terminal:
+            play_piped(session, sys.stdin.buffer, sys.stdout, as_json=as_json)  # type: ignore[arg-type]
+            return
+        greeting = f"Board {session.game.number} was picked at random." if at_random else ""
+        play_at_terminal(session, lambda game: _resume(boards or "", source, game), greeting)
+
+
+def _resume(boards: str, source: Source, game: Game) -> str:
+    import shlex
+    import subprocess
+    import sys
+
+    from tripeaks_cli.game.cards import spell
+
+    origin = source.origin
+    if origin.numbering == "imported":
+        # Not the deal line, which would show the hidden cards.
+        words = [boards] if source.total == 1 else [boards, "--board", str(game.number)]
+    elif origin.numbering == "native":
+        words = [str(game.number), *["--raw"] * origin.raw]
+    else:
+        words = [str(game.number), "--numbering", origin.numbering]
+    words += origin.rules.flags()
+    if game.allows_undo != origin.rules.undo_by_default:
+        words.append("--undo" if game.allows_undo else "--no-undo")
+    if game.line:
+        words += ["--after", spell(game.line)]
+    join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+    return join(["tripeaks", "play", *words])

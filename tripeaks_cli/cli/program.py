@@ -1,0 +1,76 @@
+"""The command group, and how errors and messages reach standard error."""
+
+import errno
+import io
+import logging
+import sys
+from collections.abc import Sequence
+
+import click
+
+from tripeaks_cli.cli import export, generate, play, records, show, simulate, solve, stats, verify
+from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.version import __version__
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="tripeaks", message="%(prog)s %(version)s")
+def program() -> None:
+    """Deal, solve, catalogue and play TriPeaks and Golf solitaire boards.
+
+    BOARDS is a number (42), a range (1-5000), a quoted deal, a catalogue, a text file of deals, or
+    - for standard input.
+
+    \b
+    Examples:
+      tripeaks play
+      tripeaks solve 42
+      tripeaks stats 1-5000 --game golf
+      tripeaks generate 1-100000 -o boards.parquet
+    """
+
+
+for _module in (generate, verify, stats, show, solve, play, records, export, simulate):
+    program.add_command(_module.command)
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # tqdm is loaded only if there may be a bar to write around.
+        write = sys.modules["tqdm"].tqdm.write if "tqdm" in sys.modules else print
+        write(record.getMessage(), file=sys.stderr)
+
+
+_MESSAGES = _Messages()
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run a command line and return its status. Ctrl-C and a closed pipe are raised."""
+    logger = logging.getLogger("tripeaks_cli")
+    logger.addHandler(_MESSAGES)
+    logger.setLevel(logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        try:
+            # Not program.main(), which turns both of those into status 1.
+            with program.make_context("tripeaks", list(arguments)) as context:
+                program.invoke(context)
+        finally:
+            sys.stdout.flush()
+    except click.exceptions.Exit as leaving:
+        return leaving.exit_code
+    except click.ClickException as error:
+        error.show()
+        return 2
+    except TripeaksError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return 2
+    except OSError as error:
+        # Files report their own errors, so this is standard output. Windows says EINVAL for a pipe.
+        if error.errno == errno.EPIPE or (sys.platform == "win32" and error.errno == errno.EINVAL):
+            raise BrokenPipeError from None
+        place = error.filename or "the output"
+        print(f"Error: cannot write {place}: {error.strerror or error}", file=sys.stderr)
+        return 2
+    return 0

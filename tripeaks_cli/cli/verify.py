@@ -1,0 +1,82 @@
+"""`tripeaks verify`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from tripeaks_cli.analysis.wording import counted
+from tripeaks_cli.cli.shared import (
+    board_flags,
+    json_flag,
+    open_source,
+    worker_flags,
+)
+from tripeaks_cli.options import BoardOptions
+
+if TYPE_CHECKING:
+    from tripeaks_cli.jobs.runner import Workers
+
+
+@click.command("verify")
+@click.argument("boards")
+@click.option("--allow-unsolvable", is_flag=True, help="An unsolvable board is no fault.")
+@click.option("--subset", is_flag=True, help="Rows missing from the recorded range are no fault.")
+@json_flag
+@board_flags
+@worker_flags()
+def command(
+    boards: str,
+    allow_unsolvable: bool,
+    subset: bool,
+    as_json: bool,
+    options: BoardOptions,
+    workers: Workers,
+) -> None:
+    """Check that BOARDS are fit to hand out.
+
+    Nothing stored is trusted: each number is dealt again, each fact proved again, and each line
+    replayed through the rules. The exit status is 1 if there is a fault.
+
+    \b
+    Examples:
+      tripeaks verify golf.parquet
+      tripeaks verify filtered.parquet --subset
+      tripeaks verify deals.txt --game golf --json
+    """
+    import json
+    import shutil
+    import sys
+    import tempfile
+
+    from tripeaks_cli.catalogue.columns import Fault
+    from tripeaks_cli.jobs.verify import verify
+
+    source, faults = open_source(boards, options), 0
+    # JSON waits on disk, as there may be millions of faults and it must come out whole.
+    with tempfile.SpooledTemporaryFile(1 << 20, "w+") as listed:
+
+        def report(fault: Fault) -> None:
+            nonlocal faults
+            if as_json:
+                listed.write(", " * bool(faults) + json.dumps(fault.as_dict()))
+            else:
+                print(
+                    fault.problem
+                    if fault.number is None
+                    else f"Board {fault.number}: {fault.problem}"
+                )
+            faults += 1
+
+        count = verify(source, workers, report, allow_unsolvable=allow_unsolvable, subset=subset)
+        if as_json:
+            listed.seek(0)
+            print(f'{{"boards": {count}, "faults": [', end="")
+            shutil.copyfileobj(listed, sys.stdout)
+            print("]}")
+        else:
+            found = counted(faults, "fault") if faults else "no faults"
+            print(f"Checked {counted(count, 'board')} of {source.origin.rules}: {found}.")
+    if faults:
+        raise click.exceptions.Exit(1)
