@@ -16,12 +16,12 @@ LOSS_PENALTY = 4  # a lost game counts as this many more cards left
 
 # Where medium, hard and expert begin: the quartiles of hardness over boards 1-20000, rounded.
 THRESHOLDS = {
-    Rules("tripeaks", wrap=True, queens_on_kings=True): (0, 0, 0),
-    Rules("tripeaks", wrap=False, queens_on_kings=True): (0, 0, 0),
-    Rules("tripeaks", wrap=False, queens_on_kings=False): (0, 0, 0),
-    Rules("golf", wrap=True, queens_on_kings=True): (0, 0, 0),
-    Rules("golf", wrap=False, queens_on_kings=True): (0, 0, 0),
-    Rules("golf", wrap=False, queens_on_kings=False): (0, 0, 0),
+    Rules("tripeaks", wrap=True, queens_on_kings=True): (1.7, 3.6, 5.5),
+    Rules("tripeaks", wrap=False, queens_on_kings=True): (4.5, 6.2, 7.8),
+    Rules("tripeaks", wrap=False, queens_on_kings=False): (5.4, 7.0, 8.6),
+    Rules("golf", wrap=True, queens_on_kings=True): (4.9, 6.7, 8.5),
+    Rules("golf", wrap=False, queens_on_kings=True): (7.4, 9.1, 11.1),
+    Rules("golf", wrap=False, queens_on_kings=False): (8.6, 10.4, 12.5),
 }
 
 

@@ -21,7 +21,7 @@ from tripeaks_cli.options import BoardOptions
 if TYPE_CHECKING:
     from tripeaks_cli.jobs.runner import Workers
 
-_BAR_WIDTH = 36
+_BAR_WIDTH = 22
 
 
 @click.command("stats")
@@ -75,11 +75,11 @@ def _print_text(figures: dict[str, Any]) -> None:
     print(subject(figures))
     print(headline(figures))
     if histogram := figures["min_draws"]:
-        print(f"\nFewest draws   {unit(figures).capitalize() + 's':>14}   Solvable with that stock")
+        print(f"\nFewest draws   Solvable with that stock   {unit(figures).capitalize():>13}s")
         for draws in range(min(histogram), max(histogram) + 1):
             count = histogram.get(draws, 0)
             share = figures["solvable_by_stock"][draws]
-            print(f"{draws:>12}   {count:>14,}   {share:>7.2%}  {_bar(count, histogram)}".rstrip())
+            print(f"{draws:>12}   {share:>24.2%}   {count:>14,} {_bar(count, histogram)}".rstrip())
     if stored := figures.get("stored"):
         solvable = stored["boards"] - stored["unsolvable"]
         text = f"\nAs stored: {solvable:,} of {counted(stored['boards'], 'board')} solvable"
@@ -89,7 +89,7 @@ def _print_text(figures: dict[str, Any]) -> None:
         print(f"{text}.")
         for grade, count in stored.get("difficulty", {}).items():
             share, bar = count / stored["boards"], _bar(count, stored["difficulty"])
-            print(f"{grade:>12}   {count:>14,}   {share:>7.2%}  {bar}".rstrip())
+            print(f"{grade:>12}   {share:>7.2%}   {count:>14,} {bar}".rstrip())
 
 
 def _bar(count: int, counts: dict[Any, int]) -> str:

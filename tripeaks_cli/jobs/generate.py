@@ -128,7 +128,6 @@ def _write_part(path: Path, pieces: Iterator[Piece], names: list[str], whole: Me
             tally += counts
             if tally.boards >= PART_ROWS or time.monotonic() > deadline:
                 break
-        gapless = (tally.last or 0) - (tally.first or 0) + 1 == tally.boards
-        first, last = (tally.first, tally.last) if gapless else (None, None)
-        writer.metadata = replace(whole, first=first, last=last, boards=tally.boards)
+        # No range: pyarrow hands the first part's metadata on to whatever it saves of the folder.
+        writer.metadata = replace(whole, first=None, last=None, boards=None)
     return tally

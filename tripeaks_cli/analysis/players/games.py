@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tripeaks_cli.analysis.players.expert import choose_expertly
+from tripeaks_cli.analysis.players.planner import Plan, choose_by_plan, forget
+from tripeaks_cli.analysis.players.rollouts import choose_by_rollouts
 from tripeaks_cli.analysis.players.simple import choose_simply
 from tripeaks_cli.analysis.players.view import (
     FACE_DOWN,
@@ -47,6 +48,7 @@ def play_games(
         int(strategy),
         table_of(rules),
         View.blank(),
+        Plan.blank(rules),
         checked_decks(decks),
         plays,
         np.uint64(seed % 2**64),
@@ -61,6 +63,7 @@ def _play_games(
     strategy: int,
     table: Table,
     view: View,
+    plan: Plan,
     decks: Array,
     plays: int,
     seed: np.uint64,
@@ -70,14 +73,16 @@ def _play_games(
     for row in range(len(decks)):
         for play in range(plays):
             view.dice[0] = mix(mix(mix(seed) + streams[row]) + np.uint64(play))
-            score, cards_left = _play(strategy, table, view, decks[row], out.last_line[row])
+            score, cards_left = _play(strategy, table, view, plan, decks[row], out.last_line[row])
             out.wins[row] += cards_left == 0
             out.score[row] += score
             out.cards_left[row] += cards_left
 
 
 @helper
-def _play(strategy: int, table: Table, view: View, deck: Array, line: Array) -> tuple[int, int]:
+def _play(
+    strategy: int, table: Table, view: View, plan: Plan, deck: Array, line: Array
+) -> tuple[int, int]:
     size = len(table.covers)
     tableau, open_cards = (1 << size) - 1, 0
     for position in range(size):
@@ -86,12 +91,13 @@ def _play(strategy: int, table: Table, view: View, deck: Array, line: Array) -> 
     for rank in range(RANK_COUNT):
         view.fitting[rank], view.unseen[rank] = 0, _OF_EACH_RANK
     _turn_up(table, view, deck, open_cards | table.face_up)
+    forget(plan)
     top, waste = size, deck[size]
     view.unseen[waste >> 2] -= 1
     moves = chain = score = 0
     while tableau:
         turn = Turn(tableau, open_cards, waste >> 2, DECK_SIZE - 1 - top)
-        move = _choose(strategy, table, view, turn)
+        move = _choose(strategy, table, view, plan, turn)
         if move != DRAW:
             opened = opened_by(table, tableau, move)
             _turn_up(table, view, deck, opened & ~table.face_up)
@@ -122,10 +128,12 @@ def _turn_up(table: Table, view: View, deck: Array, cards: int) -> None:
 
 
 @inlined
-def _choose(strategy: int, table: Table, view: View, turn: Turn) -> int:
+def _choose(strategy: int, table: Table, view: View, plan: Plan, turn: Turn) -> int:
     takes = turn.open_cards & view.fitting[turn.waste_rank]
     if not takes:
         return DRAW
-    if strategy in (Strategy.EXPERT.value, Strategy.EAGER_EXPERT.value):
-        return choose_expertly(table, view, turn, takes, strategy == Strategy.EXPERT)
-    return choose_simply(strategy, table, view, turn, takes)
+    if strategy not in (Strategy.EXPERT.value, Strategy.EAGER_EXPERT.value):
+        return choose_simply(strategy, table, view, turn, takes)
+    if turn.tableau & ~table.face_up:
+        return choose_by_rollouts(table, view, turn, takes, strategy == Strategy.EXPERT)
+    return choose_by_plan(plan, view, turn, takes, strategy == Strategy.EXPERT)

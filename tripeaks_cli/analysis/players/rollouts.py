@@ -1,11 +1,9 @@
-"""The expert: it imagines the unseen cards many times over, and plays each move out in each.
+"""The expert where cards lie face down: it imagines them many times, and plays each move out.
 
 All moves are tried on the same imagined deals, so that luck cancels out. The imagined games are
 played by a quick rule that does not peek either: one that did would favour moves that only work
 with foresight.
 """
-
-import numpy as np
 
 from tripeaks_cli.analysis.players.view import (
     FACE_DOWN,
@@ -22,30 +20,21 @@ from tripeaks_cli.solver.bits import lowest, popcount
 from tripeaks_cli.solver.compiling import helper, inlined
 from tripeaks_cli.solver.vectors import Array
 
-_WORK = 90_000  # imagined moves for each choice
+_WORK = 120_000  # imagined moves for each choice
 _ROUNDS = 3  # the worst move is dropped after each, while more than two remain
-_WIN = 1 << 20
-import os
-
-_DECAY = int(os.environ.get("P", "60"))
+_WIN = 1 << 20  # what a win counts; each card left halves it, so that near misses count too
 # The quick rule's weights, found by hill climbing on shuffles from number 1,000,000,000 on.
-_OPENS, _BURIES, _ONE_NEIGHBOUR, _PARTNER, _CONTINUES, _CONTINUES_TWICE = 6, 4, 12, -2, 5, 10
-_VALUES = (_WIN * (_DECAY / 100) ** np.arange(53)).astype(np.int64)
+_OPENS, _BURIES, _ONE_NEIGHBOUR, _CONTINUES, _CONTINUES_TWICE = 6, 4, 12, 5, 10
 
 
 @helper
-def choose_expertly(table: Table, view: View, turn: Turn, takes: int, may_draw: bool) -> int:
+def choose_by_rollouts(table: Table, view: View, turn: Turn, takes: int, may_draw: bool) -> int:
     """A position among `takes`, which is not empty, or DRAW."""
     moves = takes | (may_draw and turn.stock_count > 0) << DRAW
     if popcount(moves) == 1:
         return int(lowest(moves))
-    totals, pool, ranks, fitting, burden = (
-        view.scrap[0],
-        view.scrap[1],
-        view.scrap[2],
-        view.scrap[3],
-        view.scrap[4],
-    )
+    totals, pool, ranks = view.scrap[0], view.scrap[1], view.scrap[2]
+    fitting, burden = view.scrap[3], view.scrap[4]
     unseen = 0
     for rank in range(RANK_COUNT):
         for _ in range(view.unseen[rank]):
@@ -63,7 +52,7 @@ def choose_expertly(table: Table, view: View, turn: Turn, takes: int, may_draw: 
             while rest:
                 move = lowest(rest)
                 rest &= rest - 1
-                totals[move] += _VALUES[_play_out(table, turn, move, ranks, fitting, pool, burden)]
+                totals[move] += _WIN >> _play_out(table, turn, move, ranks, fitting, pool, burden)
         if popcount(moves) > 2:
             moves ^= 1 << _extreme(totals, moves, -1)
     return _extreme(totals, moves, 1)
@@ -153,13 +142,12 @@ def _merit(
 ) -> int:
     """How good a take looks, from face-up cards alone."""
     opened = opened_by(table, tableau, position)
-    in_sight = open_cards ^ 1 << position | opened & table.face_up
+    in_sight = open_cards ^ 1 << position
     next_takes = in_sight & fitting[ranks[position]]
     merit = _OPENS * popcount(opened) + _BURIES * burden[position]
     merit += _ONE_NEIGHBOUR * (popcount(table.accepts[ranks[position]]) < 2)
-    merit += _PARTNER * popcount(tableau & table.face_up & fitting[ranks[position]])
     if next_takes:
         second = lowest(next_takes)
-        in_sight ^= 1 << second | table.covers[second] & table.face_up
+        in_sight ^= 1 << second
         merit += _CONTINUES + _CONTINUES_TWICE * ((in_sight & fitting[ranks[second]]) != 0)
     return int(merit)
