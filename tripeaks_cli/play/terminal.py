@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Callable
 
 from tripeaks_cli.errors import IllegalMoveError
-from tripeaks_cli.game.cards import DRAW, Move
+from tripeaks_cli.game.cards import CARD_BY_NAME, DRAW, Move
 from tripeaks_cli.play import messages
 from tripeaks_cli.play.drawing import BLUE, GOLD, Style, draw_piles, draw_tableau, key_of
 from tripeaks_cli.play.game import Game
@@ -41,7 +41,7 @@ def play_at_terminal(session: Session, resume: Callable[[Game], str], greeting: 
                 try:
                     reply = session.do(_command(session.game, key))
                 except IllegalMoveError as refusal:
-                    reply, message = Reply(), f"{str(refusal)[0].upper()}{str(refusal)[1:]}."
+                    reply, message = Reply(), _sentence(str(refusal), style)
                 else:
                     message = reply.records_problem or messages.advice_message(
                         session.game, reply, style
@@ -55,6 +55,13 @@ def play_at_terminal(session: Session, resume: Callable[[Game], str], greeting: 
         print(*(messages.ending(game, end_reply) or resuming), sep="\n", flush=True)
         if problem:
             print(problem, file=sys.stderr)
+
+
+def _sentence(refusal: str, style: Style) -> str:
+    """With a capital and a full stop, and its cards spelled as the screen spells them."""
+    words = (style.name(CARD_BY_NAME[w]) if w in CARD_BY_NAME else w for w in refusal.split())
+    text = " ".join(words)
+    return f"{text[0].upper()}{text[1:]}."
 
 
 def _command(game: Game, key: str) -> str | Move:

@@ -49,7 +49,10 @@ def decoded(stream: BinaryIO) -> TextIO:
         if head.startswith(signature):
             raise TripeaksError(f"this is {what}")
     encoding = _encoding(head)
-    if any(c < " " and c not in "\t\n\v\f\r\x1a" for c in head.decode(encoding, "ignore")):
+    controls = {c for c in head.decode(encoding, "ignore") if c < " "} - set("\t\n\v\f\r\x1a")
+    if controls == {"\x1b"}:
+        raise TripeaksError("this text holds terminal colour codes: save it without them")
+    if controls:
         raise TripeaksError("this is a binary file, not text or a Parquet catalogue")
     # A title in a legacy code page is no reason to fail; a card with a bad byte still does.
     return io.TextIOWrapper(io.BufferedReader(_Rejoined(head, stream)), encoding, "replace")

@@ -17,7 +17,8 @@ _TRUE = {"true", "1", "yes", "wahr", "vrai", "verdadero", "vero", "waar", "verda
 _FALSE = {"false", "0", "no", "falsch", "faux", "falso", "onwaar"}
 _WHOLE = re.compile(r"(\d{1,20})(?:[.,](?:0{1,2}|0{4,}))?", re.ASCII)
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,. '\xa0\u202f\u2019])\d{3}(?:\1\d{3}){0,5}", re.ASCII)
-_ROUNDED = re.compile(r"\d([.,]\d+)?e\+?\d+")
+_EXPONENT = re.compile(r"(\d)(?:[.,](\d+))?e\+?(\d{1,2})", re.ASCII)
+_ROUNDED_FROM = 11  # the exponent at which spreadsheets begin to shorten whole numbers
 
 
 class Entry(NamedTuple):
@@ -74,7 +75,11 @@ def parse_value(name: str, cell: object) -> Any:
 
 
 def _whole_number(name: str, word: str) -> int | None:
-    if _ROUNDED.fullmatch(word):
+    if match := _EXPONENT.fullmatch(word):
+        fraction, exponent = match[2] or "", int(match[3])
+        # R writes 100000 as 1e+05.
+        if len(fraction) == exponent or (not fraction and exponent < _ROUNDED_FROM):
+            return int(match[1] + fraction.ljust(exponent, "0"))
         raise TripeaksError(
             f"{name} is {word.upper()}: a spreadsheet has rounded it. Format that column as text"
         )

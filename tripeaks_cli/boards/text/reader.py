@@ -10,6 +10,7 @@ from tripeaks_cli.boards.text.json_boards import read_json, starts_json
 from tripeaks_cli.boards.text.tables import find_header, read_table
 from tripeaks_cli.boards.text.tokens import names_in, split_words
 from tripeaks_cli.boards.text.typed import read_settings, read_typed
+from tripeaks_cli.errors import TripeaksError
 
 _HEADER_WITHIN = 30  # lines
 _CARDS_IN_TITLES = 16
@@ -33,6 +34,10 @@ def read_entries(stream: BinaryIO, size: int | None = None) -> Iterator[Entry]:
         if header := find_header(number, line):
             yield from read_table(header, lines, stated)
             return
+        if line.lstrip("[ \t").startswith("{"):
+            raise TripeaksError(
+                f"line {number}: JSON must begin the file: remove the text above it"
+            )
         above.append((number, line))
         stated |= read_settings(number, line)
         # Boards above a header would be dropped with the titles, so stop looking at the first.

@@ -10,6 +10,7 @@ from tripeaks_cli.boards.text.typed import read_deal
 from tripeaks_cli.errors import TripeaksError, located
 
 _DELIMITERS = ",;\t|"
+_REMARKS = ("#", "```")
 
 
 class Header(NamedTuple):
@@ -49,7 +50,7 @@ def read_table(header: Header, lines: Lines, stated: dict[str, Any]) -> Iterator
         for cells in _reader(text(), header.delimiter):
             row_length = 0
             filled = [cell.strip() for cell in cells if cell.strip()]
-            if filled and not (filled[0].startswith("#") and len(filled) < len(header.names)):
+            if filled and not (filled[0].startswith(_REMARKS) and len(filled) < len(header.names)):
                 yield from _read_row(header, number, cells, stated)
     except csv.Error:
         raise TripeaksError(f"line {number}: a cell is too long: is a quote left open?") from None
