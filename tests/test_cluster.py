@@ -1,0 +1,74 @@
+"""A real Dask cluster on loopback, with a process for each worker."""
+
+import os
+import signal
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+from distributed import Client, LocalCluster
+from support import wait_until
+
+import tripeaks_cli
+from tripeaks_cli.jobs import cluster, generate
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    tripeaks_cli.simulate(1, game="golf")  # compiled here, once, and not in each worker
+    local = LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        local_directory=tmp_path_factory.mktemp("dask"),
+    )
+    with local, Client(local, set_as_default=False) as connected:
+        yield connected
+
+
+@pytest.mark.parametrize("words", ["stats 1-20000 --json", "simulate 1-3000 --game golf --json"])
+def test_the_same_figures_as_a_local_run(cli, client, words):
+    assert cli(words, "--scheduler", client.scheduler.address).out == cli(words).out
+
+
+def test_the_same_rows_when_a_worker_is_killed_midway(client, monkeypatch):
+    monkeypatch.setattr(generate, "PART_ROWS", 1)
+    victim = min(client.run(os.getpid).values())
+    with ThreadPoolExecutor() as background:
+        run = background.submit(
+            tripeaks_cli.generate, "1-120000", "d/", scheduler=client.scheduler.address
+        )
+        wait_until(lambda: run.done() or any(Path("d").glob("*.parquet")))
+        os.kill(victim, getattr(signal, "SIGKILL", signal.SIGTERM))
+        assert not run.done()
+    assert run.result()["boards"] == 120_000
+    tripeaks_cli.generate("1-120000", "local.parquet")
+    assert pq.read_table("d").equals(pq.read_table("local.parquet"))
+
+
+def test_a_worker_with_another_version(client, refused):
+    def claim(version):
+        from tripeaks_cli import version as module
+
+        module.__version__ = version
+
+    client.wait_for_workers(2)
+    odd_one = [min(client.nthreads())]
+    client.run(claim, "0.0.1", workers=odd_one)
+    try:
+        message = refused("generate 1-100 -o c.parquet --scheduler", client.scheduler.address)
+    finally:
+        client.run(claim, tripeaks_cli.__version__, workers=odd_one)
+    assert "has tripeaks 0.0.1" in message and os.listdir() == []
+
+
+def test_an_unreachable_scheduler(refused, monkeypatch):
+    monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 1)
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))  # ours, and not listening
+        address = f"tcp://127.0.0.1:{held.getsockname()[1]}"
+        assert "cannot reach the scheduler" in refused("generate 1-9 -o d/ --scheduler", address)
+    assert os.listdir() == []

@@ -1,0 +1,95 @@
+"""The program as a process: how it starts, and how it ends."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import posix_only, start, wait_until
+
+import tripeaks_cli
+from tripeaks_cli.cli.program import program
+
+
+def imported_by(words):
+    command = [sys.executable, "-X", "importtime", "-m", "tripeaks_cli", *words.split()]
+    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    return {line.rpartition("|")[2].strip() for line in log.splitlines()}
+
+
+def test_help_imports_nothing_heavy():
+    for words in ("--help", "generate --help"):
+        assert imported_by(words) & {"click", "numba", "numpy", "pandas", "pyarrow"} == {"click"}
+
+
+def test_solve_needs_no_tables():
+    assert imported_by("solve 42") & {"numba", "pandas", "pyarrow"} == {"numba"}
+
+
+@pytest.mark.parametrize("name", program.commands)
+def test_help_shows_examples(cli, name):
+    assert f"tripeaks {name}" in cli(name, "--help").out.partition("Examples:")[2]
+
+
+def test_version_and_bad_usage(cli, refused):
+    assert cli("--version").out == f"tripeaks {tripeaks_cli.__version__}\n"
+    assert "--jobs" in refused("stats 1-5 --jobs 0")
+    assert "No such command" in refused("deal")
+
+
+def test_moves_prints_the_line_alone(cli):
+    assert cli("solve 42 --moves").out == tripeaks_cli.solve(42)["solution"] + "\n"
+    assert cli("solve 1 --game golf --raw --moves").err == "unsolvable\n"
+
+
+@posix_only
+def test_a_first_run_says_that_it_compiles_and_can_be_interrupted():
+    with start("solve 42", env=os.environ | {"NUMBA_CACHE_DIR": "cache"}) as run:
+        assert run.stderr.readline().startswith("Compiling")
+        run.send_signal(signal.SIGINT)
+        assert run.communicate() == ("", "Interrupted.\n")
+    assert run.returncode == 130
+
+
+@posix_only
+def test_ctrl_c_leaves_no_file():
+    with start("generate 1-999999999999 -o c.parquet") as run:
+        assert "With a folder (-o c/)" in run.stderr.readline()
+        wait_until(lambda: any(path.stat().st_size > 10_000 for path in Path().iterdir()))
+        run.send_signal(signal.SIGINT)
+    assert (run.returncode, os.listdir()) == (130, [])
+
+
+@posix_only
+def test_ctrl_c_prints_the_figures_so_far():
+    with start("stats 1-999999999999 --json") as run:
+        wait_until(lambda: " to go" in run.stderr.readline())
+        run.send_signal(signal.SIGINT)
+        figures = json.loads(run.communicate()[0])
+    assert run.returncode == 130 and figures["partial"]
+    assert figures["unsolvable"] == tripeaks_cli.stats(f"1-{figures['last']}")["unsolvable"]
+
+
+def test_a_checkpoint_survives_a_kill():
+    def counted():
+        return (
+            Path("c.json").exists() and json.loads(Path("c.json").read_text())["counts"]["boards"]
+        )
+
+    with start("stats 1-999999999999 --checkpoint c.json") as run:
+        wait_until(counted)
+        run.kill()
+    boards = f"1-{counted() + 1000}"
+    assert tripeaks_cli.stats(boards, checkpoint="c.json") == tripeaks_cli.stats(boards)
+
+
+@pytest.mark.parametrize("command", ["export", "solve"])
+def test_a_closed_pipe_ends_quietly(command):
+    tripeaks_cli.solve(1)
+    with start(f"{command} 1-999999999") as run:
+        run.stdout.readline()
+        run.stdout.close()
+        assert (run.stderr.read(), run.wait()) == ("", 141)

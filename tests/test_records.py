@@ -1,0 +1,77 @@
+import subprocess
+
+import pytest
+from support import ALL_RULES, DATA, start
+
+import tripeaks_cli
+from tripeaks_cli.play.records import store_path
+
+
+def win(cli, number, *flags, goal="draws"):
+    answer = tripeaks_cli.solve(number, goal=goal)
+    cli(f"play {number}", *flags, stdin=answer["solution"])
+    return answer
+
+
+def test_piped_games_count_only_when_asked(cli):
+    win(cli, 42)
+    assert cli("records --json").lines() == []
+    answer = win(cli, 42, "--record")
+    entry = cli("records --json").json()
+    assert (entry["game"], entry["wrap"], entry["queens_on_kings"]) == ("tripeaks", True, True)
+    best = entry["best_score"]
+    assert (best["value"], best["number"], best["deal"]) == (answer["score"], 42, answer["deal"])
+    assert entry["fewest_moves"]["value"] == 28 + answer["min_draws"]
+
+
+def test_each_record_keeps_its_own_board(cli):
+    answers = [win(cli, number, "--record", goal="winning-score") for number in range(1, 9)]
+    entry = cli("records --json").json()
+    assert entry["best_score"]["number"] == max(answers, key=lambda a: a["score"])["number"]
+    assert entry["fewest_moves"]["number"] == min(answers, key=lambda a: a["draws"])["number"]
+    assert entry["longest_chain"]["value"] == max(a["longest_chain"] for a in answers)
+
+
+def test_a_lost_game_sets_no_fewest_moves(cli):
+    cli("play 1 --game golf --record", stdin="8D 7S 6H 5D" + " d" * 16 + " QH JD")
+    entry = cli("records --json").json()
+    assert (entry["best_score"]["value"], entry["fewest_moves"]) == (13, None)
+
+
+def test_games_ending_at_once_lose_nothing(cli):
+    games = {}
+    for rules in ALL_RULES[:4]:
+        game = start(f"play 3 --json --record {' '.join(rules.flags())}", stdin=subprocess.PIPE)
+        games[game] = tripeaks_cli.solve(3, **rules.as_dict())["solution"]
+    for game in games:
+        game.stdout.readline()
+    for game, line in games.items():
+        print(line, file=game.stdin, flush=True)
+    for game in games:
+        game.communicate()
+    assert len(cli("records --json").lines()) == 4
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [("{", "damaged"), ('{"records": [1]}', "damaged"), ('{"format_version": 2}', "newer")],
+)
+def test_an_unreadable_store_is_kept_and_play_goes_on(cli, refused, content, cause):
+    store_path().parent.mkdir()
+    store_path().write_text(content)
+    played = cli("play 42 --record", stdin=tripeaks_cli.solve(42)["solution"] + " restart")
+    assert "You won" in played.out and cause in played.err
+    assert cause in refused("records")
+    assert store_path().read_text() == content
+
+
+def test_format_1_opens_whole(cli, monkeypatch):
+    monkeypatch.setenv("TRIPEAKS_HOME", str(DATA / "format-1"))
+    entry = cli("records --json").json()
+    kinds = ("best_score", "longest_chain", "fewest_moves")
+    assert [(entry[k]["value"], entry[k]["number"]) for k in kinds] == [
+        (126, 42),
+        (7, 42),
+        (45, 42),
+    ]
+    assert "126  board 42" in cli("records").out
