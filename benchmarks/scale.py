@@ -1,0 +1,62 @@
+"""Peak memory and time of whole commands at two sizes, and the cost of starting. Needs Unix."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import chdir
+from pathlib import Path
+
+import click
+
+PROGRAM = [sys.executable, "-m", "tripeaks_cli"]
+COMMANDS = (
+    "generate 1-{n} -o {n}.parquet",
+    "generate 1-{n} -o {n}/",
+    "verify {n}.parquet",
+    "stats 1-{n}",
+    "export {n}.parquet -o {n}.txt",
+    "stats {n}.txt",
+)
+ONE_KERNEL = "import numba\n@numba.njit(cache=True)\ndef one(x): return x + 1\none(1)\n"
+
+
+def measure(*command: str) -> tuple[float, float]:
+    """Seconds, and peak megabytes."""
+    began = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise click.ClickException(f"failed: {' '.join(command)}")
+    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return time.perf_counter() - began, peak_bytes / 1e6
+
+
+def starting() -> None:
+    Path("one.py").write_text(ONE_KERNEL)
+    commands = {"numba and one cached kernel": [sys.executable, "one.py"]}
+    for words in ("--help", "solve 42", "solve 42 --game golf"):
+        commands[words] = [*PROGRAM, *words.split()]
+    rounds = [[measure(*command)[0] for command in commands.values()] for _ in range(7)]
+    for name, *seconds in zip(commands, *rounds, strict=True):
+        print(f"{name:<30}{min(seconds):>6.2f} s")
+
+
+@click.command(help=__doc__)
+@click.option("--boards", default=300_000, show_default=True, help="The smaller size.")
+def main(boards: int) -> None:
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        starting()
+        print(f"\n{'TriPeaks':<30}{f'N = {boards:,}':>19}{f'N = {10 * boards:,}':>19}   Ratios")
+        for words in COMMANDS:
+            small, large = (
+                measure(*PROGRAM, *words.format(n=n).split()) for n in (boards, 10 * boards)
+            )
+            cells = "".join(f"{seconds:>9.1f} s{peak:>5.0f} MB" for seconds, peak in (small, large))
+            ratios = f"time {large[0] / small[0]:.1f}, memory {large[1] / small[1]:.2f}"
+            print(f"{words.format(n='N'):<30}{cells}   {ratios}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
