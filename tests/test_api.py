@@ -27,6 +27,8 @@ def test_functions_give_what_the_commands_print(cli):
 def test_boards_in_python_forms():
     tripeaks_cli.generate(range(3, 6), Path("c.parquet"))
     assert tripeaks_cli.load(Path("c.parquet")).equals(tripeaks_cli.load("3-5"))
+    deals = tripeaks_cli.load("3-5").deal
+    assert tripeaks_cli.solve_many(deals, game="golf").deal.equals(deals)
     assert tripeaks_cli.solve(np.int64(4)) == tripeaks_cli.solve("4")
     assert tripeaks_cli.export("c.parquet", "c.csv", limit=2) == {"boards": 2, "last_scanned": 4}
 
@@ -35,6 +37,7 @@ def test_boards_in_python_forms():
     ("boards", "options", "cause"),
     [
         (range(5, 5), {}, "empty"),
+        ([1, 2], {}, "as a range"),
         (-1, {}, "start at 1"),
         ("1-2", {}, "solve_many"),
         (1, {"game": "klondike"}, "unknown game"),

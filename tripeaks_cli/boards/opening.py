@@ -6,6 +6,7 @@ import os
 import re
 import stat
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 from tripeaks_cli.boards.numbering import parse_range
@@ -16,7 +17,7 @@ from tripeaks_cli.errors import TripeaksError, file_errors
 from tripeaks_cli.files import PathLike
 from tripeaks_cli.options import BoardOptions
 
-Boards = int | range | PathLike
+Boards = int | range | PathLike | Iterable[str]
 _FORMS = "give a number such as 42, a range such as 1-5000, a quoted deal, a file, or -"
 _CARDS_IN_A_DEAL = 8  # at least, or the argument is more likely a mistyped file name
 
@@ -26,6 +27,11 @@ def open_boards(boards: Boards, options: BoardOptions) -> Source:
         return _open_path(Path(boards), options)
     if isinstance(boards, range):
         return RangeSource(boards, options)
+    if isinstance(boards, Iterable) and not isinstance(boards, str):
+        deals = list(boards)
+        if not all(isinstance(deal, str) for deal in deals):
+            raise TripeaksError("a list must hold deals as text: give numbers as a range")
+        return _open_text("\n".join(deals), "the list", options)
     if not isinstance(boards, str):
         number = operator.index(boards)
         return RangeSource(range(number, number + 1), options)
@@ -45,8 +51,7 @@ def open_boards(boards: Boards, options: BoardOptions) -> Source:
     if re.fullmatch(r"[\d\s,.:_+-]{0,45}", boards):
         raise TripeaksError(f"{boards!r} is not a number or a range: {_FORMS}")
     if _looks_like_cards(boards):
-        stream = io.BytesIO(boards.encode(errors="replace"))
-        return TextSource(stream, "the deal", options).rereadable()
+        return _open_text(boards, "the deal", options)
     raise TripeaksError(f"cannot read {boards}: no such file. For BOARDS, {_FORMS}")
 
 
@@ -55,6 +60,10 @@ def _looks_like_cards(text: str) -> bool:
         return False
     cards = sum(len(names_in(word)) for word in split_words(text))
     return cards >= _CARDS_IN_A_DEAL or (len(text) > 48 and text.isalnum())
+
+
+def _open_text(text: str, name: str, options: BoardOptions) -> Source:
+    return TextSource(io.BytesIO(text.encode(errors="replace")), name, options).rereadable()
 
 
 def _open_path(path: Path, options: BoardOptions) -> Source:
