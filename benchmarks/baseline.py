@@ -7,32 +7,53 @@ import numba
 import numpy as np
 
 from tripeaks_cli.game.rules import Rules
+from tripeaks_cli.solver.bits import lowest
+from tripeaks_cli.solver.inputs import accepted_ranks
 from tripeaks_cli.solver.vectors import Array
+
+_MEMO_BITS = 19  # room for every tableau of either layout
+_KEY = 13  # a row of the memo: for each waste rank the set of stock positions tried, then its key
 
 
 def solvable(rules: Rules, decks: Array) -> list[bool]:
-    covered_by, fits = np.array(rules.layout.covered_by), np.array(rules.fits)
-    return [_search(covered_by, fits, (deck >> 2).astype(np.int64)) for deck in decks]
+    tables = np.array(rules.layout.covered_by), np.array(rules.layout.covers), accepted_ranks(rules)
+    memo = np.zeros((1 << _MEMO_BITS, _KEY + 1), np.int64)
+    return [_search(*tables, deck >> 2, memo, count) for count, deck in enumerate(decks, 1)]
 
 
 @numba.njit
-def _search(covered_by: Array, fits: Array, ranks: Array) -> bool:
+def _search(
+    covered_by: Array, covers: Array, accepts: Array, ranks: Array, memo: Array, deal: int
+) -> bool:
     size = len(covered_by)
-    stack, seen = [((1 << size) - 1, size, ranks[size])], {-1}
+    open_cards = 0
+    for position in range(size):
+        open_cards |= (covered_by[position] == 0) << position
+    stack = [((1 << size) - 1, open_cards, size, ranks[size])]
     while stack:
-        tableau, top, waste = stack.pop()
+        tableau, open_cards, top, waste = stack.pop()
         if not tableau:
             return True
-        # An integer is its own hash, so its bits are stirred, by steps that lose nothing.
-        state = (tableau | top << 40 | waste << 48) * 0x2545F4914F6CDD1D
-        state ^= state >> 32 & 0xFFFFFFFF
-        if state in seen:
+        # Rows left by earlier deals count as empty, so the memo is never cleared.
+        key, row = deal << 40 | tableau, tableau * 0x2545F4914F6CDD1D >> 40 & len(memo) - 1
+        while memo[row, _KEY] != key and memo[row, _KEY] >> 40 == deal:
+            row = row + 1 & len(memo) - 1
+        if memo[row, _KEY] != key:
+            memo[row, :_KEY], memo[row, _KEY] = 0, key
+        if memo[row, waste] >> top & 1:
             continue
-        seen.add(state)
+        memo[row, waste] |= 1 << top
+
         if top + 1 < len(ranks):
-            stack.append((tableau, top + 1, ranks[top + 1]))
-        for position in range(size):
-            is_open = tableau >> position & 1 and not tableau & covered_by[position]
-            if is_open and fits[waste, ranks[position]]:
-                stack.append((tableau ^ 1 << position, top, ranks[position]))
+            stack.append((tableau, open_cards, top + 1, ranks[top + 1]))
+        untried = open_cards
+        while untried:
+            position = lowest(untried)
+            untried &= untried - 1
+            if accepts[waste] >> ranks[position] & 1:
+                rest, opened, beneath = tableau ^ 1 << position, 0, covers[position]
+                while beneath:
+                    opened |= (rest & covered_by[lowest(beneath)] == 0) << lowest(beneath)
+                    beneath &= beneath - 1
+                stack.append((rest, open_cards & rest | opened, top, ranks[position]))
     return False

@@ -21,13 +21,13 @@ from tripeaks_cli.game.rules import Rules
 from tripeaks_cli.jobs.runner import usable_cores
 from tripeaks_cli.solver.shuffle import shuffles
 
-# Boards for about two seconds of each job on one core.
+# Boards for a few seconds of each job on one core.
 SIZES = {
-    "tripeaks": {"stats": 200_000, "optima": 500, "baseline": 2000},
-    "golf": {"stats": 16_000, "optima": 100, "baseline": 200},
+    "tripeaks": {"stats": 100_000, "optima": 400, "baseline": 2000},
+    "golf": {"stats": 8000, "optima": 64, "baseline": 200},
 }
 PEER_DEALS = 200
-ROUNDS = 5
+ROUNDS = 3
 
 
 @contextmanager
