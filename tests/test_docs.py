@@ -1,0 +1,95 @@
+"""The docs and the shipped data say what the program does."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+import sysconfig
+
+import pandas as pd
+import pytest
+from support import ROOT, each_game, posix_only
+
+import tripeaks_cli
+from tripeaks_cli.analysis.difficulty import THRESHOLDS
+from tripeaks_cli.cli.program import program
+
+PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+
+
+def text_of(page):
+    return PAGES[page].read_text("utf-8")
+
+
+def examples(languages, pages=PAGES):
+    fenced = re.compile(rf"^```(?:{languages})\n(.*?)^```", re.MULTILINE | re.DOTALL)
+    return [pytest.param(block, id=page) for page in pages for block in fenced.findall(text_of(page))]
+
+
+@pytest.fixture
+def on_path(monkeypatch):
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+
+
+@posix_only
+@pytest.mark.parametrize("block", examples("console"))
+def test_console_examples(on_path, block):
+    for step in block.split("$ ")[1:]:
+        command, _, expected = step.partition("\n")
+        printed = subprocess.check_output(command, shell=True, text=True)
+        assert printed.strip() == expected.strip()
+
+
+@pytest.mark.parametrize("block", examples("sh"))
+def test_shell_examples_parse(block):
+    for words in (shlex.split(line, comments=True) for line in block.splitlines()):
+        if words[0] == "tripeaks":
+            assert program.commands[words[1]].make_context(words[1], words[2:]).params
+
+
+@pytest.mark.parametrize("block", examples("python"))
+def test_python_examples(block):
+    assert "assert" in block
+    exec(block, {})
+
+
+@pytest.mark.parametrize("block", examples("text|csv|json", ["formats.md"]))
+def test_each_format_example_is_board_1(cli, block):
+    answer = cli("solve - --json", stdin=block).json()
+    assert answer["deal"][::3] == tripeaks_cli.solve(1, game=answer["game"])["deal"][::3]
+
+
+def test_the_bot_plays_every_board(on_path):
+    bot = [sys.executable, ROOT / "docs" / "bot.py", "1-20"]
+    games = re.findall(r"board (\d+): (\w+)", subprocess.check_output(bot, text=True))
+    assert [int(number) for number, _ in games] == list(range(1, 21))
+    assert {status for _, status in games} == {"won", "lost"}
+
+
+def test_the_reference_has_every_flag_and_no_other():
+    options = [option for command in program.commands.values() for option in command.params]
+    flags = {f for option in options for f in option.opts + option.secondary_opts if "--" in f}
+    assert set(re.findall(r"--[a-z][a-z-]+", text_of("commands.md"))) == flags | {"--help"}
+
+
+def test_the_thresholds_are_those_in_use():
+    for rules, thresholds in THRESHOLDS.items():
+        assert f"| {rules} | {' | '.join(map(str, thresholds))} |" in text_of("analysis.md")
+
+
+def test_links_lead_somewhere():
+    for page, path in PAGES.items():
+        for target, _, anchor in (link.partition("#") for link in re.findall(r"\]\((.+?)\)", text_of(page))):
+            linked = path.parent / target if target else path
+            assert linked.exists(), (page, target)
+            if anchor:
+                assert f"# {anchor.replace('-', ' ')}\n" in linked.read_text("utf-8").lower()
+
+
+@each_game
+def test_the_shipped_catalogues(cli, game):
+    shipped = pd.read_parquet(ROOT / "data" / f"{game}.parquet")
+    assert shipped.number.tolist() == list(range(1, 5001)) and len(shipped.columns) == 19
+    cli("export --sample 30 -o some.parquet", ROOT / "data" / f"{game}.parquet")
+    cli("verify some.parquet")
