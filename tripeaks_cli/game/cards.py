@@ -10,7 +10,7 @@ Deck = bytes  # 52 cards in deal-line order
 
 RANKS = "A23456789TJQK"
 SUITS = "CDHS"
-ACE, QUEEN, KING = 0, 11, 12
+ACE, KING = 0, 12
 DECK_SIZE = 52
 DRAW: Move = DECK_SIZE
 NO_MOVE = DRAW + 1  # pads rows of moves
