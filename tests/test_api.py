@@ -41,6 +41,7 @@ def test_boards_in_python_forms():
         (-1, {}, "start at 1"),
         ("1-2", {}, "solve_many"),
         (1, {"game": "klondike"}, "unknown game"),
+        (1, {"wrap": "false"}, "true or false"),
         (1, {"goal": "fun"}, "unknown goal"),
         (1, {"jobs": 0}, "jobs"),
     ],

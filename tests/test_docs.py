@@ -24,7 +24,9 @@ def text_of(page):
 
 def examples(languages, pages=PAGES):
     fenced = re.compile(rf"^```(?:{languages})\n(.*?)^```", re.MULTILINE | re.DOTALL)
-    return [pytest.param(block, id=page) for page in pages for block in fenced.findall(text_of(page))]
+    return [
+        pytest.param(block, id=page) for page in pages for block in fenced.findall(text_of(page))
+    ]
 
 
 @pytest.fixture
@@ -80,7 +82,9 @@ def test_the_thresholds_are_those_in_use():
 
 def test_links_lead_somewhere():
     for page, path in PAGES.items():
-        for target, _, anchor in (link.partition("#") for link in re.findall(r"\]\((.+?)\)", text_of(page))):
+        for target, _, anchor in (
+            link.partition("#") for link in re.findall(r"\]\((.+?)\)", text_of(page))
+        ):
             linked = path.parent / target if target else path
             assert linked.exists(), (page, target)
             if anchor:

@@ -134,6 +134,7 @@ def test_one_bad_board_leaves_no_file(cli, refused):
         ("-o out.xlsx", "no format"),
         ("--format parquet", "-o NAME.parquet"),
         ("--limit 2 --sample 2", "not both"),
+        ("--unsolvable", "--raw"),
         ("--min-draws few", "--min-draws"),
     ],
 )

@@ -81,7 +81,7 @@ def test_force_deletes_only_our_files(cli):
     cli("generate 1-300 --game golf -o d/")
     Path("d/notes.txt").write_text("mine")
     Path("d/mine.parquet").write_text("mine")
-    cli("generate 1-100 -o d/ --force")
+    assert "mine.parquet is not part" in cli("generate 1-100 -o d/ --force").err
     assert Path("d/notes.txt").read_text() == Path("d/mine.parquet").read_text() == "mine"
     assert tripeaks_cli.load("d").equals(tripeaks_cli.load("1-100"))
 

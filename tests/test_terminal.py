@@ -81,6 +81,8 @@ def test_a_hint_an_undo_a_win_and_quitting(cli):
     terminal.press(keys, "You won board 42")
     assert f"Score {score}, with 50" in terminal.text and "New record" in terminal.text
     terminal.press("nd", "board 43")
+    terminal.press("r", "Press b to go back")
+    terminal.press("b", "Stock [##] 22")
     terminal.child.send("q")
     after, status = terminal.end()
     assert (after.splitlines()[-1], status) == ("tripeaks play 43 --after d", 0)
@@ -102,6 +104,15 @@ def test_golf_in_plain_ascii_and_resumed(cli):
     resumed.child.send("q")
     resumed.end()
     assert cli("records --json").lines() == []
+
+
+def test_a_board_pasted_at_a_terminal_ends_with_one_ctrl_d():
+    child = pexpect.spawn(PROGRAM[0], [*PROGRAM[1:], "solve", "-"])
+    child.expect("Type or paste")
+    child.sendline(tripeaks_cli.solve(42)["deal"])
+    child.sendeof()
+    assert child.expect(["Solvable, in 17 draws", pexpect.EOF]) == 0
+    child.close()
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

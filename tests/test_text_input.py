@@ -15,6 +15,8 @@ from tripeaks_cli.options import BoardOptions
 INPUTS = read_csv("inputs/expected.csv")
 DEAL, OTHER = (row["deal"] for row in read_csv("tripeaks.csv")[:2])
 CARDS = DEAL.split()
+BASE_FIRST = CARDS[18:28] + CARDS[9:18] + CARDS[3:9] + CARDS[:3] + CARDS[28:]
+LABELLED = f"Waste: {CARDS[28]}\nStock (23 cards): {' '.join(CARDS[29:])}\n"
 
 
 def rows(cards, *lengths):
@@ -45,7 +47,11 @@ def test_boards_as_people_save_them(cli, refused, case):
         f"My board from Tuesday\n\n# stuck!\n{DEAL}  // the whole deal\n",
         rows(CARDS, 13, 13, 13, 13),
         rows(CARDS, 3, 6, 9, 10, 1, 23),
-        rows(CARDS[18:28] + CARDS[9:18] + CARDS[3:9] + CARDS[:3] + CARDS[28:], 10, 9, 6, 3, 24),
+        rows(BASE_FIRST, 10, 9, 6, 3, 24),
+        rows(BASE_FIRST, 10, 9, 6, 3, 1, 23).replace("\n", " | "),
+        rows(BASE_FIRST, 10, 9, 6, 3, 1, 23).replace(" ", "").replace("\n", " "),
+        rows(CARDS, 18, 10) + LABELLED,
+        rows(CARDS, 3, 6, 9, 10) + LABELLED.replace("Stock (23 cards)", "Draw pile"),
         f"Stock: {' '.join(CARDS[29:])}\nWaste: {CARDS[28]}\n{rows(CARDS, 3, 6, 9, 10)}",
         DEAL.replace(CARDS[7], "??"),
         json.dumps(CARDS),
@@ -68,6 +74,17 @@ def test_one_deal_in_many_spellings(cli, text):
         (DEAL.replace(CARDS[7], "??").replace(CARDS[8], "??"), "needs every card"),
         (f"{DEAL}\n{DEAL[3:]}\n{OTHER}\n", "line 2: 51 cards"),
         (rows(CARDS, 3, 6, 9, 10, 23, 1), "may be the waste or end the stock"),
+        (rows(CARDS, 10, 9, 6, 3, 12, 11, 1), "may be the waste or end the stock"),
+        (rows(CARDS, 1, 10, 9, 6, 3, 23), "before the tableau"),
+        (rows(CARDS, 16, *[5] * 7, 1), "before the tableau"),
+        (rows(CARDS, 24, 28), "before the tableau"),
+        (rows(CARDS, 5, 5, 9, 6, 3, 1, 23), "nearly 10, 9, 6, 3"),
+        (rows(CARDS, 6, 6, 6, 10) + LABELLED, "lines have 6, 6, 6, 10 cards"),
+        ("Row 2: " + rows(CARDS, *[7] * 5, 1, 16).replace("\n", "\nRow 1: ", 1), "in order"),
+        (" ".join(["##"] * 18 + CARDS[18:]), "18 unknown cards"),
+        (" ".join(["[##]", "XX", *CARDS[2:]]), "2 unknown cards"),
+        (f"# no-wrap=true\n{DEAL}", "write wrap=true or wrap=false"),
+        (f"1,{DEAL}", "header"),
         (rows(CARDS, 1, 23, 3, 6, 9, 10), "before the tableau"),
         (rows(CARDS, *[5] * 10, 2), "Golf's columns or one deal line folded"),
         (rows(CARDS, 10, 8, 7, 3, 1, 23), "on the wrong line"),
@@ -99,6 +116,22 @@ def test_the_game_is_shown_given_or_said_to_be_assumed(cli, refused):
     golf = DATA / "inputs" / "golf-columns.txt"
     assert "--game tripeaks contradicts" in refused("solve --game tripeaks", golf)
     assert "--wrap contradicts" in refused("solve - --wrap", stdin=f"# wrap=false\n{DEAL}")
+
+
+def test_lines_of_no_shape_are_read_in_order_with_a_note(cli):
+    result = cli("solve - --json", stdin=rows(CARDS, 20, 4, 22, 6))
+    assert result.json()["deal"] == DEAL and "read as one deal line" in result.err
+
+
+def test_settings_may_be_spelled_like_the_flags(cli):
+    answer = cli("solve - --json", stdin=f"# Game=Golf queens-on-kings=false\n{DEAL}").json()
+    assert (answer["game"], answer["queens_on_kings"]) == ("golf", False)
+
+
+@pytest.mark.parametrize("game", ["tripeaks", "golf"])
+def test_what_show_prints_reads_back(cli, game):
+    shown = cli("show 1 --game", game).out
+    assert cli("solve - --json", stdin=shown).out == cli("solve 1 --json --game", game).out
 
 
 def test_a_rank_only_solution_says_where_each_card_lies(cli):

@@ -111,3 +111,11 @@ def test_unsolvable_boards_are_faults_unless_allowed(cli):
     assert [number for number, _ in faults(cli)] == raw.number[~raw.solvable].tolist()
     cli("verify c.parquet --allow-unsolvable")
     assert "Board 1: unsolvable" in cli("verify 1 --game golf --raw", status=1).out
+
+
+def test_numbers_without_their_numbering(cli):
+    cli("export 1-40 --game golf --columns number,redeals,game,deal -o some.csv")
+    assert "not checked against their numbers" in cli("verify some.csv").err
+    assert "not checked against" not in cli("verify some.csv --numbering native").err
+    assert "counted as they stand" in cli("stats some.csv").err
+    assert cli("stats some.csv --numbering native").out == cli("stats 1-40 --game golf").out

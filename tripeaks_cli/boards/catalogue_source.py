@@ -31,6 +31,8 @@ class CatalogueSource(Source):
                 )
         else:
             self.metadata = Metadata(selection=any(f.metadata.selection for f in self.files))
+        if not self.files and not self.unfinished:
+            raise TripeaksError(f"{path} holds no Parquet files (its subfolders are not read)")
         if not self.total:
             raise TripeaksError(self.unfinished or f"{path}: no boards found")
 

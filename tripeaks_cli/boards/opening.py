@@ -1,6 +1,7 @@
 """Tell what a BOARDS argument is, and open it."""
 
 import io
+import logging
 import operator
 import os
 import re
@@ -11,7 +12,7 @@ from pathlib import Path
 
 from tripeaks_cli.boards.numbering import parse_range
 from tripeaks_cli.boards.source import RangeSource, Source
-from tripeaks_cli.boards.text.tokens import names_in, split_words
+from tripeaks_cli.boards.text.tokens import count_cards, split_words
 from tripeaks_cli.boards.text_source import TextSource
 from tripeaks_cli.errors import TripeaksError, file_errors
 from tripeaks_cli.files import PathLike
@@ -21,6 +22,8 @@ Boards = int | range | PathLike | Iterable[str]
 _FORMS = "give a number such as 42, a range such as 1-5000, a quoted deal, a file, or -"
 _CARDS_IN_A_DEAL = 8  # at least, or the argument is more likely a mistyped file name
 
+_log = logging.getLogger(__name__)
+
 
 def open_boards(boards: Boards, options: BoardOptions) -> Source:
     if isinstance(boards, os.PathLike):
@@ -29,8 +32,8 @@ def open_boards(boards: Boards, options: BoardOptions) -> Source:
         return RangeSource(boards, options)
     if isinstance(boards, Iterable) and not isinstance(boards, str):
         deals = list(boards)
-        if not all(isinstance(deal, str) for deal in deals):
-            raise TripeaksError("a list must hold deals as text: give numbers as a range")
+        if hasattr(boards, "columns") or not all(isinstance(deal, str) for deal in deals):
+            raise TripeaksError("give deals as text, such as a deal column, or numbers as a range")
         return _open_text("\n".join(deals), "the list", options)
     if not isinstance(boards, str):
         number = operator.index(boards)
@@ -38,6 +41,9 @@ def open_boards(boards: Boards, options: BoardOptions) -> Source:
     if boards == "-":
         if sys.stdin is None:
             raise TripeaksError("standard input is closed")
+        if sys.stdin.isatty():
+            end = "Ctrl+Z and Enter" if sys.platform == "win32" else "Ctrl+D"
+            _log.info("Type or paste the boards, then press %s on a new line.", end)
         return TextSource(sys.stdin.buffer, "standard input", options)
     if os.path.exists(boards):
         if re.fullmatch(r"[\d,_]+(-[\d,_]+)?", boards) and parse_range(boards):
@@ -58,8 +64,7 @@ def open_boards(boards: Boards, options: BoardOptions) -> Source:
 def _looks_like_cards(text: str) -> bool:
     if re.search(r"[/\\]|\.[a-z]+$", text) and "\n" not in text:
         return False
-    cards = sum(len(names_in(word)) for word in split_words(text))
-    return cards >= _CARDS_IN_A_DEAL or (len(text) > 48 and text.isalnum())
+    return count_cards(split_words(text)) >= _CARDS_IN_A_DEAL or (len(text) > 48 and text.isalnum())
 
 
 def _open_text(text: str, name: str, options: BoardOptions) -> Source:

@@ -29,7 +29,7 @@ def stored_origin(
     options: BoardOptions, stated: Mapping[str, Any], name: str, columns: Iterable[str]
 ) -> Origin:
     """What stored boards say of themselves, filled in from the flags and checked by them."""
-    numbering = stated.get("numbering", "imported")
+    numbering = stated.get("numbering", options.numbering or "imported")
     if numbering not in NUMBERINGS:
         raise TripeaksError(f"{name}: unknown numbering {numbering!r}")
     if not {"number", "redeals"} <= set(columns):

@@ -42,8 +42,7 @@ class Folder:
         parts, others = self._parquet_files()
         if self.manifest() is None:
             return sorted(parts + others, key=_natural_order)
-        for other in others:
-            _log.warning("%s is not part of this catalogue, but pandas would read it so.", other)
+        _warn_of(others)
         return parts
 
     def _parquet_files(self) -> tuple[list[Path], list[Path]]:
@@ -89,6 +88,7 @@ class Folder:
                 f"{self.path} was begun with different settings ({changes}): "
                 "repeat those, or give --force to start over"
             )
+        _warn_of(others)
         missing = self._missing(parts, wanted.boards or 0)
         for path in self.path.iterdir():
             if _LEFTOVER.fullmatch(path.name):
@@ -112,6 +112,11 @@ class Folder:
                 "give a range as long as its own, or --force to start over"
             )
         return [gap for gap in (*gaps, range(done, total)) if gap]
+
+
+def _warn_of(strangers: list[Path]) -> None:
+    for path in strangers:
+        _log.warning("%s is not part of this catalogue, but pandas would read it so.", path)
 
 
 def _natural_order(path: Path) -> str:

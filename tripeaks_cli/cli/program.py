@@ -49,6 +49,9 @@ def run(arguments: Sequence[str]) -> int:
     logger = logging.getLogger("tripeaks_cli")
     logger.addHandler(_MESSAGES)
     logger.setLevel(logging.INFO)
+    if sys.stdout is None:
+        print("Error: standard output is closed", file=sys.stderr)
+        return 2
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:

@@ -27,6 +27,8 @@ class Rules:
         game = DEFAULT_GAME if game is None else game
         if game not in LAYOUTS:
             raise TripeaksError(f"unknown game {game!r}: choose {' or '.join(LAYOUTS)}")
+        if not {wrap, queens_on_kings} <= {None, True, False}:
+            raise TripeaksError("wrap and queens_on_kings must be true or false")
         rules = cls(
             game,
             game == "tripeaks" if wrap is None else bool(wrap),

@@ -48,6 +48,8 @@ def export(
     form = _format(form, output)
     names = _columns(source, chosen, form, names_of("column", columns, COLUMN_TYPES))
     _check_rules(source.origin.rules, form, names)
+    if chosen.solvable is False and source.origin.redeals_unsolvable:
+        raise TripeaksError("numbered boards are all solvable: --unsolvable needs --raw boards")
     with workers.start() as runner:
         selection = Selection(source, chosen, names, runner)
         if form == "parquet":

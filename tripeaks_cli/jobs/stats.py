@@ -82,6 +82,11 @@ def _figures(source: Source, workers: Workers, checkpoint: PathLike | None) -> d
         raise
     if source.is_selection(seen):
         _log.warning("%s is a selection of boards, which may not be a random sample.", source.name)
+    elif source.origin.numbering == "imported" and tally.boards == tally.stored.total() > 1:
+        _log.warning(
+            "These deals are counted as they stand. If they are numbered boards, "
+            "give their range to count first shuffles."
+        )
     return figures()
 
 

@@ -33,6 +33,13 @@ def verify(
     """Report each fault as it is found, and return the number of boards."""
     seen, boards = NumberSet(), 0
     first, last = source.metadata.first, source.metadata.last
+    untied = source.origin.numbering == "imported" and "numbering" not in source.stored
+    if untied and "redeals" in source.stored:
+        _log.warning(
+            "%s has no numbering column, so its deals are not checked against their numbers "
+            "(see --numbering).",
+            source.name,
+        )
 
     def readable(size: int) -> Iterator[Batch]:
         nonlocal boards
@@ -48,6 +55,8 @@ def verify(
             if first is not None and last is not None:
                 for number in numbers[(numbers < first) | (numbers > last)].tolist():
                     report(Fault(number, f"outside the recorded range {first}-{last}"))
+            if untied:
+                chunk = chunk.without(["redeals"])
             for start in range(0, len(chunk), size):
                 yield chunk.rows(slice(start, start + size))
 

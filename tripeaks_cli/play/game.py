@@ -23,7 +23,8 @@ class Game:
         opening.after(after)  # names the move at fault, if any
         self.number, self.allows_undo = number, undo
         self.history = [opening]
-        self.restart()
+        self.line: list[Move] = []
+        self.seen: set[Card] = opening.visible()
         for word in after.split():
             self.play(parse_move(word))
         self.resumed = bool(self.line)
@@ -31,12 +32,6 @@ class Game:
     @property
     def position(self) -> Position:
         return self.history[-1]
-
-    def restart(self) -> None:
-        del self.history[1:]
-        self.line: list[Move] = []
-        self.seen: set[Card] = self.position.visible()
-        self.resumed = False
 
     def play(self, move: Move) -> None:
         self.history.append(self.position.play(move))

@@ -52,7 +52,7 @@ class Session:
         if command == "undo":
             self.game.undo()
         elif command == "restart":
-            self.game.restart()
+            self.game = Game(self.game.number, self.game.history[0], undo=self._undo)
         elif command == "next":
             board = next(self._boards, None)
             if board is None:

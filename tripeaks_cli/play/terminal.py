@@ -30,6 +30,7 @@ def play_at_terminal(session: Session, resume: Callable[[Game], str], greeting: 
     """`resume` gives the command that would go on from a game."""
     style, reply = Style.of(sys.stdout), session.opening()
     end_reply, message, problem = reply, greeting, reply.records_problem
+    abandoned: Game | None = None
     try:
         with game_screen() as keys:
             _paint(_screen(session.game, reply, end_reply, message or problem, style))
@@ -38,14 +39,22 @@ def play_at_terminal(session: Session, resume: Callable[[Game], str], greeting: 
                     raise KeyboardInterrupt
                 if key in ("q", "Q", CTRL_D):
                     break
+                before = session.game
                 try:
-                    reply = session.do(_command(session.game, key))
+                    if key in ("b", "B") and abandoned:
+                        session.game, abandoned, reply = abandoned, None, Reply()
+                    else:
+                        reply = session.do(_command(session.game, key))
                 except IllegalMoveError as refusal:
                     reply, message = Reply(), _sentence(str(refusal), style)
                 else:
                     message = reply.records_problem or messages.advice_message(
                         session.game, reply, style
                     )
+                    # Restart and next are one key each, so a slip must not cost the game.
+                    under_way = before.line and before.position.status == "playing"
+                    if reply.command in ("restart", "next") and under_way:
+                        abandoned, message = before, "Press b to go back to the game you left."
                     problem = reply.records_problem or problem
                     end_reply = end_reply if reply.advice else reply
                 _paint(_screen(session.game, reply, end_reply, message, style))

@@ -32,13 +32,17 @@ class _Rejoined(io.RawIOBase):
 
     def __init__(self, head: bytes, rest: BinaryIO) -> None:
         self._head, self._rest = head, rest
+        # A short read is the end. Reading on would make a terminal wait for a second Ctrl+D.
+        self._ended = len(head) < _HEAD
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         data, self._head = self._head[: len(buffer)], self._head[len(buffer) :]
-        data = data or self._rest.read(len(buffer))
+        if not data and not self._ended:
+            data = self._rest.read(len(buffer))
+            self._ended = len(data) < len(buffer)
         buffer[: len(data)] = data
         return len(data)
 

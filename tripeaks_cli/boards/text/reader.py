@@ -8,7 +8,7 @@ from tripeaks_cli.boards.text.decoding import MAX_LINE, checked_line, decoded, n
 from tripeaks_cli.boards.text.entry import Entry
 from tripeaks_cli.boards.text.json_boards import read_json, starts_json
 from tripeaks_cli.boards.text.tables import find_header, read_table
-from tripeaks_cli.boards.text.tokens import names_in, split_words
+from tripeaks_cli.boards.text.tokens import count_cards, split_words
 from tripeaks_cli.boards.text.typed import read_settings, read_typed
 from tripeaks_cli.errors import TripeaksError
 
@@ -42,7 +42,7 @@ def read_entries(stream: BinaryIO, size: int | None = None) -> Iterator[Entry]:
         stated |= read_settings(number, line)
         # Boards above a header would be dropped with the titles, so stop looking at the first.
         words = split_words(line.partition("#")[0])
-        cards += sum(len(names_in(word)) for word in words if not word.isdigit() or len(word) < 3)
+        cards += count_cards([word for word in words if not word.isdigit() or len(word) < 3])
         if cards > _CARDS_IN_TITLES:
             break
     yield from read_typed(chain(above, lines))

@@ -20,6 +20,7 @@ _PEAKS_FIRST, _BASE_FIRST, _GOLF_ROWS, _GOLF_COLUMNS = (
 _SHAPES = (_PEAKS_FIRST, _BASE_FIRST, _GOLF_ROWS, _GOLF_COLUMNS)
 _GAME_BY_SIZE = {layout.size: game for game, layout in LAYOUTS.items()}
 _STOCK_SIZES = [layout.stock_size for layout in LAYOUTS.values()]
+_LONGEST_ROW = max(_PEAKS_FIRST)
 _ADVICE = "put Waste: and Stock: in front of those cards"
 
 
@@ -30,6 +31,7 @@ class TypedBoard:
     rows: Rows = field(default_factory=list)  # the lines with no label
     labelled: dict[str, list[Token]] = field(default_factory=dict)  # "waste" and "stock"
     tokens: list[Token] = field(default_factory=list)  # all of them, as typed
+    row_numbers: list[int] = field(default_factory=list)  # of headings such as "Row 2:"
     _label: str | None = None
 
     def add(self, label: str | None, tokens: list[Token]) -> None:
@@ -58,6 +60,12 @@ class TypedBoard:
             # Checked as typed, so that a message counts the cards as the typist would.
             deck, made_up, note = to_deck([token.name for token in self.tokens])
             game, ordered = self._by_labels() if self.labelled else _by_lengths(self.rows)
+            if game == "golf" and self.row_numbers != sorted(self.row_numbers):
+                raise TripeaksError(
+                    "the rows are not numbered in order: type the most buried first, as row 1"
+                )
+            if not game and not _reads_in_order(self.rows):
+                note = note or "the lines have no board's shape, so they were read as one deal line"
             if ordered != self.tokens:
                 deck = to_deck([token.name for token in ordered])[0]
         return Entry(first, deck, {"game": game} if game else {}, {}, made_up, note)
@@ -75,6 +83,11 @@ class TypedBoard:
                 "but TriPeaks has 28, 1 and 23, and Golf 35, 1 and 16"
             )
         _refuse_near_miss(rows)
+        if _lengths(rows) not in _SHAPES and not _reads_in_order(rows):
+            raise TripeaksError(
+                f"the tableau's lines have {_counts(_lengths(rows))} cards: type TriPeaks in rows "
+                f"of {_counts(_PEAKS_FIRST)}, and Golf in 5 rows of 7 or 7 columns of 5"
+            )
         return _GAME_BY_SIZE[size], _tableau(rows) + waste + stock
 
 
@@ -96,8 +109,6 @@ def _by_lengths(rows: Rows) -> tuple[str | None, list[Token]]:
         stock_size = DECK_SIZE - sum(shape) - 1
         rest = lengths[len(shape) :]
         if lengths[: len(shape)] == shape:
-            if rest == (stock_size, 1):
-                raise TripeaksError(f"the last card may be the waste or end the stock: {_ADVICE}")
             # One long line, folded every so many cards, has the same lengths by chance.
             folded = len(rest) > 1 and len(set(lengths[:-1])) == 1
             if folded and shape == _GOLF_COLUMNS:
@@ -105,23 +116,44 @@ def _by_lengths(rows: Rows) -> tuple[str | None, list[Token]]:
                     "these lines of 5 may be Golf's columns or one deal line folded: "
                     f"{_ADVICE}, or join the lines"
                 )
+            if not folded and rest[0] > 1 and rest[-1] == 1:
+                raise TripeaksError(f"the last card may be the waste or end the stock: {_ADVICE}")
             if not folded and (len(shape) > 1 or rest in ((1, stock_size), (stock_size + 1,))):
                 tableau = _tableau(rows[: len(shape)])
                 return _GAME_BY_SIZE[sum(shape)], tableau + list(chain(*rows[len(shape) :]))
-        elif lengths[-len(shape) :] == shape and (len(shape) > 1 or 1 in lengths[:2]):
-            raise TripeaksError(f"the waste and stock seem to come before the tableau: {_ADVICE}")
+        elif (len(shape) > 1 or len(lengths) <= 3) and any(
+            lengths[at : at + len(shape)] == shape for at in range(1, len(lengths))
+        ):
+            raise TripeaksError(f"the waste or stock seems to come before the tableau: {_ADVICE}")
     _refuse_near_miss(rows)
     return None, list(chain(*rows))
 
 
+def _reads_in_order(rows: Rows) -> bool:
+    """Whether these are one line folded, or TriPeaks' rows from the top, joined or broken."""
+    *full, last = _lengths(rows)
+    if not full or last <= max(full) <= min(full) + (min(full) > _LONGEST_ROW):
+        return True
+    ends, row_ends = set(accumulate(_lengths(rows))), set(accumulate(_PEAKS_FIRST))
+    return ends <= row_ends or ends >= row_ends
+
+
 def _refuse_near_miss(rows: Rows) -> None:
-    """One card on the wrong line must not turn a board as it lies into another, valid deal."""
+    """A slipped card or a broken line must not turn a board into another, valid deal."""
+    lengths = _lengths(rows)
+    ends = list(accumulate(lengths))
     for shape in (_BASE_FIRST, _GOLF_COLUMNS):
-        lengths = _lengths(rows[: len(shape)])
-        if len(lengths) == len(shape) and lengths != shape:
-            ends = zip(accumulate(lengths), accumulate(shape), strict=True)
-            if all(abs(end - wanted) <= 1 for end, wanted in ends):
-                raise TripeaksError(
-                    f"the lines have {', '.join(map(str, lengths))} cards, which is nearly "
-                    f"{', '.join(map(str, shape))}: is a card on the wrong line?"
-                )
+        wanted = list(accumulate(shape))
+        slipped = len(ends) >= len(shape) and all(
+            abs(end - right) <= 1 for end, right in zip(ends, wanted, strict=False)
+        )
+        broken = set(wanted) <= set(ends) and max(lengths) > 1
+        if lengths[: len(shape)] != shape and (slipped or broken):
+            raise TripeaksError(
+                f"the lines have {_counts(lengths)} cards, which is nearly {_counts(shape)}: "
+                "is a card on the wrong line?"
+            )
+
+
+def _counts(lengths: tuple[int, ...]) -> str:
+    return ", ".join(map(str, lengths))

@@ -10,7 +10,7 @@ from tripeaks_cli.boards.text.typed import read_deal
 from tripeaks_cli.errors import TripeaksError, located
 
 _DELIMITERS = ",;\t|"
-_REMARKS = ("#", "```")
+_REMARKS = ("#", "```", "---", ":--")  # the last three come with Markdown
 
 
 class Header(NamedTuple):

@@ -19,6 +19,7 @@ from tripeaks_cli.game.cards import (
 UNKNOWN = "??"
 _WORD = re.compile(r"[^\s,;|\"'`\u2018\u2019\u201c\u201d\[\]()<>\u200b\ufeff]+")
 _LOOSE_SYMBOL = re.compile(r"(?<![^\s,;])(10|\w) (?=[♣♦♥♠♧♢♡♤][\ufe0e\ufe0f]?(?!\w))")
+_GROUP_END = re.compile(r"[|;\])]")
 _RANK, _SUIT = f"[{RANKS}]", f"[{SUITS}]"
 _SUITED_RUN = re.compile(rf"(?:{_RANK}{_SUIT}|\?\?)+")
 _RANK_RUN = re.compile(rf"(?:{_RANK}|\?)+")
@@ -40,8 +41,22 @@ class Token(NamedTuple):
 def split_words(text: str) -> list[str]:
     if not text.isascii():
         text = _LOOSE_SYMBOL.sub(r"\1", unicodedata.normalize("NFKC", text))
-    words = (word.rstrip(".").strip(":") for word in _WORD.findall(text))
+    words = (word.rstrip(".").strip(":*") for word in _WORD.findall(text))
     return [word for word in words if word.strip("-=*_")]
+
+
+def split_groups(text: str) -> list[list[str]]:
+    """The words of a line, in the groups that bars, semicolons, brackets or runs set apart."""
+    words = split_words(text)
+    marked = [group for piece in _GROUP_END.split(text) if (group := split_words(piece))]
+    for groups in (marked, [[word] for word in words]):
+        if 1 < len(groups) < DECK_SIZE and sum(count_cards(group) > 2 for group in groups) > 1:
+            return groups
+    return [words]
+
+
+def count_cards(words: list[str]) -> int:
+    return sum(len(names_in(word)) for word in words)
 
 
 def names_in(word: str) -> list[str]:
@@ -49,6 +64,8 @@ def names_in(word: str) -> list[str]:
     name = word.upper().translate(SUIT_SYMBOLS).replace("10", "T").replace("0", "T")
     if name in CARD_BY_NAME:
         return [name]
+    if name == "XX":
+        return [UNKNOWN]
     if _SUITED_RUN.fullmatch(name):
         return [name[i : i + 2] for i in range(0, len(name), 2)]
     if _RANK_RUN.fullmatch(name):
@@ -69,6 +86,8 @@ def not_a_card(word: str, line: int, advice: str = "") -> TripeaksError:
     shown = "".join(c if c.isprintable() else "?" for c in word[:60])
     if "\ufffd" in shown:
         advice = " (save the file as UTF-8)"
+    elif shown.isdigit() and not advice:
+        advice = " (an Ace is A, and a table needs a header that names its deal column)"
     return TripeaksError(f"line {line}: {shown} is not a card{advice}")
 
 

@@ -7,13 +7,23 @@ from typing import Any
 from tripeaks_cli.boards.text.decoding import Lines
 from tripeaks_cli.boards.text.entry import Entry, parse_value
 from tripeaks_cli.boards.text.shapes import TypedBoard
-from tripeaks_cli.boards.text.tokens import Token, names_in, not_a_card, split_words, tokens_in
+from tripeaks_cli.boards.text.tokens import (
+    UNKNOWN,
+    Token,
+    names_in,
+    not_a_card,
+    split_groups,
+    tokens_in,
+)
 from tripeaks_cli.errors import TripeaksError, located
 from tripeaks_cli.game.cards import CARD_BY_NAME, DECK_SIZE, RANKS, Deck
 from tripeaks_cli.game.rules import RULE_NAMES
 
 _COMMENT = re.compile(r"#|//")
-_SETTING = re.compile(rf"\b({'|'.join(RULE_NAMES)})\s*=\s*([\w-]*)", re.IGNORECASE | re.ASCII)
+_FACE_DOWN = re.compile(r"\[##\]|(?<!\S)##(?= +##(?!\S))|(?<=## )##(?!\S)")
+_SETTING = re.compile(
+    rf"\b(no[-_])?({'|'.join(RULE_NAMES).replace('_', '[-_]')})\s*=\s*([\w-]*)", re.I | re.A
+)
 _PARTS = {
     "waste": "waste",
     "discard": "waste",
@@ -24,12 +34,15 @@ _PARTS = {
     "tableau": "tableau",
 }
 _LABEL = re.compile(
-    rf"\b({'|'.join(_PARTS)})\b(?: pile| card)?(?:\s*\(\d+\))?\s*[:=]?", re.I | re.A
+    rf"\b({'|'.join(_PARTS)})\b(?: pile| card)?(?:\s*\(\d+(?: cards)?\))?\s*[:=]?", re.I | re.A
 )
 # "Row 2:", "Board #7:", "3.": these only count what follows.
 _HEADING = re.compile(
-    r"\s*(?:(?:board|deal|game|level|row|col|column|pile)\s*#?\d*\s*:|\d+[:.)](?=\s))", re.I
+    r"\s*(?:(?:board|deal|deck|game|level|row|col|column|(?:draw )?pile|draw)\s*#?\d*\s*:"
+    r"|\d+[:.)](?=\s))",
+    re.I,
 )
+_ROW_NUMBER = re.compile(r"\s*row\s*#?(\d{1,2})\s*:", re.I | re.A)
 _MAX_TITLE_LINES = 20
 _SPARE_CARDS = 2  # a board this much too long has extra cards, and is not two boards
 
@@ -46,9 +59,14 @@ def exact_deck(line: str) -> Deck | None:
 def read_settings(number: int, line: str) -> dict[str, Any]:
     """The game and rules in a comment such as `# game=golf wrap=false`."""
     comment = _COMMENT.split(line, 1)[1:]
+    settings = {}
     with located(f"line {number}"):
-        found = _SETTING.findall(comment[0]) if comment else []
-        return {name.lower(): parse_value(name.lower(), value) for name, value in found}
+        for negation, spelled, value in _SETTING.findall(comment[0].lower()) if comment else []:
+            name = spelled.replace("-", "_")
+            if negation:
+                raise TripeaksError(f"write {name}=true or {name}=false, not {negation}{spelled}")
+            settings[name] = parse_value(name, value)
+    return settings
 
 
 def read_deal(number: int, text: str) -> Entry:
@@ -84,6 +102,7 @@ def read_typed(lines: Lines) -> Iterator[Entry]:
                     raise not_a_card(title, number, " (a comment starts with #)")
                 titles.append((title, number))
                 continue
+            board.row_numbers += map(int, _ROW_NUMBER.findall(line))
             _add_line(board, [(label, tokens_in(some, number)) for label, some in parts])
             if len(board.tokens) < DECK_SIZE:
                 continue
@@ -122,9 +141,13 @@ def _labelled_words(line: str) -> list[tuple[str | None, list[str]]]:
         # "Board 7:" alone is a title, and "7. 8. 9." is ranks.
         if not re.match(r"\s*\w{1,2}\.", rest):
             line = rest
-    pieces = _LABEL.split(_COMMENT.split(line, 1)[0])
+    pieces = _LABEL.split(_COMMENT.split(_FACE_DOWN.sub(f" {UNKNOWN} ", line), 1)[0])
     labels = [None, *(_PARTS[label.lower()] for label in pieces[1::2])]
-    return [(label, split_words(text)) for label, text in zip(labels, pieces[::2], strict=True)]
+    return [
+        (None if later else label, words)
+        for label, text in zip(labels, pieces[::2], strict=True)
+        for later, words in enumerate(split_groups(text))
+    ]
 
 
 def _title_word(words: list[str]) -> str | None:
