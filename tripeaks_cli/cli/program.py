@@ -49,6 +49,8 @@ def run(arguments: Sequence[str]) -> int:
     logger = logging.getLogger("tripeaks_cli")
     logger.addHandler(_MESSAGES)
     logger.setLevel(logging.INFO)
+    # Dask logs a traceback for a lost scheduler, which we report in one line.
+    logging.getLogger("distributed.client").disabled = True
     if sys.stdout is None:
         print("Error: standard output is closed", file=sys.stderr)
         return 2
