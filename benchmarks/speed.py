@@ -24,7 +24,7 @@ from tripeaks_cli.solver.shuffle import shuffles
 # Boards for a few seconds of each job on one core.
 SIZES = {
     "tripeaks": {"stats": 100_000, "optima": 400, "baseline": 2000},
-    "golf": {"stats": 8000, "optima": 64, "baseline": 200},
+    "golf": {"stats": 16_000, "optima": 64, "baseline": 200},
 }
 PEER_DEALS = 200
 ROUNDS = 3
