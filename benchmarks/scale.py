@@ -44,7 +44,7 @@ def starting() -> None:
 
 
 @click.command(help=__doc__)
-@click.option("--boards", default=300_000, show_default=True, help="The smaller size.")
+@click.option("--boards", default=100_000, show_default=True, help="The smaller size.")
 def main(boards: int) -> None:
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         starting()
