@@ -14,7 +14,7 @@ catalogue: .venv/installed
 	$(TRIPEAKS) stats build/golf.parquet
 
 test: .venv/installed-dev
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
