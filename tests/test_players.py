@@ -42,6 +42,16 @@ def test_games_replay_under_the_referee(rules, name):
                 assert move != DRAW or not position.playable()
 
 
+def test_the_golf_expert_agrees_with_the_twin_late_in_the_game():
+    dice = random.Random(9)
+    decks = [random_deck(dice) for _ in range(10)]
+    games = zip(decks, play("expert", GOLF, decks).last_line, strict=True)
+    turns = [turn for deck, line in games for turn in steps(GOLF, deck, line)]
+    late = [(at, move) for at, move in turns if at.cards_left <= 12 and at.playable()]
+    assert len(late) > 30
+    assert [move for _, move in late] == [twins.planned_move(at) for at, _ in late]
+
+
 @pytest.mark.parametrize("rules", [TRIPEAKS, GOLF], ids=str)
 @pytest.mark.parametrize("name", STRATEGIES)
 def test_shuffling_the_unseen_cards_changes_no_choice(rules, name):

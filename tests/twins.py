@@ -91,3 +91,29 @@ def best_takes(strategy, position):
     }[strategy]
     best = max(map(merit, takes), default=None)
     return [card for card in takes if merit(card) == best] or [DRAW]
+
+
+def planned_move(position):
+    """The expert's move where the whole tableau shows."""
+    ranks, stock = range(13), len(position.stock)
+    weights = [1 + 16 * sum(card // 4 == rank for card in position.stock) for rank in ranks]
+
+    def takes(tableau, waste_rank):
+        at = position._replace(tableau=tableau, waste=4 * waste_rank)
+        return [(worth(at.play(card).tableau)[card // 4], card) for card in at.playable()]
+
+    @cache
+    def worth(tableau):
+        """For each waste rank, and last for drawing."""
+        if not tableau:
+            return [2**22] * 14
+        taking, drawing = [max(takes(tableau, r), default=[0])[0] for r in ranks], 0
+        for _ in range(2):
+            hits = [r for r in ranks if taking[r] > drawing]
+            gain = stock * sum(weights[r] * taking[r] for r in hits)
+            drawing = gain // (3 * sum(weights) + stock * sum(weights[r] for r in hits))
+        return [max(value, drawing) for value in [*taking, 0]]
+
+    best = worth(position.tableau)[position.waste // 4]
+    best_cards = [c for value, c in takes(position.tableau, position.waste // 4) if value == best]
+    return best_cards[-1] if best_cards else DRAW
