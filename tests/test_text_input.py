@@ -95,7 +95,7 @@ def test_one_deal_in_many_spellings(cli, text):
         (f'// mine\n{{"deal": "{DEAL}"}}\n', "line 2: JSON must begin the file"),
         ("AS " * 400_000, "longer than 1 MB"),
         (bytes(range(256)), "binary"),
-        (gzip.compress(DEAL.encode()), "gzip"),
+        (gzip.compress(DEAL.encode(), mtime=0), "gzip"),
         (f"\x1b[31m{DEAL}", "colour codes"),
     ],
     ids=lambda value: repr(value[:14]),
