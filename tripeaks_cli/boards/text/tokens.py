@@ -48,7 +48,8 @@ def split_words(text: str) -> list[str]:
 def split_groups(text: str) -> list[list[str]]:
     """The words of a line, in the groups that bars, semicolons, brackets or runs set apart."""
     words = split_words(text)
-    marked = [group for piece in _GROUP_END.split(text) if (group := split_words(piece))]
+    pieces = _GROUP_END.split(text)
+    marked = list(filter(None, map(split_words, pieces))) if len(pieces) > 1 else [words]
     for groups in (marked, [[word] for word in words]):
         if 1 < len(groups) < DECK_SIZE and sum(count_cards(group) > 2 for group in groups) > 1:
             return groups
