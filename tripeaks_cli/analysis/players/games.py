@@ -42,8 +42,8 @@ def play_games(
     strategy: Strategy, rules: Rules, decks: Array, plays: int, seed: int, streams: Array
 ) -> Outcomes:
     """Play each deck `plays` times. The dice depend on `seed` and its stream, never on a deck."""
-    sums = (np.zeros(len(decks), np.int64) for _ in range(3))
-    outcomes = Outcomes(next(sums), next(sums), next(sums), np.empty_like(decks, np.uint8))
+    wins, score, cards_left = np.zeros((3, len(decks)), np.int64)
+    outcomes = Outcomes(wins, score, cards_left, np.empty_like(decks, np.uint8))
     _play_games(
         int(strategy),
         table_of(rules),

@@ -30,8 +30,13 @@ class Table(NamedTuple):
 @cache
 def table_of(rules: Rules) -> Table:
     layout = rules.layout
-    masks = (np.array(m, np.int64) for m in (layout.covered_by, layout.covers, layout.piles))
-    return Table(next(masks), next(masks), next(masks), accepted_ranks(rules), layout.face_up)
+    return Table(
+        covered_by=np.array(layout.covered_by, np.int64),
+        covers=np.array(layout.covers, np.int64),
+        piles=np.array(layout.piles, np.int64),
+        accepts=accepted_ranks(rules),
+        face_up=layout.face_up,
+    )
 
 
 class Turn(NamedTuple):
