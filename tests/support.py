@@ -27,6 +27,10 @@ ALL_RULES = [
 
 each_rules = pytest.mark.parametrize("rules", ALL_RULES, ids=str)
 each_game = pytest.mark.parametrize("game", ["tripeaks", "golf"])
+# The rule sets with reference values, and the prefix of their columns.
+each_reference = pytest.mark.parametrize(
+    ("rules", "prefix"), [(TRIPEAKS, ""), (Rules.of(wrap=False), "no_wrap_"), (GOLF, "")], ids=str
+)
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals or a pseudo-terminal")
 
 

@@ -1,18 +1,13 @@
-import pytest
 import twins
-from support import GOLF, TRIPEAKS, deck_of, each_rules, late_positions, read_csv
+from support import TRIPEAKS, deck_of, each_reference, each_rules, late_positions, read_csv
 
 import tripeaks_cli
 from tripeaks_cli.game.cards import spell
 from tripeaks_cli.game.position import Position
-from tripeaks_cli.game.rules import Rules
 from tripeaks_cli.solver.inputs import Positions
 from tripeaks_cli.solver.optima import best_line, optima
 
 COLUMNS = ("best_score", "best_winning_score", "best_chain")
-REFERENCES = pytest.mark.parametrize(
-    ("rules", "prefix"), [(TRIPEAKS, ""), (Rules.of(wrap=False), "no_wrap_"), (GOLF, "")], ids=str
-)
 
 
 def expected(row, prefix):
@@ -28,7 +23,7 @@ def replayed(start):
     return best.score, winning and winning.score, chain.longest_chain
 
 
-@REFERENCES
+@each_reference
 def test_reference_values(cli, rules, prefix):
     rows = read_csv(f"{rules.game}.csv")
     deals = "\n".join(row["deal"] for row in rows)
@@ -36,7 +31,7 @@ def test_reference_values(cli, rules, prefix):
     assert [tuple(line.values()) for line in found.lines()] == [expected(r, prefix) for r in rows]
 
 
-@REFERENCES
+@each_reference
 def test_lines_replay_to_the_reference_values(rules, prefix):
     for row in read_csv(f"{rules.game}.csv")[:25]:
         assert replayed(Position.opening(rules, deck_of(row["deal"]))) == expected(row, prefix)

@@ -8,6 +8,7 @@ from support import (
     TRIPEAKS,
     as_rows,
     deck_of,
+    each_reference,
     each_rules,
     late_positions,
     line_of,
@@ -35,9 +36,7 @@ def openings(rules, rows):
     return [Position.opening(rules, deck_of(row["deal"])) for row in rows]
 
 
-@pytest.mark.parametrize(
-    ("rules", "prefix"), [(TRIPEAKS, ""), (Rules.of(wrap=False), "no_wrap_"), (GOLF, "")], ids=str
-)
+@each_reference
 def test_reference_draws_and_cards_left(rules, prefix):
     rows = read_csv(f"{rules.game}.csv")
     found = [
