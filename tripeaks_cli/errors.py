@@ -12,6 +12,10 @@ class IllegalMoveError(TripeaksError):
     """A move or command that the position does not allow."""
 
 
+class NotAMoveError(IllegalMoveError):
+    """A word that names no move in any position."""
+
+
 @contextmanager
 def located(place: str) -> Iterator[None]:
     """Put `place` in front of the message of any error of ours raised inside."""

@@ -2,14 +2,30 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import IntEnum, StrEnum
 
 from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.files import PathLike
 
-GOALS = ("draws", "score", "winning-score", "chain")
 GRADES = ("easy", "medium", "hard", "expert")
 EXPORT_FORMATS = ("line", "csv", "json", "jsonl", "pysol", "solvitaire", "parquet")
 MAX_PLAYS = 10**6
+DEFAULT_EFFORT = 4_000_000  # states that a search may visit for one deal
+
+
+class Goal(StrEnum):
+    DRAWS = "draws"
+    SCORE = "score"
+    WINNING_SCORE = "winning-score"
+    CHAIN = "chain"
+    REVEAL = "reveal"
+    RANK = "rank"
+
+
+class Numbering(StrEnum):
+    NATIVE = "native"
+    PYSOLFC = "pysolfc"
+    IMPORTED = "imported"
 
 
 def names_of(what: str, given: str | Iterable[str], known: Collection[str]) -> list[str]:
@@ -24,11 +40,16 @@ def names_of(what: str, given: str | Iterable[str], known: Collection[str]) -> l
 class BoardOptions:
     """The flags that go with BOARDS. None means not given."""
 
-    game: str | None = None
+    game: PathLike | None = None
     wrap: bool | None = None
     queens_on_kings: bool | None = None
     numbering: str | None = None
     raw: bool | None = None
+    stock: int | None = None
+    scoring: str | None = None
+    effort: int | None = None
+    stock_reversed: bool = False
+    open_row_first: bool = False
 
 
 class Strategy(IntEnum):

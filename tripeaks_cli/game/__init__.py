@@ -1,1 +1,1 @@
-"""Cards, layouts, rules and positions in plain Python: the referee for everything else."""
+"""Games as data, and their positions, in plain Python: the referee for everything else."""

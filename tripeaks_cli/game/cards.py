@@ -1,24 +1,34 @@
-"""Cards and moves, as numbers and as text."""
+"""Cards and moves as numbers, and the names of cards.
+
+A card is 4 * rank + suit. Three more ranks follow the King, so that one table says what fits what:
+
+    card   0-3   4-7   ...  48-51   52    56       60
+    rank   0     1     ...  12      13    14       15
+           Aces  Twos       Kings   wild  no card  unknown
+"""
 
 from collections.abc import Iterable
 
-from tripeaks_cli.errors import IllegalMoveError
-
-Card = int  # 4 * rank + suit, so 0 to 51 run AC AD AH AS 2C ... KS
-Move = int  # a card to take, or DRAW
-Deck = bytes  # 52 cards in deal-line order
+Card = int
+Move = int  # the spot to take, or DRAW
 
 RANKS = "A23456789TJQK"
 SUITS = "CDHS"
-ACE, KING = 0, 12
+ACE, KING, WILD_RANK, NO_RANK, UNKNOWN_RANK = 0, 12, 13, 14, 15
+RANK_CODES = 16
 DECK_SIZE = 52
-DRAW: Move = DECK_SIZE
+WILD: Card = 4 * WILD_RANK
+NO_CARD: Card = 4 * NO_RANK  # a spot whose card is gone, or an empty waste
+UNKNOWN: Card = 4 * UNKNOWN_RANK
+
+MAX_SPOTS = 64  # a tableau is one machine word
+MAX_STOCK = 100
+DRAW: Move = MAX_SPOTS
 NO_MOVE = DRAW + 1  # pads rows of moves
 
-CARD_NAMES = tuple(rank + suit for rank in RANKS for suit in SUITS)
-MOVE_NAMES = (*CARD_NAMES, "d")
-CARD_BY_NAME = {name: card for card, name in enumerate(CARD_NAMES)}
-_MOVE_BY_NAME = {name: move for move, name in enumerate(MOVE_NAMES)}
+DECK_NAMES = tuple(rank + suit for rank in RANKS for suit in SUITS)
+CARD_BY_NAME = {name: card for card, name in enumerate((*DECK_NAMES, "WW"))}
+CARD_NAMES = {card: name for name, card in CARD_BY_NAME.items()} | {NO_CARD: "--", UNKNOWN: "??"}
 SUIT_SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", SUITS * 2, "\ufe0e\ufe0f")
 
 
@@ -26,18 +36,10 @@ def rank_of(card: Card) -> int:
     return card // 4
 
 
-def spell(moves: Iterable[Move]) -> str:
-    """A deal line or a line of play."""
-    return " ".join([MOVE_NAMES[move] for move in moves])
+def spell(cards: Iterable[Card]) -> str:
+    return " ".join([CARD_NAMES[card] for card in cards])
 
 
-def parse_move(word: str) -> Move:
-    """Read `d` or a card, in any case, with `10` or `T` and a suit letter or symbol."""
-    if word in _MOVE_BY_NAME:
-        return _MOVE_BY_NAME[word]
-    name = word.upper().translate(SUIT_SYMBOLS).replace("10", "T")
-    if name in ("D", "DRAW"):
-        return DRAW
-    if name not in CARD_BY_NAME:
-        raise IllegalMoveError("that is not a move: give a card such as 7H, or d to draw")
-    return CARD_BY_NAME[name]
+def plain_name(word: str) -> str:
+    """A card or a rank as we spell it, from any case, `10` for `T` and suit symbols."""
+    return word.upper().translate(SUIT_SYMBOLS).replace("10", "T")

@@ -1,94 +1,106 @@
-"""A position, and the one move checker that play, verify and the tests all go through."""
+"""A position, and the one move checker that play, the solver's lines and the tests go through."""
 
+from enum import StrEnum
 from typing import NamedTuple
 
 from tripeaks_cli.errors import IllegalMoveError
-from tripeaks_cli.game.cards import CARD_NAMES, DRAW, Card, Deck, Move, parse_move, rank_of
-from tripeaks_cli.game.layouts import Bitboard
-from tripeaks_cli.game.rules import CLEARING_BONUS, Rules
+from tripeaks_cli.game.cards import CARD_NAMES, DRAW, NO_CARD, Card, Move, rank_of
+from tripeaks_cli.game.deal import Deal
+from tripeaks_cli.game.layout import Bitboard, bitboard
+from tripeaks_cli.game.variant import Variant
+
+
+class Status(StrEnum):
+    PLAYING = "playing"
+    WON = "won"
+    LOST = "lost"
 
 
 class Position(NamedTuple):
-    rules: Rules
-    deck: Deck
-    tableau: Bitboard
+    """A deal, and how far play has come. The counts run from where the deal begins."""
+
+    variant: Variant
+    deal: Deal
+    tableau: Bitboard  # the spots that still hold their card
     waste: Card
     draws: int = 0
     chain: int = 0
     longest_chain: int = 0
     score: int = 0
+    moves: int = 0
 
     @classmethod
-    def opening(cls, rules: Rules, deck: Deck) -> "Position":
-        return cls(rules, deck, rules.layout.full, deck[rules.layout.size])
+    def opening(cls, variant: Variant, deal: Deal) -> "Position":
+        held = variant.layout.full
+        if NO_CARD in deal.tableau:
+            held = bitboard(spot for spot, card in enumerate(deal.tableau) if card != NO_CARD)
+        return cls(variant, deal, held, deal.waste)
 
     @property
     def cards_left(self) -> int:
         return self.tableau.bit_count()
 
     @property
-    def stock(self) -> Deck:
+    def stock(self) -> bytes:
         """The cards still to be drawn, next first."""
-        return self.deck[self.rules.layout.size + 1 + self.draws :]
+        return self.deal.stock[self.draws :]
 
     @property
-    def moves(self) -> int:
-        return self.rules.layout.size - self.cards_left + self.draws
-
-    @property
-    def status(self) -> str:
+    def status(self) -> Status:
         if not self.tableau:
-            return "won"
-        return "playing" if self.stock or self.playable() else "lost"
+            return Status.WON
+        return Status.PLAYING if self.stock or self.playable() else Status.LOST
 
-    def holds(self, position: int) -> bool:
-        return bool(self.tableau >> position & 1)
+    def holds(self, spot: int) -> bool:
+        return bool(self.tableau >> spot & 1)
 
-    def is_open(self, position: int) -> bool:
-        return self.holds(position) and not self.tableau & self.rules.layout.covered_by[position]
+    def is_open(self, spot: int) -> bool:
+        return self.holds(spot) and not self.tableau & self.variant.layout.covered_by[spot]
 
-    def is_face_up(self, position: int) -> bool:
-        always = bool(self.rules.layout.face_up >> position & 1)
-        return self.is_open(position) or (always and self.holds(position))
+    def is_face_up(self, spot: int) -> bool:
+        always = bool(self.variant.layout.face_up >> spot & 1)
+        return self.is_open(spot) or (always and self.holds(spot))
 
-    def visible(self) -> set[Card]:
-        """The cards that a player can see now."""
-        positions = range(self.rules.layout.size)
-        return {self.waste, *(self.deck[p] for p in positions if self.is_face_up(p))}
+    def open_spots(self) -> list[int]:
+        return self.variant.layout.open_in(self.tableau)
 
-    def playable(self) -> list[Card]:
-        """The cards that can be taken, in position order."""
-        fits = self.rules.fits[rank_of(self.waste)]
-        tableau = enumerate(self.deck[: self.rules.layout.size])
-        return [card for p, card in tableau if self.is_open(p) and fits[rank_of(card)]]
+    def playable(self) -> list[int]:
+        """The spots whose cards can be taken."""
+        fits = self.variant.fits[rank_of(self.waste)]
+        return [spot for spot in self.open_spots() if fits[rank_of(self.deal.tableau[spot])]]
+
+    def legal_moves(self) -> list[Move]:
+        return self.playable() + [DRAW] * bool(self.stock and self.tableau)
 
     def play(self, move: Move) -> "Position":
         """The position after `move`. A refusal never tells where an unseen card is."""
-        rules, deck, tableau, waste, draws, chain, longest, score = self
-        if not tableau:
+        if not self.tableau:
             raise IllegalMoveError("the game is already won")
-        if move == DRAW:
-            if not (stock := self.stock):
-                raise IllegalMoveError("the stock is empty")
-            return Position(rules, deck, tableau, stock[0], draws + 1, 0, longest, score)
-        position = deck.index(move)
-        if not self.is_open(position):
-            raise IllegalMoveError("that card is not open")
-        if not rules.fits[rank_of(waste)][rank_of(move)]:
-            raise IllegalMoveError(
-                f"wrong rank: {CARD_NAMES[move]} does not go on {CARD_NAMES[waste]}"
-            )
-        tableau ^= 1 << position
-        chain += 1
-        score += chain if tableau else chain + CLEARING_BONUS
-        return Position(rules, deck, tableau, move, draws, chain, max(longest, chain), score)
+        return self._draw() if move == DRAW else self._take(move)
 
-    def after(self, line: str) -> "Position":
-        """The position after a line of play such as "7H 8S d QD"."""
-        position = self
-        for count, word in enumerate(line.split(), 1):
-            try:
-                position = position.play(parse_move(word))
-            except IllegalMoveError as error:
-                raise IllegalMoveError(f"move {count} ({word:.20}): {error}") from None
-        return position
+    def _draw(self) -> "Position":
+        variant, deal, tableau, _, draws, _, longest, score, moves = self
+        if draws == len(deal.stock):
+            raise IllegalMoveError("the stock is empty")
+        waste = deal.stock[draws]
+        return Position(variant, deal, tableau, waste, draws + 1, 0, longest, score, moves + 1)
+
+    def _take(self, spot: int) -> "Position":
+        variant, deal, tableau, waste, draws, chain, longest, score, moves = self
+        if not self.is_open(spot):
+            raise IllegalMoveError("that card is not open")
+        card, scoring, peaks = deal.tableau[spot], variant.scoring, variant.layout.peaks
+        if not variant.fits[rank_of(waste)][rank_of(card)]:
+            raise IllegalMoveError(
+                f"wrong rank: {CARD_NAMES[card]} does not go on {CARD_NAMES[waste]}"
+            )
+        score += scoring.for_take(chain)
+        if peaks >> spot & 1:
+            score += scoring.for_peak((peaks & ~tableau).bit_count())
+        tableau ^= 1 << spot
+        if not tableau:
+            score += scoring.for_win(len(self.stock))
+        chain += 1
+        return Position(
+            variant, deal, tableau, card, draws, chain, max(longest, chain), score, moves + 1
+        )

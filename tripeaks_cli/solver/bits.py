@@ -36,3 +36,13 @@ def highest(typing: Any, bits: Any) -> Any:
         return builder.sub(zeros.type(63), zeros)
 
     return types.int64(types.int64), generate
+
+
+@intrinsic
+def without_lowest(typing: Any, bits: Any) -> Any:
+    """Not `bits & bits - 1`: LLVM may assume that this never overflows, and spot 63 makes it."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.and_(values[0], builder.sub(values[0], values[0].type(1)))
+
+    return types.int64(types.int64), generate

@@ -1,22 +1,23 @@
-"""A layout compiled into the list of every bitboard it can reach, with the takes between them.
+"""A layout compiled into the list of every tableau it can come to, with the takes between them.
 
 None of this depends on a deal or on the rules, so it is built once for each layout.
 """
 
-import threading
-from functools import cache
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
-from tripeaks_cli.game.layouts import Layout
-from tripeaks_cli.solver.bits import highest, lowest, popcount
+from tripeaks_cli.game.layout import Bitboard, Layout, bitboard, spots_in
+from tripeaks_cli.solver.bits import highest, lowest, popcount, without_lowest
 from tripeaks_cli.solver.compiling import kernel
-from tripeaks_cli.solver.vectors import REGISTERS, Array
+from tripeaks_cli.solver.inputs import words
+from tripeaks_cli.solver.keeping import shared
+from tripeaks_cli.solver.vectors import Array
 
 
 class Graph(NamedTuple):
-    """Nodes are bitboards, full first and empty last, and every take leads to a later node.
+    """Nodes are tableaux, full first and empty last, and every take leads to a later node.
 
     The takes into node `t` are `first_in[t]` to `first_in[t + 1] - 1`; likewise those out of it.
     A take's *slot* holds its value from its source's turn to its target's, and is then reused.
@@ -25,24 +26,32 @@ class Graph(NamedTuple):
     tableau: Array
     cards_left: Array
     first_in: Array
-    in_position: Array
+    in_spot: Array
     in_slot: Array
     in_source: Array
     first_out: Array
-    out_position: Array
+    out_spot: Array
     out_slot: Array
-    out_target: Array
-    by_cards_left: Array  # the nodes, emptiest first
-    first_with_left: Array  # where each count of cards starts in `by_cards_left`
     slots: int
 
 
-_building = threading.Lock()
-
-
 def graph_of(layout: Layout) -> Graph:
-    with _building:
-        return _build(layout)
+    """Call this only for a layout whose tableaux are known to be few enough."""
+    return shared(("graph", layout.covered_by), lambda: _linked(layout, _all_tableaux(layout)))
+
+
+def thin_graph(layout: Layout, share: float) -> Graph:
+    """That share of the nodes which most orders of taking pass through."""
+
+    def build() -> Graph:
+        whole = graph_of(layout)
+        orders_to, orders_from = np.zeros((2, len(whole.tableau)))
+        _count_orders(whole, orders_to, orders_from)
+        traffic = orders_to * orders_from
+        # The first and last nodes have all the traffic, so they are always kept.
+        return _linked(layout, whole.tableau[traffic >= np.quantile(traffic, 1 - share)])
+
+    return shared(("graph", layout.covered_by, share), build)
 
 
 def nodes_of(graph: Graph, tableaux: Array) -> Array:
@@ -53,118 +62,175 @@ def nodes_of(graph: Graph, tableaux: Array) -> Array:
     return nodes
 
 
-@cache
-def _build(layout: Layout) -> Graph:
-    # Any weights give a valid order, as a take lowers the sum. Weighing the cards from left to
-    # right keeps neighbours close in the order, so that most slots are reused while still cached.
-    weights = np.zeros(layout.size, np.int64)
-    by_x = sorted(range(layout.size), key=lambda position: layout.spots[position][::-1])
-    weights[by_x] = 1 << np.arange(layout.size, dtype=np.int64)
-
-    tableau = keys = np.zeros(1, np.int64)
-    for position, beneath in enumerate(layout.covers):
+def _all_tableaux(layout: Layout) -> Array:
+    tableaux, covers = np.zeros(1, np.int64), words(layout.covers)
+    for spot in reversed(layout.open_first):
         # A card can still be there only if every card beneath it is.
-        supported = (tableau & beneath) == beneath
-        tableau = np.concatenate([tableau, tableau[supported] | (1 << position)])
-        keys = np.concatenate([keys, keys[supported] + weights[position]])
-    order = np.argsort(-keys)
-    tableau, keys, nodes = tableau[order], keys[order], len(order)
+        supported = tableaux[tableaux & covers[spot] == covers[spot]]
+        tableaux = np.concatenate([tableaux, supported | words([1 << spot])])
+    return tableaux
 
-    open_cards, cards_left = np.zeros(nodes, np.int64), np.zeros(nodes, np.uint8)
-    first_in, first_out = np.zeros(nodes + 1, np.uint32), np.zeros(nodes + 1, np.uint32)
-    covered_by, covers = np.array(layout.covered_by, np.int64), np.array(layout.covers, np.int64)
-    _count_takes(tableau, covered_by, covers, open_cards, cards_left, first_in, first_out)
-    if np.diff(first_in).max() > REGISTERS:
-        raise ValueError(f"{layout.title} has more takes into one bitboard than the sweep holds")
+
+def _weights(layout: Layout) -> Array:
+    """A power of two for each spot. Nodes go in falling order of their cards' total weight.
+
+    Any weights would do, as a take lowers the total. Weighing from left to right keeps neighbours
+    close in the order, so that most slots are reused while still cached. "Left" is worked out from
+    what covers what, so that how a game is drawn changes no result.
+    """
+    across: dict[int, float] = {}
+    open_so_far = 0
+
+    def place(spot: int) -> float:
+        nonlocal open_so_far
+        if spot not in across:
+            above = [place(other) for other in spots_in(layout.covered_by[spot])]
+            across[spot] = fmean(above) if above else open_so_far
+            open_so_far += not above
+        return across[spot]
+
+    for peak in spots_in(layout.peaks):
+        place(peak)
+    order = sorted(across, key=lambda s: (across[s], -layout.buried_by[s].bit_count(), s))
+    weights: list[Bitboard] = [bitboard([order.index(spot)]) for spot in range(layout.size)]
+    return np.array(weights, np.uint64)
+
+
+def _linked(layout: Layout, tableaux: Array) -> Graph:
+    """These tableaux, with every take that leads from one of them to another."""
+    weights, keys = _weights(layout), np.zeros(len(tableaux), np.uint64)
+    _weigh(tableaux, weights, keys)
+    order = np.argsort(keys)[::-1]
+    tableaux, keys = tableaux[order], keys[order]
+
+    takeable, arrivals = np.zeros(len(keys), np.int64), np.zeros(len(keys), np.uint8)
+    cursors = np.zeros(layout.size, np.int64)
+    _find_takes(tableaux, keys, weights, words(layout.covered_by), cursors, takeable, arrivals)
+    first_in, first_out = _running_total(arrivals), _running_total(count_cards(takeable))
 
     def per_take(dtype: type) -> Array:
         return np.empty(first_out[-1], dtype)
 
     graph = Graph(
-        tableau,
-        cards_left,
-        first_in,
-        in_position=per_take(np.uint8),
+        tableau=tableaux,
+        cards_left=count_cards(tableaux),
+        first_in=first_in,
+        in_spot=per_take(np.uint8),
         in_slot=per_take(np.uint32),
         in_source=per_take(np.uint32),
         first_out=first_out,
-        out_position=per_take(np.uint8),
+        out_spot=per_take(np.uint8),
         out_slot=per_take(np.uint32),
-        out_target=per_take(np.uint32),
-        by_cards_left=np.argsort(cards_left, kind="stable"),
-        first_with_left=np.concatenate([[0], np.cumsum(np.bincount(cards_left))]),
         slots=0,
     )
-    _link(graph, open_cards, keys, weights, np.zeros_like(weights), first_in.copy())
-    slots = _assign_slots(graph, first_in.copy(), np.full(64, -1, np.int64), per_take(np.int32))
+    free = _FreeSlots(first=np.full(64, -1, np.int64), following=per_take(np.int32))
+    slots = _link(graph, takeable, keys, weights, np.zeros_like(cursors), first_in.copy(), free)
     return graph._replace(slots=slots)
 
 
+def count_cards(bitboards: Array) -> Array:
+    return np.bitwise_count(bitboards.view(np.uint64))  # type: ignore[no-any-return]
+
+
+def _running_total(counts: Array) -> Array:
+    return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)]).astype(np.uint32)
+
+
 @kernel
-def _count_takes(
-    tableau: Array,
+def _weigh(tableaux: Array, weights: Array, keys: Array) -> None:
+    for node in range(len(tableaux)):
+        cards = tableaux[node]
+        while cards:
+            keys[node] += weights[lowest(cards)]
+            cards = without_lowest(cards)
+
+
+@kernel
+def _find_takes(
+    tableaux: Array,
+    keys: Array,
+    weights: Array,
     covered_by: Array,
-    covers: Array,
-    open_cards: Array,
-    cards_left: Array,
-    first_in: Array,
-    first_out: Array,
+    cursors: Array,
+    takeable: Array,
+    arrivals: Array,
 ) -> None:
-    for node in range(len(tableau)):
-        cards, takeable, returnable = tableau[node], 0, 0
-        for position in range(len(covers)):
-            takeable |= ((cards & covered_by[position]) == 0) << position
-            returnable |= ((cards & covers[position]) == covers[position]) << position
-        open_cards[node] = takeable & cards
-        cards_left[node] = popcount(cards)
-        first_out[node + 1] = first_out[node] + popcount(takeable & cards)
-        first_in[node + 1] = first_in[node] + popcount(returnable & ~cards)
+    for node in range(len(keys)):
+        cards, open_cards = tableaux[node], 0
+        for spot in range(len(covered_by)):
+            open_cards |= ((cards & covered_by[spot]) == 0) << spot
+        open_cards &= cards
+        while open_cards:
+            spot = lowest(open_cards)
+            open_cards = without_lowest(open_cards)
+            # The takes of one card reach their targets in order, so its cursor only moves on.
+            target, wanted = cursors[spot], keys[node] - weights[spot]
+            while keys[target] > wanted:
+                target += 1
+            cursors[spot] = target
+            if keys[target] == wanted:
+                takeable[node] |= 1 << spot
+                arrivals[target] += 1
+
+
+class _FreeSlots(NamedTuple):
+    """A stack for each lifetime, so that long waits do not scatter the busy slots."""
+
+    first: Array  # [the logarithm of a lifetime]: a slot, or -1
+    following: Array  # [slot]: the next on its stack
 
 
 @kernel
 def _link(
-    graph: Graph, open_cards: Array, keys: Array, weights: Array, cursors: Array, next_in: Array
-) -> None:
-    take = 0
-    for node in range(len(keys)):
-        cards = open_cards[node]
-        while cards:
-            position = lowest(cards)
-            cards &= cards - 1
-            # The takes of one card reach their targets in order, so its cursor only moves on.
-            target = cursors[position]
-            while keys[target] != keys[node] - weights[position]:
-                target += 1
-            cursors[position] = target
-            graph.out_position[take] = graph.in_position[next_in[target]] = position
-            graph.out_target[take] = target
-            graph.in_source[next_in[target]] = node
-            next_in[target] += 1
-            take += 1
+    graph: Graph,
+    takeable: Array,
+    keys: Array,
+    weights: Array,
+    cursors: Array,
+    next_in: Array,
+    free: _FreeSlots,
+) -> int:
+    """Fill in each take, and return how many slots they need.
 
-
-@kernel
-def _assign_slots(graph: Graph, next_in: Array, free: Array, next_free: Array) -> int:
-    """Give each take a slot, and return how many there are.
-
-    A node's outgoing takes may get the slots of its incoming ones: read those first. There is a
-    stack of free slots for each lifetime, so that long waits do not scatter the busy slots.
+    A node's outgoing takes may get the slots of its incoming ones: read those first.
     """
     slots = 0
-    for node in range(len(graph.tableau)):
+    for node in range(len(keys)):
         for take in range(graph.first_in[node], graph.first_in[node + 1]):
             lifetime = highest(node - graph.in_source[take])
-            next_free[graph.in_slot[take]] = free[lifetime]
-            free[lifetime] = graph.in_slot[take]
-        for take in range(graph.first_out[node], graph.first_out[node + 1]):
-            target = graph.out_target[take]
+            free.following[graph.in_slot[take]] = free.first[lifetime]
+            free.first[lifetime] = graph.in_slot[take]
+        cards = takeable[node]
+        for take in range(graph.first_out[node], graph.first_out[node] + popcount(cards)):
+            spot = lowest(cards)
+            cards = without_lowest(cards)
+            target = cursors[spot]
+            while keys[target] != keys[node] - weights[spot]:
+                target += 1
+            cursors[spot] = target
             lifetime = highest(target - node)
-            slot = free[lifetime]
+            slot = free.first[lifetime]
             if slot < 0:
                 slot = slots
                 slots += 1
             else:
-                free[lifetime] = next_free[slot]
-            graph.out_slot[take] = graph.in_slot[next_in[target]] = slot
+                free.first[lifetime] = free.following[slot]
+            arrival = next_in[target]
             next_in[target] += 1
+            graph.out_spot[take] = graph.in_spot[arrival] = spot
+            graph.out_slot[take] = graph.in_slot[arrival] = slot
+            graph.in_source[arrival] = node
     return slots
+
+
+@kernel
+def _count_orders(graph: Graph, orders_to: Array, orders_from: Array) -> None:
+    """In how many orders the cards can be taken up to each node, and from it on."""
+    nodes = len(graph.tableau)
+    orders_to[0] = orders_from[nodes - 1] = 1
+    for node in range(nodes):
+        for take in range(graph.first_in[node], graph.first_in[node + 1]):
+            orders_to[node] += orders_to[graph.in_source[take]]
+    for node in range(nodes - 1, -1, -1):
+        for take in range(graph.first_in[node], graph.first_in[node + 1]):
+            orders_from[graph.in_source[take]] += orders_from[node]

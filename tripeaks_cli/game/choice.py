@@ -1,0 +1,183 @@
+"""Settle which game is meant, from the flags and from what stored boards say of themselves."""
+
+import json
+from collections.abc import Mapping
+from contextlib import nullcontext, suppress
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from tripeaks_cli.errors import TripeaksError, located
+from tripeaks_cli.files import PathLike
+from tripeaks_cli.game.definition import variant_of
+from tripeaks_cli.game.files import (
+    BUILT_IN,
+    DEFAULT_GAME,
+    GameFile,
+    built_in,
+    game_file,
+    parse_definition,
+)
+from tripeaks_cli.game.scoring import CUSTOM
+from tripeaks_cli.game.variant import Variant
+
+# The rules that flags override: each one's name in outputs, and its key in a game file.
+_OVERRIDES = {
+    "wrap": "wrap",
+    "queens_on_kings": "queens_on_kings",
+    "stock_size": "stock",
+    "scoring": "scoring",
+}
+GAME_KEYS = ("game", *_OVERRIDES, "game_key", "definition")  # all that boards can say of a game
+
+
+class GameChoice:
+    """What the flags ask for. None means not given. A game file is read once, here."""
+
+    def __init__(
+        self,
+        game: PathLike | None = None,
+        wrap: bool | None = None,
+        queens_on_kings: bool | None = None,
+        stock: int | None = None,
+        scoring: str | None = None,
+    ) -> None:
+        self._game, self._file = game, None if game is None else game_file(game)
+        given = zip(_OVERRIDES, (wrap, queens_on_kings, stock, scoring), strict=True)
+        self._rules = {name: value for name, value in given if value is not None}
+
+    @property
+    def names_a_game(self) -> bool:
+        return self._file is not None
+
+    def variant(self, stated: Mapping[str, Any] | None = None, place: str = "") -> Variant:
+        """The game of boards that state some of GAME_KEYS. `place` names them in errors."""
+        stated = {key: value for key, value in (stated or {}).items() if key in GAME_KEYS}
+        own = None
+        if "definition" in stated:
+            with located(f"{place}: definition"):
+                own = _stored_variant(stated["definition"])
+            _check_agreement(own, stated, place)
+            stated = own.to_json()
+        for name, value in self._rules.items():
+            if stated.get(name, value) != value:
+                raise _contradiction(flag(name, value), place, name, stated[name])
+        if own is not None and self._file is None:
+            return own
+        rules = {name: stated[name] for name in _OVERRIDES if name in stated} | self._rules
+        file = self._file or _named(stated, place)
+        with located(place) if place and self._file is None else nullcontext():
+            variant = _overridden(file, rules)
+        self._check_same_game(variant, stated, rules, place)
+        return own or variant
+
+    def _check_same_game(
+        self, variant: Variant, stated: Mapping[str, Any], rules: dict[str, Any], place: str
+    ) -> None:
+        name = stated.get("game", variant.name)
+        if "game_key" in stated:
+            same = stated["game_key"] == variant.key
+        elif "game" in stated and name in BUILT_IN:
+            same = False
+            with suppress(TripeaksError):  # rules that only one of the two can have
+                same = _overridden(built_in(name), rules) == variant
+        else:
+            same = name == variant.name
+        if not same:
+            which = f"another game named {name}" if name == variant.name else name
+            raise _contradiction(f"--game {self._game}", place, "game", which)
+        if stated.get("scoring", variant.scoring.name) != variant.scoring.name:
+            raise _contradiction(f"--game {variant.name}", place, "scoring", stated["scoring"])
+
+
+def choose_variant(game: PathLike | None = None, **rules: Any) -> Variant:
+    """A game by its name or path, with any of `wrap`, `queens_on_kings`, `stock` and `scoring`."""
+    return GameChoice(game, **rules).variant()
+
+
+def flag(name: str, value: object) -> str:
+    """How a setting is given on the command line."""
+    word = _OVERRIDES.get(name, name).replace("_", "-")
+    return f"--{'' if value else 'no-'}{word}" if isinstance(value, bool) else f"--{word} {value}"
+
+
+def _contradiction(given: str, place: str, name: str, value: object) -> TripeaksError:
+    return TripeaksError(f"{given} contradicts {place}, where {name} is {_word(value)}")
+
+
+def _word(value: object) -> str:
+    plain = isinstance(value, str) and value.isprintable()
+    return (str(value) if plain else json.dumps(value, default=str))[:100]
+
+
+def _named(stated: Mapping[str, Any], place: str) -> GameFile:
+    """A stored name is never taken for a path: that would let a file choose what we read."""
+    name = stated.get("game", DEFAULT_GAME)
+    if name not in BUILT_IN or "game_key" in stated:
+        raise TripeaksError(
+            f"{place}: unknown game '{_word(name)}': it is not built in, "
+            "so give its game file with --game"
+        )
+    return built_in(name)
+
+
+def _check_agreement(variant: Variant, stated: Mapping[str, Any], place: str) -> None:
+    for name, value in variant.to_json().items():
+        if stated.get(name, value) != value:
+            raise TripeaksError(
+                f"{place}: {name} is {_word(stated[name])}, but {_word(value)} in its definition"
+            )
+
+
+def _overridden(file: GameFile, rules: Mapping[str, Any]) -> Variant:
+    changes = {_OVERRIDES[name]: value for name, value in rules.items() if value != CUSTOM}
+    with located(file.path) if file.path else nullcontext():
+        variant = with_flags(variant_of({**file.definition, **changes}))
+    if file.path is None or variant.built_in:
+        return variant
+    words = " ".join(flag(name, value) for name, value in rules.items() if value != CUSTOM)
+    return replace(variant, flags=("--game", file.path, *words.split()))
+
+
+def _stored_variant(text: object) -> Variant:
+    if not isinstance(text, str):
+        raise TripeaksError("it must be the text of a game file")
+    return with_flags(variant_of(parse_definition(text)))
+
+
+@cache
+def _usual(name: str) -> Variant:
+    return variant_of(built_in(name).definition)
+
+
+def with_flags(variant: Variant) -> Variant:
+    """Marked as built in, with the fewest flags that choose it, if its name and flags can."""
+    if variant.name not in BUILT_IN or variant.scoring.name == CUSTOM:
+        return variant
+    usual = _usual(variant.name)
+    if _without_overrides(variant) != _without_overrides(usual):
+        return variant
+    settings, defaults = variant.to_json(), usual.to_json() | {"game": DEFAULT_GAME}
+    changed = [name for name in ("game", *_OVERRIDES) if settings[name] != defaults[name]]
+    words = " ".join(flag(name, settings[name]) for name in changed)
+    return replace(variant, built_in=True, flags=tuple(words.split()))
+
+
+def _without_overrides(variant: Variant) -> object:
+    layout = variant.layout
+    return layout.covered_by, layout.face_up, layout.wild, variant.pack
+
+
+@cache
+def released_variants() -> tuple[Variant, ...]:
+    """The six rule sets of format 1, which also have fixed thresholds for their grades."""
+    switches = ((True, True), (False, True), (False, False))
+    return tuple(
+        choose_variant(game, wrap=wrap, queens_on_kings=queens_on_kings)
+        for game in ("tripeaks", "golf")
+        for wrap, queens_on_kings in switches
+    )
+
+
+def is_released(variant: Variant) -> bool:
+    return variant in released_variants()

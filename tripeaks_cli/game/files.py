@@ -1,0 +1,82 @@
+"""Game files, in TOML or JSON. The built-in games are such files too."""
+
+import json
+import os
+import tomllib
+from collections import Counter
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tripeaks_cli.errors import TripeaksError, file_errors, located
+from tripeaks_cli.files import PathLike
+from tripeaks_cli.game.definition import Definition
+
+DEFAULT_GAME = "tripeaks"
+MAX_FILE_BYTES = 1_000_000
+_FOLDER = Path(__file__).with_name("built_in")
+# In the order of `tripeaks games`: the classics, then TriPeaks shapes from a first lesson on.
+BUILT_IN = (
+    *(DEFAULT_GAME, "golf", "black-hole", "all-in-a-row"),
+    *("hill", "twins", "valley", "diamonds", "bridge", "volcano", "fortress"),
+)
+
+
+class GameFile(NamedTuple):
+    definition: Definition  # with its name
+    path: str | None = None  # None for a built-in game, or one that a catalogue brought
+
+
+@cache
+def built_in(name: str) -> GameFile:
+    return GameFile(
+        {"name": name} | parse_definition((_FOLDER / f"{name}.toml").read_text("utf-8"))
+    )
+
+
+def game_file(game: PathLike) -> GameFile:
+    """A built-in game by its name, or the file at a path."""
+    if isinstance(game, str) and game.lower() in BUILT_IN:
+        return built_in(game.lower())
+    path = os.fspath(game)
+    if not os.path.exists(path):
+        raise TripeaksError(
+            f"unknown game {path!r}: there is no such file, and the built-in games are "
+            f"{', '.join(BUILT_IN)}"
+        )
+    with file_errors("read", path), open(path, "rb") as stream:
+        encoded = stream.read(MAX_FILE_BYTES + 1)
+    with located(path):
+        if len(encoded) > MAX_FILE_BYTES:
+            raise TripeaksError("a game file may be 1 MB at most")
+        return GameFile({"name": Path(path).stem} | parse_definition(_decoded(encoded)), path)
+
+
+def _decoded(encoded: bytes) -> str:
+    try:
+        return encoded.decode(json.detect_encoding(encoded))
+    except UnicodeDecodeError as error:
+        line = encoded.count(b"\n", 0, error.start) + 1
+        raise TripeaksError(f"line {line} is not UTF-8 text: save the file as UTF-8") from None
+
+
+def parse_definition(text: str) -> dict[str, Any]:
+    """The keys and values of a game file. No TOML begins with a brace, so that tells JSON."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    is_json = text.lstrip().startswith(("{", "[{", "[\n"))
+    try:
+        parsed = json.loads(text, object_pairs_hook=_once_each) if is_json else tomllib.loads(text)
+    except ValueError as error:
+        raise TripeaksError(f"this is not valid {'JSON' if is_json else 'TOML'}: {error}") from None
+    except RecursionError:
+        raise TripeaksError("this is nested too deeply to be a game") from None
+    if not isinstance(parsed, dict):
+        raise TripeaksError('a game is one JSON object: put a list of spots under "spots"')
+    return parsed
+
+
+def _once_each(members: list[tuple[str, Any]]) -> dict[str, Any]:
+    for key, count in Counter(key for key, _ in members).items():
+        if count > 1:
+            raise ValueError(f"the key {json.dumps(key[:40])} is given twice")
+    return dict(members)

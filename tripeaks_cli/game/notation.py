@@ -1,0 +1,84 @@
+"""Moves as text: `d`, a card such as `7H`, or `7H@12` where two open cards are the same."""
+
+import re
+from collections.abc import Iterable
+
+from tripeaks_cli.errors import IllegalMoveError, NotAMoveError
+from tripeaks_cli.game.cards import CARD_BY_NAME, CARD_NAMES, DRAW, RANKS, Move, plain_name
+from tripeaks_cli.game.position import Position
+
+_WITH_SPOT = re.compile(r"(.*)@(\d{1,3})", re.ASCII)
+_RANK_NAMES = {*RANKS, "W"}
+
+
+def spell_move(position: Position, move: Move) -> str:
+    if move == DRAW:
+        return "d"
+    cards = position.deal.tableau
+    name = CARD_NAMES[cards[move]]
+    has_twin = cards.count(cards[move]) > 1 and len(_open_named(position, name)) > 1
+    return f"{name}@{move}" if has_twin else name
+
+
+def spell_line(position: Position, moves: Iterable[Move]) -> str:
+    words = []
+    for move in moves:
+        words.append(spell_move(position, move))
+        position = position.play(move)
+    return " ".join(words)
+
+
+def parse_move(position: Position, word: str, *, ranks_alone: bool = False) -> Move:
+    """The move that a word names. Whether the card fits is for `Position.play` to say."""
+    with_spot = _WITH_SPOT.fullmatch(word)
+    name = plain_name(with_spot[1] if with_spot else word)
+    if name in ("D", "DRAW") and not with_spot:
+        return DRAW
+    names_a_card = name in CARD_BY_NAME or (ranks_alone and name in _RANK_NAMES)
+    if not (names_a_card or (with_spot and not name)):
+        raise NotAMoveError("that is not a move: give a card such as 7H, or d to draw")
+    if not position.tableau:
+        raise IllegalMoveError("the game is already won")
+    if with_spot:
+        return _checked_spot(position, int(with_spot[2]), name)
+    spots = _open_named(position, name)
+    if len(spots) > 1:
+        choices = " or ".join(spell_move(position, spot) for spot in spots)
+        raise IllegalMoveError(f"more than one open card is {name}: write {choices}")
+    if not spots:
+        raise IllegalMoveError("that card is not open")
+    return spots[0]
+
+
+def _open_named(position: Position, name: str) -> list[int]:
+    cards = enumerate(position.deal.tableau)
+    return [s for s, card in cards if CARD_NAMES[card].startswith(name) and position.is_open(s)]
+
+
+def _checked_spot(position: Position, spot: int, name: str) -> int:
+    if spot >= (size := position.variant.layout.size):
+        raise IllegalMoveError(f"there is no spot {spot}: they are 0 to {size - 1}")
+    if not position.is_open(spot):
+        raise IllegalMoveError("that card is not open")
+    if not (there := CARD_NAMES[position.deal.tableau[spot]]).startswith(name):
+        raise IllegalMoveError(f"spot {spot} holds {there}, not {name}")
+    return spot
+
+
+def read_line(
+    position: Position, line: str, *, ranks_alone: bool = False
+) -> tuple[list[Move], Position]:
+    """The moves of a line of play such as "7H 8S d QD", and the position after them."""
+    moves = []
+    for count, word in enumerate(line.split(), 1):
+        try:
+            moves.append(parse_move(position, word, ranks_alone=ranks_alone))
+            position = position.play(moves[-1])
+        except IllegalMoveError as error:
+            shown = word[:20] if word.isprintable() else ascii(word[:20])
+            raise IllegalMoveError(f"move {count} ({shown}): {error}") from None
+    return moves, position
+
+
+def after(position: Position, line: str, *, ranks_alone: bool = False) -> Position:
+    return read_line(position, line, ranks_alone=ranks_alone)[1]

@@ -1,0 +1,207 @@
+"""A game: everything that decides its deals, its legal moves and its score."""
+
+import hashlib
+import json
+from collections import Counter
+from dataclasses import astuple, dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.game.cards import (
+    ACE,
+    CARD_NAMES,
+    DECK_SIZE,
+    KING,
+    MAX_STOCK,
+    NO_CARD,
+    NO_RANK,
+    RANK_CODES,
+    UNKNOWN_RANK,
+    WILD,
+    WILD_RANK,
+    Card,
+)
+from tripeaks_cli.game.deal import Deal
+from tripeaks_cli.game.layout import Layout, spots_in
+from tripeaks_cli.game.scoring import DEFAULT_SCORING, Scoring
+
+_TITLES = {
+    "tripeaks": "TriPeaks",
+    "golf": "Golf",
+    "black-hole": "Black Hole",
+    "all-in-a-row": "All in a Row",
+}
+
+
+class FirstWaste(StrEnum):
+    DEALT = "dealt"
+    NONE = "none"
+
+
+class Pack(NamedTuple):
+    decks: int = 1
+    wilds: int = 0
+    first_waste: FirstWaste | Card = FirstWaste.DEALT
+
+    @property
+    def named_waste(self) -> bytes:
+        return b"" if isinstance(self.first_waste, FirstWaste) else bytes([self.first_waste])
+
+    @property
+    def shuffled(self) -> bytes:
+        """The cards that go into the shuffle, in the order that it starts from."""
+        cards = bytes(range(DECK_SIZE)) * self.decks + bytes([WILD]) * self.wilds
+        return cards.replace(self.named_waste, b"", 1)
+
+    def left_for_stock(self, layout: Layout) -> int:
+        return len(self.shuffled) - layout.size - (self.first_waste is FirstWaste.DEALT)
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    """Variants are equal if their content is, whatever their names and however they are drawn."""
+
+    name: str
+    layout: Layout
+    pack: Pack
+    stock_size: int
+    wrap: bool
+    queens_on_kings: bool
+    scoring: Scoring
+    built_in: bool = False  # whether its name alone brings back its layout and pack
+    flags: tuple[str, ...] | None = None  # those that choose it; None if its file is not known
+
+    def __post_init__(self) -> None:
+        if self.wrap and not self.queens_on_kings:
+            raise TripeaksError(
+                "--no-queens-on-kings (queens_on_kings = false) lets nothing go on a King, but "
+                "wrap lets an Ace go there: use it with --no-wrap (wrap = false)"
+            )
+        if not 0 <= self.stock_size <= MAX_STOCK:
+            raise TripeaksError(f"stock must be from 0 to {MAX_STOCK}, not {self.stock_size}")
+        if self.stock_size > (spare := self.pack.left_for_stock(self.layout)):
+            raise TripeaksError(
+                f"stock is {self.stock_size}, but the pack has only {spare} cards left once "
+                f"{self.layout.size} spots are dealt: shorten it, or add decks"
+            )
+
+    @cached_property
+    def key(self) -> str:
+        """A digest of the content. Stored files hold it, so it never changes."""
+        layout = self.layout
+        content = [
+            [layout.covered_by, layout.face_up, layout.wild],
+            [*self.pack, self.stock_size, self.wrap, self.queens_on_kings],
+            astuple(self.scoring),
+        ]
+        return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Variant) and self.key == other.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    @cached_property
+    def fits(self) -> tuple[tuple[bool, ...], ...]:
+        """`fits[waste][rank]`: may a card of `rank` go on a waste card of rank `waste`?"""
+        ranks = range(RANK_CODES)
+        return tuple(tuple(self._fits(waste, rank) for rank in ranks) for waste in ranks)
+
+    def _fits(self, waste: int, rank: int) -> bool:
+        if rank in (NO_RANK, UNKNOWN_RANK):
+            return False
+        if rank == WILD_RANK or waste in (WILD_RANK, NO_RANK):
+            return True
+        if waste == UNKNOWN_RANK or (waste == KING and not self.queens_on_kings):
+            return False
+        return abs(waste - rank) == 1 or (self.wrap and {waste, rank} == {ACE, KING})
+
+    @property
+    def has_first_waste(self) -> bool:
+        return self.pack.first_waste is not FirstWaste.NONE
+
+    @cached_property
+    def stock_start(self) -> int:
+        """Where the stock begins in a deal line."""
+        return self.layout.size + self.has_first_waste
+
+    @cached_property
+    def line_length(self) -> int:
+        return self.stock_start + self.stock_size
+
+    @cached_property
+    def cards(self) -> Counter[Card]:
+        """Every card that can appear on the table, and how often."""
+        wild_spots = bytes([WILD]) * self.layout.wild.bit_count()
+        return Counter(self.pack.shuffled + self.pack.named_waste + wild_spots)
+
+    def deal(self, line: bytes) -> Deal:
+        """The cards of a deal line, by where they lie."""
+        size = self.layout.size
+        waste = line[size] if self.has_first_waste else NO_CARD
+        return Deal(line[:size], waste, line[self.stock_start :])
+
+    def line(self, deal: Deal) -> bytes:
+        """The reverse of `deal`. A half-played board has a waste card in any game."""
+        return deal.tableau + bytes([deal.waste]) * (deal.waste != NO_CARD) + deal.stock
+
+    def check_line(self, line: bytes) -> None:
+        """Refuse a deal line that this game cannot deal."""
+        if len(line) != self.line_length:
+            raise TripeaksError(
+                f"{len(line)} cards instead of {self.line_length}: {self.title} has "
+                f"{self.layout.size} on the tableau, {int(self.has_first_waste)} on the waste "
+                f"and {self.stock_size} in the stock"
+            )
+        for spot in spots_in(self.layout.wild):
+            if line[spot] != WILD:
+                raise TripeaksError(
+                    f"spot {spot} is always a wild (WW), but holds {CARD_NAMES[line[spot]]}"
+                )
+        for named in self.pack.named_waste:
+            if (waste := self.deal(line).waste) != named:
+                raise TripeaksError(
+                    f"first_waste is {CARD_NAMES[named]} in {self.title}, not {CARD_NAMES[waste]}"
+                )
+        self.check_counts(line)
+
+    def check_counts(self, cards: bytes) -> None:
+        """Refuse more copies of a card than the game has."""
+        for card in Counter(cards) - self.cards:
+            times = {1: "once", 2: "twice"}.get(cards.count(card), f"{cards.count(card)} times")
+            raise TripeaksError(
+                f"{CARD_NAMES[card]} appears {times}, but the pack of {self.title} has "
+                f"{self.cards[card] or 'none'}"
+            )
+
+    @property
+    def undo_by_default(self) -> bool:
+        """With the whole tableau on show, undo would only serve to look at the next stock card."""
+        return self.layout.face_up != self.layout.full or not self.stock_size
+
+    @property
+    def title(self) -> str:
+        return _TITLES.get(self.name, self.name) if self.built_in else self.name
+
+    def to_json(self) -> dict[str, Any]:
+        """The keys that tell which game an answer is for."""
+        return {
+            "game": self.name,
+            "wrap": self.wrap,
+            "queens_on_kings": self.queens_on_kings,
+            "stock_size": self.stock_size,
+            "scoring": self.scoring.name,
+            **({} if self.built_in else {"game_key": self.key}),
+        }
+
+    def __str__(self) -> str:
+        kings = "Queens on Kings" if self.queens_on_kings else "nothing on a King"
+        rules = ["Ace and King connect" if self.wrap else f"no wrap, {kings}"]
+        if self.stock_size != self.pack.left_for_stock(self.layout):
+            rules.append(f"stock of {self.stock_size}")
+        if self.scoring.name != DEFAULT_SCORING:
+            rules.append(f"{self.scoring.name} scoring")
+        return f"{self.title} ({', '.join(rules)})"

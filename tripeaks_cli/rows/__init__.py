@@ -1,0 +1,1 @@
+"""Boards as rows: the columns, the batches that carry them, and their text."""

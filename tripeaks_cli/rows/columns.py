@@ -1,0 +1,89 @@
+"""The one table of columns. A new column starts here."""
+
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+
+class Group(Enum):
+    """Columns that are worked out together."""
+
+    BOARD = auto()  # which board this is
+    CONSTANT = auto()  # the same in every row
+    VERDICT = auto()
+    COUNTS = auto()
+    LINE = auto()
+    OPTIMA = auto()
+    DIFFICULTY = auto()
+
+
+class Column(NamedTuple):
+    kind: type
+    group: Group
+    nullable: bool = False
+    undecidable: bool = False  # null where a search did not prove it
+    since_format: int = 1
+
+
+COLUMNS = {
+    "number": Column(int, Group.BOARD),
+    "redeals": Column(int, Group.BOARD),
+    "game": Column(str, Group.CONSTANT),
+    "wrap": Column(bool, Group.CONSTANT),
+    "queens_on_kings": Column(bool, Group.CONSTANT),
+    "stock_size": Column(int, Group.CONSTANT, since_format=2),
+    "scoring": Column(str, Group.CONSTANT, since_format=2),
+    "game_key": Column(str, Group.CONSTANT, since_format=2),
+    "effort": Column(int, Group.CONSTANT, since_format=2),
+    "numbering": Column(str, Group.CONSTANT),
+    "raw": Column(bool, Group.CONSTANT),
+    "deal": Column(str, Group.BOARD),
+    "solvable": Column(bool, Group.VERDICT, undecidable=True),
+    "min_draws": Column(int, Group.COUNTS, nullable=True),
+    "min_left": Column(int, Group.COUNTS, undecidable=True),
+    "solution": Column(str, Group.LINE, nullable=True),
+    "best_score": Column(int, Group.OPTIMA),
+    "best_winning_score": Column(int, Group.OPTIMA, nullable=True),
+    "best_chain": Column(int, Group.OPTIMA),
+    "win_rate": Column(float, Group.DIFFICULTY),
+    "mean_left": Column(float, Group.DIFFICULTY),
+    "difficulty": Column(str, Group.DIFFICULTY, nullable=True),
+    "grader": Column(int, Group.DIFFICULTY),
+    "definition": Column(str, Group.CONSTANT, since_format=2),
+}
+
+
+def names_in(*groups: Group) -> tuple[str, ...]:
+    return tuple(name for name, column in COLUMNS.items() if column.group in groups)
+
+
+CONSTANTS = names_in(Group.CONSTANT)
+VERDICT = names_in(Group.VERDICT, Group.COUNTS)
+OPTIMA = names_in(Group.OPTIMA)
+DIFFICULTY = names_in(Group.DIFFICULTY)
+EXTRAS = {"optima": OPTIMA, "difficulty": DIFFICULTY}
+FACTS = (*VERDICT, "solution", *OPTIMA, *DIFFICULTY)  # all that follows from a deal and its game
+
+# In memory, `deal` is a row of cards, other text is an object array with None for null, and
+# integers and booleans are int64 with NULL. Numbers past int64 make `number` an object array.
+Columns = dict[str, NDArray[Any]]
+NULL = -1
+MAX_STORED_NUMBER = 2**63 - 1
+_MAX_JSON_NUMBER = 2**53
+
+# Two more columns come from typed text, and never leave the program.
+MADE_UP_SUITS = "made_up_suits"
+OBSERVED = "observed"  # an Observation where the row is a position and has no `deal`, else None
+
+
+def json_number(number: int | None) -> int | str | None:
+    """A board number as JavaScript can hold it."""
+    return str(number) if number is not None and number > _MAX_JSON_NUMBER else number
+
+
+def json_word(value: object) -> str:
+    """A value as messages and text formats spell it."""
+    if value is None:
+        return "null"
+    return str(value).lower() if isinstance(value, bool) else str(value)

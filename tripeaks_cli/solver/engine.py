@@ -1,0 +1,41 @@
+"""The one way to the solvers: a game is swept if its tableaux fit in memory, and else searched."""
+
+from functools import lru_cache
+
+from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.game.tableaux import count_tableaux
+from tripeaks_cli.game.variant import Variant
+from tripeaks_cli.options import DEFAULT_EFFORT
+from tripeaks_cli.solver.verdicts import Solver
+
+# Stored rows depend on which solver a game gets, so this may not fall.
+MAX_SWEPT_TABLEAUX = 2**21
+
+
+@lru_cache(maxsize=256)
+def tableaux_up_to_limit(variant: Variant) -> int:
+    return count_tableaux(variant.layout, MAX_SWEPT_TABLEAUX)
+
+
+def is_swept(variant: Variant) -> bool:
+    return tableaux_up_to_limit(variant) <= MAX_SWEPT_TABLEAUX
+
+
+def require_swept(variant: Variant, what: str) -> None:
+    """Refuse what only a pass over every tableau can prove."""
+    if not is_swept(variant):
+        raise TripeaksError(
+            f"{what} cannot be proved for {variant.title}: it is a large game, with over "
+            f"{MAX_SWEPT_TABLEAUX:,} tableaux, and is only searched for a win"
+        )
+
+
+def solver_for(variant: Variant, effort: int = DEFAULT_EFFORT) -> Solver:
+    # Imported late, as defining kernels slows the start, and a run seldom needs both.
+    if is_swept(variant):
+        from tripeaks_cli.solver.sweep.sweeper import Sweeper
+
+        return Sweeper(variant, tableaux_up_to_limit(variant))
+    from tripeaks_cli.solver.search.searcher import Searcher
+
+    return Searcher(variant, effort)
