@@ -1,1 +1,1 @@
-"""Compiled players. The dealer in `games.py` hands each only what a person would see."""
+"""Compiled players. The dealer in `dealer.py` hands each only what a person would see."""

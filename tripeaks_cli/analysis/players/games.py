@@ -1,139 +1,173 @@
-"""The dealer: it alone holds the deck, and shows a player each card as it turns up."""
+"""Let a player play whole boards, and add up how the games went."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from tripeaks_cli.analysis.players.planner import Plan, choose_by_plan, forget
-from tripeaks_cli.analysis.players.rollouts import choose_by_rollouts
-from tripeaks_cli.analysis.players.simple import choose_simply
-from tripeaks_cli.analysis.players.view import (
-    FACE_DOWN,
-    RANK_COUNT,
-    Table,
-    Turn,
-    View,
-    mark_fitting,
-    opened_by,
-    table_of,
-)
-from tripeaks_cli.game.cards import DECK_SIZE, DRAW, NO_MOVE, SUITS
-from tripeaks_cli.game.rules import CLEARING_BONUS, Rules
+from tripeaks_cli.analysis.players.dealer import Player, Truth, begin, play_on, turn_up
+from tripeaks_cli.analysis.players.simple import SimplePlayer
+from tripeaks_cli.analysis.players.view import Turn, View, copy_view, new_dice, seed_dice
+from tripeaks_cli.game.cards import DRAW, NO_MOVE, UNKNOWN, WILD
+from tripeaks_cli.game.layout import Bitboard
+from tripeaks_cli.game.observation import Observation
+from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.options import Strategy
-from tripeaks_cli.solver.bits import lowest, popcount
-from tripeaks_cli.solver.compiling import helper, inlined, kernel
-from tripeaks_cli.solver.inputs import checked_decks
-from tripeaks_cli.solver.shuffle import mix
+from tripeaks_cli.solver.bits import popcount
+from tripeaks_cli.solver.compiling import inlined, kernel
+from tripeaks_cli.solver.inputs import Table, checked_deals, table_of, words
 from tripeaks_cli.solver.vectors import Array
 
-_OF_EACH_RANK = len(SUITS)
+# Level packs store this version. Raise it with any change to a player's moves or its use of dice.
+PLAYER_VERSION = 1
+NEAR_MISS = 3  # the most cards that a near miss leaves
 
 
 class Outcomes(NamedTuple):
     """For each board, the sums over its plays, and the moves of the last."""
 
     wins: Array
+    near_misses: Array
     score: Array
     cards_left: Array
-    last_line: Array
+    spare: Array  # the stock that wins leave
+    last_line: Array  # padded at the end with NO_MOVE
+
+
+class _Points(NamedTuple):
+    for_take: Array  # [earlier takes in the chain]
+    for_peaks: Array  # [peaks taken]: for all of them
+    for_win: Array  # [stock left]
+    peaks: Bitboard
+
+
+class _Opening(NamedTuple):
+    """What all boards of a game share."""
+
+    undealt: View
+    turn: Turn  # but for its waste card
+    face_up: Bitboard
+    deals_waste: bool
+    points: _Points
 
 
 def play_games(
-    strategy: Strategy, rules: Rules, decks: Array, plays: int, seed: int, streams: Array
+    strategy: Strategy, variant: Variant, deals: Array, plays: int, seed: int, streams: Array
 ) -> Outcomes:
-    """Play each deck `plays` times. The dice depend on `seed` and its stream, never on a deck."""
-    wins, score, cards_left = np.zeros((3, len(decks)), np.int64)
-    outcomes = Outcomes(wins, score, cards_left, np.empty_like(decks, np.uint8))
+    """Play each deal `plays` times. The dice depend on `seed` and its stream, never on a deal."""
+    deals, opening = checked_deals(variant, deals), _opening(variant)
+    if len(streams) != len(deals) or (deals > WILD).any():
+        raise ValueError("each deal needs all its cards, and a stream")
+    lines = np.full((len(deals), variant.layout.size + variant.stock_size), NO_MOVE, np.uint8)
+    wins, near_misses, score, cards_left, spare = np.zeros((5, len(deals)), np.int64)
+    outcomes = Outcomes(wins, near_misses, score, cards_left, spare, lines)
     _play_games(
-        int(strategy),
-        table_of(rules),
-        View.blank(),
-        Plan.blank(rules),
-        checked_decks(decks),
+        _player(strategy, variant),
+        table_of(variant),
+        opening,
+        deals,
         plays,
         np.uint64(seed % 2**64),
         np.array([stream % 2**64 for stream in streams.tolist()], np.uint64),
+        Truth(opening.undealt.ranks.copy(), opening.undealt.stock.copy()),
+        opening.undealt.copy(),
+        opening.undealt.copy(),
+        new_dice(),
         outcomes,
     )
     return outcomes
 
 
+def seconds_a_game(strategy: Strategy, variant: Variant) -> float:
+    """A rough cost. It sizes batches, and no result uses it."""
+    if not strategy.plays_ahead:
+        return 5e-8 * variant.line_length
+    from tripeaks_cli.analysis.players.experts import expert_seconds
+
+    return expert_seconds(variant)
+
+
+def _player(strategy: Strategy, variant: Variant) -> Player:
+    if not strategy.plays_ahead:
+        return SimplePlayer.of(strategy, variant)
+    # Imported late, as defining kernels slows the start.
+    from tripeaks_cli.analysis.players.experts import expert_for
+
+    return expert_for(variant, may_draw=strategy is Strategy.EXPERT)
+
+
+@lru_cache(maxsize=64)
+def _opening(variant: Variant) -> _Opening:
+    layout, scoring, named = variant.layout, variant.scoring, variant.pack.named_waste
+    tableau = bytes(WILD if spot.wild else UNKNOWN for spot in layout.spots)
+    waste = named or bytes([UNKNOWN]) * variant.has_first_waste
+    deal = variant.deal(tableau + waste + bytes([UNKNOWN]) * variant.stock_size)
+    face_up, peaks = words([layout.face_up, layout.peaks]).tolist()
+    points = _Points(
+        np.array([scoring.for_take(earlier) for earlier in range(layout.size)], np.int64),
+        np.cumsum([0, *map(scoring.for_peak, range(layout.size))], dtype=np.int64),
+        np.array([scoring.for_win(left) for left in range(variant.stock_size + 1)], np.int64),
+        peaks,
+    )
+    known = Observation(variant, deal)
+    return _Opening(View.of(known), Turn.of(known), face_up, deal.waste == UNKNOWN, points)
+
+
 @kernel
 def _play_games(
-    strategy: int,
+    player: Player,
     table: Table,
-    view: View,
-    plan: Plan,
-    decks: Array,
+    opening: _Opening,
+    deals: Array,
     plays: int,
     seed: np.uint64,
     streams: Array,
+    truth: Truth,
+    first_view: View,
+    view: View,
+    dice: Array,
     out: Outcomes,
 ) -> None:
-    for row in range(len(decks)):
+    for row in range(len(deals)):
+        first_turn = _lay_out(table, opening, deals[row], truth, first_view)
+        line, moves = out.last_line[row], 0
         for play in range(plays):
-            view.dice[0] = mix(mix(mix(seed) + streams[row]) + np.uint64(play))
-            score, cards_left = _play(strategy, table, view, plan, decks[row], out.last_line[row])
+            seed_dice(dice, seed, streams[row], play)
+            copy_view(first_view, view)
+            begin(player)
+            end, moves = play_on(player, table, view, truth, first_turn, dice, line)
+            cards_left = popcount(end.tableau)
             out.wins[row] += cards_left == 0
-            out.score[row] += score
+            out.near_misses[row] += 0 < cards_left <= NEAR_MISS
+            out.score[row] += _score(opening.points, line, moves, end)
             out.cards_left[row] += cards_left
-
-
-@helper
-def _play(
-    strategy: int, table: Table, view: View, plan: Plan, deck: Array, line: Array
-) -> tuple[int, int]:
-    size = len(table.covers)
-    tableau, open_cards = (1 << size) - 1, 0
-    for position in range(size):
-        view.ranks[position] = FACE_DOWN
-        open_cards |= (table.covered_by[position] == 0) << position
-    for rank in range(RANK_COUNT):
-        view.fitting[rank], view.unseen[rank] = 0, _OF_EACH_RANK
-    _turn_up(table, view, deck, open_cards | table.face_up)
-    forget(plan)
-    top, waste = size, deck[size]
-    view.unseen[waste >> 2] -= 1
-    moves = chain = score = 0
-    while tableau:
-        turn = Turn(tableau, open_cards, waste >> 2, DECK_SIZE - 1 - top)
-        move = _choose(strategy, table, view, plan, turn)
-        if move != DRAW:
-            opened = opened_by(table, tableau, move)
-            _turn_up(table, view, deck, opened & ~table.face_up)
-            tableau, open_cards = tableau ^ 1 << move, open_cards ^ 1 << move | opened
-            waste = line[moves] = deck[move]
-            chain += 1
-            score += chain if tableau else chain + CLEARING_BONUS
-        elif turn.stock_count:
-            top += 1
-            waste, chain, line[moves] = deck[top], 0, DRAW
-            view.unseen[waste >> 2] -= 1
-        else:
-            break
-        moves += 1
-    for unused in range(moves, len(line)):
-        line[unused] = NO_MOVE
-    return score, popcount(tableau)
+            out.spare[row] += end.stock_count  # a loss leaves none
+        for unused in range(moves, len(line)):
+            line[unused] = NO_MOVE
 
 
 @inlined
-def _turn_up(table: Table, view: View, deck: Array, cards: int) -> None:
-    while cards:
-        position = lowest(cards)
-        cards &= cards - 1
-        view.ranks[position] = deck[position] >> 2
-        view.unseen[view.ranks[position]] -= 1
-        mark_fitting(table, view.fitting, position, view.ranks[position])
+def _lay_out(table: Table, opening: _Opening, deal: Array, truth: Truth, view: View) -> Turn:
+    """Deal a board into `truth`, and show `view` its face-up cards."""
+    size, turn = len(truth.ranks), opening.turn
+    for spot in range(size):
+        truth.ranks[spot] = deal[spot] >> 2
+    for place in range(turn.stock_count):
+        truth.stock[place] = deal[len(deal) - 1 - place] >> 2
+    copy_view(opening.undealt, view)
+    turn_up(table, view, truth, opening.face_up)
+    waste_rank = turn.waste_rank
+    if opening.deals_waste:
+        waste_rank = np.int64(deal[size] >> 2)
+        view.unseen[waste_rank] -= 1
+    return Turn(turn.tableau, turn.open_cards, waste_rank, turn.stock_count)
 
 
 @inlined
-def _choose(strategy: int, table: Table, view: View, plan: Plan, turn: Turn) -> int:
-    takes = turn.open_cards & view.fitting[turn.waste_rank]
-    if not takes:
-        return DRAW
-    if strategy not in (Strategy.EXPERT.value, Strategy.EAGER_EXPERT.value):
-        return choose_simply(strategy, table, view, turn, takes)
-    if turn.tableau & ~table.face_up:
-        return choose_by_rollouts(table, view, turn, takes, strategy == Strategy.EXPERT)
-    return choose_by_plan(plan, view, turn, takes, strategy == Strategy.EXPERT)
+def _score(points: _Points, line: Array, moves: int, end: Turn) -> int:
+    score, chain = points.for_peaks[popcount(points.peaks & ~end.tableau)], 0
+    for index in range(moves):
+        took = line[index] != DRAW
+        score += took * points.for_take[chain]
+        chain = took * (chain + 1)
+    return int(score if end.tableau else score + points.for_win[end.stock_count])

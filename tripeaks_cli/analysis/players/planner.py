@@ -1,108 +1,163 @@
-"""The expert where the whole tableau shows: it plans over every bitboard that can follow.
+"""The expert where the whole tableau shows: it plans over every tableau that can follow.
 
 Only the order of the stock is unknown. The plan takes each draw as a fresh pick from the unseen
 ranks, and makes a win worth less for every draw before it. One pass back from the empty tableau
-then gives the worth of each bitboard under each waste rank.
+then gives the worth of each tableau under each waste rank.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from tripeaks_cli.analysis.players.view import RANK_COUNT, Turn, View
-from tripeaks_cli.game.cards import DECK_SIZE, DRAW
-from tripeaks_cli.game.rules import Rules
+from tripeaks_cli.analysis.players.view import CARD_RANKS, Turn, View
+from tripeaks_cli.game.cards import DRAW, MAX_SPOTS, RANK_CODES, UNKNOWN_RANK, WILD_RANK, Move
+from tripeaks_cli.game.layout import Bitboard, Layout
+from tripeaks_cli.game.variant import Variant
+from tripeaks_cli.solver.bits import lowest, popcount, without_lowest
 from tripeaks_cli.solver.compiling import helper, inlined
-from tripeaks_cli.solver.graph import Graph, graph_of
-from tripeaks_cli.solver.vectors import (
-    Array,
-    Vectors,
-    filled,
-    load,
-    maximum,
-    store,
-    vector_array,
-)
+from tripeaks_cli.solver.graph import graph_of
+from tripeaks_cli.solver.inputs import Table
+from tripeaks_cli.solver.keeping import per_thread, shared
+from tripeaks_cli.solver.vectors import Array, Vectors, filled, load, maximum, store, vector_array
 
 # Whole numbers throughout, so that every processor makes the same choices.
 _WIN = 1 << 22
 _HASTE = 3  # a draw costs a win this many parts in (stock + this many) of its worth
 _A_CARD = 16  # a rank's weight for each unseen card; each has 1 more, so that no plan is hopeless
-_LANES = 16
-_DRAWING = _LANES - 1  # the spare lane, which no card goes on
+_DRAWING = UNKNOWN_RANK  # the spare lane, which no card goes on
 # A plan for many cards is dear, and is kept until this many are gone; a small one, until a draw.
 _SMALL, _KEPT_FOR = 20, 5
-_NODE, _PLANNED_CARDS, _PLANNED_STOCK = range(3)
+
+
+class Routes(NamedTuple):
+    """The solver's graph, read forwards: node `n` has takes `first[n]` to `first[n + 1] - 1`."""
+
+    tableau: Array
+    first: Array
+    spot: Array
+    target: Array
+
+
+def routes_of(layout: Layout) -> Routes:
+    def build() -> Routes:
+        graph = graph_of(layout)
+        targets = np.arange(len(graph.tableau), dtype=np.uint32).repeat(np.diff(graph.first_in))
+        by_source = np.argsort(graph.in_source.astype(np.int64) * MAX_SPOTS + graph.in_spot)
+        return Routes(graph.tableau, graph.first_out, graph.in_spot[by_source], targets[by_source])
+
+    return shared(("routes", layout.covered_by), build)
 
 
 class Plan(NamedTuple):
-    graph: Graph
-    worth: Vectors  # [node]: a lane for each waste rank
+    routes: Routes
     goes_on: Vectors  # [rank]: all ones in the lanes of the ranks that it goes on
-    weights: Array
-    notes: Array
+    worth: Vectors  # [node]: a lane for each waste rank
+    weights: Array  # [rank]: how likely a draw is to bring it
+    reached: Array  # a bit for each node; all clear between plans
+    nodes: Array  # those that the plan covers, in order
 
     @classmethod
-    def blank(cls, rules: Rules) -> "Plan":
-        graph, goes_on = graph_of(rules.layout), vector_array(RANK_COUNT, np.int32)
-        goes_on[0][:, :RANK_COUNT] = -np.array(rules.fits, np.int32).T
-        worth = vector_array(len(graph.tableau), np.int32)
-        return cls(graph, worth, goes_on, np.zeros(_LANES, np.int32), np.zeros(3, np.int64))
+    def blank(cls, variant: Variant) -> "Plan":
+        routes, goes_on = routes_of(variant.layout), vector_array(RANK_CODES, np.int32)
+        goes_on[0][:, :_DRAWING] = -np.array(variant.fits, np.int32).T[:, :_DRAWING]
+        count = len(routes.tableau)
+        worth = per_thread(("plan", count), lambda: vector_array(count, np.int32))
+        reached, nodes = np.zeros(count // 64 + 1, np.int64), np.empty(count, np.uint32)
+        return cls(routes, goes_on, worth, np.zeros(RANK_CODES, np.int32), reached, nodes)
+
+
+class Planner(NamedTuple):
+    plan: Plan
+    may_draw: bool
+    values: Array  # [move]: its worth, at the latest choice
+    # One number each, in arrays so that a kernel can change them.
+    node: Array  # where the game stands
+    planned_cards: Array  # the size of the tableau when the plan was made
+    planned_stock: Array  # and that of the stock
+
+    @classmethod
+    def of(cls, variant: Variant, may_draw: bool) -> "Planner":
+        values = np.zeros(DRAW + 1, np.int64)
+        return cls(Plan.blank(variant), may_draw, values, *np.zeros((3, 1), np.int64))
+
+    def begin(self) -> None:
+        self.node[0], self.planned_cards[0], self.planned_stock[0] = 0, MAX_SPOTS + _KEPT_FOR, -1
+
+    def choose(self, table: Table, view: View, turn: Turn, takes: Bitboard, dice: Array) -> Move:
+        cards = popcount(turn.tableau)
+        due = cards <= _SMALL or cards <= self.planned_cards[0] - _KEPT_FOR
+        if due and turn.stock_count != self.planned_stock[0]:
+            make_plan(self.plan, view, self.node[0], turn.stock_count, self.may_draw)
+            self.planned_cards[0], self.planned_stock[0] = cards, turn.stock_count
+        may_draw = self.may_draw and turn.stock_count > 0
+        move, self.node[0] = follow(self.plan, view, self.node[0], takes, may_draw, self.values)
+        return move
 
 
 @inlined
-def forget(plan: Plan) -> None:
-    plan.notes[_NODE], plan.notes[_PLANNED_CARDS], plan.notes[_PLANNED_STOCK] = 0, DECK_SIZE, -1
+def follow(
+    plan: Plan, view: View, node: int, takes: Bitboard, may_draw: bool, values: Array
+) -> tuple[Move, int]:
+    """The plan's move, and the node that it leads to. A tie favours the last take."""
+    routes, worth = plan.routes, plan.worth[0]
+    values[DRAW] = worth[node, _DRAWING] if may_draw else 0
+    move, onward = DRAW, node
+    for take in range(routes.first[node], routes.first[node + 1]):
+        spot, target = np.int64(routes.spot[take]), np.int64(routes.target[take])
+        if takes >> spot & 1:
+            values[spot] = worth[target, view.ranks[spot]]
+            if values[spot] >= values[move]:
+                move, onward = spot, target  # type: ignore[assignment]
+    return move, onward
 
 
 @helper
-def choose_by_plan(plan: Plan, view: View, turn: Turn, takes: int, may_draw: bool) -> int:
-    """A position among `takes`, which is not empty, or DRAW."""
-    graph, notes, worth = plan.graph, plan.notes, plan.worth[0]
-    node = notes[_NODE]
-    cards = graph.cards_left[node]
-    due = cards <= _SMALL or cards <= notes[_PLANNED_CARDS] - _KEPT_FOR
-    if due and turn.stock_count != notes[_PLANNED_STOCK]:
-        _make_plan(plan, view, node, turn.stock_count, may_draw)
-        notes[_PLANNED_CARDS], notes[_PLANNED_STOCK] = cards, turn.stock_count
-    move, best = DRAW, worth[node, _DRAWING] if may_draw and turn.stock_count else 0
-    for take in range(graph.first_out[node], graph.first_out[node + 1]):
-        position, target = graph.out_position[take], graph.out_target[take]
-        if takes >> position & 1 and worth[target, view.ranks[position]] >= best:
-            move, best, notes[_NODE] = position, worth[target, view.ranks[position]], target
-    return move
-
-
-@inlined
-def _make_plan(plan: Plan, view: View, start: int, stock: int, may_draw: bool) -> None:
-    graph, worth, last = plan.graph, plan.worth, len(plan.graph.tableau) - 1
-    for rank in range(RANK_COUNT):
-        plan.weights[rank] = _A_CARD * view.unseen[rank] + 1
-    store(worth, last, filled(worth, _WIN))
-    for node in range(last - 1, start - 1, -1):
-        if graph.tableau[node] & ~graph.tableau[start]:
-            continue
+def make_plan(plan: Plan, view: View, start: int, stock: int, may_draw: bool) -> None:
+    routes, worth, total = plan.routes, plan.worth, 0
+    for rank in range(CARD_RANKS):
+        plan.weights[rank] = _A_CARD * view.unseen[rank] + (rank != WILD_RANK)
+        total += plan.weights[rank]
+    store(worth, len(routes.tableau) - 1, filled(worth, _WIN))
+    for index in range(_list_nodes(plan, start) - 2, -1, -1):
+        node = plan.nodes[index]
         taking = filled(worth, 0)
-        for take in range(graph.first_out[node], graph.first_out[node + 1]):
-            rank = view.ranks[graph.out_position[take]]
-            after = filled(worth, worth[0][graph.out_target[take], rank])
+        for take in range(routes.first[node], routes.first[node + 1]):
+            rank = view.ranks[routes.spot[take]]
+            after = filled(worth, worth[0][routes.target[take], rank])
             taking = maximum(taking, after & load(plan.goes_on, rank))
         store(worth, node, taking)
-        drawing = _worth_of_drawing(plan, node, stock, 0)
+        drawing = _worth_of_drawing(plan, node, stock, total, 0)
         if may_draw:
-            drawing = _worth_of_drawing(plan, node, stock, drawing)
+            drawing = _worth_of_drawing(plan, node, stock, total, drawing)
             store(worth, node, maximum(taking, filled(worth, drawing)))
         else:
-            for lane in range(_LANES):
+            for lane in range(RANK_CODES):
                 worth[0][node, lane] = worth[0][node, lane] or drawing
 
 
 @inlined
-def _worth_of_drawing(plan: Plan, node: int, stock: int, floor: int) -> int:
+def _list_nodes(plan: Plan, start: int) -> int:
+    """List the nodes that `start` leads to, itself first and the empty tableau last."""
+    routes, reached, count = plan.routes, plan.reached, 0
+    reached[start >> 6] = 1 << (start & 63)
+    for word in range(start >> 6, len(reached)):
+        while reached[word]:
+            node = 64 * word + lowest(reached[word])
+            reached[word] = without_lowest(reached[word])
+            plan.nodes[count] = node
+            count += 1
+            for take in range(routes.first[node], routes.first[node + 1]):
+                target = np.int64(routes.target[take])
+                reached[target >> 6] |= 1 << (target & 63)
+    return count
+
+
+@inlined
+def _worth_of_drawing(plan: Plan, node: int, stock: int, total: int, floor: int) -> int:
     """Of drawing until a take worth more than `floor` comes up. `worth` holds the takes'."""
-    gain = hits = total = np.int32(0)
-    for lane in range(_LANES):
-        taking, weight = plan.worth[0][node, lane], plan.weights[lane]
-        hit = np.int32(weight if taking > floor else 0)
-        gain, hits, total = np.int32(gain + hit * taking), np.int32(hits + hit), total + weight
-    return int(stock * gain // (_HASTE * total + stock * hits))
+    gain = hits = 0
+    for lane in range(RANK_CODES):
+        taking = plan.worth[0][node, lane]
+        hit = np.int32(plan.weights[lane] if taking > floor else 0)
+        gain, hits = gain + hit * taking, hits + hit  # type: ignore[assignment]
+    return stock * gain // (_HASTE * total + stock * hits)

@@ -1,151 +1,152 @@
-"""The expert where cards lie face down: it imagines them many times, and plays each move out.
+"""The expert that imagines the unseen cards many times, and plays each move out.
 
 All moves are tried on the same imagined deals, so that luck cancels out. The imagined games are
 played by a quick rule that does not peek either: one that did would favour moves that only work
 with foresight.
 """
 
+from typing import NamedTuple
+
+import numpy as np
+
+from tripeaks_cli.analysis.players.dealer import Truth, gather_unseen, imagine
 from tripeaks_cli.analysis.players.view import (
-    FACE_DOWN,
-    RANK_COUNT,
-    Table,
     Turn,
     View,
-    mark_fitting,
+    after_draw,
+    after_take,
+    copy_view,
     opened_by,
-    roll,
+    see,
+    unknown_spots,
 )
-from tripeaks_cli.game.cards import DRAW
-from tripeaks_cli.solver.bits import lowest, popcount
+from tripeaks_cli.game.cards import DRAW, RANK_CODES, WILD_RANK, Move
+from tripeaks_cli.game.layout import Bitboard
+from tripeaks_cli.game.variant import Variant
+from tripeaks_cli.solver.bits import lowest, popcount, without_lowest
 from tripeaks_cli.solver.compiling import helper, inlined
+from tripeaks_cli.solver.inputs import Table
 from tripeaks_cli.solver.vectors import Array
 
 _WORK = 120_000  # imagined moves for each choice
 _ROUNDS = 3  # the worst move is dropped after each, while more than two remain
-_WIN = 1 << 20  # what a win counts; each card left halves it, so that near misses count too
+_FEWEST_DEALS = 16  # in a round, however many moves there are
+_HALVINGS = 40  # each card left halves what a game counts, so that near misses count too
 # The quick rule's weights, found by hill climbing on shuffles from number 1,000,000,000 on.
 _OPENS, _BURIES, _ONE_NEIGHBOUR, _CONTINUES, _CONTINUES_TWICE = 6, 4, 12, 5, 10
+_WILD = -1000  # a wild is kept until nothing else fits
+
+
+class RolloutPlayer(NamedTuple):
+    may_draw: bool
+    values: Array  # [move]: what its imagined games counted on average, at the latest choice
+    totals: Array  # [move]
+    moves: Array  # those still in the running
+    spot_merit: Array
+    rank_merit: Array
+    pool: Array  # the unseen ranks
+    imagined: View  # with every card filled in
+
+    @classmethod
+    def of(cls, variant: Variant, may_draw: bool) -> "RolloutPlayer":
+        layout = variant.layout
+        values, totals, moves = np.zeros((3, DRAW + 1), np.int64)
+        spot_merit = np.array([_BURIES * buried.bit_count() for buried in layout.buries])
+        rank_merit = np.array([_ONE_NEIGHBOUR * (sum(r[:WILD_RANK]) < 2) for r in variant.fits])
+        rank_merit[WILD_RANK] = _WILD
+        pool = np.zeros(len(variant.pack.shuffled), np.int64)
+        lengths = (layout.size, variant.stock_size, RANK_CODES, RANK_CODES)
+        imagined = View(*(np.zeros(length, np.int64) for length in lengths))
+        return cls(may_draw, values, totals, moves, spot_merit, rank_merit, pool, imagined)
+
+    def begin(self) -> None:
+        pass
+
+    def choose(self, table: Table, view: View, turn: Turn, takes: Bitboard, dice: Array) -> Move:
+        count = 0
+        while takes:
+            self.moves[count] = lowest(takes)
+            takes = without_lowest(takes)
+            count += 1
+        if self.may_draw and turn.stock_count:
+            self.moves[count] = DRAW
+            count += 1
+        if count > 1:
+            _race(self, table, view, turn, count, dice)
+        return int(self.moves[0])
 
 
 @helper
-def choose_by_rollouts(table: Table, view: View, turn: Turn, takes: int, may_draw: bool) -> int:
-    """A position among `takes`, which is not empty, or DRAW."""
-    moves = takes | (may_draw and turn.stock_count > 0) << DRAW
-    if popcount(moves) == 1:
-        return int(lowest(moves))
-    totals, pool, ranks = view.scrap[0], view.scrap[1], view.scrap[2]
-    fitting, burden = view.scrap[3], view.scrap[4]
-    unseen = 0
-    for rank in range(RANK_COUNT):
-        for _ in range(view.unseen[rank]):
-            pool[unseen] = rank
-            unseen += 1
+def _race(
+    player: RolloutPlayer, table: Table, view: View, turn: Turn, count: int, dice: Array
+) -> None:
+    """Put the best of the first `count` moves first."""
+    moves, totals, imagined = player.moves, player.totals, player.imagined
+    unseen, deals = gather_unseen(view, player.pool), 0
     for move in range(DRAW + 1):
         totals[move] = 0
-    _weigh_positions(table, burden)
-
     for _ in range(_ROUNDS):
-        steps = popcount(moves) * (popcount(turn.tableau) + turn.stock_count)
-        for _ in range(_WORK // _ROUNDS // steps):
-            _imagine(table, view, pool, unseen, ranks, fitting)
-            rest = moves
-            while rest:
-                move = lowest(rest)
-                rest &= rest - 1
-                totals[move] += _WIN >> _play_out(table, turn, move, ranks, fitting, pool, burden)
-        if popcount(moves) > 2:
-            moves ^= 1 << _extreme(totals, moves, -1)
-    return _extreme(totals, moves, 1)
+        steps = count * (popcount(turn.tableau) + turn.stock_count)
+        for _ in range(max(_WORK // _ROUNDS // steps, _FEWEST_DEALS)):
+            copy_view(view, imagined)
+            imagine(view, turn, player.pool, unseen, dice, Truth(imagined.ranks, imagined.stock))
+            hidden = unknown_spots(view)
+            while hidden:
+                see(table, imagined, lowest(hidden), imagined.ranks[lowest(hidden)])
+                hidden = without_lowest(hidden)
+            deals += 1
+            for index in range(count):
+                left = _play_out(player, table, turn, moves[index])
+                totals[moves[index]] += (1 << max(_HALVINGS - left, 0)) - left
+        _sort_by(totals, moves, count)
+        for index in range(count):
+            player.values[moves[index]] = totals[moves[index]] // deals
+        count = max(count - 1, 2)
 
 
 @inlined
-def _extreme(totals: Array, moves: int, sign: int) -> int:
-    """The move with the highest total, or with `sign` -1 the lowest. A tie favours a take."""
-    found = lowest(moves)
-    while moves:
-        if sign * totals[lowest(moves)] > sign * totals[found]:
-            found = lowest(moves)
-        moves &= moves - 1
-    return int(found)
+def _sort_by(totals: Array, moves: Array, count: int) -> None:
+    """The highest total first. Ties keep their order, which favours a take."""
+    for index in range(1, count):
+        while index and totals[moves[index]] > totals[moves[index - 1]]:
+            moves[index], moves[index - 1] = moves[index - 1], moves[index]
+            index -= 1
 
 
 @inlined
-def _weigh_positions(table: Table, burden: Array) -> None:
-    """For each position, how many cards cannot be taken before it."""
-    for position in range(len(table.covers)):
-        burden[position] = table.covers[position]
-        for below in range(position):
-            if table.covers[position] >> below & 1:
-                burden[position] |= burden[below]
-    for position in range(len(table.covers)):
-        burden[position] = popcount(burden[position])
-
-
-@inlined
-def _imagine(
-    table: Table, view: View, pool: Array, unseen: int, ranks: Array, fitting: Array
-) -> None:
-    """Shuffle the unseen ranks: the last fill the face-down positions, the first are the stock."""
-    for i in range(unseen - 1, 0, -1):
-        j = roll(view, i + 1)
-        pool[i], pool[j] = pool[j], pool[i]
-    for rank in range(RANK_COUNT):
-        fitting[rank] = view.fitting[rank]
-    for position in range(len(table.covers)):
-        ranks[position] = view.ranks[position]
-        if ranks[position] == FACE_DOWN:
-            unseen -= 1
-            ranks[position] = pool[unseen]
-            mark_fitting(table, fitting, position, ranks[position])
-
-
-@inlined
-def _play_out(
-    table: Table, turn: Turn, move: int, ranks: Array, fitting: Array, stock: Array, burden: Array
-) -> int:
+def _play_out(player: RolloutPlayer, table: Table, turn: Turn, move: Move) -> int:
     """The cards left after `move` and quick play from there."""
-    tableau, open_cards, waste_rank, drawn = turn.tableau, turn.open_cards, turn.waste_rank, 0
+    ranks, stock, fitting, _ = player.imagined
     while True:
         if move == DRAW:
-            waste_rank = stock[drawn]
-            drawn += 1
+            turn = after_draw(turn, stock[turn.stock_count - 1])
         else:
-            open_cards ^= 1 << move | opened_by(table, tableau, move)
-            tableau ^= 1 << move
-            waste_rank = ranks[move]
-        takes = open_cards & fitting[waste_rank]
+            turn = after_take(table, turn, move, ranks[move])
+        takes = turn.open_cards & fitting[turn.waste_rank]
         while not takes:
-            if drawn == turn.stock_count or not tableau:
-                return int(popcount(tableau))
-            takes = open_cards & fitting[stock[drawn]]
-            drawn += 1
+            if not turn.stock_count or not turn.tableau:
+                return int(popcount(turn.tableau))
+            turn = after_draw(turn, stock[turn.stock_count - 1])
+            takes = turn.open_cards & fitting[turn.waste_rank]
         move = lowest(takes)
-        if takes & takes - 1:
-            best = -_WIN
+        if without_lowest(takes):
+            best = 2 * _WILD
             while takes:
-                position = lowest(takes)
-                takes &= takes - 1
-                merit = _merit(table, tableau, open_cards, position, ranks, fitting, burden)
+                spot = lowest(takes)
+                takes = without_lowest(takes)
+                merit = _merit(player, table, turn, spot)
                 if merit > best:
-                    move, best = position, merit
+                    move, best = spot, merit
 
 
 @inlined
-def _merit(
-    table: Table,
-    tableau: int,
-    open_cards: int,
-    position: int,
-    ranks: Array,
-    fitting: Array,
-    burden: Array,
-) -> int:
-    """How good a take looks, from face-up cards alone."""
-    opened = opened_by(table, tableau, position)
-    in_sight = open_cards ^ 1 << position
-    next_takes = in_sight & fitting[ranks[position]]
-    merit = _OPENS * popcount(opened) + _BURIES * burden[position]
-    merit += _ONE_NEIGHBOUR * (popcount(table.accepts[ranks[position]]) < 2)
+def _merit(player: RolloutPlayer, table: Table, turn: Turn, spot: int) -> int:
+    """How good a take looks, from open cards alone."""
+    ranks, _, fitting, _ = player.imagined
+    in_sight = turn.open_cards ^ 1 << spot
+    next_takes = in_sight & fitting[ranks[spot]]
+    merit = _OPENS * popcount(opened_by(table, turn.tableau, spot))
+    merit += player.spot_merit[spot] + player.rank_merit[ranks[spot]]
     if next_takes:
         second = lowest(next_takes)
         in_sight ^= 1 << second
