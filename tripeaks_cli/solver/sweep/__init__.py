@@ -1,0 +1,1 @@
+"""Proofs by one pass over every tableau of a layout."""
