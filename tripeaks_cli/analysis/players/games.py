@@ -158,7 +158,7 @@ def _lay_out(table: Table, opening: _Opening, deal: Array, truth: Truth, view: V
     turn_up(table, view, truth, opening.face_up)
     waste_rank = turn.waste_rank
     if opening.deals_waste:
-        waste_rank = np.int64(deal[size] >> 2)
+        waste_rank = int(np.int64(deal[size])) >> 2
         view.unseen[waste_rank] -= 1
     return Turn(turn.tableau, turn.open_cards, waste_rank, turn.stock_count)
 

@@ -24,6 +24,7 @@ from tripeaks_cli.solver.vectors import Array, Vectors, filled, load, maximum, s
 _WIN = 1 << 22
 _HASTE = 3  # a draw costs a win this many parts in (stock + this many) of its worth
 _A_CARD = 16  # a rank's weight for each unseen card; each has 1 more, so that no plan is hopeless
+_MOST_WEIGHT = 2**31 // _WIN - RANK_CODES  # for all unseen cards, so that sums fit in 32 bits
 _DRAWING = UNKNOWN_RANK  # the spare lane, which no card goes on
 # A plan for many cards is dear, and is kept until this many are gone; a small one, until a draw.
 _SMALL, _KEPT_FOR = 20, 5
@@ -55,15 +56,18 @@ class Plan(NamedTuple):
     weights: Array  # [rank]: how likely a draw is to bring it
     reached: Array  # a bit for each node; all clear between plans
     nodes: Array  # those that the plan covers, in order
+    work: Array  # one number: the nodes of all its plans
 
     @classmethod
-    def blank(cls, variant: Variant) -> "Plan":
+    def blank(cls, variant: Variant, purpose: str) -> "Plan":
+        """A thread's plans for one purpose share their memory."""
         routes, goes_on = routes_of(variant.layout), vector_array(RANK_CODES, np.int32)
-        goes_on[0][:, :_DRAWING] = -np.array(variant.fits, np.int32).T[:, :_DRAWING]
+        goes_on[:, :_DRAWING] = -np.array(variant.fits, np.int32).T[:, :_DRAWING]
         count = len(routes.tableau)
-        worth = per_thread(("plan", count), lambda: vector_array(count, np.int32))
+        worth = per_thread((purpose, count), lambda: vector_array(count, np.int32))
         reached, nodes = np.zeros(count // 64 + 1, np.int64), np.empty(count, np.uint32)
-        return cls(routes, goes_on, worth, np.zeros(RANK_CODES, np.int32), reached, nodes)
+        weights, work = np.zeros(RANK_CODES, np.int32), np.zeros(1, np.int64)
+        return cls(routes, goes_on, worth, weights, reached, nodes, work)
 
 
 class Planner(NamedTuple):
@@ -77,53 +81,62 @@ class Planner(NamedTuple):
 
     @classmethod
     def of(cls, variant: Variant, may_draw: bool) -> "Planner":
-        values = np.zeros(DRAW + 1, np.int64)
-        return cls(Plan.blank(variant), may_draw, values, *np.zeros((3, 1), np.int64))
+        plan, values = Plan.blank(variant, "expert's plan"), np.zeros(DRAW + 1, np.int64)
+        return cls(plan, may_draw, values, *np.zeros((3, 1), np.int64))
 
     def begin(self) -> None:
         self.node[0], self.planned_cards[0], self.planned_stock[0] = 0, MAX_SPOTS + _KEPT_FOR, -1
 
     def choose(self, table: Table, view: View, turn: Turn, takes: Bitboard, dice: Array) -> Move:
+        node = self.node[0] = walk_to(self.plan.routes, self.node[0], turn.tableau)
         cards = popcount(turn.tableau)
         due = cards <= _SMALL or cards <= self.planned_cards[0] - _KEPT_FOR
         if due and turn.stock_count != self.planned_stock[0]:
-            make_plan(self.plan, view, self.node[0], turn.stock_count, self.may_draw)
+            make_plan(self.plan, view, node, turn.stock_count, self.may_draw)
             self.planned_cards[0], self.planned_stock[0] = cards, turn.stock_count
         may_draw = self.may_draw and turn.stock_count > 0
-        move, self.node[0] = follow(self.plan, view, self.node[0], takes, may_draw, self.values)
-        return move
+        return follow(self.plan, view, node, takes, may_draw, self.values)
+
+
+@inlined
+def walk_to(routes: Routes, node: int, tableau: Bitboard) -> int:
+    """The node of a tableau, from one that leads to it."""
+    while routes.tableau[node] != tableau:
+        take = np.int64(routes.first[node])
+        while tableau >> routes.spot[take] & 1:
+            take += 1
+        node = int(np.int64(routes.target[take]))
+    return node
 
 
 @inlined
 def follow(
     plan: Plan, view: View, node: int, takes: Bitboard, may_draw: bool, values: Array
-) -> tuple[Move, int]:
-    """The plan's move, and the node that it leads to. A tie favours the last take."""
-    routes, worth = plan.routes, plan.worth[0]
+) -> Move:
+    """Fill in the worth of each move, and give the best. A tie favours the last take."""
+    routes, worth, best = plan.routes, plan.worth, DRAW
     values[DRAW] = worth[node, _DRAWING] if may_draw else 0
-    move, onward = DRAW, node
     for take in range(routes.first[node], routes.first[node + 1]):
-        spot, target = np.int64(routes.spot[take]), np.int64(routes.target[take])
+        spot = int(np.int64(routes.spot[take]))
         if takes >> spot & 1:
-            values[spot] = worth[target, view.ranks[spot]]
-            if values[spot] >= values[move]:
-                move, onward = spot, target  # type: ignore[assignment]
-    return move, onward
+            values[spot] = worth[routes.target[take], view.ranks[spot]]
+            if values[spot] >= values[best]:
+                best = spot
+    return best
 
 
 @helper
 def make_plan(plan: Plan, view: View, start: int, stock: int, may_draw: bool) -> None:
-    routes, worth, total = plan.routes, plan.worth, 0
-    for rank in range(CARD_RANKS):
-        plan.weights[rank] = _A_CARD * view.unseen[rank] + (rank != WILD_RANK)
-        total += plan.weights[rank]
+    routes, worth = plan.routes, plan.worth
+    total, count = _weigh_ranks(plan, view), _list_nodes(plan, start)
+    plan.work[0] += count
     store(worth, len(routes.tableau) - 1, filled(worth, _WIN))
-    for index in range(_list_nodes(plan, start) - 2, -1, -1):
+    for index in range(count - 2, -1, -1):
         node = plan.nodes[index]
         taking = filled(worth, 0)
         for take in range(routes.first[node], routes.first[node + 1]):
             rank = view.ranks[routes.spot[take]]
-            after = filled(worth, worth[0][routes.target[take], rank])
+            after = filled(worth, worth[routes.target[take], rank])
             taking = maximum(taking, after & load(plan.goes_on, rank))
         store(worth, node, taking)
         drawing = _worth_of_drawing(plan, node, stock, total, 0)
@@ -132,7 +145,20 @@ def make_plan(plan: Plan, view: View, start: int, stock: int, may_draw: bool) ->
             store(worth, node, maximum(taking, filled(worth, drawing)))
         else:
             for lane in range(RANK_CODES):
-                worth[0][node, lane] = worth[0][node, lane] or drawing
+                worth[node, lane] = worth[node, lane] or drawing
+
+
+@inlined
+def _weigh_ranks(plan: Plan, view: View) -> int:
+    """Fill in the weights, and give their sum."""
+    cards = total = 0
+    for rank in range(CARD_RANKS):
+        cards += view.unseen[rank]
+    a_card = min(_A_CARD, _MOST_WEIGHT // max(cards, 1))
+    for rank in range(CARD_RANKS):
+        plan.weights[rank] = a_card * view.unseen[rank] + (rank != WILD_RANK)
+        total += plan.weights[rank]
+    return total
 
 
 @inlined
@@ -155,9 +181,9 @@ def _list_nodes(plan: Plan, start: int) -> int:
 @inlined
 def _worth_of_drawing(plan: Plan, node: int, stock: int, total: int, floor: int) -> int:
     """Of drawing until a take worth more than `floor` comes up. `worth` holds the takes'."""
-    gain = hits = 0
+    gain = hits = np.int32(0)
     for lane in range(RANK_CODES):
-        taking = plan.worth[0][node, lane]
+        taking = plan.worth[node, lane]
         hit = np.int32(plan.weights[lane] if taking > floor else 0)
-        gain, hits = gain + hit * taking, hits + hit  # type: ignore[assignment]
-    return stock * gain // (_HASTE * total + stock * hits)
+        gain, hits = np.int32(gain + hit * taking), np.int32(hits + hit)
+    return int(stock * gain // (_HASTE * total + stock * hits))

@@ -80,6 +80,15 @@ def see(table: Table, view: View, spot: int, rank: int) -> None:
 
 
 @inlined
+def unsee(view: View, spot: int) -> None:
+    """The reverse of `see`."""
+    view.unseen[view.ranks[spot]] += 1
+    view.ranks[spot] = UNKNOWN_RANK
+    for waste_rank in range(RANK_CODES):
+        view.fitting[waste_rank] &= ~(1 << spot)
+
+
+@inlined
 def unknown_spots(view: View) -> Bitboard:
     spots = 0
     for spot in range(len(view.ranks)):
