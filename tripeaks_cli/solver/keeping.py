@@ -27,6 +27,9 @@ class _Store:
         self._kept.move_to_end(key)
         return self._kept[key]  # type: ignore[no-any-return]
 
+    def drop(self, key: Hashable) -> None:
+        self._kept.pop(key, None)
+
 
 def _bytes_in(value: object) -> int:
     if isinstance(value, tuple):
@@ -46,7 +49,15 @@ def shared(key: Hashable, make: Callable[[], Kept]) -> Kept:
 
 def per_thread(key: Hashable, make: Callable[[], Kept]) -> Kept:
     """Arrays that this thread alone works in."""
+    return _thread_store().get(key, make)
+
+
+def replace_per_thread(key: Hashable, arrays: Kept) -> Kept:
+    _thread_store().drop(key)
+    return per_thread(key, lambda: arrays)
+
+
+def _thread_store() -> _Store:
     if not hasattr(_threads, "store"):
         _threads.store = _Store(_THREAD_BYTES)
-    store: _Store = _threads.store
-    return store.get(key, make)
+    return _threads.store  # type: ignore[no-any-return]

@@ -1,6 +1,11 @@
 """The tables that put one position in each lane of the sweep's vectors.
 
 A *reach* is one byte: the stock not yet drawn, plus one, and 0 for never. More is always better.
+The card at each spot has a row of vectors:
+
+    0 to 63      all ones where it goes on the card from that spot
+    WASTE        the same, for the waste card of the start
+    TURNS + j    the reach on drawing the j-th stock card that it goes on; 0 past the last
 """
 
 from typing import NamedTuple
@@ -14,14 +19,13 @@ from tripeaks_cli.solver.inputs import Starts, Table
 from tripeaks_cli.solver.vectors import VECTOR_BYTES, Array, Vectors, filled, store, vector_array
 
 LANES = VECTOR_BYTES
-WASTE = MAX_SPOTS  # the spot that the first waste card is taken to come from
-# Rows of the two tables. They are odd, so that the rows fall in different cache sets.
-FITS_ROW, TURNS_ROW = MAX_SPOTS + 1, MAX_STOCK + 1
+WASTE, TURNS = MAX_SPOTS, MAX_SPOTS + 1
+ROW = TURNS + MAX_STOCK  # odd, so that the rows fall in different cache sets
+FEWEST_TURNS = 4  # that the sweep reads for each card, as it hardly ever needs fewer
 
 
 class Lanes(NamedTuple):
-    fits: Vectors  # [a * FITS_ROW + b]: all ones where the card at spot a goes on that from b
-    turns: Vectors  # [a * TURNS_ROW + j]: the reach on drawing the j-th card that it goes on, or 0
+    cards: Vectors  # [spot * ROW + column]
     entries: Vectors  # [i]: the reach of the lanes that start at `entry_nodes[i]`, else 0
     entry_nodes: Array  # rising, and ended by -1
     rank_bits: Array  # [spot, lane]
@@ -32,13 +36,12 @@ class Lanes(NamedTuple):
     @classmethod
     def blank(cls) -> "Lanes":
         return cls(
-            fits=vector_array(MAX_SPOTS * FITS_ROW, np.uint8),
-            turns=vector_array(MAX_SPOTS * TURNS_ROW, np.uint8),
+            cards=vector_array(MAX_SPOTS * ROW, np.uint8),
             entries=vector_array(LANES + 1, np.uint8),
             entry_nodes=np.zeros(LANES + 1, np.int64),
             rank_bits=np.zeros((MAX_SPOTS + 1, LANES), np.uint16),
             accepted=np.zeros((MAX_SPOTS + 1, LANES), np.uint16),
-            rank_turns=np.zeros((RANK_CODES, TURNS_ROW), np.uint8),
+            rank_turns=np.zeros((RANK_CODES, MAX_STOCK), np.uint8),
             turn_counts=np.zeros(RANK_CODES, np.int64),
         )
 
@@ -59,7 +62,7 @@ def count_turns(table: Table, starts: Starts, counts: Array, most: Array) -> Non
 
 @helper
 def load_cards(lanes: Lanes, table: Table, starts: Starts, rows: Array, turns: int) -> None:
-    """Fill `fits`, and so many `turns` for each spot. Spare lanes are never reached."""
+    """Fill each spot's row, with so many `turns`. Spare lanes are never reached."""
     size = len(table.covers)
     for lane in range(len(rows)):
         row = rows[lane]
@@ -70,13 +73,13 @@ def load_cards(lanes: Lanes, table: Table, starts: Starts, rows: Array, turns: i
             lanes.rank_bits[spot, lane] = 1 << rank
             lanes.accepted[spot, lane] = table.accepts[rank]
             for turn in range(turns):
-                lanes.turns[spot * TURNS_ROW + turn, lane] = lanes.rank_turns[rank, turn]
+                lanes.cards[spot * ROW + TURNS + turn, lane] = lanes.rank_turns[rank, turn]
     for spot in range(size):
         for index in range(size + 1):
             other = index if index < size else WASTE
             for lane in range(LANES):
                 goes_on = lanes.rank_bits[spot, lane] & lanes.accepted[other, lane]
-                lanes.fits[spot * FITS_ROW + other, lane] = 255 if goes_on else 0
+                lanes.cards[spot * ROW + other, lane] = 255 if goes_on else 0
 
 
 @helper

@@ -11,7 +11,7 @@ import numpy as np
 from tripeaks_cli.game.cards import MAX_SPOTS
 from tripeaks_cli.solver.compiling import helper, inlined
 from tripeaks_cli.solver.graph import Graph
-from tripeaks_cli.solver.sweep.lanes import FITS_ROW, TURNS_ROW, WASTE, Lanes
+from tripeaks_cli.solver.sweep.lanes import FEWEST_TURNS, ROW, TURNS, WASTE, Lanes
 from tripeaks_cli.solver.vectors import (
     Vec,
     Vectors,
@@ -24,6 +24,8 @@ from tripeaks_cli.solver.vectors import (
     store,
     vector_array,
 )
+
+_UNROLLED_TURNS = 8
 
 
 class Reaches(NamedTuple):
@@ -45,13 +47,14 @@ def sweep(graph: Graph, lanes: Lanes, turns: int, reaches: Reaches, keep_nodes: 
     nothing = filled(reaches.slots, 0)
     for cards_left in range(MAX_SPOTS + 1):
         store(reaches.by_cards_left, cards_left, nothing)
-    entry = 0
+    entry, entry_node = 0, lanes.entry_nodes[0]
     for node in range(len(graph.tableau)):
         arrivals = np.int64(graph.first_in[node + 1]) - graph.first_in[node]
-        if node == lanes.entry_nodes[entry]:
+        if node == entry_node:
             entering = load(lanes.entries, entry)
             here = _visit(graph, lanes, turns, reaches.slots, node, arrivals, entering)
             entry += 1
+            entry_node = lanes.entry_nodes[entry]
         # The same call each time: given a constant, LLVM unrolls its loops, at twice the speed.
         elif arrivals == 6:
             here = _visit(graph, lanes, turns, reaches.slots, node, 6, nothing)
@@ -87,15 +90,27 @@ def _visit(
     stock = clamped_minus(here, filled(slots, 1))
 
     for take in range(graph.first_out[node], graph.first_out[node + 1]):
-        spot = graph.out_spot[take]
-        # A turn that is already past wraps round to more than the stock, and so comes to 0.
-        wait = stock - load(lanes.turns, spot * TURNS_ROW)
-        for turn in range(1, turns):
-            wait = minimum(wait, stock - load(lanes.turns, spot * TURNS_ROW + turn))
-        reach = clamped_minus(stock, wait)
+        card = graph.out_spot[take] * ROW
+        reach = _reach_by_drawing(lanes.cards, card + TURNS, turns, stock)
         for arrival in range(arrivals):
-            fits = load(lanes.fits, spot * FITS_ROW + last_taken[arrival])
+            fits = load(lanes.cards, card + last_taken[arrival])
             reach = maximum(reach, load(arrived, arrival) & fits)
-        reach = maximum(reach, entering & load(lanes.fits, spot * FITS_ROW + WASTE))
+        reach = maximum(reach, entering & load(lanes.cards, card + WASTE))
         store(slots, graph.out_slot[take], reach)
     return here
+
+
+@inlined
+def _reach_by_drawing(cards: Vectors, first_turn: int, turns: int, stock: Vec) -> Vec:
+    """The best of a card's turns that is still to come."""
+    # A turn that is already past wraps round to more than the stock, and so comes to 0.
+    wait = stock - load(cards, first_turn)
+    # Two loops, as one of a constant length is unrolled.
+    for turn in range(1, _UNROLLED_TURNS):
+        if turn >= FEWEST_TURNS and turn == turns:
+            break
+        wait = minimum(wait, stock - load(cards, first_turn + turn))
+    else:
+        for turn in range(_UNROLLED_TURNS, turns):
+            wait = minimum(wait, stock - load(cards, first_turn + turn))
+    return clamped_minus(stock, wait)

@@ -12,7 +12,14 @@ from tripeaks_cli.solver.compiling import kernel
 from tripeaks_cli.solver.graph import Graph, graph_of, nodes_of, thin_graph
 from tripeaks_cli.solver.inputs import Starts, Table, table_of
 from tripeaks_cli.solver.keeping import per_thread
-from tripeaks_cli.solver.sweep.lanes import LANES, Lanes, count_turns, load_cards, load_entries
+from tripeaks_cli.solver.sweep.lanes import (
+    FEWEST_TURNS,
+    LANES,
+    Lanes,
+    count_turns,
+    load_cards,
+    load_entries,
+)
 from tripeaks_cli.solver.sweep.passing import Reaches, sweep
 from tripeaks_cli.solver.sweep.tracing import Trail, trace
 from tripeaks_cli.solver.vectors import Array
@@ -71,7 +78,7 @@ class Sweeper:
         return verdicts._replace(lines=line).line(0)
 
     def _count_turns(self, starts: Starts) -> Array:
-        turns = np.ones(starts.size, np.int64)
+        turns = np.full(starts.size, FEWEST_TURNS, np.int64)
         count_turns(self._table, starts, np.zeros(RANK_CODES, np.int64), turns)
         return turns
 

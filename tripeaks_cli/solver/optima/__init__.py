@@ -1,0 +1,1 @@
+"""Exact best scores and longest chains, from one more kind of pass over the graph."""
