@@ -1,0 +1,131 @@
+"""Keeps kernels' machine code on disk. Whatever goes wrong here costs a compile and no more.
+
+It stands in for numba's own cache, which loads damaged code unchecked, and whose numbered files and
+index get mixed up when two processes save at once. Here an entry is one file, named after all that
+its code depends on, and it begins with a checksum of that key and the code.
+"""
+
+import hashlib
+import logging
+import os
+import pickle
+import secrets
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import llvmlite
+import numba
+import numpy as np
+from numba.core import caching, compiler, serialize, sigutils
+
+from tripeaks_cli.files import published
+from tripeaks_cli.solver.source_digest import source_digest
+
+_NAME_DIGITS = 24  # short, as a path on Windows ends at 260 characters
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
+
+_log = logging.getLogger(__name__)
+
+
+def _folders() -> Iterator[Path]:
+    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+        yield Path(chosen, "kernels")
+    yield Path(__file__).parent.parent / "__pycache__" / "kernels"
+    from platformdirs import user_cache_path
+
+    with suppress(OSError, RuntimeError, KeyError):  # a user without a home
+        yield user_cache_path("tripeaks", appauthor=False) / "kernels"
+
+
+def _is_writable(folder: Path) -> bool:
+    # Not tempfile, which on Windows may take a refusal for a clash of names, and try for ever.
+    probe = folder / f".{secrets.token_hex(8)}"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        probe.touch(exist_ok=False)
+        probe.unlink()
+    except OSError:
+        return False
+    return True
+
+
+def writable_folder() -> Path | None:
+    return next(filter(_is_writable, _folders()), None)
+
+
+def _identity(value: Any) -> Any:
+    """The same in every process for the same function, with the values that it closes over."""
+    if not (function := getattr(value, "py_func", None)):
+        return serialize.dumps(value)
+    cells = [cell.cell_contents for cell in function.__closure__ or ()]
+    closed_over = [_identity(cell) for cell in cells if cell is not value]
+    return function.__module__, function.__qualname__, function.__code__.co_firstlineno, closed_over
+
+
+def _file_name(key: bytes) -> str:
+    return hashlib.sha256(key).hexdigest()[:_NAME_DIGITS]
+
+
+def _checksum(key: bytes, code: bytes) -> bytes:
+    return hashlib.sha256(key + code).digest()
+
+
+class KernelCache(caching.NullCache):  # type: ignore[misc]
+    """What a numba dispatcher asks before it compiles, and tells afterwards."""
+
+    _failure_reported = False
+
+    def __init__(self, dispatcher: Any) -> None:
+        function = dispatcher.py_func
+        self._dispatcher = dispatcher
+        # Read at import, so that it describes the code that runs even if the files then change.
+        self._sources = source_digest(function.__module__, Path(function.__globals__["__file__"]))
+
+    def _key(self, argument_types: Any, codegen: Any) -> bytes:
+        processor = codegen.magic_tuple()
+        tools = sys.version, numba.__version__, llvmlite.__version__, np.__version__
+        settings = int(numba.config.OPT), numba.config.BOUNDSCHECK
+        kernel = _identity(self._dispatcher), self._sources, list(map(str, argument_types))
+        return repr((kernel, processor, tools, settings)).encode()
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        argument_types = tuple(sigutils.normalize_signature(signature)[0])
+        # Unpickling can raise anything at all.
+        with suppress(Exception):
+            if code := _read(self._key(argument_types, context.codegen())):
+                compiled = compiler.CompileResult._rebuild(context, *pickle.loads(code))
+                # Two types may print alike.
+                return compiled if compiled.signature.args == argument_types else None
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        # Code that holds addresses is of use to this process alone.
+        if compiled.library.has_dynamic_globals or not (folder := writable_folder()):
+            return
+        try:
+            key = self._key(sigutils.normalize_signature(signature)[0], compiled.codegen)
+            code = serialize.dumps(compiled._reduce())
+            with published(folder / _file_name(key), force=True) as stream:
+                stream.write(_checksum(key, code) + code)
+        except Exception as error:
+            if not KernelCache._failure_reported:
+                KernelCache._failure_reported = True
+                _log.warning("The next run will have to compile again: %s.", error)
+
+
+def _read(key: bytes) -> bytes | None:
+    """Sound code for this key, from the folder that it would be saved in or a read-only one."""
+    for folder in _folders():
+        path = folder / _file_name(key)
+        with suppress(OSError):
+            entry = path.read_bytes() if path.is_file() else b""
+            checksum, code = entry[:_CHECKSUM_BYTES], entry[_CHECKSUM_BYTES:]
+            if checksum == _checksum(key, code):
+                return code
+        if _is_writable(folder):
+            break
+    return None
