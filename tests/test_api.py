@@ -1,4 +1,6 @@
 import ast
+import inspect
+import os
 from pathlib import Path
 
 import numpy as np
@@ -49,6 +51,46 @@ def test_boards_in_python_forms():
 def test_bad_arguments(boards, options, cause):
     with pytest.raises(TripeaksError, match=cause):
         tripeaks_cli.solve(boards, **options)
+
+
+@pytest.mark.parametrize("integer", [np.int8, np.uint8, np.int32, np.int64, np.float64])
+def test_numpy_numbers_count_as_plain_ones(integer):
+    def results(number):
+        played = tripeaks_cli.simulate("1-50", "random,dig", plays=number(100), seed=number(7))
+        picks = {"sample": number(3), "seed": number(7), "min_draws": (number(5), number(12))}
+        tripeaks_cli.export("1-300", "c.txt", force=np.True_, jobs=number(127), **picks)
+        return played.to_dict("records"), Path("c.txt").read_text()
+
+    assert results(integer) == results(int)
+
+
+@pytest.mark.parametrize("name", [name for name in tripeaks_cli.__all__ if name[0].islower()])
+def test_every_argument_is_checked(name):
+    function = getattr(tripeaks_cli, name)
+    parameters = inspect.signature(function).parameters
+    sound = {
+        key: 1 if "board" in key else "c" for key, p in parameters.items() if p.default is p.empty
+    }
+    sound.pop("options", None)
+    shared = ["game", "wrap", "queens_on_kings", "numbering", "raw", "jobs", "progress"]
+    for key in {*parameters, *shared} - {"options"}:
+        for wrong in (object(), 2.5, 10**5000):
+            with pytest.raises(TripeaksError, match=f"^{key} must be"):
+                function(**sound | {key: wrong})
+    for keywords in (sound | {"colour": 1}, {}):
+        with pytest.raises(TypeError):
+            function(**keywords)
+    assert os.listdir() == []
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [{"force": "no"}, {"limit": True}, {"seed": None}, {"columns": [1]}, {"output": "a\0b"}],
+    ids=ascii,
+)
+def test_values_that_would_be_misread(wrong):
+    with pytest.raises(TripeaksError, match=f"^{min(wrong)} must be"):
+        tripeaks_cli.export(1, **{"output": "c.csv"} | wrong)
 
 
 @pytest.mark.parametrize("layer", LAYERS)

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
+from tripeaks_cli.arguments import PATH, checked
 from tripeaks_cli.boards.opening import Boards, open_boards
 from tripeaks_cli.boards.source import Source
 from tripeaks_cli.catalogue.columns import COLUMN_TYPES, NULLABLE, Fault
@@ -37,13 +38,12 @@ class Options(TypedDict, total=False):
 
 
 def _open(boards: Boards, options: Options, scheduler: str | None = None) -> tuple[Source, Workers]:
-    if unknown := options.keys() - Options.__annotations__.keys():
-        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     given: dict[str, Any] = dict(options)
     workers = Workers(given.pop("jobs", None), scheduler, given.pop("progress", False))
     return open_boards(boards, BoardOptions(**given)), workers
 
 
+@checked()
 def solve(
     board: Boards, *, goal: str = "draws", after: str = "", **options: Unpack[Options]
 ) -> dict[str, Any]:
@@ -55,6 +55,7 @@ def solve(
     return answer
 
 
+@checked()
 def solve_many(
     boards: Boards, *, goal: str = "draws", after: str = "", **options: Unpack[Options]
 ) -> "pd.DataFrame":
@@ -67,6 +68,7 @@ def solve_many(
     return frame.astype(dict.fromkeys(counts, "Int64"))
 
 
+@checked()
 def load(
     boards: Boards, *, extras: str | Iterable[str] = (), **options: Unpack[Options]
 ) -> "pd.DataFrame":
@@ -85,6 +87,7 @@ def load(
     return pd.concat([frame.astype(counts) for frame in frames], ignore_index=True)
 
 
+@checked()
 def generate(
     boards: Boards,
     output: PathLike,
@@ -100,6 +103,7 @@ def generate(
     return generating.generate(source, output, names, workers, force=force)
 
 
+@checked()
 def verify(
     boards: Boards,
     *,
@@ -115,6 +119,7 @@ def verify(
     return {"boards": count, "faults": [fault.as_dict() for fault in faults]}
 
 
+@checked()
 def stats(
     boards: Boards,
     *,
@@ -130,6 +135,7 @@ def stats(
     return counting.stats(source, workers, checkpoint=checkpoint, plot=plot, force=force)
 
 
+@checked(output=PATH.or_none())
 def export(
     boards: Boards,
     output: PathLike,
@@ -153,6 +159,7 @@ def export(
     )
 
 
+@checked()
 def simulate(
     boards: Boards,
     strategies: str | Iterable[str] = (),

@@ -1,0 +1,166 @@
+"""Checks the types of the public functions' arguments, and turns them into plain Python values.
+
+A keyword means the same in every function, so it has one entry in `_KINDS`. Which values make
+sense is for the jobs to say, as the commands need that too.
+"""
+
+import functools
+import inspect
+import operator
+import os
+import reprlib
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, ParamSpec, TypeVar, get_args
+
+import numpy as np
+
+from tripeaks_cli.errors import TripeaksError
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+_MAX_BITS = 4096  # Python refuses to print much longer integers
+
+
+@dataclass(frozen=True)
+class Kind:
+    """`convert` gives the plain value, or raises TypeError or ValueError."""
+
+    expected: str
+    convert: Callable[[Any], Any]
+
+    def or_none(self) -> "Kind":
+        return Kind(self.expected, lambda value: None if value is None else self.convert(value))
+
+    def check(self, name: str, value: object) -> Any:
+        try:
+            return self.convert(value)
+        except (TypeError, ValueError):
+            raise TripeaksError(f"{name} must be {self.expected}, not {_shown(value)}") from None
+
+
+def _shown(value: object) -> str:
+    try:
+        return reprlib.repr(value)
+    except ValueError:
+        return "a number of that size"
+
+
+def _whole(value: Any) -> int:
+    if isinstance(value, float | np.floating) and value.is_integer():
+        value = int(value)
+    if isinstance(value, bool | np.bool_) or operator.index(value).bit_length() > _MAX_BITS:
+        raise ValueError
+    return operator.index(value)
+
+
+def _switch(value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_) and _whole(value) not in (0, 1):
+        raise ValueError
+    return bool(value)
+
+
+def _text(value: Any) -> str:
+    if not isinstance(value, str):
+        raise TypeError
+    return str.__str__(value)  # str() of an enum's member would give its name
+
+
+def _names(value: Any) -> str | list[str]:
+    return _text(value) if isinstance(value, str) else [_text(name) for name in value]
+
+
+def _path(value: Any) -> Any:
+    if b"\0" in os.fsencode(_text(os.fspath(value))):
+        raise ValueError
+    return value
+
+
+def _span(value: Any) -> str | int | tuple[int, ...]:
+    if isinstance(value, tuple | list):
+        return tuple(map(_whole, value))
+    return _text(value) if isinstance(value, str) else _whole(value)
+
+
+def _boards(value: Any) -> Any:
+    if isinstance(value, os.PathLike):
+        return _path(value)
+    if isinstance(value, range):
+        return range(*map(_whole, (value.start, value.stop, value.step)))
+    # NumPy calls a lone number in an array iterable.
+    is_several = isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0
+    return value if isinstance(value, str) or is_several else _whole(value)
+
+
+WHOLE = Kind("a whole number", _whole)
+SWITCH = Kind("true or false", _switch).or_none()
+TEXT = Kind("text", _text)
+NAMES = Kind("a name or a list of names", _names)
+PATH = Kind("a path", _path)
+SPAN = Kind("a number, a pair or text such as '8-12'", _span)
+BOARDS = Kind("a number, a range, text, a path or a list of deals", _boards)
+
+_KINDS = {
+    "after": TEXT,
+    "allow_unsolvable": SWITCH,
+    "board": BOARDS,
+    "boards": BOARDS,
+    "checkpoint": PATH.or_none(),
+    "columns": NAMES,
+    "difficulty": NAMES,
+    "extras": NAMES,
+    "force": SWITCH,
+    "format": TEXT.or_none(),
+    "game": TEXT.or_none(),
+    "goal": TEXT,
+    "jobs": WHOLE.or_none(),
+    "limit": WHOLE.or_none(),
+    "min_draws": SPAN.or_none(),
+    "numbering": TEXT.or_none(),
+    "output": PATH,
+    "plays": WHOLE,
+    "plot": PATH.or_none(),
+    "progress": SWITCH,
+    "queens_on_kings": SWITCH,
+    "raw": SWITCH,
+    "sample": WHOLE.or_none(),
+    "scheduler": TEXT.or_none(),
+    "seed": WHOLE,
+    "solvable": SWITCH,
+    "strategies": NAMES,
+    "subset": SWITCH,
+    "wrap": SWITCH,
+}
+
+
+def _keywords(signature: inspect.Signature) -> list[str]:
+    """Every parameter's name, with those of a `**options: Unpack[SomeTypedDict]`."""
+    names: list[str] = []
+    for name, parameter in signature.parameters.items():
+        is_options = parameter.kind is parameter.VAR_KEYWORD
+        names += get_args(parameter.annotation)[0].__annotations__ if is_options else [name]
+    return names
+
+
+def checked(
+    **own_kinds: Kind,
+) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
+    """Check each argument of a public function. A parameter with no kind fails at import."""
+
+    def decorate(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+        signature = inspect.signature(function)
+        kinds = {name: own_kinds.get(name) or _KINDS[name] for name in _keywords(signature)}
+
+        @functools.wraps(function)
+        def wrapper(*values: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+            if unknown := keywords.keys() - kinds.keys():
+                raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+            signature.bind(*values, **keywords)  # Python's own TypeError for too many or too few
+            given = dict(zip(kinds, values, strict=False)) | keywords
+            plain = {name: kinds[name].check(name, value) for name, value in given.items()}
+            return function(**plain)  # type: ignore[call-arg]
+
+        return wrapper
+
+    return decorate
