@@ -1,9 +1,5 @@
 """`tripeaks play`."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import click
 
 from tripeaks_cli.cli.shared import (
@@ -15,10 +11,6 @@ from tripeaks_cli.cli.shared import (
 )
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.options import BoardOptions
-
-if TYPE_CHECKING:
-    from tripeaks_cli.boards.source import Source
-    from tripeaks_cli.play.game import Game
 
 _ANY_BOARD = "1-999999"  # short enough to tell a friend
 
@@ -68,6 +60,7 @@ def command(
     from contextlib import closing
 
     from tripeaks_cli.boards.source import RangeSource
+    from tripeaks_cli.cli.resume import resume_command
     from tripeaks_cli.play.pipe import play_piped
     from tripeaks_cli.play.playlist import playlist
     from tripeaks_cli.play.session import Session
@@ -86,28 +79,4 @@ def command(
             play_piped(session, sys.stdin.buffer, sys.stdout, as_json=as_json)  # type: ignore[arg-type]
             return
         greeting = f"Board {session.game.number} was picked at random." if at_random else ""
-        play_at_terminal(session, lambda game: _resume(boards or "", source, game), greeting)
-
-
-def _resume(boards: str, source: Source, game: Game) -> str:
-    import shlex
-    import subprocess
-    import sys
-
-    from tripeaks_cli.game.cards import spell
-
-    origin = source.origin
-    if origin.numbering == "imported":
-        # Not the deal line, which would show the hidden cards.
-        words = [boards] if source.total == 1 else [boards, "--board", str(game.number)]
-    elif origin.numbering == "native":
-        words = [str(game.number), *["--raw"] * origin.raw]
-    else:
-        words = [str(game.number), "--numbering", origin.numbering]
-    words += origin.rules.flags()
-    if game.allows_undo != origin.rules.undo_by_default:
-        words.append("--undo" if game.allows_undo else "--no-undo")
-    if game.line:
-        words += ["--after", spell(game.line)]
-    join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-    return join(["tripeaks", "play", *words])
+        play_at_terminal(session, lambda game: resume_command(boards or "", source, game), greeting)
