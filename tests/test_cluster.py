@@ -1,5 +1,6 @@
 """A real Dask cluster on loopback, with a process for each worker."""
 
+import logging
 import os
 import signal
 import socket
@@ -47,6 +48,32 @@ def test_the_same_rows_when_a_worker_is_killed_midway(client, monkeypatch):
     assert run.result()["boards"] == 120_000
     tripeaks_cli.generate("1-120000", "local.parquet")
     assert pq.read_table("d").equals(pq.read_table("local.parquet"))
+
+
+def test_losing_every_worker_is_reported_and_survived(monkeypatch, caplog, tmp_path):
+    monkeypatch.setattr(cluster, "_RECOUNT_SECONDS", 0.1)
+    monkeypatch.setattr(generate, "PART_ROWS", 1)
+    caplog.set_level(logging.INFO, "tripeaks_cli")
+    local = LocalCluster(
+        n_workers=1,
+        threads_per_worker=1,
+        processes=False,
+        protocol="tcp://",
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        local_directory=tmp_path,
+    )
+    with ThreadPoolExecutor() as background, local:
+        run = background.submit(
+            tripeaks_cli.generate, "1-80000", "d/", scheduler=local.scheduler_address
+        )
+        wait_until(lambda: run.done() or any(Path("d").glob("*.parquet")))
+        local.scale(0)
+        wait_until(lambda: run.done() or "Every worker has left" in caplog.text)
+        assert not run.done()
+        local.scale(1)
+        assert run.result()["stats"]["min_draws"] == tripeaks_cli.stats("1-80000")["min_draws"]
+    assert caplog.text.count("Every worker has left") == caplog.text.count("going on") == 1
 
 
 def test_a_worker_with_another_version(client, refused):

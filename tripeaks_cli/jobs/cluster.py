@@ -4,7 +4,7 @@ import logging
 import pkgutil
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import Any
 
@@ -15,6 +15,7 @@ from tripeaks_cli.errors import TripeaksError
 _CONNECT_SECONDS = 5
 _FIRST_WORKER_SECONDS = 30
 _RECOUNT_SECONDS = 5
+_POLL_SECONDS = 0.2
 
 _log = logging.getLogger(__name__)
 
@@ -43,6 +44,9 @@ class Cluster:
             ) from None
         self._address, self._distributed = address, distributed
         self._threads, self._counted_at = 0, -float("inf")
+        self._deserted = False
+        # Results are awaited aside, since a time-out of Dask's would restart a slow transfer.
+        self._fetcher = ThreadPoolExecutor(1)
         try:
             self._client = distributed.Client(
                 address, timeout=_CONNECT_SECONDS, set_as_default=False
@@ -92,15 +96,30 @@ class Cluster:
             with self._reporting():
                 self._threads = sum(self._client.nthreads().values())
             self._counted_at = time.monotonic()
+            self._report_desertion()
         return max(1, self._threads)
+
+    def _report_desertion(self) -> None:
+        if not self._threads and not self._deserted:
+            _log.warning("Every worker has left %s: waiting for one to join.", self._address)
+        elif self._threads and self._deserted:
+            _log.info("A worker has joined %s: going on.", self._address)
+        self._deserted = not self._threads
 
     def submit(self, task: Callable[[Batch], Any], batch: Batch) -> Any:
         with self._reporting():
             return self._client.submit(_run_checked, version.__version__, task, batch, pure=False)
 
     def result(self, future: Any) -> Any:
+        fetched = self._fetcher.submit(future.result)
+        while not wait([fetched], _POLL_SECONDS).done:
+            self.threads()
+        if self._deserted:
+            self._counted_at = -float("inf")  # say at once that a worker is back
+            self.threads()
         with self._reporting():
-            return future.result()
+            return fetched.result()
 
     def close(self) -> None:
         self._client.close(timeout=1)
+        self._fetcher.shutdown(wait=False)
