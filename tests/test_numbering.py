@@ -87,6 +87,39 @@ def test_pysolfc_switches_generator_at_32000(cli):
         assert answer["number"] == (str(number) if number > 2**53 else number)
 
 
+@pytest.mark.parametrize(
+    ("shown", "plain"),
+    [
+        ("#ms24", "24"),
+        ("# ms24", "24"),
+        ("MS31999", "31999"),
+        ("#00024", "24"),
+        ("#32000", "32000"),
+        ("#ms1-#ms3", "1-3"),
+        ("#47038300998351211829", "47038300998351211829"),
+    ],
+)
+def test_numbers_as_pysolfc_shows_them(cli, shown, plain):
+    expected = cli("show --json --numbering pysolfc", plain).out
+    assert cli("show --json", shown).out == expected
+    assert cli("show --json --numbering pysolfc", shown)[1:] == (expected, "")
+
+
+def test_pysolfc_numbers_are_never_taken_for_other_deals(cli, refused):
+    for boards in ("ms32000", "#ms31990-32010"):
+        assert "ms32000 is a Microsoft deal" in refused("show --numbering pysolfc", boards)
+    assert "contradicts" in refused("show #ms24 --numbering native")
+    assert "PySolFC's number" in cli("show #42").err
+    cli("export 5 -o ms24")
+    assert cli("show ms24 --json").json()["deal"] == cli("show 5 --json").json()["deal"]
+
+
+def test_csv_warns_of_numbers_that_excel_would_round(cli):
+    assert "Excel" in cli("export 100,000,000,000 --format csv").err
+    assert "Excel" not in cli("export 99,999,999,999 --format csv").err
+    assert "Excel" not in cli("export 100,000,000,000 --format csv --columns deal").err
+
+
 def test_the_number_set_agrees_with_a_set():
     dice, numbers, plain = random.Random(3), NumberSet(), set()
     for _ in range(60):

@@ -20,6 +20,7 @@ _PYSOLFC_SWITCH = 32_000
 
 _NUMBER = r"(\d{1,3}(?:[,_]\d{3}){1,30}|\d{1,100})"
 _RANGE = re.compile(rf"\s*{_NUMBER}(?:\s*[-\N{{EN DASH}}]\s*{_NUMBER})?\s*", re.ASCII)
+_PYSOLFC_MARK = re.compile(r"(?:#\s*(?:ms)?|ms)(?=\d)", re.ASCII | re.IGNORECASE)
 
 
 def parse_range(text: str) -> range | None:
@@ -30,6 +31,20 @@ def parse_range(text: str) -> range | None:
     if last < first:
         raise TripeaksError(f"the range {text} is reversed: write {last}-{first}")
     return range(first, last + 1)
+
+
+def parse_pysolfc_range(text: str) -> range | None:
+    """Numbers as PySolFC shows them: `#ms24`, `#47038300998351211829`; None for other text."""
+    if not _PYSOLFC_MARK.match(text.strip()):
+        return None
+    numbers = parse_range(_PYSOLFC_MARK.sub("", text))
+    if numbers and "ms" in text.lower() and numbers[-1] >= _PYSOLFC_SWITCH:
+        other = max(numbers[0], _PYSOLFC_SWITCH)
+        raise TripeaksError(
+            f"ms{other} is a Microsoft deal, and not PySolFC's deal {other}: "
+            f"tripeaks deals ms1 to ms{_PYSOLFC_SWITCH - 1} only"
+        )
+    return numbers
 
 
 def check_numbers(first: int, last: int, numbering: str) -> None:

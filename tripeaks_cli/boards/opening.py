@@ -8,9 +8,10 @@ import re
 import stat
 import sys
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
-from tripeaks_cli.boards.numbering import parse_range
+from tripeaks_cli.boards.numbering import parse_pysolfc_range, parse_range
 from tripeaks_cli.boards.source import RangeSource, Source
 from tripeaks_cli.boards.text.tokens import count_cards, split_words
 from tripeaks_cli.boards.text_source import TextSource
@@ -54,11 +55,24 @@ def open_boards(boards: Boards, options: BoardOptions) -> Source:
         return _open_path(Path(boards), options)
     if numbers := parse_range(boards):
         return RangeSource(numbers, options)
+    if numbers := parse_pysolfc_range(boards):
+        return _open_pysolfc(boards.strip(), numbers, options)
     if re.fullmatch(r"[\d\s,.:_+-]{0,45}", boards):
         raise TripeaksError(f"{boards!r} is not a number or a range: {_FORMS}")
     if _looks_like_cards(boards):
         return _open_text(boards, "the deal", options)
     raise TripeaksError(f"cannot read {boards}: no such file. For BOARDS, {_FORMS}")
+
+
+def _open_pysolfc(text: str, numbers: range, options: BoardOptions) -> Source:
+    if options.numbering not in (None, "pysolfc"):
+        raise TripeaksError(
+            f"--numbering {options.numbering} contradicts {text}, which is how PySolFC writes its "
+            "numbers: give the digits alone"
+        )
+    if options.numbering is None and "ms" not in text.lower():
+        _log.warning("Taking %s for PySolFC's number. Without the #, it is a native board.", text)
+    return RangeSource(numbers, replace(options, numbering="pysolfc"))
 
 
 def _looks_like_cards(text: str) -> bool:

@@ -29,7 +29,7 @@ _BY_SUFFIX = {
 }
 _WITH_COLUMNS = ("csv", "json", "jsonl")
 _GOLF_ONLY = ("pysol", "solvitaire")
-_SPREADSHEET_DIGITS = 15
+_FIRST_SCIENTIFIC = 10**11  # Excel shows 123456789012 as 1.23457E+11
 
 _log = logging.getLogger(__name__)
 
@@ -55,7 +55,8 @@ def export(
         if form == "parquet":
             _write_catalogue(source, selection, output or "", names, force=force)
         else:
-            batches = _watching_digits(selection) if form == "csv" else selection
+            has_number_cells = form == "csv" and "number" in names
+            batches = _watching_digits(selection) if has_number_cells else selection
             size = _write_text(as_text(form, source.origin, names, batches), output, force=force)
             if form == "json" and size > MAX_DOCUMENT:
                 _log.warning("JSON of over 100 MB cannot be read back by tripeaks; jsonl can.")
@@ -116,10 +117,11 @@ def _check_rules(rules: Rules, form: str, names: Sequence[str]) -> None:
 def _watching_digits(selection: Selection) -> Iterator[Batch]:
     warned = False
     for batch in selection:
-        if not warned and batch.columns["number"].max(initial=0) >= 10**_SPREADSHEET_DIGITS:
+        if not warned and batch.columns["number"].max(initial=0) >= _FIRST_SCIENTIFIC:
             warned = True
             _log.warning(
-                "Spreadsheets round numbers of over 15 digits: import that column as text."
+                "Excel shows numbers of 12 digits or more in scientific form, and saves them "
+                "rounded: import the number column as text."
             )
         yield batch
 
