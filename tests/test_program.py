@@ -5,10 +5,11 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
-from support import posix_only, start, wait_until
+from support import PROGRAM, posix_only, start, wait_until
 
 import tripeaks_cli
 from tripeaks_cli.cli.program import program
@@ -93,3 +94,71 @@ def test_a_closed_pipe_ends_quietly(command):
         run.stdout.readline()
         run.stdout.close()
         assert (run.stderr.read(), run.wait()) == ("", 141)
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a full device")
+@pytest.mark.parametrize("redirection", ["2>&-", "2>/dev/full"])
+def test_lost_messages_change_nothing(redirection):
+    def ending(words):
+        command = ["sh", "-c", f'"$@" {redirection}', "sh", *PROGRAM, *words.split()]
+        done = subprocess.run(command, stdout=subprocess.PIPE, text=True)
+        return done.returncode, done.stdout
+
+    Path("deal.txt").write_text(tripeaks_cli.solve(1)["deal"])  # read with a note on its game
+    status, out = ending("generate deal.txt -o c.parquet --json")
+    assert (status, json.loads(out)["boards"], len(tripeaks_cli.load("c.parquet"))) == (0, 1, 1)
+    assert ending("verify 1-3")[0] == 0
+    assert ending("verify --no-such-flag") == (2, "")
+
+
+@pytest.mark.parametrize(
+    ("error", "status", "message"),
+    [("KeyError", 70, "Traceback"), ("MemoryError", 2, "Error: out of memory")],
+)
+def test_status_1_is_never_a_crash(error, status, message):
+    Path("click.py").write_text(f"raise {error}")  # found first, as it is in the working folder
+    with start("verify 1") as run:
+        assert run.stderr.read().startswith(message)
+    assert run.returncode == status
+
+
+def test_any_number_of_jobs(cli, refused, monkeypatch):
+    started, really_start = [], threading.Thread.start
+    monkeypatch.setattr(threading.Thread, "start", lambda t: (started.append(t), really_start(t)))
+    assert cli("stats 1-20000 --jobs 100000").out == cli("stats 1-20000 --jobs 1").out
+    assert len(started) <= 4 * os.cpu_count() + 1
+
+    def fail(thread):
+        raise RuntimeError("can't start new thread")
+
+    monkeypatch.setattr(threading.Thread, "start", fail)
+    assert "smaller --jobs" in refused("generate 1-9 -o c.parquet")
+    assert os.listdir() == []
+
+
+@posix_only
+@pytest.mark.parametrize("mode", [0o600, 0o664, 0o400], ids=oct)
+@pytest.mark.parametrize("command", ["export", "generate"])
+def test_force_keeps_the_mode(cli, command, mode):
+    Path("c").touch()
+    Path("c").chmod(mode)
+    cli(command, 1, "-o", "c", "--force")
+    assert Path("c").stat().st_size and Path("c").stat().st_mode & 0o777 == mode
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("ver", "plain,verify"), ("solve --goal ch", "plain,chain"), ("verify my", "file,my")],
+)
+def test_shell_completion(cli, monkeypatch, typed, offered):
+    monkeypatch.setenv("_TRIPEAKS_COMPLETE", "bash_complete")
+    monkeypatch.setenv("COMP_WORDS", f"tripeaks {typed}")
+    monkeypatch.setenv("COMP_CWORD", str(len(typed.split())))
+    assert cli("").out.split() == [offered]
+
+
+def test_the_completion_script(cli, refused, monkeypatch):
+    monkeypatch.setenv("_TRIPEAKS_COMPLETE", "zsh_source")
+    assert "#compdef tripeaks" in cli("").out
+    monkeypatch.setenv("_TRIPEAKS_COMPLETE", "yes")
+    assert "bash_source" in refused("")

@@ -4,13 +4,41 @@ import os
 import signal
 import sys
 from contextlib import suppress
-from typing import NoReturn
+from typing import Any, NoReturn, TextIO
 
-INTERRUPTED, CLOSED_PIPE = 130, 141
+REFUSED, CRASHED, INTERRUPTED, CLOSED_PIPE = 2, 70, 130, 141
 
 
 class _Terminated(BaseException):
     """A signal that asks us to end. Raised, so that files and the terminal are put right first."""
+
+
+class _BestEffort:
+    """Standard error. A message that cannot be written must not end the work or set the status."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        with suppress(OSError):
+            self._stream.write(text)
+        return len(text)
+
+    def flush(self) -> None:
+        with suppress(OSError):
+            self._stream.flush()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
+def _guard_standard_error() -> None:
+    if sys.stderr is None:
+        # Taking the free descriptors keeps a library's messages out of the next file opened.
+        while (nowhere := os.open(os.devnull, os.O_RDWR)) < 2:
+            pass
+        sys.stderr = os.fdopen(nowhere, "w", errors="replace")
+    sys.stderr = _BestEffort(sys.stderr)
 
 
 def main() -> NoReturn:
@@ -18,6 +46,7 @@ def main() -> NoReturn:
         raise _Terminated(128 + number)
 
     try:
+        _guard_standard_error()
         for name in ("SIGTERM", "SIGHUP"):
             # nohup has asked for SIGHUP to be ignored.
             if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
@@ -29,13 +58,20 @@ def main() -> NoReturn:
         status = run(sys.argv[1:])
     except KeyboardInterrupt:
         status = INTERRUPTED
-        with suppress(OSError):
-            print("Interrupted.", file=sys.stderr)
+        print("Interrupted.", file=sys.stderr)
     except _Terminated as terminated:
         status = terminated.args[0]
     except BrokenPipeError:
         status = CLOSED_PIPE
-    if status < 2:
+    except MemoryError:
+        status = REFUSED
+        print("Error: out of memory", file=sys.stderr)
+    except Exception as error:
+        # Python's own status would be 1, which says that verify found a fault.
+        status = CRASHED
+        sys.excepthook(type(error), error, error.__traceback__)
+        print("Error: tripeaks crashed, through a bug or a broken installation", file=sys.stderr)
+    if status < REFUSED:
         sys.exit(status)
     # A thread may be deep in a kernel or in the compiler, and a normal exit would wait for it.
     for stream in (sys.stdout, sys.stderr):

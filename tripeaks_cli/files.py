@@ -2,6 +2,8 @@
 
 import os
 import secrets
+import stat
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -23,6 +25,26 @@ def check_target(path: PathLike, *, force: bool) -> None:
         raise TripeaksError(f"{path} already exists: give --force to replace it")
 
 
+def _create(path: Path, replacing: Path) -> BinaryIO:
+    """A new file that is never open to more people than the one it will replace."""
+    try:
+        old = replacing.stat()
+    except FileNotFoundError:
+        return open(path, "xb")
+    stream = open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600))  # noqa: SIM115
+    if sys.platform != "win32":
+        mode = stat.S_IMODE(old.st_mode) & 0o777
+        try:
+            os.fchown(stream.fileno(), -1, old.st_gid)
+        except OSError:
+            mode &= ~stat.S_IRWXG | (mode & stat.S_IRWXO) << 3  # our group gets what all had
+        with suppress(OSError):  # some file systems have no modes
+            os.fchmod(stream.fileno(), mode)
+        with suppress(OSError):  # only root can give a file back to its owner
+            os.fchown(stream.fileno(), old.st_uid, -1)
+    return stream
+
+
 @contextmanager
 def published(path: PathLike, *, force: bool) -> Iterator[BinaryIO]:
     """A hidden temporary file, which becomes `path` only if the block succeeds."""
@@ -31,7 +53,7 @@ def published(path: PathLike, *, force: bool) -> Iterator[BinaryIO]:
     temporary = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}{TEMPORARY_SUFFIX}")
     try:
         with file_errors("write", path):
-            with open(temporary, "xb") as stream:
+            with _create(temporary, replacing=target) as stream:
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())

@@ -3,6 +3,7 @@
 import errno
 import io
 import logging
+import os
 import sys
 from collections.abc import Sequence
 
@@ -11,6 +12,9 @@ import click
 from tripeaks_cli.cli import export, generate, play, records, show, simulate, solve, stats, verify
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.version import __version__
+
+_COMPLETION_VARIABLE = "_TRIPEAKS_COMPLETE"
+_MAY_BE_PATHS = ("boards", "output", "plot", "checkpoint")
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -44,6 +48,21 @@ class _Messages(logging.Handler):
 _MESSAGES = _Messages()
 
 
+def _complete(instruction: str) -> int:
+    """Answer a shell's request for completions, or for the script that makes such requests."""
+    from click.shell_completion import shell_complete
+
+    for command in program.commands.values():
+        for parameter in command.params:
+            if parameter.name in _MAY_BE_PATHS:
+                parameter.type = click.Path(readable=False)  # so that the shell offers files
+    if shell_complete(program, {}, "tripeaks", _COMPLETION_VARIABLE, instruction):
+        raise TripeaksError(
+            f"{_COMPLETION_VARIABLE} must be bash_source, zsh_source or fish_source"
+        )
+    return 0
+
+
 def run(arguments: Sequence[str]) -> int:
     """Run a command line and return its status. Ctrl-C and a closed pipe are raised."""
     logger = logging.getLogger("tripeaks_cli")
@@ -54,10 +73,12 @@ def run(arguments: Sequence[str]) -> int:
     if sys.stdout is None:
         print("Error: standard output is closed", file=sys.stderr)
         return 2
-    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
-        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
     try:
         try:
+            if instruction := os.environ.get(_COMPLETION_VARIABLE):
+                return _complete(instruction)
             # Not program.main(), which turns both of those into status 1.
             with program.make_context("tripeaks", list(arguments)) as context:
                 program.invoke(context)
@@ -66,7 +87,7 @@ def run(arguments: Sequence[str]) -> int:
     except click.exceptions.Exit as leaving:
         return leaving.exit_code
     except click.ClickException as error:
-        error.show()
+        error.show(sys.stderr)
         return 2
     except TripeaksError as error:
         print(f"Error: {error}", file=sys.stderr)

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -84,7 +85,7 @@ def worker_flags(*, cluster: bool = False) -> Callable[[Command], Command]:
             "-j",
             type=click.IntRange(min=1),
             metavar="N",
-            help="Threads to use. Results never depend on it.  [default: all cores]",
+            help="The most threads to use. Results never depend on it.  [default: all cores]",
         )(wrapper)
 
     return decorate
@@ -101,4 +102,4 @@ def print_json(value: Any) -> None:
 
 
 def say(message: str) -> None:
-    click.echo(message, err=True)
+    print(message, file=sys.stderr)

@@ -17,6 +17,7 @@ Result = TypeVar("Result")
 
 _LOCAL_BATCH_SECONDS, _CLUSTER_BATCH_SECONDS = 0.15, 0.5
 _MAX_BATCH = 8192
+_MAX_THREADS_A_CORE = 4  # more gain nothing, and each holds a solver's memory
 _POLL_SECONDS = 0.2  # on Windows, Ctrl-C does not break a wait without a time-out
 
 
@@ -37,7 +38,12 @@ class _Threads:
         return self._count
 
     def submit(self, task: Callable[[Batch], Any], batch: Batch) -> Future[Any]:
-        return self._executor.submit(task, batch)
+        try:
+            return self._executor.submit(task, batch)
+        except RuntimeError as error:
+            raise TripeaksError(
+                f"cannot run {self._count} threads ({error}): give a smaller --jobs"
+            ) from None
 
     def result(self, future: Future[Any]) -> Any:
         while not wait([future], _POLL_SECONDS).done:
@@ -68,7 +74,9 @@ class Workers:
     def start(self) -> "closing[Runner]":
         """Connect now, so that an unreachable cluster is known before any file is touched."""
         if self.scheduler is None:
-            return closing(Runner(_Threads(self.jobs or usable_cores()), self))
+            cores = usable_cores()
+            threads = min(self.jobs or cores, _MAX_THREADS_A_CORE * cores)
+            return closing(Runner(_Threads(threads), self))
         from tripeaks_cli.jobs.cluster import Cluster
 
         return closing(Runner(Cluster(self.scheduler), self))
