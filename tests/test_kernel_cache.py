@@ -37,6 +37,11 @@ def times(factor):
     def scaled(x):
         return factor * x
     return scaled
+def calling(function):
+    @kernel
+    def call(x):
+        return function(x)
+    return call
 """,
 }
 
@@ -113,6 +118,26 @@ def test_only_edits_that_a_kernel_can_see_recompile_it():
     assert run() == (42, "loaded")
     Path("tiny/constants.py").write_text("STEP = 2\n")
     assert run() == (44, "compiled")
+
+
+def test_a_helper_that_is_handed_in_is_part_of_the_key():
+    def pick(module):
+        return module.calling(importlib.import_module("tiny.unrelated").bump)
+
+    Path("tiny/unrelated.py").write_text(SOURCES["helpers"])
+    assert [run(20, pick), run(20, pick)] == [(21, "compiled"), (21, "loaded")]
+    Path("tiny/unrelated.py").write_text(SOURCES["helpers"].replace("x + step", "x - step"))
+    assert run(20, pick) == (19, "compiled")
+
+
+def test_what_a_factory_makes_has_symbols_of_its_own():
+    def symbol(factor):
+        forget()
+        kernel = importlib.import_module("tiny.kernels").times(factor)
+        kernel(1)
+        return kernel.overloads[kernel.signatures[0]].fndesc.qualname
+
+    assert symbol(2) == symbol(2) != symbol(3)
 
 
 def test_processors_are_kept_apart(monkeypatch):

@@ -9,7 +9,7 @@ import numba
 from numba import extending
 from numba.core import event
 
-from tripeaks_cli.solver.kernel_cache import KernelCache, writable_folder
+from tripeaks_cli.solver.kernel_cache import KernelCache, name_apart, writable_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -46,7 +46,10 @@ def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
 
 def _compile(function: Function, **options: bool) -> Function:
     decorate = numba.njit(_nrt=False, no_cfunc_wrapper=True, error_model="numpy", **options)
-    return cast(Function, decorate(function))
+    dispatcher = decorate(function)
+    if "<locals>" in function.__qualname__ and not numba.config.DISABLE_JIT:
+        name_apart(dispatcher)
+    return cast(Function, dispatcher)
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]

@@ -56,13 +56,31 @@ def writable_folder() -> Path | None:
     return next(filter(_is_writable, _folders()), None)
 
 
+def _sources_of(function: Any) -> str:
+    return source_digest(function.__module__, Path(function.__globals__["__file__"]))
+
+
 def _identity(value: Any) -> Any:
-    """The same in every process for the same function, with the values that it closes over."""
-    if not (function := getattr(value, "py_func", None)):
+    """The same in every process for the same kernel, helper or intrinsic, and what it was given."""
+    if not (function := getattr(value, "py_func", None) or getattr(value, "_defn", None)):
         return serialize.dumps(value)
-    cells = [cell.cell_contents for cell in function.__closure__ or ()]
-    closed_over = [_identity(cell) for cell in cells if cell is not value]
-    return function.__module__, function.__qualname__, function.__code__.co_firstlineno, closed_over
+    place = function.__module__, function.__qualname__, function.__code__.co_firstlineno
+    given = [cell.cell_contents for cell in function.__closure__ or ()]
+    given += function.__defaults__ or ()
+    return place, _sources_of(function), [_identity(item) for item in given if item is not value]
+
+
+def name_apart(dispatcher: Any) -> None:
+    """Give a function that a factory made a name of its own.
+
+    numba tells such functions apart by a counter, which starts afresh in each process. Loaded
+    together, kernels saved by two processes would both run the first one's helpers.
+    """
+    try:
+        suffix = _file_name(repr(_identity(dispatcher)).encode())
+    except Exception:  # it holds something that is not yet defined, or cannot be pickled
+        suffix = secrets.token_hex(_NAME_DIGITS // 2)
+    dispatcher.py_func.__qualname__ += f"_{suffix}"
 
 
 def _file_name(key: bytes) -> str:
@@ -79,16 +97,15 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
     _failure_reported = False
 
     def __init__(self, dispatcher: Any) -> None:
-        function = dispatcher.py_func
         self._dispatcher = dispatcher
-        # Read at import, so that it describes the code that runs even if the files then change.
-        self._sources = source_digest(function.__module__, Path(function.__globals__["__file__"]))
+        # Remembered from import, so that it describes the code that runs if the files then change.
+        _sources_of(dispatcher.py_func)
 
     def _key(self, argument_types: Any, codegen: Any) -> bytes:
         processor = codegen.magic_tuple()
         tools = sys.version, numba.__version__, llvmlite.__version__, np.__version__
         settings = int(numba.config.OPT), numba.config.BOUNDSCHECK
-        kernel = _identity(self._dispatcher), self._sources, list(map(str, argument_types))
+        kernel = _identity(self._dispatcher), list(map(str, argument_types))
         return repr((kernel, processor, tools, settings)).encode()
 
     def load_overload(self, signature: Any, context: Any) -> Any:
