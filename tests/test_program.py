@@ -160,5 +160,6 @@ def test_shell_completion(cli, monkeypatch, typed, offered):
 def test_the_completion_script(cli, refused, monkeypatch):
     monkeypatch.setenv("_TRIPEAKS_COMPLETE", "zsh_source")
     assert "#compdef tripeaks" in cli("").out
-    monkeypatch.setenv("_TRIPEAKS_COMPLETE", "yes")
-    assert "bash_source" in refused("")
+    for mistake in ("yes", "bash_complete"):
+        monkeypatch.setenv("_TRIPEAKS_COMPLETE", mistake)
+        assert "bash_source" in refused("")

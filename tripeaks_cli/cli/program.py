@@ -6,6 +6,7 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 import click
 
@@ -56,11 +57,10 @@ def _complete(instruction: str) -> int:
         for parameter in command.params:
             if parameter.name in _MAY_BE_PATHS:
                 parameter.type = click.Path(readable=False)  # so that the shell offers files
-    if shell_complete(program, {}, "tripeaks", _COMPLETION_VARIABLE, instruction):
-        raise TripeaksError(
-            f"{_COMPLETION_VARIABLE} must be bash_source, zsh_source or fish_source"
-        )
-    return 0
+    with suppress(KeyError):  # a request without the shell's own variables
+        if shell_complete(program, {}, "tripeaks", _COMPLETION_VARIABLE, instruction) == 0:
+            return 0
+    raise TripeaksError(f"{_COMPLETION_VARIABLE} must be bash_source, zsh_source or fish_source")
 
 
 def run(arguments: Sequence[str]) -> int:
