@@ -1,7 +1,9 @@
+import json
+import os
 import subprocess
 
 import pytest
-from support import ALL_RULES, DATA, start
+from support import ALL_RULES, DATA, posix_only, start
 
 import tripeaks_cli
 from tripeaks_cli.play.records import store_path
@@ -75,3 +77,28 @@ def test_format_1_opens_whole(cli, monkeypatch):
         (45, 42),
     ]
     assert "126  board 42" in cli("records").out
+
+
+def store_with(**changes):
+    stored = json.loads((DATA / "format-1" / "records.json").read_text())
+    stored["records"][0]["best_score"] |= changes
+    store_path().parent.mkdir()
+    store_path().write_text(json.dumps(stored))
+
+
+def test_escape_codes_in_a_record_stay_text(cli):
+    store_with(numbering="imported", deal="\x1b[2J\ud800")
+    assert "your own deal \\x1b[2J\\ud800\n" in cli("records").out
+
+
+@pytest.mark.parametrize("change", [{"value": True}, {"number": float("inf")}, {"deal": []}])
+def test_a_record_of_the_wrong_type(refused, change):
+    store_with(**change)
+    assert "damaged" in refused("records --json")
+
+
+@posix_only
+def test_a_pipe_as_the_store(refused):
+    store_path().parent.mkdir()
+    os.mkfifo(store_path())
+    assert "not an ordinary file" in refused("records")

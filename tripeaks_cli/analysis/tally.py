@@ -10,6 +10,7 @@ import numpy as np
 from tripeaks_cli.analysis.intervals import wilson
 from tripeaks_cli.catalogue.columns import Batch, Origin, json_number
 from tripeaks_cli.options import GRADES
+from tripeaks_cli.stored_files import is_count
 from tripeaks_cli.version import __version__
 
 
@@ -55,16 +56,20 @@ class Tally:
         )
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "Tally":
-        """The reverse of `vars`, after a trip through JSON."""
+    def from_json(cls, saved: dict[str, Any], stock_size: int) -> "Tally":
+        """The reverse of `vars`, after a trip through JSON. A ValueError says what cannot be."""
+        boards, first, last = (saved.get(name) for name in ("boards", "first", "last"))
+        if not is_count(boards):
+            raise ValueError("boards is not a count")
+        if boards and not (is_count(first) and is_count(last) and boards <= last - first + 1):
+            raise ValueError("first and last do not span its boards")
         first_shuffles, stored = (
-            Counter({int(draws): int(count) for draws, count in saved[name].items()})
-            for name in ("first_shuffles", "stored")
+            _by_draws(_counter(saved, name), stock_size) for name in ("first_shuffles", "stored")
         )
-        first, last = (saved[name] and int(saved[name]) for name in ("first", "last"))
-        return cls(
-            int(saved["boards"]), first, last, first_shuffles, stored, Counter(saved["grades"])
-        )
+        grades = _counter(saved, "grades")
+        if max(stored.total(), grades.total()) > boards or not first_shuffles <= stored:
+            raise ValueError("its counts do not add up")
+        return cls(boards, first, last, first_shuffles, stored, grades) if boards else cls()
 
     def figures(self, origin: Origin, *, with_stored: bool = False) -> dict[str, Any]:
         """The object that `stats --json` prints."""
@@ -96,3 +101,16 @@ class Tally:
             if self.grades:
                 figures["stored"]["difficulty"] = {grade: self.grades[grade] for grade in GRADES}
         return figures
+
+
+def _counter(saved: dict[str, Any], name: str) -> Counter[str]:
+    counts = saved.get(name)
+    if not isinstance(counts, dict) or not all(map(is_count, counts.values())):
+        raise ValueError(f"{name} is not a table of counts")
+    return Counter(counts)
+
+
+def _by_draws(counts: Counter[str], stock_size: int) -> Counter[int]:
+    if not counts.keys() <= {str(draws) for draws in range(stock_size + 1)}:
+        raise ValueError(f"it counts draws that are not from 0 to {stock_size}")
+    return Counter({int(draws): count for draws, count in counts.items()})

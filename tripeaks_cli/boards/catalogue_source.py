@@ -1,15 +1,19 @@
 """Boards from a Parquet file, or a folder of them."""
 
+import logging
 from collections.abc import Iterator
 from pathlib import Path
 
-from tripeaks_cli.boards.source import Source, stored_origin
-from tripeaks_cli.catalogue.columns import Batch
-from tripeaks_cli.catalogue.folder import Folder
+from tripeaks_cli.boards.source import Source
+from tripeaks_cli.catalogue.columns import Batch, required_columns
+from tripeaks_cli.catalogue.folder import MANIFEST, Folder, misfits
 from tripeaks_cli.catalogue.metadata import Metadata
 from tripeaks_cli.catalogue.reading import CatalogueFile
+from tripeaks_cli.catalogue.settings import disagreements
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.options import BoardOptions
+
+_log = logging.getLogger(__name__)
 
 
 class CatalogueSource(Source):
@@ -20,9 +24,10 @@ class CatalogueSource(Source):
         is_folder = path.is_dir()
         self.files = [CatalogueFile(p) for p in (Folder(path).files() if is_folder else [path])]
         self.total = sum(file.rows for file in self.files)
+        manifest = Folder(path).manifest() if is_folder else None
         if not is_folder:
             self.metadata = self.files[0].metadata
-        elif manifest := Folder(path).manifest():
+        elif manifest:
             self.metadata = manifest
             if self.total < (manifest.boards or 0):
                 self.unfinished = (
@@ -38,14 +43,25 @@ class CatalogueSource(Source):
 
         first = next(file for file in self.files if file.rows)
         for file in self.files:
-            if file.names != first.names:
-                raise TripeaksError(f"{file.path} has other columns than {first.path}")
+            if required_columns(file.names) != required_columns(first.names):
+                raise TripeaksError(f"{file.name} has other columns than {first.name}")
         self._constants = first.constants()
-        self.origin = stored_origin(options, self._constants, self.name, first.names)
-        self.stored = tuple(first.names)
+        self.stored = tuple(
+            name for name in first.names if all(name in f.names for f in self.files)
+        )
+        self._settle_origin(options, self._constants)
+        if "number" not in self.stored and "redeals" in self.stored:
+            _log.warning("%s has no number column, so its boards are counted from 1.", path)
+        if is_folder:
+            self.misfits = tuple(misfits(self.files, manifest))
+        if changes := disagreements(self._constants, self.metadata.constants):
+            if not is_folder:
+                self.mislabelled = f"the rows of {path} contradict its metadata ({changes})"
+            elif not self.misfits:
+                self.misfits = (f"the rows of {first.name} contradict {MANIFEST} ({changes})",)
 
     def chunks(self) -> Iterator[Batch]:
         rows_before = 0
         for file in self.files:
-            yield from file.chunks(self.origin, self._constants, rows_before)
+            yield from file.chunks(self.origin, self._constants, rows_before, self.stored)
             rows_before += file.rows

@@ -1,58 +1,21 @@
 """BOARDS as a stream of batches: what every kind of source has in common, and ranges."""
 
 import hashlib
-import logging
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
+
+from numpy.typing import NDArray
 
 from tripeaks_cli.boards.number_set import NumberSet
 from tripeaks_cli.boards.numbering import LAST_NUMBER, check_numbers, number_column
-from tripeaks_cli.catalogue.columns import (
-    CONSTANTS,
-    FACTS,
-    NUMBERINGS,
-    Batch,
-    Origin,
-    json_word,
-)
+from tripeaks_cli.boards.stored_origin import Claim, stored_origin
+from tripeaks_cli.catalogue.columns import FACTS, FORMAT_1_CONSTANTS, Batch, Fault, Origin
 from tripeaks_cli.catalogue.metadata import Metadata
-from tripeaks_cli.errors import TripeaksError, located
-from tripeaks_cli.game.rules import RULE_NAMES, Rules
+from tripeaks_cli.catalogue.plausible import impossible_facts
+from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.game.rules import Rules
 from tripeaks_cli.options import BoardOptions
-
-_log = logging.getLogger(__name__)
-
-
-def stored_origin(
-    options: BoardOptions, stated: Mapping[str, Any], name: str, columns: Iterable[str]
-) -> Origin:
-    """What stored boards say of themselves, filled in from the flags and checked by them."""
-    numbering = stated.get("numbering", options.numbering or "imported")
-    if numbering not in NUMBERINGS:
-        raise TripeaksError(f"{name}: unknown numbering {numbering!r}")
-    if not {"number", "redeals"} <= set(columns):
-        numbering = "imported"  # nothing ties these deals to their shuffles any more
-    # Only native boards are ever dealt again.
-    raw = numbering != "native" or stated.get("raw", bool(options.raw))
-    stated = {**stated, "numbering": numbering, "raw": raw}
-    given = {key: value for key, value in asdict(options).items() if value is not None}
-    for key, value in given.items():
-        if stated.get(key, value) != value and (key != "raw" or value):
-            raise TripeaksError(
-                f"{_flag(key, value)} contradicts {name}, where {key} is {json_word(stated[key])}"
-            )
-    settings = given | stated
-    if "game" not in settings:
-        _log.warning("The game is not shown by %s: assuming TriPeaks (see --game).", name)
-    with located(name):
-        return Origin(Rules.of(*(settings.get(key) for key in RULE_NAMES)), numbering, raw)
-
-
-def _flag(key: str, value: object) -> str:
-    name = key.replace("_", "-")
-    return f"--{name} {value}" if isinstance(value, str) else f"--{'' if value else 'no-'}{name}"
 
 
 class Source(ABC):
@@ -62,6 +25,14 @@ class Source(ABC):
     stored: tuple[str, ...] = ()  # the catalogue columns that come with the boards
     metadata = Metadata()
     unfinished = ""  # for a folder still being written, a message that says so
+    misfits: tuple[str, ...] = ()  # for a folder, what shows that it is not one catalogue
+    mislabelled = ""  # for a file whose rows contradict its metadata, a message that says so
+    claim: Claim | None = None
+
+    def _settle_origin(self, options: BoardOptions, stated: Mapping[str, Any]) -> None:
+        """For stored boards, once `name` and `stored` are known."""
+        self.origin = stored_origin(options, stated, self.name, self.stored)
+        self.claim = Claim(stated.get("numbering", self.origin.numbering), stated.get("raw"))
 
     @abstractmethod
     def chunks(self) -> Iterator[Batch]:
@@ -70,24 +41,32 @@ class Source(ABC):
     @property
     def is_catalogue(self) -> bool:
         """Whether rows say which rules their facts are for, so that those can be used as stored."""
-        return {*CONSTANTS, "number", "redeals"} <= set(self.stored)
+        return {*FORMAT_1_CONSTANTS, "number", "redeals"} <= set(self.stored)
 
     @property
     def facts(self) -> list[str]:
         """The stored facts that `batches` passes on."""
         return [name for name in FACTS if name in self.stored and self.is_catalogue]
 
-    def batches(self, size: int, start: int = 0, stop: int | None = None) -> Iterator[Batch]:
-        """Rows `start` to `stop` in batches of at most `size`. A damaged row is an error."""
+    def batches(
+        self, size: int, start: int = 0, stop: int | None = None, *, facts: bool = True
+    ) -> Iterator[Batch]:
+        """Rows `start` to `stop` in batches of at most `size`. A damaged row is an error.
+
+        Without `facts`, stored facts are left out, and so cannot be at fault.
+        """
+        for problem in self.misfits:
+            raise self._error(Fault(None, problem))
         if self.unfinished:
             raise TripeaksError(self.unfinished)
         position = 0
         for chunk in self.chunks():
-            for number, problem in chunk.unreadable:
-                place = "" if number is None else f"{self.name}, board {number}: "
-                raise TripeaksError(f"{place}{problem}. `tripeaks verify` lists every fault")
-            if not self.is_catalogue:
+            for fault in chunk.unreadable:
+                raise self._error(fault)
+            if not (facts and self.is_catalogue):
                 chunk = chunk.without(FACTS)
+            for row, problem in sorted(impossible_facts(chunk).items()):
+                raise self._error(Fault(int(chunk.columns["number"][row]), problem))
             if self.origin.numbering != "native":
                 chunk = chunk.without(["redeals"])
             end = len(chunk) if stop is None else min(len(chunk), stop - position)
@@ -96,6 +75,10 @@ class Source(ABC):
             position += len(chunk)
             if stop is not None and position >= stop:
                 return
+
+    def _error(self, fault: Fault) -> TripeaksError:
+        place = "" if fault.number is None else f"{self.name}, board {fault.number}: "
+        return TripeaksError(f"{place}{fault.problem}. `tripeaks verify` lists every fault")
 
     def distinct(self, batches: Iterator[Batch], seen: NumberSet) -> Iterator[Batch]:
         """The same batches, with their numbers added to `seen`. A repeated one is an error."""
@@ -136,13 +119,29 @@ class Source(ABC):
         """These boards in a form that can be read again, with a known `total`."""
         return self
 
-    def fingerprint(self, seen: NumberSet) -> dict[str, Any]:
-        """Settings that are equal only for the same boards, so that a run may be resumed."""
+    def fingerprint(self, seen: NumberSet, relied_on: Collection[str] = ()) -> dict[str, Any]:
+        """Settings that are equal only for the same boards, so that a run may be resumed.
+
+        They also cover the stored values of the columns that are `relied_on`.
+        """
         numbers, deals = hashlib.sha256(), hashlib.sha256()
-        for batch in self.distinct(self.batches(8192), seen):
+        values = {name: hashlib.sha256() for name in relied_on}
+        for batch in self.distinct(self.batches(8192, facts=bool(relied_on)), seen):
             numbers.update("".join(f"{n} " for n in batch.values("number")).encode())
             deals.update(batch.columns["deal"].tobytes())
-        return self.origin.as_dict() | {"input": numbers.hexdigest()[:32] + deals.hexdigest()[:32]}
+            for name in values.keys() & batch.columns.keys():
+                values[name].update(_as_bytes(batch.columns[name]))
+        digests = {"input": numbers.hexdigest()[:32] + deals.hexdigest()[:32]}
+        if values:
+            digests["stored"] = "".join(digest.hexdigest()[:16] for digest in values.values())
+        return self.origin.as_dict() | digests
+
+
+def _as_bytes(column: NDArray[Any]) -> bytes:
+    """The same bytes for the same values, however they are cut into batches."""
+    if column.dtype == object:
+        return "".join([f"{value}\n" for value in column.tolist()]).encode()
+    return column.astype("<i8").tobytes()
 
 
 class RangeSource(Source):
@@ -172,7 +171,9 @@ class RangeSource(Source):
         numbers = range(self.numbers.start, LAST_NUMBER[self.origin.numbering] + 1)
         return RangeSource(numbers, BoardOptions(**self.origin.as_dict()))
 
-    def batches(self, size: int, start: int = 0, stop: int | None = None) -> Iterator[Batch]:
+    def batches(
+        self, size: int, start: int = 0, stop: int | None = None, *, facts: bool = True
+    ) -> Iterator[Batch]:
         numbers = self.numbers[start:stop]
         for first in numbers[::size]:
             some = range(first, min(first + size, numbers.stop))
@@ -186,6 +187,6 @@ class RangeSource(Source):
             raise TripeaksError(f"board {number} is not in {self.name}")
         return number - self.numbers.start
 
-    def fingerprint(self, seen: NumberSet) -> dict[str, Any]:
+    def fingerprint(self, seen: NumberSet, relied_on: Collection[str] = ()) -> dict[str, Any]:
         # Not the last number: a longer range extends a shorter one.
         return self.origin.as_dict() | {"input": "numbers", "first": self.numbers.start}

@@ -10,13 +10,14 @@ from typing import IO, BinaryIO
 
 import numpy as np
 
-from tripeaks_cli.boards.source import Source, stored_origin
+from tripeaks_cli.boards.source import Source
 from tripeaks_cli.boards.text.entry import Entry
 from tripeaks_cli.boards.text.reader import read_entries
 from tripeaks_cli.catalogue.columns import COLUMN_TYPES, Batch, Columns, column_of, json_word
 from tripeaks_cli.errors import TripeaksError, file_errors, located
 from tripeaks_cli.game.cards import DECK_SIZE
 from tripeaks_cli.options import BoardOptions
+from tripeaks_cli.quoting import printable
 
 MADE_UP_SUITS = "made_up_suits"  # a column that never leaves the program
 _CHUNK_ROWS = 4096
@@ -40,7 +41,7 @@ class TextSource(Source):
         if first is None:
             raise TripeaksError(f"{name}: no boards found")
         self.stored = tuple(n for n in COLUMN_TYPES if n in {"deal", *first.stated, *first.fields})
-        self.origin = stored_origin(options, first.stated, name, self.stored)
+        self._settle_origin(options, first.stated)
         self._first, self._entries = first, chain([first], entries)
 
     def _read(self, stream: BinaryIO, size: int | None) -> Iterator[Entry]:
@@ -88,12 +89,13 @@ class TextSource(Source):
             expected = {**self.origin.as_dict(), **self._first.stated}
             for name, value in entry.stated.items():
                 if value != expected[name]:
+                    here, above = (printable(json_word(v), 40) for v in (value, expected[name]))
                     raise TripeaksError(
-                        f"{place}: {name} is {json_word(value)} here, but the boards above were "
-                        f"read with {name} {json_word(expected[name])}: keep to one in a file"
+                        f"{place}: {name} is {here} here, but the boards above were "
+                        f"read with {name} {above}: keep to one in a file"
                     )
         if differing := entry.fields.keys() ^ self._first.fields.keys():
             raise TripeaksError(f"{place}: some boards have {min(differing)} and some do not")
         if entry.note and self._notes < _MAX_NOTES:
             self._notes += 1
-            _log.warning("%s: %s.", place, entry.note)
+            _log.warning("%s: %s.", place, printable(entry.note))

@@ -32,6 +32,8 @@ COLUMN_TYPES: dict[str, type] = {
     "grader": int,
 }
 CONSTANTS = (*RULE_NAMES, "numbering", "raw")
+# Never add to these: a catalogue is whole without any constant column that came after them.
+FORMAT_1_CONSTANTS = ("game", "wrap", "queens_on_kings", "numbering", "raw")
 VERDICT = ("solvable", "min_draws", "min_left")
 BASE = ("number", "redeals", *CONSTANTS, "deal", *VERDICT, "solution")
 OPTIMA = ("best_score", "best_winning_score", "best_chain")
@@ -107,6 +109,11 @@ class Batch:
         names = batches[0].columns
         columns = {name: np.concatenate([b.columns[name] for b in batches]) for name in names}
         return cls(batches[0].origin, columns)
+
+
+def required_columns(names: Collection[str]) -> set[str]:
+    """Those of `names` that all the parts of a catalogue must have, whichever release wrote."""
+    return {name for name in names if name in FORMAT_1_CONSTANTS or name not in CONSTANTS}
 
 
 def column_of(name: str, values: list[Any]) -> NDArray[Any]:

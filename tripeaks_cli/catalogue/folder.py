@@ -6,16 +6,21 @@ manifest says only what is wanted. Other files start with `_` or `.`, which pand
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
-from tripeaks_cli.catalogue.metadata import Metadata, changed_settings
+from tripeaks_cli.catalogue.metadata import Metadata
 from tripeaks_cli.catalogue.reading import CatalogueFile
+from tripeaks_cli.catalogue.settings import changed_settings, disagreements
 from tripeaks_cli.errors import TripeaksError, file_errors
 from tripeaks_cli.files import TEMPORARY_SUFFIX, published
+from tripeaks_cli.quoting import printable
+from tripeaks_cli.stored_files import read_small
 
 MANIFEST = "_tripeaks.json"
 _LOCK = "_tripeaks.lock"
@@ -23,6 +28,40 @@ _PART = re.compile(r"boards-(\d{15})\.parquet")
 _LEFTOVER = re.compile(rf"\.({_PART.pattern}|{MANIFEST})\.\w+{TEMPORARY_SUFFIX}")
 
 _log = logging.getLogger(__name__)
+
+
+class Part(NamedTuple):
+    file: CatalogueFile
+    rows: range  # its place in the catalogue
+
+    @classmethod
+    def of(cls, file: CatalogueFile) -> "Part":
+        start = int(file.path.stem.partition("-")[2])
+        return cls(file, range(start, start + file.rows))
+
+
+def misfits(files: Sequence[CatalogueFile], manifest: Metadata | None) -> Iterator[str]:
+    """What shows, from their footers alone, that a folder's files are not one catalogue."""
+    if not all(_PART.fullmatch(file.path.name) for file in files):
+        return
+    parts = [Part.of(file) for file in files]
+    yield from _overlaps(parts)
+    if manifest is not None:
+        yield from _strangers(parts, manifest)
+        if parts and manifest.boards is not None and parts[-1].rows.stop > manifest.boards:
+            yield f"{files[-1].name} goes past the {manifest.boards:,} boards of {MANIFEST}"
+
+
+def _overlaps(parts: Sequence[Part]) -> Iterator[str]:
+    for (file, rows), following in pairwise(parts):
+        if rows.stop > following.rows.start:
+            yield f"{file.name} has {file.rows:,} rows, and overlaps {following.file.name}"
+
+
+def _strangers(parts: Sequence[Part], manifest: Metadata) -> Iterator[str]:
+    for file, _ in parts:
+        if changes := disagreements(file.metadata.settings, manifest.settings):
+            yield f"{file.name} belongs to another catalogue ({changes})"
 
 
 class Folder:
@@ -34,8 +73,8 @@ class Folder:
 
     def manifest(self) -> Metadata | None:
         path = self.path / MANIFEST
-        with file_errors("read", path):
-            return Metadata.decode(path.read_bytes(), path) if path.exists() else None
+        encoded = read_small(path)
+        return None if encoded is None else Metadata.decode(encoded, path)
 
     def files(self) -> list[Path]:
         """The Parquet files to read, in order: our parts, or all of them if another tool wrote."""
@@ -56,8 +95,13 @@ class Folder:
         return parts, sorted(set(found) - set(parts))
 
     @contextmanager
-    def writing(self, wanted: Metadata, *, force: bool) -> Iterator[list[range]]:
-        """Lock the folder and record what is wanted. Gives the runs of rows still to be written."""
+    def writing(
+        self, wanted: Metadata, check: Callable[[Part], None], *, force: bool
+    ) -> Iterator[list[range]]:
+        """Lock the folder and record what is wanted. Gives the runs of rows still to be written.
+
+        `check` is given each part that is already there, and raises if it must not be kept.
+        """
         lock = FileLock(self.path / _LOCK, timeout=0)
         with file_errors("write", self.path):
             self.path.mkdir(exist_ok=True)
@@ -67,12 +111,14 @@ class Folder:
                 raise TripeaksError(f"another run is writing {self.path}") from None
         try:
             with file_errors("write", self.path):
-                missing = self._prepare(wanted, force=force)
+                missing = self._prepare(wanted, check, force=force)
             yield missing
         finally:
             lock.release()
 
-    def _prepare(self, wanted: Metadata, *, force: bool) -> list[range]:
+    def _prepare(
+        self, wanted: Metadata, check: Callable[[Part], None], *, force: bool
+    ) -> list[range]:
         parts, others = self._parquet_files()
         if force:
             for part in parts:
@@ -89,7 +135,7 @@ class Folder:
                 "repeat those, or give --force to start over"
             )
         _warn_of(others)
-        missing = self._missing(parts, wanted.boards or 0)
+        missing = self._missing(parts, wanted, check)
         for path in self.path.iterdir():
             if _LEFTOVER.fullmatch(path.name):
                 path.unlink()
@@ -97,26 +143,41 @@ class Folder:
             stream.write(wanted.encode())
         return missing
 
-    def _missing(self, parts: list[Path], total: int) -> list[range]:
-        gaps, done = [], 0
-        for part in parts:
-            start = int(part.stem.partition("-")[2])
-            gaps.append(range(done, start))
-            try:
-                done = start + CatalogueFile(part).rows
-            except TripeaksError as error:
-                raise TripeaksError(f"{error}. Delete that part to have it made again") from None
-        if done > total:
+    def _missing(
+        self, paths: list[Path], wanted: Metadata, check: Callable[[Part], None]
+    ) -> list[range]:
+        total = wanted.boards or 0
+        with _mended_by_deleting():
+            parts = [Part.of(CatalogueFile(path)) for path in paths]
+            for problem in (*_strangers(parts, wanted), *_overlaps(parts)):
+                raise TripeaksError(problem)
+        if parts and parts[-1].rows.stop > total:
             raise TripeaksError(
                 f"{self.path} already holds more than these {total:,} boards: "
                 "give a range as long as its own, or --force to start over"
             )
+        gaps, done = [], 0
+        for part in parts:
+            with _mended_by_deleting():
+                check(part)
+            gaps.append(range(done, part.rows.start))
+            done = part.rows.stop
         return [gap for gap in (*gaps, range(done, total)) if gap]
+
+
+@contextmanager
+def _mended_by_deleting() -> Iterator[None]:
+    try:
+        yield
+    except TripeaksError as error:
+        raise TripeaksError(f"{error}. Delete that part to have it made again") from None
 
 
 def _warn_of(strangers: list[Path]) -> None:
     for path in strangers:
-        _log.warning("%s is not part of this catalogue, but pandas would read it so.", path)
+        _log.warning(
+            "%s is not part of this catalogue, but pandas would read it so.", printable(path)
+        )
 
 
 def _natural_order(path: Path) -> str:

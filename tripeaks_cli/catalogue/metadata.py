@@ -4,7 +4,9 @@ import json
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
+from tripeaks_cli.catalogue.columns import COLUMN_TYPES, CONSTANTS
 from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.stored_files import is_count, versioned_object
 from tripeaks_cli.version import __version__
 
 FORMAT_VERSION = 1
@@ -22,6 +24,11 @@ class Metadata:
     selection: bool = False
     settings: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def constants(self) -> dict[str, Any]:
+        """The settings that are also columns."""
+        return {name: value for name, value in self.settings.items() if name in CONSTANTS}
+
     def encode(self) -> bytes:
         return json.dumps(asdict(self)).encode()
 
@@ -31,38 +38,21 @@ class Metadata:
             return cls()
         stored = versioned_object(encoded, f"the metadata of {name}", FORMAT_VERSION)
         metadata = cls(**{f.name: stored[f.name] for f in fields(cls) if f.name in stored})
-        counts = (metadata.first, metadata.last, metadata.boards)
-        if (
-            not all(isinstance(count, int | None) for count in counts)
-            or (metadata.first is None) != (metadata.last is None)
-            or not isinstance(metadata.settings, dict)
-        ):
-            raise TripeaksError(f"the metadata of {name} is damaged")
+        if problem := metadata._problem():
+            raise TripeaksError(f"the metadata of {name} is damaged: {problem}")
         return metadata
 
-
-def versioned_object(encoded: bytes, name: object, newest: int) -> dict[str, Any]:
-    """A JSON object of ours, if this release understands its `format_version`."""
-    try:
-        stored: dict[str, Any] = json.loads(encoded)
-        version = stored.get("format_version", 1)
-        too_new = version > newest
-    except (ValueError, AttributeError, TypeError, RecursionError):
-        raise TripeaksError(f"{name} is damaged") from None
-    if too_new:
-        raise TripeaksError(
-            f"{name} has format version {version}, which is newer than tripeaks {__version__} "
-            f"reads (version {newest}): upgrade tripeaks"
-        )
-    return stored
-
-
-def changed_settings(before: dict[str, Any], now: dict[str, Any]) -> str:
-    """How two sets of settings differ, in words; empty if they do not."""
-    return ", ".join(
-        "other boards as input"
-        if name == "input"
-        else f"{name} {json.dumps(before.get(name))}, not {json.dumps(value)}"
-        for name, value in now.items()
-        if before.get(name) != value
-    )
+    def _problem(self) -> str | None:
+        for key in ("first", "last", "boards"):
+            if (count := getattr(self, key)) is not None and not is_count(count):
+                return f"{key} is not a whole number"
+        if (self.first is None) != (self.last is None) or (self.first or 0) > (self.last or 0):
+            return "first and last are not a range"
+        if not isinstance(self.selection, bool):
+            return "selection is not true or false"
+        if not isinstance(self.settings, dict):
+            return "settings is not an object"
+        for key, value in self.constants.items():
+            if not isinstance(value, COLUMN_TYPES[key]):
+                return f"{key} has the wrong type"
+        return None

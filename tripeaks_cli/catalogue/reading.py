@@ -1,6 +1,6 @@
 """Read one Parquet file, as we wrote it or as another tool saved it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from tripeaks_cli.catalogue.columns import (
     COLUMN_TYPES,
@@ -22,91 +21,110 @@ from tripeaks_cli.catalogue.columns import (
     json_word,
     parse_rows,
 )
+from tripeaks_cli.catalogue.limits import BoundedReader
 from tripeaks_cli.catalogue.metadata import METADATA_KEY, Metadata
+from tripeaks_cli.catalogue.pandas_index import PANDAS_KEY, range_columns
 from tripeaks_cli.catalogue.writing import ARROW_TYPES
-from tripeaks_cli.errors import TripeaksError, file_errors
+from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.quoting import printable
+from tripeaks_cli.stored_files import open_ordinary
 
-_CHUNK_ROWS = 8192
 _DAMAGE = (OSError, ValueError, pa.ArrowException)
 
 
 class CatalogueFile:
     def __init__(self, path: Path) -> None:
-        self.path = path
-        with self._opened() as parquet:
-            self.rows: int = parquet.metadata.num_rows
-            stored = (parquet.metadata.metadata or {}).get(METADATA_KEY)
-            present = parquet.schema_arrow.names
-        self.metadata = Metadata.decode(stored, path)
-        self.names = [name for name in COLUMN_TYPES if name in present]
+        self.path, self.name = path, printable(path)
+        with self._opened() as reader:
+            self.rows: int = reader.parquet.metadata.num_rows
+            stored = reader.parquet.metadata.metadata or {}
+            schema = reader.parquet.schema_arrow
+        self.metadata = Metadata.decode(stored.get(METADATA_KEY), self.name)
+        present = schema.names
+        absent = [n for n, kind in COLUMN_TYPES.items() if kind is int and n not in present]
+        self._ranges = range_columns(stored.get(PANDAS_KEY), absent, self.rows, self.name)
+        self.names = [name for name in COLUMN_TYPES if name in present or name in self._ranges]
         if "deal" not in self.names:
-            raise TripeaksError(f"{path} is a Parquet file but no catalogue: it has no deal column")
+            raise TripeaksError(
+                f"{self.name} is a Parquet file but no catalogue: it has no deal column"
+            )
         if doubled := [name for name in self.names if present.count(name) > 1]:
-            raise TripeaksError(f"{path} has more than one {doubled[0]} column")
+            raise TripeaksError(f"{self.name} has more than one {doubled[0]} column")
+        for column in schema:
+            if column.name in self.names and not _is_flat(column.type):
+                raise TripeaksError(
+                    f"{self.name}: cannot read column {column.name}: it must hold one value a row"
+                )
 
     @contextmanager
-    def _opened(self) -> Iterator[pq.ParquetFile]:
-        with file_errors("read", self.path):
-            stream = open(self.path, "rb")  # noqa: SIM115 (closed below)
-        with stream:
+    def _opened(self) -> Iterator[BoundedReader]:
+        with open_ordinary(self.path) as stream:
             try:
-                parquet = pq.ParquetFile(
-                    stream, page_checksum_verification=True, buffer_size=1 << 20, pre_buffer=False
-                )
-                parquet.schema_arrow  # noqa: B018 (damage to the schema shows on first use)
+                reader = BoundedReader(stream, self.name)
+                reader.parquet.schema_arrow.names  # noqa: B018 (damage shows on first use)
             except _DAMAGE:
                 raise TripeaksError(
-                    f"{self.path} is truncated or damaged: its Parquet footer cannot be read"
+                    f"{self.name} is truncated or damaged: its Parquet footer cannot be read"
                 ) from None
-            yield parquet
+            yield reader
 
     def constants(self) -> dict[str, Any]:
         """Game, rules and numbering, as far as the first row or else the metadata gives them."""
         names = [name for name in CONSTANTS if name in self.names]
-        stated = {n: value for n, value in self.metadata.settings.items() if n in CONSTANTS}
-        with self._opened() as parquet:
+        with self._opened() as reader:
+            groups = range(reader.parquet.num_row_groups)
             try:
-                first = next(parquet.iter_batches(1, columns=names, use_threads=False))
-                first.validate(full=True)
+                first = next(row for group in groups for row in reader.chunks(group, names, 1))
             except (*_DAMAGE, StopIteration):
-                return stated
+                return self.metadata.constants
         found = {name: self._typed(first, name)[0].as_py() for name in names}
-        return stated | {name: value for name, value in found.items() if value is not None}
+        return self.metadata.constants | {n: v for n, v in found.items() if v is not None}
 
     def chunks(
-        self, origin: Origin, constants: dict[str, Any], rows_before: int
+        self,
+        origin: Origin,
+        constants: dict[str, Any],
+        rows_before: int,
+        names: Sequence[str] | None = None,
     ) -> Iterator[Batch]:
         """The rows in order. Those that cannot be read are named in `unreadable`."""
-        row = 0
-        with self._opened() as parquet:
-            for group in range(parquet.num_row_groups):
-                end = row + parquet.metadata.row_group(group).num_rows
+        names, row = names or self.names, 0
+        # A row count comes only with a column, and every catalogue has this one.
+        in_pages = [name for name in names if name not in self._ranges] or ["deal"]
+        with self._opened() as reader:
+            for group in range(reader.parquet.num_row_groups):
+                end = row + reader.parquet.metadata.row_group(group).num_rows
                 try:
-                    for records in parquet.iter_batches(
-                        _CHUNK_ROWS, [group], self.names, use_threads=False
-                    ):
-                        records.validate(full=True)
-                        yield self._to_batch(records, origin, constants, rows_before + row)
+                    for records in reader.chunks(group, in_pages):
+                        for name, values in self._ranges.items():
+                            index = pa.array(values[row : row + len(records)], pa.int64())
+                            records = records.append_column(name, [index])
+                        yield self._to_batch(
+                            records.select(names), origin, constants, rows_before + row
+                        )
                         row += len(records)
                 except _DAMAGE as error:
-                    why = str(error).strip().partition("\n")[0]
-                    problem = f"a page is damaged in rows {row + 1}-{end} of {self.path} ({why})"
+                    why = printable(str(error).strip().partition("\n")[0])
+                    problem = f"a page is damaged in rows {row + 1}-{end} of {self.name} ({why})"
                     yield Batch(origin, {"number": np.empty(0, np.int64)}, [Fault(None, problem)])
                 row = end
 
-    def _typed(self, records: pa.RecordBatch, name: str) -> pa.Array:
+    def _typed(self, records: pa.Table, name: str) -> pa.Array:
         column = records.column(name)
         try:
             if pa.types.is_dictionary(column.type):
-                column = column.dictionary_decode()
+                column = column.cast(column.type.value_type)
+            column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
             if pa.types.is_floating(column.type):
                 column = pc.if_else(pc.is_nan(column), None, column)
             return column.cast(ARROW_TYPES[COLUMN_TYPES[name]])
         except pa.ArrowException as error:
-            raise TripeaksError(f"{self.path}: cannot read column {name}: {error}") from None
+            raise TripeaksError(
+                f"{self.name}: cannot read column {name}: {printable(error, 200)}"
+            ) from None
 
     def _to_batch(
-        self, records: pa.RecordBatch, origin: Origin, constants: dict[str, Any], rows_before: int
+        self, records: pa.Table, origin: Origin, constants: dict[str, Any], rows_before: int
     ) -> Batch:
         counted = np.arange(rows_before + 1, rows_before + len(records) + 1)
         columns: Columns = {"number": counted}
@@ -116,14 +134,15 @@ class CatalogueFile:
             for row in np.flatnonzero(np.asarray(rows)).tolist():
                 problems.setdefault(row, problem)
 
-        for name in self.names:
+        for name in records.column_names:
             column, kind = self._typed(records, name), COLUMN_TYPES[name]
             if name not in NULLABLE and column.null_count:
                 reject(column.is_null(), f"{name} is missing")
             if name in CONSTANTS:
                 expected = constants.get(name)
                 differs = pc.not_equal(column, pa.scalar(expected, column.type)).fill_null(False)
-                reject(differs, f"{name} is not {json_word(expected)}, as in the first row")
+                shown = printable(json_word(expected), 40)
+                reject(differs, f"{name} is not {shown}, as in the first row")
             elif name == "deal":
                 columns[name], valid = parse_rows(column.to_numpy(zero_copy_only=False).tolist())
                 reject(~valid, "the deal is not a line of 52 different cards")
@@ -139,7 +158,11 @@ class CatalogueFile:
             batch = batch.rows(np.delete(np.arange(len(records)), list(problems)))
             for row, problem in sorted(problems.items()):
                 number = int(columns["number"][row])
-                known = number != NULL
+                known = number >= 0
                 place = "" if known else f"row {counted[row]}: "
                 batch.unreadable.append(Fault(number if known else None, place + problem))
         return batch
+
+
+def _is_flat(kind: pa.DataType) -> bool:
+    return not pa.types.is_nested(getattr(kind, "storage_type", kind))

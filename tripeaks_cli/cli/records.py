@@ -12,6 +12,7 @@ from tripeaks_cli.cli.shared import (
     say,
 )
 from tripeaks_cli.game.layouts import LAYOUTS
+from tripeaks_cli.quoting import printable
 
 
 @click.command("records")
@@ -34,14 +35,19 @@ def command(game: str | None, as_json: bool) -> None:
     entries = [entry for entry in read_records() if game in (None, entry["game"])]
     if not entries:
         say("No records yet: finish a game of `tripeaks play`.")
-    for count, entry in enumerate(entries):
+    if unknown := [entry["game"] for entry in entries if rules_of(entry) is None]:
+        names = printable(", ".join(dict.fromkeys(unknown)))
+        say(f"Kept but not shown, as this release does not know their rules: records of {names}.")
+    for count, entry in enumerate(filter(rules_of, entries)):
         if as_json:
             print_json(entry)
             continue
         print("\n" * bool(count) + str(rules_of(entry)))
         for kind, title in KINDS.items():
-            record = entry[kind]
-            shown = f"{record['value']:>4}  {_board(record)}" if record else "none yet"
+            record = entry.get(kind)
+            shown = (
+                f"{record['value']:>4}  {printable(_board(record), 600)}" if record else "none yet"
+            )
             print(f"  {title.capitalize():<14} {shown}")
 
 

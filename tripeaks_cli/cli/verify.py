@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 @click.command("verify")
 @click.argument("boards")
 @click.option("--allow-unsolvable", is_flag=True, help="An unsolvable board is no fault.")
-@click.option("--subset", is_flag=True, help="Rows missing from the recorded range are no fault.")
+@click.option(
+    "--subset", is_flag=True, help="Rows missing from the recorded range or count are no fault."
+)
 @json_flag
 @board_flags
 @worker_flags()

@@ -17,13 +17,14 @@ from tripeaks_cli.analysis.wording import duration
 from tripeaks_cli.boards.catalogue_source import CatalogueSource
 from tripeaks_cli.boards.number_set import NumberSet
 from tripeaks_cli.boards.source import Source
-from tripeaks_cli.catalogue.columns import BASE, EXTRAS, FACTS, Batch
+from tripeaks_cli.catalogue.columns import BASE, EXTRAS, Batch
 from tripeaks_cli.catalogue.folder import Folder
 from tripeaks_cli.catalogue.metadata import Metadata
 from tripeaks_cli.catalogue.writing import catalogue_file, check_storable, to_table
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import PathLike
 from tripeaks_cli.jobs.facts import complete, estimated_seconds
+from tripeaks_cli.jobs.resuming import PartCheck
 from tripeaks_cli.jobs.runner import Runner, Workers
 from tripeaks_cli.options import names_of
 
@@ -64,7 +65,7 @@ def generate(
 
 
 def _make_piece(names: Sequence[str], batch: Batch) -> Piece:
-    batch = complete(batch.without(FACTS), names)
+    batch = complete(batch, names)
     return to_table(batch, names), Tally.of(batch)
 
 
@@ -84,7 +85,8 @@ def _write_file(
                 path.with_suffix(""),
             )
         runner.track(source.total)
-        batches = source.distinct(source.batches(runner.batch_size(seconds, source.total)), seen)
+        size = runner.batch_size(seconds, source.total)
+        batches = source.distinct(source.batches(size, facts=False), seen)
         for table, counts in runner.map(partial(_make_piece, names), batches):
             writer.write(table)
             tally += counts
@@ -105,13 +107,13 @@ def _write_folder(
     check_storable(seen.last if seen.count else 0)
     names, tally = column_names(extras), Tally()
     size = runner.batch_size(estimated_seconds(source.origin, names), source.total)
-    with folder.writing(wanted, force=force) as missing:
+    with folder.writing(wanted, PartCheck(source, names), force=force) as missing:
         resumed = (source.total or 0) - sum(gap.stop - gap.start for gap in missing)
         if resumed and missing:
             _log.info("Resuming: %s boards are already in %s.", f"{resumed:,}", path)
         runner.track(source.total, resumed)
         for gap in missing:
-            batches = source.batches(size, gap.start, gap.stop)
+            batches = source.batches(size, gap.start, gap.stop, facts=False)
             pieces, row = runner.map(partial(_make_piece, names), batches), gap.start
             for first in pieces:
                 part = _write_part(folder.part_path(row), chain([first], pieces), names, wanted)

@@ -1,0 +1,124 @@
+"""The saved counts of a long `stats` run."""
+
+import hashlib
+import json
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tripeaks_cli.analysis.tally import Tally
+from tripeaks_cli.boards.number_set import NumberSet
+from tripeaks_cli.boards.source import RangeSource, Source
+from tripeaks_cli.catalogue.columns import VERDICT
+from tripeaks_cli.catalogue.settings import changed_settings
+from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.files import published
+from tripeaks_cli.jobs.facts import complete
+from tripeaks_cli.stored_files import read_small, versioned_object
+
+CHECKPOINT_VERSION = 1
+_SAVE_SECONDS = 2.0
+_COUNTED = ("redeals", *VERDICT, "difficulty")  # the stored columns that the counts rest on
+
+_log = logging.getLogger(__name__)
+
+
+class Checkpoint:
+    """The counts for the first so many boards. Batches finish in order, so that says it all."""
+
+    def __init__(self, path: Path, source: Source, seen: NumberSet) -> None:
+        """`source` must be rereadable. Its numbers are added to `seen`."""
+        self._path, self._source = path, source
+        encoded = read_small(path)
+        self._settings = source.fingerprint(seen, _COUNTED)
+        del self._settings["raw"]  # the figures are the same either way
+        self._saved_at = 0.0
+        self.tally = Tally() if encoded is None else self._decode(encoded)
+        if self.tally.boards:
+            _log.info(
+                "Resuming: %s boards are already counted in %s.", f"{self.tally.boards:,}", path
+            )
+
+    def _decode(self, encoded: bytes) -> Tally:
+        path, total = self._path, self._source.total or 0
+        stored = versioned_object(encoded, f"the checkpoint {path}", CHECKPOINT_VERSION)
+        settings, counts = stored.get("settings"), stored.get("counts")
+        if not isinstance(settings, dict) or not isinstance(counts, dict):
+            raise TripeaksError(f"{path} is not a checkpoint of stats, or is damaged")
+        if changes := changed_settings(settings, self._settings):
+            raise TripeaksError(
+                f"{path} was begun with different settings ({changes}): "
+                "repeat those, or name another checkpoint file"
+            )
+        try:
+            tally = Tally.from_json(counts, self._source.origin.rules.layout.stock_size)
+        except ValueError as error:
+            raise self._damaged(str(error)) from None
+        if stored.get("checksum") not in (None, _checksum(counts)):
+            raise self._damaged("its counts do not match their checksum")
+        if tally.boards > total:
+            raise TripeaksError(
+                f"{path} already counts {tally.boards:,} boards, more than these {total:,}: "
+                "give a longer range, or another checkpoint file"
+            )
+        vouched_for = "checksum" in stored and settings.keys() >= self._settings.keys()
+        if tally.boards and not vouched_for and not _could_be_of(self._source, tally):
+            raise TripeaksError(
+                f"the counts in {path} are not those of {self._source.name}: "
+                "delete it, or name another checkpoint file"
+            )
+        return tally
+
+    def _damaged(self, why: str) -> TripeaksError:
+        return TripeaksError(
+            f"the checkpoint {self._path} is damaged: {why}. "
+            "Delete it, or name another checkpoint file"
+        )
+
+    @contextmanager
+    def kept(self) -> Iterator[None]:
+        """Save at the start, to fail early, and at the end, however that comes."""
+        self._save()
+        try:
+            yield
+        finally:
+            self._save()
+
+    def update(self, tally: Tally) -> None:
+        self.tally = tally
+        if time.monotonic() - self._saved_at > _SAVE_SECONDS:
+            self._save()
+
+    def _save(self) -> None:
+        counts = json.loads(json.dumps(vars(self.tally)))  # with its keys as text, as it is read
+        stored = {
+            "format_version": CHECKPOINT_VERSION,
+            "settings": self._settings,
+            "counts": counts,
+            "checksum": _checksum(counts),
+        }
+        with published(self._path, force=True) as stream:
+            stream.write(json.dumps(stored).encode())
+        self._saved_at = time.monotonic()
+
+
+def _checksum(counts: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(counts, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _could_be_of(source: Source, tally: Tally) -> bool:
+    """Check counts that have no digests against all that the boards tell without being solved."""
+    redealt = tally.stored.total() - tally.first_shuffles.total()
+    if isinstance(source, RangeSource):
+        counted = source.numbers[: tally.boards]
+        return (tally.first, tally.last) == (counted[0], counted[-1]) and not redealt
+    batches = source.batches(8192, stop=tally.boards)
+    if set(VERDICT) <= set(source.facts):
+        return tally == sum((Tally.of(complete(batch, VERDICT)) for batch in batches), Tally())
+    # A board that was dealt again is solvable, so each is counted.
+    return redealt == sum(np.count_nonzero(batch.columns.get("redeals", 0)) for batch in batches)
