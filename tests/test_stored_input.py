@@ -193,6 +193,7 @@ def test_long_values_are_refused_before_they_are_unpacked():
 def test_every_way_to_store_text_is_read(kind, encoding):
     original = pq.read_table(DATA.parent.parent / "data" / "golf.parquet")
     texts = ["deal", "solution", "difficulty"]
+    original = pa.concat_tables([original] * 2)  # more than one chunk
     table = original.set_column(
         original.column_names.index("difficulty"), "difficulty", original["difficulty"].cast(kind)
     )
@@ -201,3 +202,19 @@ def test_every_way_to_store_text_is_read(kind, encoding):
     pq.write_table(table, "c.parquet", **(options if encoding else {}))
     tripeaks_cli.export("c.parquet", "out.csv", columns=texts)
     assert pd.read_csv("out.csv").equals(original.select(texts).to_pandas())
+
+
+def test_a_file_of_deals_alone_with_shared_prefixes():
+    deals = pq.read_table(DATA.parent.parent / "data" / "golf.parquet", columns=["deal"])
+    options = {"use_dictionary": False, "column_encoding": "DELTA_BYTE_ARRAY"}
+    pq.write_table(pa.concat_tables([deals] * 2), "c.parquet", **options)
+    tripeaks_cli.export("c.parquet", "out.csv", columns="deal", game="golf")
+    assert pd.read_csv("out.csv").deal.tolist() == deals["deal"].to_pylist() * 2
+
+
+def test_damage_to_the_description_of_a_text_column(refused):
+    deals = pq.read_table(DATA / "format-1" / "catalogue.parquet", columns=["deal"])
+    pq.write_table(deals, "c.parquet", store_schema=False)
+    optional, required = b"\x25\x02\x18\x04deal", b"\x25\x00\x18\x04deal"
+    Path("c.parquet").write_bytes(Path("c.parquet").read_bytes().replace(optional, required))
+    assert "damaged" in refused("stats c.parquet")

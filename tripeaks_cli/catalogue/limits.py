@@ -4,6 +4,7 @@ Compression, dictionaries and shared prefixes each let a tiny Parquet file hold 
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import BinaryIO
 
 import pyarrow as pa
@@ -16,7 +17,7 @@ MAX_TEXT = 2000  # bytes in one value
 CHUNK_ROWS = 8192
 _READ_BYTES = 32_000_000  # what one read of a column may unpack to
 _PAGE_OVERHEAD = 1 << 21  # headers, and the part of a dictionary that no row uses
-_FEW_ROWS, _FEWEST_ROWS = 512, 32
+_FEW_ROWS, _FEWEST_ROWS = 512, 64  # powers of two, so that they add up to a chunk
 
 
 class BoundedReader:
@@ -37,46 +38,78 @@ class BoundedReader:
 
     def chunks(
         self, group: int, names: Sequence[str], rows: int = CHUNK_ROWS
-    ) -> Iterator[pa.Table]:
-        """A row group in tables of about `rows` rows."""
-        described = self.parquet.metadata.row_group(group)
-        stored = [described.column(index) for index in range(described.num_columns)]
-        texts = [c for c in stored if c.path_in_schema in names and "BYTE_ARRAY" in c.physical_type]
-        at_once = min([rows, *(self._rows_at_once(group, column) for column in texts)])
-        waiting: list[pa.RecordBatch] = []
-        for records in self.parquet.iter_batches(at_once, [group], names, use_threads=False):
-            records.validate(full=True)
-            for column in texts:
-                self._check_values(column.path_in_schema, records.column(column.path_in_schema))
-            waiting.append(records)
-            if len(waiting) * at_once >= rows:
-                yield pa.Table.from_batches(waiting)
-                waiting = []
-        if waiting:
-            yield pa.Table.from_batches(waiting)
+    ) -> Iterator[pa.RecordBatch]:
+        """A row group in batches of `rows` rows, which must be a power of two."""
+        at_once = {
+            name: self._rows_at_once(group, name, column)
+            for name, column in self._text_columns(group, names).items()
+        }
+        # Only the columns that need it pay for being read a little at a time.
+        careful = {n: self._batches(group, [n], size) for n, size in at_once.items() if size < rows}
+        others = [name for name in names if name not in careful]
+        for records in self._batches(group, others, rows):
+            columns = dict(zip(records.column_names, records.columns, strict=True))
+            for name, pieces in careful.items():
+                columns[name] = self._gather(name, pieces, len(records))
+            chunk = pa.record_batch(columns)
+            chunk.validate(full=True)
+            for name in at_once:
+                self._check_values(name, columns[name])
+            yield chunk
 
-    def _rows_at_once(self, group: int, column: pq.ColumnChunkMetaData) -> int:
+    def _text_columns(self, group: int, names: Sequence[str]) -> dict[str, pq.ColumnChunkMetaData]:
+        places = {
+            column.path: place
+            for place, column in enumerate(self.parquet.schema)
+            if column.path in names and "BYTE_ARRAY" in column.physical_type
+        }
+        if places:
+            # Damage here makes `column()` abort the process. Reading no rows raises instead.
+            next(self.parquet.reader.iter_batches(0, [group], [*places.values()], False), None)
+        described = self.parquet.metadata.row_group(group)
+        return {name: described.column(place) for name, place in places.items()}
+
+    def _batches(
+        self, group: int, names: Sequence[str], rows: int, *, coded: bool = False
+    ) -> Iterator[pa.RecordBatch]:
+        # A reader of its own, as all the batches of one reader have the same size.
+        parquet = self._parquet(
+            metadata=self.parquet.metadata, read_dictionary=names if coded else None
+        )
+        yield from parquet.iter_batches(rows, [group], names, use_threads=False)
+
+    def _gather(self, name: str, pieces: Iterator[pa.RecordBatch], rows: int) -> pa.Array:
+        """The next `rows` values of a column, unless they outgrow the limit on the way."""
+        arrays, count, size = [], 0, 0
+        for piece in pieces:
+            values = piece.column(0)
+            if pa.types.is_dictionary(values.type):
+                self._check_values(name, values)
+                values = values.dictionary_decode()
+            arrays.append(values)
+            count, size = count + len(values), size + values.get_total_buffer_size()
+            if size > _READ_BYTES:
+                raise self._too_long(name)
+            if count >= rows:
+                break
+        return pa.concat_arrays(arrays)
+
+    def _rows_at_once(self, group: int, name: str, column: pq.ColumnChunkMetaData) -> int:
         """How many rows of a text column can be read before their lengths are known."""
-        name, size = column.path_in_schema, column.total_uncompressed_size
+        size = column.total_uncompressed_size
         if size * CHUNK_ROWS <= _READ_BYTES:
             return CHUNK_ROWS
         if size > column.num_values * MAX_TEXT + _PAGE_OVERHEAD:
             raise self._too_long(name)
-        if column.physical_type == "FIXED_LEN_BYTE_ARRAY":
-            self._check_values(name, self._first_row(self.parquet, group, name))
-        elif any("DICTIONARY" in encoding for encoding in column.encodings):
-            # Read as a dictionary, one row brings all the entries, each only once.
-            coded = self._parquet(metadata=self.parquet.metadata, read_dictionary=[name])
-            self._check_values(name, self._first_row(coded, group, name))
+        fixed = column.physical_type == "FIXED_LEN_BYTE_ARRAY"
+        if fixed or any("DICTIONARY" in encoding for encoding in column.encodings):
+            # One row shows the width of them all, or brings each entry of their dictionary once.
+            for first in islice(self._batches(group, [name], 1, coded=not fixed), 1):
+                self._check_values(name, first.column(0))
         if "DELTA_BYTE_ARRAY" in column.encodings:
             # Each value may repeat the one before it, at no cost in the file.
-            return max(_FEWEST_ROWS, _READ_BYTES // size)
+            return max(_FEWEST_ROWS, 1 << (_READ_BYTES // size).bit_length() >> 1)
         return CHUNK_ROWS if size <= _READ_BYTES else _FEW_ROWS
-
-    @staticmethod
-    def _first_row(parquet: pq.ParquetFile, group: int, name: str) -> pa.Array:
-        first = next(parquet.iter_batches(1, [group], [name], use_threads=False), None)
-        return pa.nulls(0) if first is None else first.column(0)
 
     def _check_values(self, name: str, values: pa.Array) -> None:
         if pa.types.is_dictionary(values.type):

@@ -98,7 +98,7 @@ class CatalogueFile:
                     for records in reader.chunks(group, in_pages):
                         for name, values in self._ranges.items():
                             index = pa.array(values[row : row + len(records)], pa.int64())
-                            records = records.append_column(name, [index])
+                            records = records.append_column(name, index)
                         yield self._to_batch(
                             records.select(names), origin, constants, rows_before + row
                         )
@@ -109,12 +109,11 @@ class CatalogueFile:
                     yield Batch(origin, {"number": np.empty(0, np.int64)}, [Fault(None, problem)])
                 row = end
 
-    def _typed(self, records: pa.Table, name: str) -> pa.Array:
+    def _typed(self, records: pa.RecordBatch, name: str) -> pa.Array:
         column = records.column(name)
         try:
             if pa.types.is_dictionary(column.type):
-                column = column.cast(column.type.value_type)
-            column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+                column = column.dictionary_decode()
             if pa.types.is_floating(column.type):
                 column = pc.if_else(pc.is_nan(column), None, column)
             return column.cast(ARROW_TYPES[COLUMN_TYPES[name]])
@@ -124,7 +123,7 @@ class CatalogueFile:
             ) from None
 
     def _to_batch(
-        self, records: pa.Table, origin: Origin, constants: dict[str, Any], rows_before: int
+        self, records: pa.RecordBatch, origin: Origin, constants: dict[str, Any], rows_before: int
     ) -> Batch:
         counted = np.arange(rows_before + 1, rows_before + len(records) + 1)
         columns: Columns = {"number": counted}
