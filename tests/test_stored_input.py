@@ -58,8 +58,8 @@ def test_an_index_that_no_longer_fits_its_rows(refused, rows):
         ("win_rate", 1.5),
         ("mean_left", 29.0),
         ("grader", 0),
-        ("difficulty", "=1+1"),
-        ("solution", "@SUM(A1)"),
+        ("difficulty", "ea\u202esy"),
+        ("solution", "7H\x7f"),
     ],
 )
 @pytest.mark.parametrize("form", ["parquet", "csv"])

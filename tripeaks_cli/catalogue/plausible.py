@@ -1,9 +1,6 @@
 """Stored facts that cannot be true of any board. Quick enough to run on all that is read."""
 
-import re
 from collections.abc import Iterator
-from string import ascii_letters, digits
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,10 +9,7 @@ from tripeaks_cli.catalogue.columns import NULL, Batch, Columns, json_word
 from tripeaks_cli.game.layouts import Layout
 from tripeaks_cli.quoting import printable
 
-# Neither lets a control character through, or begins as a spreadsheet's formula does.
-_GRADE = re.compile(r"(\w[\w .'-]*)?")
-_LINE = re.compile(r" *(\w[\w @♣♦♥♠♧♢♡♤\ufe0e\ufe0f]*)?")
-_PLAIN_LINE = f"{ascii_letters}{digits} ".encode()
+_PLAIN = bytes(range(ord(" "), ord("~") + 1))
 
 # A column, its impossible rows, and why they are.
 _Finding = tuple[str, NDArray[np.bool_], str]
@@ -64,16 +58,9 @@ def _verdicts(columns: Columns) -> Iterator[_Finding]:
 
 
 def _texts(columns: Columns) -> Iterator[_Finding]:
-    if (grades := columns.get("difficulty")) is not None:
-        yield "difficulty", _unlike(_GRADE, grades), "which is not a grade"
-    if (lines := columns.get("solution")) is not None:
-        # One pass over all the lines clears nearly every batch.
-        joined = "".join(filter(None, lines.tolist())).encode(errors="replace")
-        if joined.translate(None, _PLAIN_LINE):
-            yield "solution", _unlike(_LINE, lines), "which is not a line of play"
-
-
-def _unlike(pattern: re.Pattern[str], column: NDArray[Any]) -> NDArray[np.bool_]:
-    texts = column.tolist()
-    wrong = {text for text in set(texts) if text and not pattern.fullmatch(text)}
-    return np.array([text in wrong for text in texts] if wrong else [], bool)
+    for name in ("solution", "difficulty"):
+        texts = columns[name].tolist() if name in columns else []
+        # One pass over all the text clears nearly every batch.
+        if "".join(filter(None, texts)).encode(errors="surrogatepass").translate(None, _PLAIN):
+            wrong = np.array([not (text or "").isprintable() for text in texts])
+            yield name, wrong, "which is not printable text"
