@@ -218,3 +218,10 @@ def test_damage_to_the_description_of_a_text_column(refused):
     optional, required = b"\x25\x02\x18\x04deal", b"\x25\x00\x18\x04deal"
     Path("c.parquet").write_bytes(Path("c.parquet").read_bytes().replace(optional, required))
     assert "damaged" in refused("stats c.parquet")
+
+
+def test_escape_codes_far_down_a_text_file(refused, rows):
+    Path("deals.txt").write_text("\n".join([*rows.deal] * 5 + ["7H \x1bc 8S"]))
+    message = refused("verify deals.txt")
+    assert "line 61" in message
+    assert_plain(message)

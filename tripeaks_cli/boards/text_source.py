@@ -46,7 +46,11 @@ class TextSource(Source):
 
     def _read(self, stream: BinaryIO, size: int | None) -> Iterator[Entry]:
         with file_errors("read", self.name), located(self.name):
-            yield from read_entries(stream, size)
+            try:
+                yield from read_entries(stream, size)
+            except TripeaksError as error:
+                # The readers' messages quote the text.
+                raise TripeaksError(printable(error)) from None
 
     def rereadable(self) -> "TextSource":
         """Read and check every board now, and keep them on disk instead of in memory."""
