@@ -1,103 +1,102 @@
-"""A position as lines of text. Every mark is a character, and colour only repeats it."""
+"""A position as lines of text."""
 
-import os
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from typing import Any, TextIO
+from collections.abc import Mapping
+from enum import Enum, auto
 
-import click
-
-from tripeaks_cli.game.cards import CARD_NAMES, DRAW, SUITS, Card, Move
-from tripeaks_cli.game.layouts import Layout
+from tripeaks_cli.game.cards import DRAW, Move
+from tripeaks_cli.game.layout import Bitboard, spots_in
 from tripeaks_cli.game.position import Position
+from tripeaks_cli.play.grid import CARD_WIDTH, MARGIN, ROOMY_PITCH, WIDTH, Grid, grid_of
+from tripeaks_cli.play.keys import keys_of
+from tripeaks_cli.play.style import BLUE, DIM, GOLD, Style
 
-_HALF_CARD = 3  # columns
-_MARGIN = 2
-_KEYS = "1234567890"
-_SYMBOLS = str.maketrans(SUITS, "♣♦♥♠")
-# Marks set both colours, so that they show on light and dark backgrounds alike.
-GOLD: dict[str, Any] = {"fg": 16, "bg": 220, "bold": True}
-BLUE: dict[str, Any] = {"fg": 231, "bg": 26, "bold": True}
-_DIM: dict[str, Any] = {"dim": True}
+INDENT = " " * MARGIN
+_MOST_NEXT_CARDS = 17
 
-
-@dataclass(frozen=True)
-class Style:
-    colour: bool = False
-    symbols: bool = False
-
-    @classmethod
-    def of(cls, stream: TextIO) -> "Style":
-        if not stream.isatty():
-            return cls()
-        plain = bool(os.environ.get("NO_COLOR")) or os.environ.get("TERM") == "dumb"
-        # Python calls the C locale UTF-8, but whoever set it may have no more than ASCII.
-        locale = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_CTYPE", "LANG"))), "")
-        unicode = "utf" in (stream.encoding or "").lower() and locale not in ("C", "POSIX")
-        return cls(not plain, unicode)
-
-    def paint(self, text: str, **look: Any) -> str:
-        return click.style(text, **look) if self.colour and look else text
-
-    def name(self, card: Card) -> str:
-        return CARD_NAMES[card].translate(_SYMBOLS) if self.symbols else CARD_NAMES[card]
-
-    def face(self, card: Card, frame: Sequence[str] = "[]", **look: Any) -> str:
-        if not look and CARD_NAMES[card][1] in "DH":
-            look = {"fg": "red"}
-        return self.paint(frame[0] + self.name(card) + frame[1], **look)
+Faces = Mapping[int, str]  # for each spot that holds a card, CARD_WIDTH columns of text
 
 
-def key_of(layout: Layout, position: int) -> str:
-    """A card has the key of the leftmost card on it, so no two open cards ever share one."""
-    while above := layout.covered_by[position]:
-        position = (above & -above).bit_length() - 1
-    return _KEYS[sum(not above for above in layout.covered_by[:position])]
+class KeyPlace(Enum):
+    """Where an open card's key is shown."""
+
+    BELOW = auto()
+    BESIDE = auto()
+    LISTED = auto()  # with no picture, in a list of the open cards
 
 
-def draw_tableau(
+def faces_of(
     position: Position,
     style: Style,
     *,
     all_face_up: bool = False,
-    remembered: Collection[Card] = (),
+    remembered: Bitboard = 0,
     hint: Move | None = None,
-    keys: bool = False,
-) -> list[str]:
-    """A line for each row. With `keys`, each is followed by a line for its open cards' keys."""
-    layout, playable = position.rules.layout, position.playable()
+) -> Faces:
+    playable = position.playable()
+    known = remembered | position.variant.layout.wild
 
-    def cell(place: int) -> str:
-        card = position.deck[place]
-        if card == hint:
+    def face(spot: int) -> str:
+        card = position.deal.tableau[spot]
+        if spot == hint:
             return style.face(card, "><", **BLUE)
-        if card in playable:
+        if spot in playable:
             return style.face(card, "**", **GOLD)
-        if all_face_up or position.is_face_up(place):
+        if all_face_up or position.is_face_up(spot):
             return style.face(card)
-        return style.face(card, "()", **_DIM) if card in remembered else "[##]"
+        return style.face(card, "()", **DIM) if known >> spot & 1 else "[##]"
 
+    return {spot: face(spot) for spot in spots_in(position.tableau)}
+
+
+def draw_grid(grid: Grid, texts: Mapping[int, str], width: int = CARD_WIDTH) -> list[str]:
+    """A line for each row. Each text fills `width` columns, and ends where its card does."""
     lines = []
-    for row in sorted({row for row, _ in layout.spots}):
-        cards = labels = ""
-        width = 0
-        for place, (its_row, x) in enumerate(layout.spots):
-            if its_row == row and position.holds(place):
-                column = _MARGIN + x * _HALF_CARD
-                cards, width = cards + " " * (column - width) + cell(place), column + 4
-                if position.is_open(place):
-                    labels = labels.ljust(column + 1) + key_of(layout, place)
-        lines += [cards, labels] if keys else [cards]
+    for row in grid:
+        line, filled = "", 0
+        for spot, column in row:
+            if spot in texts:
+                line += " " * (column + CARD_WIDTH - width - filled) + texts[spot]
+                filled = column + CARD_WIDTH
+        lines.append(line)
     return lines
 
 
+def draw_tableau(position: Position, faces: Faces) -> list[str]:
+    """The picture, or the open cards if the layout has none."""
+    if grid := grid_of(position.variant.layout):
+        return draw_grid(grid, faces)
+    return _listed([faces[spot] for spot in position.open_spots()], CARD_WIDTH + 1)
+
+
+def draw_with_keys(position: Position, faces: Faces, place: KeyPlace) -> list[str]:
+    layout = position.variant.layout
+    keys = {spot: keys_of(layout)[spot] for spot in position.open_spots()}
+    if place is KeyPlace.BELOW and (grid := grid_of(layout)):
+        labels = draw_grid(grid, {spot: f" {key}  " for spot, key in keys.items()})
+        rows = zip(draw_grid(grid, faces), labels, strict=True)
+        return [line.rstrip() for row in rows for line in row]
+    keyed = {spot: keys.get(spot, " ") + face for spot, face in faces.items()}
+    if place is KeyPlace.BESIDE and (grid := grid_of(layout, ROOMY_PITCH)):
+        return draw_grid(grid, keyed, CARD_WIDTH + 1)
+    return _listed([keyed[spot] for spot in keys], CARD_WIDTH + 3, gap="  ")
+
+
+def _listed(cards: list[str], pitch: int, gap: str = " ") -> list[str]:
+    label = f"{INDENT}Open  "
+    to_a_line = (WIDTH - len(label)) // pitch
+    return [
+        (" " * len(label) if first else label) + gap.join(cards[first : first + to_a_line])
+        for first in range(0, len(cards), to_a_line)
+    ]
+
+
 def draw_piles(
-    position: Position, style: Style, *, remembered: Collection[Card] = (), hint: Move | None = None
+    position: Position, style: Style, *, remembered: bytes = b"", hint: Move | None = None
 ) -> list[str]:
     """The stock on the left and the waste on the right, and below them any stock already seen."""
     stock = position.stock
-    known = [style.face(card, "()", **_DIM) for card in stock if card in remembered]
+    known = "".join(style.face(card, "()", **DIM) for card in remembered[:_MOST_NEXT_CARDS])
     top = style.paint(">##<", **BLUE) if hint == DRAW else "[##]" if stock else "[  ]"
     left, right = f"Stock {top} {len(stock):<2}", f"Waste {style.face(position.waste)}"
-    line = f"{' ' * _MARGIN}{left}{' ' * 6}{right}"
-    return [line, f"{' ' * _MARGIN}Next  {''.join(known[:17])}"] if known else [line]
+    line = f"{INDENT}{left}{' ' * 6}{right}"
+    return [line, f"{INDENT}Next  {known}"] if known else [line]

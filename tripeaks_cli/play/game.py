@@ -2,32 +2,48 @@
 
 from typing import Any, NamedTuple
 
-from tripeaks_cli.catalogue.columns import json_number
 from tripeaks_cli.errors import IllegalMoveError
-from tripeaks_cli.game.cards import CARD_NAMES, NO_MOVE, Card, Move, parse_move
+from tripeaks_cli.game.cards import CARD_NAMES, NO_CARD, UNKNOWN, Move, spell
+from tripeaks_cli.game.layout import Bitboard, bitboard, spots_in
+from tripeaks_cli.game.notation import read_line, spell_move
+from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.position import Position
-from tripeaks_cli.solver.draws import Lines, solve
-from tripeaks_cli.solver.inputs import Positions
+from tripeaks_cli.play.hints import Hint, Hinter
+from tripeaks_cli.rows.columns import json_number
+from tripeaks_cli.rows.origin import Origin
 
-FACE_DOWN = "??"
+
+class Board(NamedTuple):
+    origin: Origin
+    number: int
+    known: Observation  # a whole deal, or a position with no unknown card
+
+    @property
+    def is_half_played(self) -> bool:
+        variant, deal, _ = self.known
+        return NO_CARD in deal.tableau or len(deal.stock) < variant.stock_size
 
 
-class Advice(NamedTuple):
-    solvable: bool
-    move: Move | None  # the first of a winning line
-    undos: int | None  # how many bring a win back; None if the board never had one
+def _face_up(position: Position) -> Bitboard:
+    return bitboard(filter(position.is_face_up, spots_in(position.tableau)))
 
 
 class Game:
-    def __init__(self, number: int, opening: Position, *, undo: bool, after: str = "") -> None:
-        opening.after(after)  # names the move at fault, if any
-        self.number, self.allows_undo = number, undo
-        self.history = [opening]
+    def __init__(self, board: Board, *, undo: bool | None = None, after: str = "") -> None:
+        self.board, self.variant = board, board.origin.variant
+        self.allows_undo = self.variant.undo_by_default if undo is None else undo
+        self.history = [board.known.position]
         self.line: list[Move] = []
-        self.seen: set[Card] = opening.visible()
-        for word in after.split():
-            self.play(parse_move(word))
+        self.hinter = Hinter(board.origin)
+        # What has been seen is kept by place, as a pack may hold a card twice.
+        self.seen_spots, self.seen_draws = _face_up(self.position), 0
+        for move in read_line(self.position, after, ranks_alone=True)[0]:
+            self.play(move)
         self.resumed = bool(self.line)
+
+    @property
+    def number(self) -> int:
+        return self.board.number
 
     @property
     def position(self) -> Position:
@@ -36,58 +52,63 @@ class Game:
     def play(self, move: Move) -> None:
         self.history.append(self.position.play(move))
         self.line.append(move)
-        self.seen |= self.position.visible()
+        self.seen_spots |= _face_up(self.position)
+        self.seen_draws = max(self.seen_draws, self.position.draws)
 
     def undo(self) -> None:
         if not self.allows_undo:
-            if self.position.rules.undo_by_default:
+            if self.variant.undo_by_default:
                 raise IllegalMoveError("undo was turned off with --no-undo")
-            raise IllegalMoveError(
-                f"{self.position.rules.layout.title} has no undo unless you give --undo"
-            )
+            raise IllegalMoveError(f"{self.variant.title} has no undo unless you give --undo")
         if not self.line:
             raise IllegalMoveError("there is nothing to undo")
         self.history.pop()
         self.line.pop()
 
-    def advice(self) -> Advice:
-        """Proved for this position and every earlier one, which all fit in one sweep."""
-        verdicts = solve(Positions.of(self.history[::-1]), Lines.WINNING)
-        winnable = (verdicts.min_left == 0).tolist()
-        moves = [move for move in verdicts.lines[0].tolist() if move != NO_MOVE]
-        undos = winnable.index(True) if any(winnable) else None
-        return Advice(winnable[0], moves[0] if moves else None, undos)
+    def restarted(self) -> "Game":
+        game = Game(self.board, undo=self.allows_undo)
+        game.hinter = self.hinter
+        return game
 
-    def remembered(self) -> set[Card]:
-        """The cards that an undo has turned face down again."""
-        position = self.position
-        tableau = range(position.rules.layout.size)
-        down = [position.deck[p] for p in tableau if position.holds(p)] + list(position.stock)
-        return self.seen.intersection(down) - position.visible()
+    def hint(self) -> Hint:
+        return self.hinter.hint(self.history)
 
-    def state(self) -> dict[str, Any]:
+    @property
+    def remembered_spots(self) -> Bitboard:
+        """Those whose cards an undo has turned face down again."""
+        return self.seen_spots & self.position.tableau & ~_face_up(self.position)
+
+    @property
+    def remembered_stock(self) -> bytes:
+        """The next cards of the stock, as far as an undo has put them back."""
+        return self.position.deal.stock[self.position.draws : self.seen_draws]
+
+    def to_json(self) -> dict[str, Any]:
         """What `play --json` prints. It holds no card that the player has not seen."""
-        position, remembered = self.position, self.remembered()
+        position = self.position
 
-        def shown(place: int) -> str | None:
-            if not position.holds(place):
+        def shown(spot: int) -> str | None:
+            if not position.holds(spot):
                 return None
-            return CARD_NAMES[position.deck[place]] if position.is_face_up(place) else FACE_DOWN
+            return CARD_NAMES[position.deal.tableau[spot] if position.is_face_up(spot) else UNKNOWN]
 
         state: dict[str, Any] = {
             "number": json_number(self.number),
-            "game": position.rules.game,
-            "status": position.status,
-            "tableau": [shown(place) for place in range(position.rules.layout.size)],
-            "waste": CARD_NAMES[position.waste],
+            **self.variant.to_json(),
+            "status": position.status.value,
+            "tableau": [shown(spot) for spot in range(self.variant.layout.size)],
+            "waste": None if position.waste == NO_CARD else CARD_NAMES[position.waste],
             "stock": len(position.stock),
-            "playable": [CARD_NAMES[card] for card in position.playable()],
+            "gone": spell(Observation.of(position, self.board.known.gone).gone).split(),
+            "playable": [spell_move(position, spot) for spot in position.playable()],
             "chain": position.chain,
             "longest_chain": position.longest_chain,
             "score": position.score,
             "moves": position.moves,
         }
-        if remembered:
-            places = (p for p, card in enumerate(position.deck) if card in remembered)
-            state["remembered"] = {place: CARD_NAMES[position.deck[place]] for place in places}
+        line = self.variant.line(position.deal)
+        next_card = len(line) - len(position.stock)
+        stock_places = range(next_card, next_card + len(self.remembered_stock))
+        if places := [*spots_in(self.remembered_spots), *stock_places]:
+            state["remembered"] = {place: CARD_NAMES[line[place]] for place in places}
         return state

@@ -1,20 +1,25 @@
 """What the game says, in the same words at a terminal and in a pipe."""
 
+from collections.abc import Callable
+
 from tripeaks_cli.analysis.wording import counted
 from tripeaks_cli.game.cards import DRAW
-from tripeaks_cli.game.rules import CLEARING_BONUS
-from tripeaks_cli.play.drawing import Style
+from tripeaks_cli.game.position import Position, Status
 from tripeaks_cli.play.game import Game
+from tripeaks_cli.play.hints import Hint
 from tripeaks_cli.play.records import KINDS
-from tripeaks_cli.play.session import Reply
+from tripeaks_cli.play.session import Command, Reply
 
 _ANNOUNCED_CHAIN = 4
+_LONGEST_TITLE = 20
 
 
 def status_line(game: Game) -> str:
-    position = game.position
+    position, title = game.position, game.variant.title
+    if len(title) > _LONGEST_TITLE:
+        title = f"{title[: _LONGEST_TITLE - 3]}..."
     return (
-        f"{position.rules.layout.title} board {game.number}   Cards left {position.cards_left}   "
+        f"{title} board {game.number}   Cards left {position.cards_left}   "
         f"Chain {position.chain}   Score {position.score}"
     )
 
@@ -24,41 +29,67 @@ def chain_banner(game: Game) -> str:
     return f"*** CHAIN OF {chain}! ***" if chain >= _ANNOUNCED_CHAIN else ""
 
 
-def advice_message(game: Game, reply: Reply, style: Style) -> str:
-    if reply.advice is None:
+def hint_message(game: Game, reply: Reply, name_of_take: Callable[[int], str]) -> str:
+    hint = reply.hint
+    if hint is None:
         return ""
-    solvable, move, undos = reply.advice
-    if solvable and move is None:
+    if hint.solvable is None:
+        return _undecided(game, hint)
+    if not hint.solvable:
+        return _lost(game, hint)
+    if hint.move is None:
         return "The board is cleared."
-    if move is not None and reply.command == "hint":
-        return "Hint: draw." if move == DRAW else f"Hint: take {style.name(move)}."
-    if solvable:
+    if reply.command is Command.CHECK:
         return "Yes: this board can still be cleared."
-    if undos is None:
-        return "No win is left: this deal never had one."
+    return "Hint: draw." if hint.move == DRAW else f"Hint: take {name_of_take(hint.move)}."
+
+
+def _undecided(game: Game, hint: Hint) -> str:
+    message = "Undecided: the search ran out of effort (see --effort)."
+    if hint.undos and game.allows_undo:
+        message += f" {counted(hint.undos, 'undo')} would bring back a known win."
+    return message
+
+
+def _lost(game: Game, hint: Hint) -> str:
+    if hint.lost_since == len(game.line):
+        start = "position" if game.board.is_half_played else "deal"
+        return f"No win is left: this {start} never had one."
+    if hint.undos is None:
+        return "No win is left. Whether there ever was one is undecided (see --effort)."
     if game.allows_undo:
-        return f"No win is left. {counted(undos, 'undo')} would bring one back."
-    return (
-        f"No win is left. It went {counted(undos, 'move')} ago; with no undo, restart to try again."
-    )
+        return f"No win is left. {counted(hint.undos, 'undo')} would bring one back."
+    when = "It went" if hint.lost_since == hint.undos - 1 else "There was one"
+    moves = counted(hint.undos, "move")
+    return f"No win is left. {when} {moves} ago; with no undo, restart to try again."
 
 
 def ending(game: Game, reply: Reply) -> list[str]:
     """Nothing while the game is on."""
     end = game.position
-    if end.status == "playing":
+    if end.status is Status.PLAYING:
         return []
-    if end.status == "won":
-        lines = [
-            f"You won board {game.number}!",
-            f"Score {end.score}, with {CLEARING_BONUS} for clearing the board.",
-        ]
+    if end.status is Status.WON:
+        lines = [f"You won board {game.number}!"]
     else:
-        lines = [
-            f"You lost board {game.number}, with {counted(end.cards_left, 'card')} left.",
-            f"Score {end.score}.",
-        ]
-    lines[1] += f" Longest chain {end.longest_chain}. Stock saved {len(end.stock)}."
+        lines = [f"You lost board {game.number}, with {counted(end.cards_left, 'card')} left."]
+    lines.append(
+        f"Score {end.score}{_bonuses(game.history[0], end)}. "
+        f"Longest chain {end.longest_chain}. Stock saved {len(end.stock)}."
+    )
     if reply.new_records:
         lines.append(f"New record: {', '.join(KINDS[kind] for kind in reply.new_records)}.")
     return lines
+
+
+def _bonuses(start: Position, end: Position) -> str:
+    scoring, peaks = end.variant.scoring, end.variant.layout.peaks
+    before, after = ((peaks & ~position.tableau).bit_count() for position in (start, end))
+    points = {"peaks": sum(map(scoring.for_peak, range(before, after)))}
+    if end.status is Status.WON and start.tableau:
+        points["clearing the board"] = scoring.clear
+        points["the stock saved"] = scoring.stock_left * len(end.stock)
+    named = [f"{value} for {reason}" for reason, value in points.items() if value]
+    if len(named) > 1:
+        named[-2:] = [" and ".join(named[-2:])]
+    return f", with {', '.join(named)}" if named else ""

@@ -4,16 +4,21 @@ import io
 import json
 import logging
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, TextIO
 
-from tripeaks_cli.errors import IllegalMoveError
-from tripeaks_cli.game.cards import MOVE_NAMES, Move, parse_move
+from tripeaks_cli.errors import IllegalMoveError, NotAMoveError
+from tripeaks_cli.game.cards import Move
+from tripeaks_cli.game.notation import parse_move, spell_move
 from tripeaks_cli.play import messages
-from tripeaks_cli.play.drawing import Style, draw_piles, draw_tableau
+from tripeaks_cli.play.drawing import draw_piles, draw_tableau, faces_of
 from tripeaks_cli.play.game import Game
-from tripeaks_cli.play.session import COMMANDS, Reply, Session
+from tripeaks_cli.play.session import Command, Reply, Session
+from tripeaks_cli.play.style import Style
 
 _LONGEST_WORD = 40
+_COMMANDS = {command.value: command for command in Command}
+_COMMANDS |= {"u": Command.UNDO, "h": Command.HINT, "c": Command.CHECK}
 
 _log = logging.getLogger(__name__)
 
@@ -33,7 +38,7 @@ def play_piped(
         if word.lower() == "quit":
             return
         try:
-            answer(session.do(_parse(word)))
+            answer(session.do(_parse(session.game, word)))
         except IllegalMoveError as refusal:
             if not as_json:
                 raise IllegalMoveError(f"command {count} ({word}): {refusal}") from None
@@ -55,38 +60,39 @@ def _decoded(word: bytes) -> str:
     return word[:_LONGEST_WORD].decode("utf-8-sig", "replace")
 
 
-def _parse(word: str) -> str | Move:
-    if word.lower() in COMMANDS:
-        return word.lower()
+def _parse(game: Game, word: str) -> Command | Move:
+    if word.lower() in _COMMANDS:
+        return _COMMANDS[word.lower()]
     try:
-        return parse_move(word)
-    except IllegalMoveError:
-        known = ", ".join(("a card such as 7H", "d", *COMMANDS))
+        return parse_move(game.position, word)
+    except NotAMoveError:
+        known = ", ".join(("a card such as 7H", "d", *Command))
         raise IllegalMoveError(f"that is not a command: give {known} or quit") from None
 
 
 def _as_json(game: Game, reply: Reply) -> dict[str, Any]:
-    state = game.state()
-    if reply.advice is not None:
-        solvable, move, undos = reply.advice
-        state["solvable"] = solvable
-        if reply.command == "hint":
-            state["hint"] = None if move is None else MOVE_NAMES[move]
-        if not solvable:
-            state["undos"] = undos
+    state = game.to_json()
+    if (hint := reply.hint) is not None:
+        state["solvable"] = hint.solvable
+        if reply.command is Command.HINT:
+            state["hint"] = None if hint.move is None else spell_move(game.position, hint.move)
+        if not hint.solvable:
+            state["undos"] = hint.undos
     if reply.new_records:
         state["new_records"] = reply.new_records
     return state
 
 
 def _as_text(game: Game, reply: Reply) -> str:
-    style, position, remembered = Style(), game.position, game.remembered()
-    said = [messages.chain_banner(game), messages.advice_message(game, reply, style)]
+    style, position = Style(), game.position
+    faces = faces_of(position, style, remembered=game.remembered_spots)
+    hint = messages.hint_message(game, reply, partial(spell_move, position))
     lines = [
         messages.status_line(game),
-        *filter(None, draw_tableau(position, style, remembered=remembered)),
-        *draw_piles(position, style, remembered=remembered),
-        *filter(None, said),
+        *draw_tableau(position, faces),
+        *draw_piles(position, style, remembered=game.remembered_stock),
+        messages.chain_banner(game),
+        hint,
         *messages.ending(game, reply),
     ]
-    return "\n".join(lines) + "\n"
+    return "\n".join(filter(None, lines)) + "\n"

@@ -1,69 +1,104 @@
-"""Play at a terminal: one key a move, on a screen of 80 x 24."""
+"""Play at a terminal: one key a move."""
 
 import sys
-import textwrap
 from collections.abc import Callable
 
 from tripeaks_cli.errors import IllegalMoveError
 from tripeaks_cli.game.cards import CARD_BY_NAME, DRAW, Move
+from tripeaks_cli.game.notation import spell_move
+from tripeaks_cli.game.position import Status
 from tripeaks_cli.play import messages
-from tripeaks_cli.play.drawing import BLUE, GOLD, Style, draw_piles, draw_tableau, key_of
 from tripeaks_cli.play.game import Game
 from tripeaks_cli.play.keyboard import CTRL_C, CTRL_D, CTRL_Z, can_redraw, game_screen
-from tripeaks_cli.play.session import Reply, Session
+from tripeaks_cli.play.keys import keys_of
+from tripeaks_cli.play.screen import Notices, screen
+from tripeaks_cli.play.session import Command, Reply, Session
+from tripeaks_cli.play.style import Style
+from tripeaks_cli.solver.engine import is_swept
 
-_WIDTH = 79
-_MESSAGE_LINES = 4
-_KEY_COMMANDS: dict[str, str | Move] = {
+QUIT_KEYS, BACK_KEYS = ("q", "Q", CTRL_D), ("b", "B")
+COMMAND_KEYS: dict[str, Command | Move] = {
     " ": DRAW,
     "d": DRAW,
-    "u": "undo",
-    CTRL_Z: "undo",
-    "h": "hint",
-    "c": "check",
-    "r": "restart",
-    "n": "next",
+    "u": Command.UNDO,
+    CTRL_Z: Command.UNDO,
+    "h": Command.HINT,
+    "c": Command.CHECK,
+    "r": Command.RESTART,
+    "n": Command.NEXT,
 }
+_SEARCHING_COMMANDS = (Command.HINT, Command.CHECK, Command.NEXT)
 
 
 def play_at_terminal(session: Session, resume: Callable[[Game], str], greeting: str = "") -> None:
     """`resume` gives the command that would go on from a game."""
-    style, reply = Style.of(sys.stdout), session.opening()
-    end_reply, message, problem = reply, greeting, reply.records_problem
-    abandoned: Game | None = None
+    table = _Table(session, Style.of(sys.stdout))
     try:
         with game_screen() as keys:
-            _paint(_screen(session.game, reply, end_reply, message or problem, style))
+            table.paint(greeting or table.records_problem)
             for key in keys:
                 if key == CTRL_C:
                     raise KeyboardInterrupt
-                if key in ("q", "Q", CTRL_D):
+                if key in QUIT_KEYS:
                     break
-                before = session.game
-                try:
-                    if key in ("b", "B") and abandoned:
-                        session.game, abandoned, reply = abandoned, None, Reply()
-                    else:
-                        reply = session.do(_command(session.game, key))
-                except IllegalMoveError as refusal:
-                    reply, message = Reply(), _sentence(str(refusal), style)
-                else:
-                    message = reply.records_problem or messages.advice_message(
-                        session.game, reply, style
-                    )
-                    # Restart and next are one key each, so a slip must not cost the game.
-                    under_way = before.line and before.position.status == "playing"
-                    if reply.command in ("restart", "next") and under_way:
-                        abandoned, message = before, "Press b to go back to the game you left."
-                    problem = reply.records_problem or problem
-                    end_reply = end_reply if reply.advice else reply
-                _paint(_screen(session.game, reply, end_reply, message, style))
+                table.press(key)
     finally:
         game = session.game
         resuming = [messages.status_line(game), "Resume this game with:", resume(game)]
-        print(*(messages.ending(game, end_reply) or resuming), sep="\n", flush=True)
-        if problem:
-            print(problem, file=sys.stderr)
+        print(*(table.ending() or resuming), sep="\n", flush=True)
+        if table.records_problem:
+            print(table.records_problem, file=sys.stderr)
+
+
+class _Table:
+    """A session on the screen."""
+
+    def __init__(self, session: Session, style: Style) -> None:
+        self._session, self._style = session, style
+        self._last_change = session.opening()
+        self._abandoned: Game | None = None
+        self.records_problem = self._last_change.records_problem
+
+    def ending(self) -> list[str]:
+        return messages.ending(self._session.game, self._last_change)
+
+    def paint(self, message: str = "", hint: Move | None = None) -> None:
+        lines = screen(self._session.game, Notices(self.ending(), message, hint), self._style)
+        if can_redraw():
+            print("\x1b[H" + "\x1b[K\n".join(lines) + "\x1b[J", end="", flush=True)
+        else:
+            print(*lines, "", sep="\n", flush=True)
+
+    def press(self, key: str) -> None:
+        if key in BACK_KEYS and self._abandoned:
+            self._session.game, self._abandoned, self._last_change = self._abandoned, None, Reply()
+            self.paint()
+            return
+        try:
+            self._do(_command(self._session.game, key))
+        except IllegalMoveError as refusal:
+            self.paint(_sentence(str(refusal), self._style))
+
+    def _do(self, command: Command | Move) -> None:
+        before = self._session.game
+        if command in _SEARCHING_COMMANDS and not is_swept(before.variant):
+            self.paint("Searching...")
+        reply = self._session.do(command)
+        self.records_problem = reply.records_problem or self.records_problem
+        if reply.hint is None:
+            self._last_change = reply
+        message = reply.records_problem or messages.hint_message(before, reply, self._name_of_take)
+        # Restart and next are one key each, so a slip must not cost the game.
+        under_way = before.line and before.position.status is Status.PLAYING
+        if command in (Command.RESTART, Command.NEXT) and under_way:
+            self._abandoned, message = before, "Press b to go back to the game you left."
+        self.paint(message, reply.hinted_move)
+
+    def _name_of_take(self, spot: int) -> str:
+        position = self._session.game.position
+        name = self._style.name(position.deal.tableau[spot])
+        has_twin = "@" in spell_move(position, spot)
+        return f"{name} (key {keys_of(position.variant.layout)[spot]})" if has_twin else name
 
 
 def _sentence(refusal: str, style: Style) -> str:
@@ -73,49 +108,15 @@ def _sentence(refusal: str, style: Style) -> str:
     return f"{text[0].upper()}{text[1:]}."
 
 
-def _command(game: Game, key: str) -> str | Move:
-    if key.lower() in _KEY_COMMANDS:
-        return _KEY_COMMANDS[key.lower()]
-    position, layout = game.position, game.position.rules.layout
-    places = [place for place in range(layout.size) if key_of(layout, place) == key]
-    if not places:
+def _command(game: Game, key: str) -> Command | Move:
+    if key.lower() in COMMAND_KEYS:
+        return COMMAND_KEYS[key.lower()]
+    keys = list(keys_of(game.variant.layout))
+    if key not in keys:
+        key = key.lower()  # Caps Lock does no harm in a game that needs no capitals
+    if key not in keys:
         raise IllegalMoveError("that key does nothing: the keys are listed below")
-    for place in places:
-        if position.is_open(place):
-            return position.deck[place]
+    for spot in game.position.open_spots():
+        if keys[spot] == key:
+            return spot
     raise IllegalMoveError(f"no card is open at key {key}")
-
-
-def _screen(game: Game, reply: Reply, end_reply: Reply, message: str, style: Style) -> list[str]:
-    position, remembered = game.position, game.remembered()
-    hint = reply.advice.move if reply.advice and reply.command == "hint" else None
-    banner = messages.chain_banner(game)
-    piles = draw_piles(position, style, remembered=remembered, hint=hint)
-    said = [*messages.ending(game, end_reply), *textwrap.wrap(message, _WIDTH - 2)]
-    if position.status != "playing":
-        said[0] = style.paint(said[0], bold=True)
-    said = (said + [""] * _MESSAGE_LINES)[: max(_MESSAGE_LINES, min(len(said), 6))]
-    marks = [
-        f"{style.paint('*..*', **GOLD)} can be taken",
-        f"{style.paint('>..<', **BLUE)} hint",
-        *([f"{style.paint('(..)', dim=True)} seen before an undo"] if game.allows_undo else []),
-    ]
-    undo = "u/Ctrl+Z undo" if game.allows_undo else "no undo (see --undo)"
-    take = "1-9,0" if position.rules.game == "tripeaks" else "1-7"
-    return [
-        style.paint(messages.status_line(game), bold=True),
-        f"{'':14}{style.paint(banner, **GOLD)}" if banner else "",
-        *draw_tableau(position, style, remembered=remembered, hint=hint, keys=True),
-        *[*piles, ""][:2],
-        *(f"  {line}" for line in said),
-        f"  {take} take the card above that key   space/d draw   {undo}",
-        "  h hint   c does it still solve?   r restart   n next board   q quit",
-        "  " + "   ".join(marks),
-    ]
-
-
-def _paint(lines: list[str]) -> None:
-    if can_redraw():
-        print("\x1b[H" + "\x1b[K\n".join(lines) + "\x1b[J", end="", flush=True)
-    else:
-        print(*lines, "", sep="\n", flush=True)
