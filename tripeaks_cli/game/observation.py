@@ -34,6 +34,10 @@ class Observation(NamedTuple):
         return Position.opening(self.variant, self.deal)
 
     @property
+    def is_half_played(self) -> bool:
+        return NO_CARD in self.deal.tableau or len(self.deal.stock) < self.variant.stock_size
+
+    @property
     def unknown_count(self) -> int:
         return self._placed.count(UNKNOWN)
 

@@ -18,11 +18,6 @@ class Board(NamedTuple):
     number: int
     known: Observation  # a whole deal, or a position with no unknown card
 
-    @property
-    def is_half_played(self) -> bool:
-        variant, deal, _ = self.known
-        return NO_CARD in deal.tableau or len(deal.stock) < variant.stock_size
-
 
 def _face_up(position: Position) -> Bitboard:
     return bitboard(filter(position.is_face_up, spots_in(position.tableau)))

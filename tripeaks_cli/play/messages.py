@@ -53,7 +53,7 @@ def _undecided(game: Game, hint: Hint) -> str:
 
 def _lost(game: Game, hint: Hint) -> str:
     if hint.lost_since == len(game.line):
-        start = "position" if game.board.is_half_played else "deal"
+        start = "position" if game.board.known.is_half_played else "deal"
         return f"No win is left: this {start} never had one."
     if hint.undos is None:
         return "No win is left. Whether there ever was one is undecided (see --effort)."

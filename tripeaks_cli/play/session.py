@@ -69,7 +69,7 @@ class Session:
     def _settled(self, reply: Reply) -> Reply:
         """Enter the game in the records if it has just ended. Play goes on whatever they say."""
         game = self.game
-        from_the_start = not (game.resumed or game.board.is_half_played)
+        from_the_start = not (game.resumed or game.board.known.is_half_played)
         wanted = from_the_start if self._record is None else self._record
         if wanted and game.position.status is not Status.PLAYING:
             try:

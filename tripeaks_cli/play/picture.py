@@ -1,0 +1,136 @@
+"""Boards as a picture, for `show --plot`. Lengths are in card widths, with y growing downwards."""
+
+import math
+import textwrap
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.patches import FancyBboxPatch, PathPatch
+from matplotlib.path import Path
+from matplotlib.textpath import TextPath
+from matplotlib.transforms import Affine2D
+
+from tripeaks_cli.game.cards import CARD_NAMES, NO_CARD, UNKNOWN, WILD, Card
+from tripeaks_cli.game.layout import Layout, Spot
+from tripeaks_cli.game.position import Position
+from tripeaks_cli.play.grid import neighbour_distance, row_distance
+from tripeaks_cli.play.style import Style
+
+_HEIGHT = 1.4
+_PITCH = 1.08  # from a card to the one beside it
+_STRIP = 0.5  # so much of a card must show for its name to be read
+_STOCK_PITCH, _LEAST_STOCK_ROW = 0.72, 12
+_BORDER = 1.0  # around the cards' centres: enough for one at any angle
+_PANEL_INCHES, _TITLE_INCHES = 6.0, 0.5
+_FELT, _RED, _INK, _PURPLE = "#2e6b4f", "#c0182a", "#1a1a1a", "#6a2c91"
+_FACE_UP, _FACE_DOWN, _PLAYABLE, _BACK = "#ffffff", "#c9d2da", "#ffe27a", "#41699b"
+
+
+class Placed(NamedTuple):
+    card: Card
+    x: float
+    y: float
+    degrees: float = 0  # clockwise
+    colour: str = _FACE_UP
+    named_at_foot: bool = False  # for a card whose head is covered
+
+
+def sheet(boards: Sequence[tuple[str, Position]]) -> Figure:
+    """A panel for each title and position."""
+    tables = [laid_out(position) for _, position in boards]
+    bounds = [_bounds(cards) for cards in tables]
+    shape = max((bottom - top) / (right - left) for left, right, top, bottom in bounds)
+    columns = min(math.ceil(math.sqrt(len(boards))), 4)
+    rows = math.ceil(len(boards) / columns)
+    height = _PANEL_INCHES * min(max(shape, 0.3), 1.6) + _TITLE_INCHES
+    figure = Figure((_PANEL_INCHES * columns, height * rows), dpi=150, layout="constrained")
+    for index, ((title, _), cards) in enumerate(zip(boards, tables, strict=True)):
+        axes = figure.add_subplot(rows, columns, index + 1, facecolor=_FELT, xticks=[], yticks=[])
+        left, right, top, bottom = bounds[index]
+        axes.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
+        axes.set_title(textwrap.fill(title, 72), fontsize=9, parse_math=False)
+        for placed in cards:
+            _draw_card(axes, placed)
+    return figure
+
+
+def laid_out(position: Position) -> list[Placed]:
+    """Every card, each after those that it lies on: the tableau, then the waste and the stock."""
+    layout, playable = position.variant.layout, position.playable()
+    centres, cards = _centres(layout), []
+    for spot in filter(position.holds, reversed(layout.open_first)):
+        colour = _FACE_UP if position.is_face_up(spot) else _FACE_DOWN
+        colour = _PLAYABLE if spot in playable else colour
+        (x, y), here = centres[spot], layout.spots[spot]
+        at_foot = sum(centres[other][1] - y for other in here.covered_by) < 0
+        cards.append(Placed(position.deal.tableau[spot], x, y, _degrees(here), colour, at_foot))
+    xs, ys = zip(*centres, strict=True)
+    left, top = min(xs), max(ys) + _HEIGHT + _STRIP
+    cards.append(Placed(position.waste, left, top))
+    left += 1 + _STRIP
+    to_a_row = max(_LEAST_STOCK_ROW, int((max(xs) - left) / _STOCK_PITCH) + 1)
+    for index, card in enumerate(position.stock):
+        row, place = divmod(index, to_a_row)
+        cards.append(Placed(card, left + place * _STOCK_PITCH, top + row * _STRIP, 0, _FACE_DOWN))
+    return cards
+
+
+def _centres(layout: Layout) -> list[tuple[float, float]]:
+    across = _PITCH / _side_by_side(layout)
+    # Rows are drawn apart to show their names, unless the cards are meant to lie in a heap.
+    down = min(max(across, _STRIP / row_distance(layout)), 3 * across)
+    centres: dict[int, tuple[float, float]] = {}
+    for index in layout.open_first:
+        x, y = layout.spots[index].x * across, layout.spots[index].y * down
+        while any(math.dist((x, y), taken) < _STRIP / 2 for taken in centres.values()):
+            y -= _STRIP
+        centres[index] = x, y
+    return [centres[index] for index in range(layout.size)]
+
+
+def _side_by_side(layout: Layout) -> float:
+    """The pitch in the layout's own unit, from cards that do not lie on one another."""
+    nearest = []
+    for index, spot in enumerate(layout.spots):
+        tied = layout.buried_by[index] | layout.buries[index]
+        others = (other for i, other in enumerate(layout.spots) if not tied >> i & 1)
+        gaps = (max(abs(other.x - spot.x), abs(other.y - spot.y) / _HEIGHT) for other in others)
+        nearest += sorted(gap for gap in gaps if gap > 1e-9)[:1]
+    return sorted(nearest)[len(nearest) // 4] if nearest else 2 * neighbour_distance(layout)
+
+
+def _degrees(spot: Spot) -> float:
+    rotation = dict(spot.extra).get("rotation")
+    return rotation % 360 if isinstance(rotation, int | float) else 0
+
+
+def _bounds(cards: list[Placed]) -> tuple[float, float, float, float]:
+    xs, ys = [card.x for card in cards], [card.y for card in cards]
+    return min(xs) - _BORDER, max(xs) + _BORDER, min(ys) - _BORDER, max(ys) + _BORDER
+
+
+def _draw_card(axes: Axes, placed: Placed) -> None:
+    card, x, y, degrees, colour, at_foot = placed
+    on_table = Affine2D().rotate_deg(degrees).translate(x, y) + axes.transData
+    body = FancyBboxPatch((-0.5, -_HEIGHT / 2), 1, _HEIGHT, "round,pad=0,rounding_size=0.09")
+    colour = {NO_CARD: "none", UNKNOWN: _BACK}.get(card, colour)
+    body.set(facecolor=colour, edgecolor=_INK, linewidth=0.5, transform=on_table)
+    axes.add_artist(body)
+    if card != NO_CARD:
+        ink = _RED if CARD_NAMES[card][1] in "DH" else _INK
+        ink = {WILD: _PURPLE, UNKNOWN: _FACE_UP}.get(card, ink)
+        name = _name(card, at_foot)
+        axes.add_artist(PathPatch(name, facecolor=ink, linewidth=0, transform=on_table))
+
+
+@cache
+def _name(card: Card, at_foot: bool) -> Path:
+    """As an outline, so that it scales and turns with its card."""
+    name = "W" if card == WILD else Style(symbols=True).name(card)
+    text = TextPath((0, 0), name, 0.36, FontProperties(family="DejaVu Sans", weight="bold"))
+    baseline = _HEIGHT / 2 - 0.1 if at_foot else 0.37 - _HEIGHT / 2
+    return text.transformed(Affine2D().scale(1, -1).translate(-0.45, baseline))

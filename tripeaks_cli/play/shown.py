@@ -1,0 +1,56 @@
+"""A board or a position with every known card face up. Both forms read back as BOARDS."""
+
+from typing import Any, NamedTuple
+
+from tripeaks_cli.analysis.wording import counted
+from tripeaks_cli.game.cards import CARD_NAMES, NO_CARD, UNKNOWN, spell
+from tripeaks_cli.game.observation import Observation
+from tripeaks_cli.game.position import Position
+from tripeaks_cli.play.drawing import INDENT, draw_grid, faces_of
+from tripeaks_cli.play.grid import grid_of, reads_in_spot_order
+from tripeaks_cli.play.style import Style
+from tripeaks_cli.rows.columns import json_number
+
+
+class Shown(NamedTuple):
+    number: int
+    given: Observation
+    position: Position  # after any moves from there
+
+    @property
+    def now(self) -> Observation:
+        return Observation.of(self.position, self.given.gone)
+
+    @property
+    def heading(self) -> str:
+        position = self.position
+        progress = f", after {position.moves} moves (score {position.score})"
+        return f"Board {self.number}: {position.variant}{progress * bool(position.moves)}"
+
+    def to_json(self) -> dict[str, Any]:
+        variant, deal, gone = self.now
+        is_whole = not (self.given.is_half_played or self.given.unknown_count)
+        return {
+            "number": json_number(self.number),
+            **variant.to_json(),
+            "deal": spell(variant.line(self.given.deal if is_whole else deal)),
+            "tableau": [None if card == NO_CARD else CARD_NAMES[card] for card in deal.tableau],
+            "waste": None if deal.waste == NO_CARD else CARD_NAMES[deal.waste],
+            "stock": spell(deal.stock).split(),
+            "gone": spell(gone).split(),
+        }
+
+    def lines(self, style: Style) -> list[str]:
+        def names(cards: bytes) -> str:
+            return " ".join(style.face(card, ("", "")) for card in cards)
+
+        variant, deal, gone = self.now
+        lines = [self.heading, ""]
+        if grid := grid_of(variant.layout):
+            lines += [*draw_grid(grid, faces_of(self.position, style, all_face_up=True)), ""]
+        if NO_CARD in deal.tableau or not reads_in_spot_order(variant.layout):
+            lines.append(f"{INDENT}Tableau: {spell(deal.tableau)}")
+        unseen_stock = set(deal.stock) == {UNKNOWN}
+        stock = counted(len(deal.stock), "card") if unseen_stock else names(deal.stock)
+        lines += [f"{INDENT}Waste  {style.face(deal.waste)}", f"{INDENT}Stock  {stock or 'empty'}"]
+        return [*lines, f"{INDENT}Gone   {names(gone)}"] if gone else lines
