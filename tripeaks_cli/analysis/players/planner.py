@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tripeaks_cli.analysis.players.view import CARD_RANKS, Turn, View
+from tripeaks_cli.analysis.players.view import CARD_RANKS, Turn, View, count_to_come
 from tripeaks_cli.game.cards import DRAW, MAX_SPOTS, RANK_CODES, UNKNOWN_RANK, WILD_RANK, Move
 from tripeaks_cli.game.layout import Bitboard, Layout
 from tripeaks_cli.game.variant import Variant
@@ -128,7 +128,7 @@ def follow(
 @helper
 def make_plan(plan: Plan, view: View, start: int, stock: int, may_draw: bool) -> None:
     routes, worth = plan.routes, plan.worth
-    total, count = _weigh_ranks(plan, view), _list_nodes(plan, start)
+    total, count = _weigh_ranks(plan, view, stock), _list_nodes(plan, start)
     plan.work[0] += count
     store(worth, len(routes.tableau) - 1, filled(worth, _WIN))
     for index in range(count - 2, -1, -1):
@@ -149,14 +149,15 @@ def make_plan(plan: Plan, view: View, start: int, stock: int, may_draw: bool) ->
 
 
 @inlined
-def _weigh_ranks(plan: Plan, view: View) -> int:
+def _weigh_ranks(plan: Plan, view: View, stock: int) -> int:
     """Fill in the weights, and give their sum."""
+    count_to_come(view, stock, plan.weights)
     cards = total = 0
     for rank in range(CARD_RANKS):
-        cards += view.unseen[rank]
+        cards += plan.weights[rank]
     a_card = min(_A_CARD, _MOST_WEIGHT // max(cards, 1))
     for rank in range(CARD_RANKS):
-        plan.weights[rank] = a_card * view.unseen[rank] + (rank != WILD_RANK)
+        plan.weights[rank] = a_card * plan.weights[rank] + (rank != WILD_RANK)
         total += plan.weights[rank]
     return total
 

@@ -89,6 +89,16 @@ def unsee(view: View, spot: int) -> None:
 
 
 @inlined
+def count_to_come(view: View, stock_count: int, counts: Array) -> None:
+    """For each rank, the cards that are unseen, or known to be in the stock."""
+    for rank in range(RANK_CODES):
+        counts[rank] = view.unseen[rank]
+    for place in range(stock_count):
+        if view.stock[place] != UNKNOWN_RANK:
+            counts[view.stock[place]] += 1
+
+
+@inlined
 def unknown_spots(view: View) -> Bitboard:
     spots = 0
     for spot in range(len(view.ranks)):

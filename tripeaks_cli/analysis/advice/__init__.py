@@ -1,0 +1,1 @@
+"""Each legal move's chance of a win, from what a player knows: exact, or else estimated."""
