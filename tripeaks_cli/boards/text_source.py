@@ -13,12 +13,12 @@ import numpy as np
 from tripeaks_cli.boards.source import Source, stored_origin
 from tripeaks_cli.boards.text.entry import Entry
 from tripeaks_cli.boards.text.reader import read_entries
-from tripeaks_cli.catalogue.columns import COLUMN_TYPES, Batch, Columns, column_of, json_word
 from tripeaks_cli.errors import TripeaksError, file_errors, located
 from tripeaks_cli.game.cards import DECK_SIZE
 from tripeaks_cli.options import BoardOptions
+from tripeaks_cli.rows.batch import Batch, column_of
+from tripeaks_cli.rows.columns import COLUMNS, MADE_UP_SUITS, Columns, json_word
 
-MADE_UP_SUITS = "made_up_suits"  # a column that never leaves the program
 _CHUNK_ROWS = 4096
 _MAX_NOTES = 3
 
@@ -29,7 +29,13 @@ class TextSource(Source):
     """Reads its stream once, as batches are asked for, unless made `rereadable`."""
 
     def __init__(
-        self, stream: BinaryIO, name: str, options: BoardOptions, size: int | None = None
+        self,
+        stream: BinaryIO,
+        name: str,
+        options: BoardOptions,
+        size: int | None = None,
+        *,
+        positions: bool = False,
     ) -> None:
         self.name = name
         self._spool: IO[bytes] | None = None
@@ -39,7 +45,7 @@ class TextSource(Source):
         first = next(entries, None)
         if first is None:
             raise TripeaksError(f"{name}: no boards found")
-        self.stored = tuple(n for n in COLUMN_TYPES if n in {"deal", *first.stated, *first.fields})
+        self.stored = tuple(n for n in COLUMNS if n in {"deal", *first.stated, *first.fields})
         self.origin = stored_origin(options, first.stated, name, self.stored)
         self._first, self._entries = first, chain([first], entries)
 
@@ -74,7 +80,7 @@ class TextSource(Source):
             decks = np.frombuffer(bytearray().join(entry.deck for entry in entries), np.uint8)
             columns: Columns = {
                 "number": np.arange(count + 1, count + len(entries) + 1),
-                "deal": decks.reshape(-1, DECK_SIZE),
+                "deal": decks.reshape(-1, DECK_SIZE)[:, : self.origin.variant.line_length].copy(),
                 MADE_UP_SUITS: np.array([entry.made_up_suits for entry in entries]),
             }
             for name in self._first.fields:
@@ -85,7 +91,7 @@ class TextSource(Source):
     def _check(self, entry: Entry) -> None:
         place = f"{self.name}: line {entry.line}"
         if entry.stated is not self._first.stated:
-            expected = {**self.origin.as_dict(), **self._first.stated}
+            expected = {**self.origin.constants, **self._first.stated}
             for name, value in entry.stated.items():
                 if value != expected[name]:
                     raise TripeaksError(

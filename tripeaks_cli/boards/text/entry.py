@@ -6,9 +6,8 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from tripeaks_cli.catalogue.columns import COLUMN_TYPES, CONSTANTS, MAX_STORED_NUMBER, NULLABLE
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.game.cards import Deck
+from tripeaks_cli.rows.columns import COLUMNS, CONSTANTS, MAX_STORED_NUMBER
 
 _NOTHING: Mapping[str, Any] = MappingProxyType({})
 _NULLS = {"", "null", "none", "nan", "na", "n/a", "#n/a", "<na>"}
@@ -23,7 +22,7 @@ _ROUNDED_FROM = 11  # the exponent at which spreadsheets begin to shorten whole 
 
 class Entry(NamedTuple):
     line: int
-    deck: Deck
+    deck: bytes
     stated: Mapping[str, Any] = _NOTHING  # game, rules and numbering, as far as the text shows them
     fields: Mapping[str, Any] = _NOTHING  # the values of other catalogue columns
     made_up_suits: bool = False
@@ -47,19 +46,19 @@ class Entry(NamedTuple):
 def column_name(header: object) -> str | None:
     """The catalogue column that a header or key stands for."""
     name = re.sub(r"[\s-]+", "_", str(header).strip().lower())
-    return name if name in COLUMN_TYPES else None
+    return name if name in COLUMNS else None
 
 
 def parse_value(name: str, cell: object) -> Any:
     """A cell as its column's type. Spellings that can be read in two ways are refused."""
-    kind, text = COLUMN_TYPES[name], str(cell).strip()
+    kind, text = COLUMNS[name].kind, str(cell).strip()
     word = text.lower()
     if word in _NULLS:
-        if name not in NULLABLE:
+        if not (COLUMNS[name].nullable or COLUMNS[name].undecidable):
             raise TripeaksError(f"{name} is empty")
         return None
     if kind is str:
-        return text if name == "solution" else word
+        return text if name in ("solution", "definition") else word
     if kind is bool and word in _TRUE | _FALSE:
         return word in _TRUE
     if kind is float and re.fullmatch(r"\d+([.,]\d+)?(e-?\d+)?", word, re.ASCII):

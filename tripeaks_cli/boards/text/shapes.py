@@ -7,7 +7,6 @@ from tripeaks_cli.boards.text.entry import Entry
 from tripeaks_cli.boards.text.tokens import Token, check_one_notation, to_deck
 from tripeaks_cli.errors import TripeaksError, located
 from tripeaks_cli.game.cards import DECK_SIZE
-from tripeaks_cli.game.layouts import LAYOUTS
 
 Rows = list[list[Token]]
 
@@ -18,8 +17,8 @@ _PEAKS_FIRST, _BASE_FIRST, _GOLF_ROWS, _GOLF_COLUMNS = (
     (5,) * 7,
 )
 _SHAPES = (_PEAKS_FIRST, _BASE_FIRST, _GOLF_ROWS, _GOLF_COLUMNS)
-_GAME_BY_SIZE = {layout.size: game for game, layout in LAYOUTS.items()}
-_STOCK_SIZES = [layout.stock_size for layout in LAYOUTS.values()]
+_GAME_BY_SIZE = {28: "tripeaks", 35: "golf"}
+_STOCK_SIZES = [23, 16]
 _LONGEST_ROW = max(_PEAKS_FIRST)
 _ADVICE = "put Waste: and Stock: in front of those cards"
 

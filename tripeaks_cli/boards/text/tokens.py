@@ -8,12 +8,11 @@ from typing import NamedTuple
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.game.cards import (
     CARD_BY_NAME,
-    CARD_NAMES,
+    DECK_NAMES,
     DECK_SIZE,
     RANKS,
     SUIT_SYMBOLS,
     SUITS,
-    Deck,
 )
 
 UNKNOWN = "??"
@@ -63,7 +62,7 @@ def count_cards(words: list[str]) -> int:
 def names_in(word: str) -> list[str]:
     """The cards that a word spells: one, several run together, or none."""
     name = word.upper().translate(SUIT_SYMBOLS).replace("10", "T").replace("0", "T")
-    if name in CARD_BY_NAME:
+    if name in DECK_NAMES:
         return [name]
     if name == "XX":
         return [UNKNOWN]
@@ -102,7 +101,7 @@ def check_one_notation(tokens: list[Token]) -> None:
         raise not_a_card(bare[0].word, bare[0].line, ": it has no suit, and the others do")
 
 
-def to_deck(names: list[str]) -> tuple[Deck, bool, str]:
+def to_deck(names: list[str]) -> tuple[bytes, bool, str]:
     """The deck, whether its suits are made up, and a note on anything assumed."""
     unknown = names.count(UNKNOWN)
     if unknown > 1:
@@ -115,7 +114,7 @@ def to_deck(names: list[str]) -> tuple[Deck, bool, str]:
         names = [name if name == UNKNOWN else name[0] for name in names]
         suits = {""}
     ranks_only = suits == {""}
-    whole = Counter(RANKS * len(SUITS) if ranks_only else CARD_NAMES)
+    whole = Counter(RANKS * len(SUITS) if ranks_only else DECK_NAMES)
     typed = Counter(name for name in names if name != UNKNOWN)
     if len(names) != DECK_SIZE or typed - whole:
         size = "" if len(names) == DECK_SIZE else f"{len(names)} cards instead of {DECK_SIZE}"
@@ -134,7 +133,7 @@ def to_deck(names: list[str]) -> tuple[Deck, bool, str]:
 
 def _card_faults(names: list[str]) -> str:
     faults = []
-    missing = [name for name in CARD_NAMES if name not in names]
+    missing = [name for name in DECK_NAMES if name not in names]
     for name, count in Counter(names).items():
         if count > 1 and name != UNKNOWN:
             places = _listed([str(i) for i, other in enumerate(names, 1) if other == name])

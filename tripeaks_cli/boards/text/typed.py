@@ -16,9 +16,9 @@ from tripeaks_cli.boards.text.tokens import (
     tokens_in,
 )
 from tripeaks_cli.errors import TripeaksError, located
-from tripeaks_cli.game.cards import CARD_BY_NAME, DECK_SIZE, RANKS, Deck
-from tripeaks_cli.game.rules import RULE_NAMES
+from tripeaks_cli.game.cards import CARD_BY_NAME, DECK_SIZE, RANKS
 
+RULE_NAMES = ("game", "wrap", "queens_on_kings", "stock_size", "scoring")
 _COMMENT = re.compile(r"#|//")
 _FACE_DOWN = re.compile(r"\[##\]|(?<!\S)##(?= +##(?!\S))|(?<=## )##(?!\S)")
 _SETTING = re.compile(
@@ -47,7 +47,7 @@ _MAX_TITLE_LINES = 20
 _SPARE_CARDS = 2  # a board this much too long has extra cards, and is not two boards
 
 
-def exact_deck(line: str) -> Deck | None:
+def exact_deck(line: str) -> bytes | None:
     """The deck of a clean deal line, quickly; None for anything else."""
     try:
         deck = bytes(map(CARD_BY_NAME.__getitem__, line.split(" ")))

@@ -6,16 +6,26 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from tripeaks_cli.catalogue.columns import Batch, Origin, json_number, json_word
+from tripeaks_cli.game.choice import GAME_KEYS
+from tripeaks_cli.game.variant import Variant
+from tripeaks_cli.rows.batch import Batch
+from tripeaks_cli.rows.columns import json_number, json_word
+from tripeaks_cli.rows.origin import Origin
 
 Batches = Iterable[Batch]
 _GOLF_COLUMNS, _GOLF_TABLEAU = 7, 35
 
 
+def holds_game(form: str, variant: Variant) -> bool:
+    """Whether boards of this game can be written in this format."""
+    return form not in ("pysol", "solvitaire") or (variant.built_in and variant.name == "golf")
+
+
 def as_text(form: str, origin: Origin, names: Sequence[str], batches: Batches) -> Iterator[str]:
     """The whole file, a piece at a time."""
     if form == "line":
-        settings = (f"{name}={json_word(value)}" for name, value in origin.rules.as_dict().items())
+        shown = [n for n in origin.usual_constants(with_definition=False) if n in GAME_KEYS]
+        settings = (f"{name}={json_word(origin.constants[name])}" for name in shown)
         yield f"# {' '.join(settings)}\n"
     elif form == "csv":
         yield _csv_rows([names])
