@@ -1,33 +1,20 @@
-"""The phrases that the commands and the plot share."""
+"""The phrases that several commands share."""
 
-from typing import Any
-
-from tripeaks_cli.analysis.intervals import percent_with_interval
-from tripeaks_cli.game.rules import RULE_NAMES, Rules
+from tripeaks_cli.game.cards import CARD_NAMES, NO_CARD, spell
+from tripeaks_cli.game.position import Position
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def subject(figures: dict[str, Any]) -> str:
-    """Which game, rules and boards the figures are for."""
-    first, last = figures["first"], figures["last"]
-    noun = {"native": "board", "pysolfc": "PySolFC deal"}.get(figures["numbering"], "deal")
-    numbers = f"{noun} {first}" if first == last else f"{noun}s {first}-{last}"
-    return f"{Rules(*(figures[name] for name in RULE_NAMES))}, {numbers}"
-
-
-def unit(figures: dict[str, Any]) -> str:
-    return "deal" if figures["numbering"] == "imported" else "first shuffle"
-
-
-def headline(figures: dict[str, Any]) -> str:
-    rate, low, high = percent_with_interval(figures["unsolvable_rate"], figures["ci95"])
-    verb = "was" if figures["boards"] == 1 else "were"
+def as_read(position: Position) -> str:
+    """Enough of a typed board for its typist to see whether it was read in the right order."""
+    open_cards = spell(position.deal.tableau[spot] for spot in position.open_spots())
+    waste = "none" if position.waste == NO_CARD else CARD_NAMES[position.waste]
     return (
-        f"{figures['unsolvable']:,} of {counted(figures['boards'], unit(figures))} {verb} "
-        f"unsolvable: {rate} (95% interval {low} to {high})."
+        f"Read as: open cards {open_cards or 'none'}; waste {waste}; "
+        f"next stock card {spell(position.stock[:1]) or 'none'}."
     )
 
 

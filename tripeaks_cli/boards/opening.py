@@ -12,8 +12,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from tripeaks_cli.boards.numbering import parse_pysolfc_range, parse_range
-from tripeaks_cli.boards.source import RangeSource, Source
-from tripeaks_cli.boards.text.tokens import count_cards, split_words
+from tripeaks_cli.boards.source import RangeSource, Source, numbered_origin
+from tripeaks_cli.boards.text.arguments import looks_like_cards
 from tripeaks_cli.boards.text_source import TextSource
 from tripeaks_cli.errors import TripeaksError, file_errors
 from tripeaks_cli.files import PathLike
@@ -21,46 +21,46 @@ from tripeaks_cli.options import BoardOptions
 
 Boards = int | range | PathLike | Iterable[str]
 _FORMS = "give a number such as 42, a range such as 1-5000, a quoted deal, a file, or -"
-_CARDS_IN_A_DEAL = 8  # at least, or the argument is more likely a mistyped file name
 
 _log = logging.getLogger(__name__)
 
 
-def open_boards(boards: Boards, options: BoardOptions) -> Source:
+def open_boards(boards: Boards, options: BoardOptions, *, positions: bool = False) -> Source:
+    """With `positions`, text may hold boards that are half played or not fully seen."""
     if isinstance(boards, os.PathLike):
-        return _open_path(Path(boards), options)
+        return _open_path(Path(boards), options, positions)
     if isinstance(boards, range):
-        return RangeSource(boards, options)
+        return RangeSource(boards, numbered_origin(options))
     if isinstance(boards, Iterable) and not isinstance(boards, str):
         deals = list(boards)
         if hasattr(boards, "columns") or not all(isinstance(deal, str) for deal in deals):
             raise TripeaksError("give deals as text, such as a deal column, or numbers as a range")
-        return _open_text("\n".join(deals), "the list", options)
+        return _open_text("\n".join(deals), "the list", options, positions)
     if not isinstance(boards, str):
         number = operator.index(boards)
-        return RangeSource(range(number, number + 1), options)
+        return RangeSource(range(number, number + 1), numbered_origin(options))
     if boards == "-":
         if sys.stdin is None:
             raise TripeaksError("standard input is closed")
         if sys.stdin.isatty():
             end = "Ctrl+Z and Enter" if sys.platform == "win32" else "Ctrl+D"
             _log.info("Type or paste the boards, then press %s on a new line.", end)
-        return TextSource(sys.stdin.buffer, "standard input", options)
+        return TextSource(sys.stdin.buffer, "standard input", options, positions=positions)
     if os.path.exists(boards):
         if re.fullmatch(r"[\d,_]+(-[\d,_]+)?", boards) and parse_range(boards):
             raise TripeaksError(
                 f"{boards} is both a board number and a path: write ./{boards} for the path, "
                 f"or 0{boards.replace(',', '').replace('_', '')} for the number"
             )
-        return _open_path(Path(boards), options)
+        return _open_path(Path(boards), options, positions)
     if numbers := parse_range(boards):
-        return RangeSource(numbers, options)
+        return RangeSource(numbers, numbered_origin(options))
     if numbers := parse_pysolfc_range(boards):
         return _open_pysolfc(boards.strip(), numbers, options)
     if re.fullmatch(r"[\d\s,.:_+-]{0,45}", boards):
         raise TripeaksError(f"{boards!r} is not a number or a range: {_FORMS}")
-    if _looks_like_cards(boards):
-        return _open_text(boards, "the deal", options)
+    if looks_like_cards(boards):
+        return _open_text(boards, "the deal", options, positions)
     raise TripeaksError(f"cannot read {boards}: no such file. For BOARDS, {_FORMS}")
 
 
@@ -72,31 +72,29 @@ def _open_pysolfc(text: str, numbers: range, options: BoardOptions) -> Source:
         )
     if options.numbering is None and "ms" not in text.lower():
         _log.warning("Taking %s for PySolFC's number. Without the #, it is a native board.", text)
-    return RangeSource(numbers, replace(options, numbering="pysolfc"))
+    return RangeSource(numbers, numbered_origin(replace(options, numbering="pysolfc")))
 
 
-def _looks_like_cards(text: str) -> bool:
-    if re.search(r"[/\\]|\.[a-z]+$", text) and "\n" not in text:
-        return False
-    return count_cards(split_words(text)) >= _CARDS_IN_A_DEAL or (len(text) > 48 and text.isalnum())
+def _open_text(text: str, name: str, options: BoardOptions, positions: bool) -> Source:
+    return TextSource(
+        io.BytesIO(text.encode(errors="replace")), name, options, positions=positions
+    ).rereadable()
 
 
-def _open_text(text: str, name: str, options: BoardOptions) -> Source:
-    return TextSource(io.BytesIO(text.encode(errors="replace")), name, options).rereadable()
-
-
-def _open_path(path: Path, options: BoardOptions) -> Source:
+def _open_path(path: Path, options: BoardOptions, positions: bool) -> Source:
     with file_errors("read", path):
         status = path.stat()
         if not stat.S_ISDIR(status.st_mode):
             stream = open(path, "rb")  # noqa: SIM115 (a pipe stays open for its source)
             if not stat.S_ISREG(status.st_mode):
-                return TextSource(stream, str(path), options)
+                return TextSource(stream, str(path), options, positions=positions)
             with stream:
                 if stream.read(4) != b"PAR1" and path.suffix != ".parquet":
                     stream.seek(0)
                     # Checked whole, so that a bad last line does not end hours of work.
-                    return TextSource(stream, str(path), options, status.st_size).rereadable()
+                    return TextSource(
+                        stream, str(path), options, status.st_size, positions=positions
+                    ).rereadable()
     # Imported late: pyarrow would slow the start of every command.
     from tripeaks_cli.boards.catalogue_source import CatalogueSource
 

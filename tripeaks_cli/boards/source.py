@@ -9,13 +9,15 @@ from numpy.typing import NDArray
 
 from tripeaks_cli.boards.number_set import NumberSet
 from tripeaks_cli.boards.numbering import LAST_NUMBER, check_numbers, number_column
-from tripeaks_cli.boards.stored_origin import Claim, stored_origin
-from tripeaks_cli.catalogue.columns import FACTS, FORMAT_1_CONSTANTS, Batch, Fault, Origin
+from tripeaks_cli.boards.pysolfc import check_in_pysolfc
+from tripeaks_cli.boards.stored_origin import Claim, are_catalogue_rows, stored_origin
 from tripeaks_cli.catalogue.metadata import Metadata
 from tripeaks_cli.catalogue.plausible import impossible_facts
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.game.rules import Rules
-from tripeaks_cli.options import BoardOptions
+from tripeaks_cli.options import DEFAULT_EFFORT, BoardOptions, Numbering
+from tripeaks_cli.rows.batch import Batch, Fault
+from tripeaks_cli.rows.columns import FACTS
+from tripeaks_cli.rows.origin import Origin
 
 
 class Source(ABC):
@@ -32,7 +34,9 @@ class Source(ABC):
     def _settle_origin(self, options: BoardOptions, stated: Mapping[str, Any]) -> None:
         """For stored boards, once `name` and `stored` are known."""
         self.origin = stored_origin(options, stated, self.name, self.stored)
-        self.claim = Claim(stated.get("numbering", self.origin.numbering), stated.get("raw"))
+        self.claim = Claim(
+            Numbering(stated.get("numbering", self.origin.numbering)), stated.get("raw")
+        )
 
     @abstractmethod
     def chunks(self) -> Iterator[Batch]:
@@ -40,8 +44,12 @@ class Source(ABC):
 
     @property
     def is_catalogue(self) -> bool:
-        """Whether rows say which rules their facts are for, so that those can be used as stored."""
-        return {*FORMAT_1_CONSTANTS, "number", "redeals"} <= set(self.stored)
+        return are_catalogue_rows(self.stored)
+
+    @property
+    def is_typed(self) -> bool:
+        """Whether the boards are cards alone, whose order a person may have mistaken."""
+        return self.origin.numbering is Numbering.IMPORTED and "number" not in self.stored
 
     @property
     def facts(self) -> list[str]:
@@ -67,7 +75,7 @@ class Source(ABC):
                 chunk = chunk.without(FACTS)
             for row, problem in sorted(impossible_facts(chunk).items()):
                 raise self._error(Fault(int(chunk.columns["number"][row]), problem))
-            if self.origin.numbering != "native":
+            if self.origin.numbering is not Numbering.NATIVE:
                 chunk = chunk.without(["redeals"])
             end = len(chunk) if stop is None else min(len(chunk), stop - position)
             for first in range(max(0, start - position), end, size):
@@ -110,9 +118,13 @@ class Source(ABC):
         if seen.count:
             first, last = (seen.first, seen.last) if seen.gapless else (None, None)
             boards = seen.count
-        selection, settings = self.is_selection(seen), self.origin.as_dict() | settings
         return Metadata(
-            first=first, last=last, boards=boards, selection=selection, settings=settings
+            format_version=self.origin.format_version,
+            first=first,
+            last=last,
+            boards=boards,
+            selection=self.is_selection(seen),
+            settings=self.origin.settings() | settings,
         )
 
     def rereadable(self) -> "Source":
@@ -134,7 +146,7 @@ class Source(ABC):
         digests = {"input": numbers.hexdigest()[:32] + deals.hexdigest()[:32]}
         if values:
             digests["stored"] = "".join(digest.hexdigest()[:16] for digest in values.values())
-        return self.origin.as_dict() | digests
+        return self.origin.settings() | digests
 
 
 def _as_bytes(column: NDArray[Any]) -> bytes:
@@ -144,21 +156,28 @@ def _as_bytes(column: NDArray[Any]) -> bytes:
     return column.astype("<i8").tobytes()
 
 
+def numbered_origin(options: BoardOptions) -> Origin:
+    """That of boards to be dealt from their numbers."""
+    if (name := options.numbering or Numbering.NATIVE) not in LAST_NUMBER:
+        raise TripeaksError(f"unknown numbering {name!r}: choose native or pysolfc")
+    variant, numbering = options.choice.variant(), Numbering(name)
+    if numbering is Numbering.PYSOLFC:
+        check_in_pysolfc(variant)
+    raw = bool(options.raw) or numbering is not Numbering.NATIVE
+    return Origin(variant, numbering, raw, options.effort or DEFAULT_EFFORT)
+
+
 class RangeSource(Source):
     """Boards still to be dealt from their numbers."""
 
     total: int
 
-    def __init__(self, numbers: range, options: BoardOptions) -> None:
-        numbering = options.numbering or "native"
-        if numbering not in LAST_NUMBER:
-            raise TripeaksError(f"unknown numbering {numbering!r}: choose native or pysolfc")
+    def __init__(self, numbers: range, origin: Origin) -> None:
         if numbers.step != 1 or not numbers:
             raise TripeaksError(f"{numbers} is empty or has a step: give consecutive numbers")
         first, last = numbers[0], numbers[-1]
-        check_numbers(first, last, numbering)
-        rules = Rules.of(options.game, options.wrap, options.queens_on_kings)
-        self.origin = Origin(rules, numbering, bool(options.raw) or numbering != "native")
+        check_numbers(first, last, origin.numbering)
+        self.origin = origin
         self.numbers, self.total = numbers, last - first + 1
         self.name = f"board {first}" if first == last else f"boards {first}-{last}"
         self.metadata = Metadata(first=first, last=last, boards=self.total)
@@ -169,7 +188,7 @@ class RangeSource(Source):
     def onwards(self) -> "RangeSource":
         """These boards and every later one."""
         numbers = range(self.numbers.start, LAST_NUMBER[self.origin.numbering] + 1)
-        return RangeSource(numbers, BoardOptions(**self.origin.as_dict()))
+        return RangeSource(numbers, self.origin)
 
     def batches(
         self, size: int, start: int = 0, stop: int | None = None, *, facts: bool = True
@@ -189,4 +208,4 @@ class RangeSource(Source):
 
     def fingerprint(self, seen: NumberSet, relied_on: Collection[str] = ()) -> dict[str, Any]:
         # Not the last number: a longer range extends a shorter one.
-        return self.origin.as_dict() | {"input": "numbers", "first": self.numbers.start}
+        return self.origin.settings() | {"input": "numbers", "first": self.numbers.start}

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 )
 @json_flag
 @board_flags
-@worker_flags()
+@worker_flags(cluster=True)
 def command(
     boards: str,
     allow_unsolvable: bool,
@@ -52,8 +52,8 @@ def command(
     import sys
     import tempfile
 
-    from tripeaks_cli.catalogue.columns import Fault
     from tripeaks_cli.jobs.verify import verify
+    from tripeaks_cli.rows.batch import Fault
 
     source, faults = open_source(boards, options), 0
     # JSON waits on disk, as there may be millions of faults and it must come out whole.
@@ -62,7 +62,7 @@ def command(
         def report(fault: Fault) -> None:
             nonlocal faults
             if as_json:
-                listed.write(", " * bool(faults) + json.dumps(fault.as_dict()))
+                listed.write(", " * bool(faults) + json.dumps(fault.to_json()))
             else:
                 print(
                     fault.problem
@@ -79,6 +79,6 @@ def command(
             print("]}")
         else:
             found = counted(faults, "fault") if faults else "no faults"
-            print(f"Checked {counted(count, 'board')} of {source.origin.rules}: {found}.")
+            print(f"Checked {counted(count, 'board')} of {source.origin.variant}: {found}.")
     if faults:
         raise click.exceptions.Exit(1)

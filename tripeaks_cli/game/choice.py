@@ -18,7 +18,7 @@ from tripeaks_cli.game.files import (
     game_file,
     parse_definition,
 )
-from tripeaks_cli.game.scoring import CUSTOM
+from tripeaks_cli.game.scoring import CUSTOM, SCORINGS
 from tripeaks_cli.game.variant import Variant
 
 # The rules that flags override: each one's name in outputs, and its key in a game file.
@@ -45,6 +45,10 @@ class GameChoice:
         self._game, self._file = game, None if game is None else game_file(game)
         given = zip(_OVERRIDES, (wrap, queens_on_kings, stock, scoring), strict=True)
         self._rules = {name: value for name, value in given if value is not None}
+        if scoring is not None:
+            self._rules["scoring"] = scoring.lower()
+            if scoring.lower() not in SCORINGS:
+                raise TripeaksError(f"unknown scoring {scoring!r}: choose {' or '.join(SCORINGS)}")
 
     @property
     def names_a_game(self) -> bool:
@@ -61,7 +65,7 @@ class GameChoice:
             stated = own.to_json()
         for name, value in self._rules.items():
             if stated.get(name, value) != value:
-                raise _contradiction(flag(name, value), place, name, stated[name])
+                raise contradiction(flag(name, value), place, name, stated[name])
         if own is not None and self._file is None:
             return own
         rules = {name: stated[name] for name in _OVERRIDES if name in stated} | self._rules
@@ -85,9 +89,9 @@ class GameChoice:
             same = name == variant.name
         if not same:
             which = f"another game named {name}" if name == variant.name else name
-            raise _contradiction(f"--game {self._game}", place, "game", which)
+            raise contradiction(f"--game {self._game}", place, "game", which)
         if stated.get("scoring", variant.scoring.name) != variant.scoring.name:
-            raise _contradiction(f"--game {variant.name}", place, "scoring", stated["scoring"])
+            raise contradiction(f"--game {variant.name}", place, "scoring", stated["scoring"])
 
 
 def choose_variant(game: PathLike | None = None, **rules: Any) -> Variant:
@@ -101,7 +105,7 @@ def flag(name: str, value: object) -> str:
     return f"--{'' if value else 'no-'}{word}" if isinstance(value, bool) else f"--{word} {value}"
 
 
-def _contradiction(given: str, place: str, name: str, value: object) -> TripeaksError:
+def contradiction(given: str, place: str, name: str, value: object) -> TripeaksError:
     return TripeaksError(f"{given} contradicts {place}, where {name} is {_word(value)}")
 
 
@@ -146,16 +150,17 @@ def _stored_variant(text: object) -> Variant:
 
 
 @cache
-def _usual(name: str) -> Variant:
-    return variant_of(built_in(name).definition)
+def usual_variant(name: str) -> Variant:
+    """A built-in game as its file has it."""
+    return replace(variant_of(built_in(name).definition), built_in=True)
 
 
 def with_flags(variant: Variant) -> Variant:
     """Marked as built in, with the fewest flags that choose it, if its name and flags can."""
     if variant.name not in BUILT_IN or variant.scoring.name == CUSTOM:
         return variant
-    usual = _usual(variant.name)
-    if _without_overrides(variant) != _without_overrides(usual):
+    usual = usual_variant(variant.name)
+    if not dealt_alike(variant, usual):
         return variant
     settings, defaults = variant.to_json(), usual.to_json() | {"game": DEFAULT_GAME}
     changed = [name for name in ("game", *_OVERRIDES) if settings[name] != defaults[name]]
@@ -163,9 +168,12 @@ def with_flags(variant: Variant) -> Variant:
     return replace(variant, built_in=True, flags=tuple(words.split()))
 
 
-def _without_overrides(variant: Variant) -> object:
-    layout = variant.layout
-    return layout.covered_by, layout.face_up, layout.wild, variant.pack
+def dealt_alike(one: Variant, other: Variant) -> bool:
+    """Whether two games differ only in what the flags can override."""
+    first, second = (
+        (v.layout.covered_by, v.layout.face_up, v.layout.wild, v.pack) for v in (one, other)
+    )
+    return first == second
 
 
 @cache

@@ -14,14 +14,14 @@ import numpy as np
 from tripeaks_cli.analysis.tally import Tally
 from tripeaks_cli.boards.number_set import NumberSet
 from tripeaks_cli.boards.source import RangeSource, Source
-from tripeaks_cli.catalogue.columns import VERDICT
 from tripeaks_cli.catalogue.settings import changed_settings
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import published
 from tripeaks_cli.jobs.facts import complete
+from tripeaks_cli.rows.columns import NULL, VERDICT
 from tripeaks_cli.stored_files import read_small, versioned_object
 
-CHECKPOINT_VERSION = 1
+NEWEST_FORMAT = 2
 _SAVE_SECONDS = 2.0
 _COUNTED = ("redeals", *VERDICT, "difficulty")  # the stored columns that the counts rest on
 
@@ -31,12 +31,17 @@ _log = logging.getLogger(__name__)
 class Checkpoint:
     """The counts for the first so many boards. Batches finish in order, so that says it all."""
 
-    def __init__(self, path: Path, source: Source, seen: NumberSet) -> None:
+    def __init__(self, path: Path, source: Source, seen: NumberSet, *, rate_only: bool) -> None:
         """`source` must be rereadable. Its numbers are added to `seen`."""
         self._path, self._source = path, source
         encoded = read_small(path)
         self._settings = source.fingerprint(seen, _COUNTED)
         del self._settings["raw"]  # the figures are the same either way
+        self._format = 2 if rate_only else source.origin.format_version
+        if rate_only:
+            self._settings["rate_only"] = True
+        without_draws = rate_only or source.origin.may_be_undecided
+        self._draws = range(NULL if without_draws else 0, source.origin.variant.stock_size + 1)
         self._saved_at = 0.0
         self.tally = Tally() if encoded is None else self._decode(encoded)
         if self.tally.boards:
@@ -46,7 +51,7 @@ class Checkpoint:
 
     def _decode(self, encoded: bytes) -> Tally:
         path, total = self._path, self._source.total or 0
-        stored = versioned_object(encoded, f"the checkpoint {path}", CHECKPOINT_VERSION)
+        stored = versioned_object(encoded, f"the checkpoint {path}", NEWEST_FORMAT)
         settings, counts = stored.get("settings"), stored.get("counts")
         if not isinstance(settings, dict) or not isinstance(counts, dict):
             raise TripeaksError(f"{path} is not a checkpoint of stats, or is damaged")
@@ -56,7 +61,7 @@ class Checkpoint:
                 "repeat those, or name another checkpoint file"
             )
         try:
-            tally = Tally.from_json(counts, self._source.origin.rules.layout.stock_size)
+            tally = Tally.from_json(counts, self._draws)
         except ValueError as error:
             raise self._damaged(str(error)) from None
         if stored.get("checksum") not in (None, _checksum(counts)):
@@ -97,7 +102,7 @@ class Checkpoint:
     def _save(self) -> None:
         counts = json.loads(json.dumps(vars(self.tally)))  # with its keys as text, as it is read
         stored = {
-            "format_version": CHECKPOINT_VERSION,
+            "format_version": self._format,
             "settings": self._settings,
             "counts": counts,
             "checksum": _checksum(counts),

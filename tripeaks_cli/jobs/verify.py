@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from tripeaks_cli.boards.number_set import NumberSet
 from tripeaks_cli.boards.source import RangeSource, Source
-from tripeaks_cli.catalogue.columns import Batch, Fault, Origin, column_of
-from tripeaks_cli.jobs.facts import estimated_seconds
+from tripeaks_cli.jobs.facts import batch_size
 from tripeaks_cli.jobs.proving import find_faults, other_graders
 from tripeaks_cli.jobs.runner import Workers
-
-_REPLAY_SECONDS = 60e-6
+from tripeaks_cli.options import Numbering
+from tripeaks_cli.rows.batch import Batch, Fault, column_of
+from tripeaks_cli.rows.origin import Origin
 
 _log = logging.getLogger(__name__)
 
@@ -48,8 +48,7 @@ def verify(
 
     check = partial(find_faults, allow_unsolvable=allow_unsolvable, maybe_raw=maybe_raw)
     with workers.start() as runner:
-        seconds = estimated_seconds(origin, source.stored) + _REPLAY_SECONDS
-        batches = readable(runner.batch_size(seconds, source.total))
+        batches = readable(batch_size(runner, origin, source.total, source.stored))
         runner.track(source.total)
         for faults in runner.map(check, batches):
             for fault in faults:
@@ -74,15 +73,15 @@ def _claimed_origin(source: Source) -> tuple[Origin, bool]:
     origin, claim = source.origin, source.claim
     if claim is None or claim.numbering == origin.numbering or "number" not in source.stored:
         return origin, False
-    raw = claim.numbering != "native" or bool(claim.raw)
+    raw = claim.numbering is not Numbering.NATIVE or bool(claim.raw)
     return replace(origin, numbering=claim.numbering, raw=raw), claim.raw is None
 
 
 def _warn_if_untied(source: Source, origin: Origin) -> bool:
     """Whether the boards may have had numbered deals, which can no longer be looked up."""
-    if origin.numbering != "imported":
+    if origin.numbering is not Numbering.IMPORTED:
         return False
-    if source.claim and source.claim.numbering != "imported":
+    if source.claim and source.claim.numbering is not Numbering.IMPORTED:
         lacking, advice = "number", ""
     elif "numbering" not in source.stored:
         lacking, advice = "numbering", " (see --numbering)"

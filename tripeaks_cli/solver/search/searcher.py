@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.game.cards import WILD_RANK
 from tripeaks_cli.game.variant import Variant
