@@ -7,7 +7,6 @@ from tripeaks_cli.cli.shared import (
     board_flags,
     difficulty_option,
     json_flag,
-    open_source,
 )
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.options import BoardOptions
@@ -20,7 +19,11 @@ _ANY_BOARD = "1-999999"  # short enough to tell a friend
 @after_option
 @click.option("--board", "number", type=int, metavar="N", help="Start with this board of BOARDS.")
 @difficulty_option
-@click.option("--undo/--no-undo", default=None, help="Allow undo.  [default: in TriPeaks only]")
+@click.option(
+    "--undo/--no-undo",
+    default=None,
+    help="Allow undo.  [default: unless the stock is all that is hidden]",
+)
 @click.option(
     "--record/--no-record",
     default=None,
@@ -41,7 +44,8 @@ def command(
     """Play at a terminal, or from a pipe.
 
     At a terminal the keys are on screen, and with no board or several, one is picked at random.
-    From a pipe, the commands are words: a card, d, undo, hint, check, restart, next, quit.
+    From a pipe, the commands are words: a card, d, undo (u), hint (h), check (c), restart,
+    next, quit.
 
     \b
     Examples:
@@ -58,7 +62,9 @@ def command(
         raise TripeaksError("from a pipe, play needs BOARDS: for instance, tripeaks play 42")
 
     from contextlib import closing
+    from functools import partial
 
+    from tripeaks_cli.boards.opening import open_boards
     from tripeaks_cli.boards.source import RangeSource
     from tripeaks_cli.cli.resume import resume_command
     from tripeaks_cli.play.pipe import play_piped
@@ -66,7 +72,8 @@ def command(
     from tripeaks_cli.play.session import Session
     from tripeaks_cli.play.terminal import play_at_terminal
 
-    source = open_source(_ANY_BOARD if boards is None else boards, options).rereadable()
+    boards = _ANY_BOARD if boards is None else boards
+    source = open_boards(boards, options, positions=True).rereadable()
     at_random = at_terminal and source.total != 1 and number is None
     if at_random and after:
         raise TripeaksError("--after needs one board: give its number, or --board")
@@ -74,9 +81,9 @@ def command(
         source = source.onwards()
     with closing(playlist(source, difficulty, at_random=at_random, number=number)) as queue:
         record = record if at_terminal else bool(record)
-        session = Session(queue, source.origin, undo=undo, after=after, record=record)
+        session = Session(queue, undo=undo, after=after, record=record)
         if not at_terminal:
             play_piped(session, sys.stdin.buffer, sys.stdout, as_json=as_json)  # type: ignore[arg-type]
             return
         greeting = f"Board {session.game.number} was picked at random." if at_random else ""
-        play_at_terminal(session, lambda game: resume_command(boards or "", source, game), greeting)
+        play_at_terminal(session, partial(resume_command, boards, options, source), greeting)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 import click
@@ -11,14 +12,11 @@ from tripeaks_cli.cli.shared import (
     print_json,
     say,
 )
-from tripeaks_cli.game.layouts import LAYOUTS
 from tripeaks_cli.quoting import printable
 
 
 @click.command("records")
-@click.option(
-    "--game", type=click.Choice(list(LAYOUTS), case_sensitive=False), help="Only this game."
-)
+@click.option("--game", metavar="GAME", help="Only this game: a name, or a game file.")
 @json_flag
 def command(game: str | None, as_json: bool) -> None:
     """Show your best score, longest chain and fewest moves.
@@ -30,25 +28,50 @@ def command(game: str | None, as_json: bool) -> None:
       tripeaks records
       tripeaks records --game golf --json
     """
-    from tripeaks_cli.play.records import KINDS, read_records, rules_of
+    from tripeaks_cli.play.records import KINDS, read_records, variant_in
 
-    entries = [entry for entry in read_records() if game in (None, entry["game"])]
+    entries = read_records() if game is None else _of_game(read_records(), game)
     if not entries:
         say("No records yet: finish a game of `tripeaks play`.")
-    if unknown := [entry["game"] for entry in entries if rules_of(entry) is None]:
+    if unknown := [entry["game"] for entry in entries if variant_in(entry) is None]:
         names = printable(", ".join(dict.fromkeys(unknown)))
         say(f"Kept but not shown, as this release does not know their rules: records of {names}.")
-    for count, entry in enumerate(filter(rules_of, entries)):
+    known = [(entry, variant) for entry in entries if (variant := variant_in(entry))]
+    for count, (entry, variant) in enumerate(known):
         if as_json:
-            print_json(entry)
+            print_json({key: value for key, value in entry.items() if key != "definition"})
             continue
-        print("\n" * bool(count) + str(rules_of(entry)))
+        key = "" if variant.built_in else f", game key {variant.key}"
+        print("\n" * bool(count) + f"{variant}{key}")
         for kind, title in KINDS.items():
-            record = entry.get(kind)
-            shown = (
-                f"{record['value']:>4}  {printable(_board(record), 600)}" if record else "none yet"
-            )
-            print(f"  {title.capitalize():<14} {shown}")
+            print(f"  {title.capitalize():<14} {_record(entry.get(kind))}")
+
+
+def _of_game(entries: list[dict[str, Any]], game: str) -> list[dict[str, Any]]:
+    """A name stands for a game under any rules, and a file for its very content."""
+    from tripeaks_cli.game.choice import choose_variant
+    from tripeaks_cli.game.files import BUILT_IN
+    from tripeaks_cli.play.records import variant_in
+
+    is_built_in = game.lower() in BUILT_IN
+    named = [entry for entry in entries if entry["game"] == game]
+    if named and not is_built_in and not os.path.isfile(game):
+        return named
+    chosen = choose_variant(game)
+
+    def matches(entry: dict[str, Any]) -> bool:
+        its = variant_in(entry)
+        under_other_rules = its is not None and its.built_in and its.name == chosen.name
+        return its == chosen or (is_built_in and under_other_rules)
+
+    return list(filter(matches, entries))
+
+
+def _record(record: dict[str, Any] | None) -> str:
+    if record is None:
+        return "none yet"
+    hints = ", with hints" if record.get("hinted") else ""
+    return f"{record['value']:>4}  {printable(_board(record), 600)}{hints}"
 
 
 def _board(record: dict[str, Any]) -> str:

@@ -4,54 +4,93 @@ import os
 import shlex
 import subprocess
 import sys
-from collections.abc import Iterator
 from contextlib import closing, suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 
+from tripeaks_cli.boards.numbering import check_numbers, number_column
 from tripeaks_cli.boards.source import RangeSource, Source
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.game.cards import Deck, spell
-from tripeaks_cli.options import BoardOptions
-from tripeaks_cli.play.game import Game
+from tripeaks_cli.game.cards import spell
+from tripeaks_cli.game.choice import flag
+from tripeaks_cli.game.notation import spell_line
+from tripeaks_cli.jobs.facts import complete
+from tripeaks_cli.options import DEFAULT_EFFORT, BoardOptions, Numbering
+from tripeaks_cli.play.game import Board, Game
 from tripeaks_cli.play.playlist import playlist
+from tripeaks_cli.play.shown import Shown
+from tripeaks_cli.play.style import Style
+from tripeaks_cli.rows.batch import Batch
+from tripeaks_cli.rows.origin import Origin
+
+_SWITCHES = ("wrap", "queens_on_kings")  # the only flags with a --no- form
 
 
-def resume_command(boards: str, source: Source, game: Game) -> str:
-    rules = source.origin.rules
-    words = [*_naming(boards, source, game.number, game.position.deck), *rules.flags()]
-    if game.allows_undo != rules.undo_by_default:
-        words.append("--undo" if game.allows_undo else "--no-undo")
+def resume_command(boards: str, options: BoardOptions, source: Source, game: Game) -> str:
+    # A file may be wrong about its numbers, so each way to name the deal is tried first.
+    board = game.board
+    words = (
+        _by_number(source, board) or _by_file(boards, options, source, board) or _by_cards(board)
+    )
+    if game.allows_undo != game.variant.undo_by_default:
+        words.append(flag("undo", game.allows_undo))
     if game.line:
-        words += ["--after", spell(game.line)]
+        words += ["--after", spell_line(game.history[0], game.line)]
     join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
     return join(["tripeaks", "play", *words])
 
 
-def _naming(boards: str, source: Source, number: int, deck: Deck) -> list[str]:
-    """Words for this very deal. A file may be wrong about its numbers, so each way is tried."""
-    with suppress(TripeaksError):
-        for words, named in _by_number(source, number):
-            if isinstance(source, RangeSource) or _deck_of(named, number) == deck:
-                return words
-    is_pipe = os.path.exists(boards) and not (os.path.isfile(boards) or os.path.isdir(boards))
-    with suppress(TripeaksError):
-        if not is_pipe and _deck_of(source, number) == deck:
-            return [boards] if source.total == 1 else [boards, "--board", str(number)]
-    return [spell(deck)]  # the last resort, as it shows the hidden cards
-
-
-def _by_number(source: Source, number: int) -> Iterator[tuple[list[str], Source]]:
-    origin = source.origin
-    if origin.numbering == "imported":
-        return
+def _by_number(source: Source, board: Board) -> list[str]:
+    origin = board.origin
+    if origin.numbering is Numbering.IMPORTED or origin.variant.flags is None:
+        return []
     for raw in (origin.raw, not origin.raw):
-        flags = (
-            ["--raw"] * raw if origin.numbering == "native" else ["--numbering", origin.numbering]
-        )
-        options = replace(BoardOptions(**origin.as_dict()), raw=raw)
-        yield [str(number), *flags], RangeSource(range(number, number + 1), options)
+        if isinstance(source, RangeSource) or _is_dealt(replace(origin, raw=raw), board):
+            native = origin.numbering is Numbering.NATIVE
+            numbering = ["--raw"] * raw if native else ["--numbering", origin.numbering]
+            return [str(board.number), *numbering, *_game_flags(origin)]
+    return []
 
 
-def _deck_of(source: Source, number: int) -> Deck:
-    with closing(playlist(source, (), at_random=False, number=number)) as boards:
-        return next(boards)[1].deck
+def _is_dealt(origin: Origin, board: Board) -> bool:
+    with suppress(TripeaksError):
+        check_numbers(board.number, board.number, origin.numbering)
+        numbers = number_column(range(board.number, board.number + 1))
+        return complete(Batch(origin, {"number": numbers}), ["deal"]).observations() == [
+            board.known
+        ]
+    return False
+
+
+def _by_file(boards: str, options: BoardOptions, source: Source, board: Board) -> list[str]:
+    """With the flags as they were given, since those read the file rightly."""
+    if os.path.exists(boards) and not (os.path.isfile(boards) or os.path.isdir(boards)):
+        return []  # a pipe cannot be read again
+    again = playlist(source, (), at_random=False, number=board.number)
+    with suppress(TripeaksError), closing(again):
+        if next(again).known == board.known:
+            which = [] if source.total == 1 else ["--board", str(board.number)]
+            return [boards, *which, *_given_flags(options)]
+    return []
+
+
+def _by_cards(board: Board) -> list[str]:
+    """The last resort, as it shows the hidden cards."""
+    known = board.known
+    cards = spell(known.variant.line(known.deal))
+    if known.is_half_played:
+        cards = "\n".join(Shown(board.number, known, known.position).lines(Style()))
+    return [cards, *_game_flags(board.origin)]
+
+
+def _game_flags(origin: Origin) -> list[str]:
+    variant = origin.variant
+    flags = ["--game", variant.name] if variant.flags is None else [*variant.flags]
+    return flags + ["--effort", str(origin.effort)] * (origin.effort != DEFAULT_EFFORT)
+
+
+def _given_flags(options: BoardOptions) -> list[str]:
+    words = []
+    for name, value in asdict(options).items():
+        if value is not None and (value is not False or name in _SWITCHES):
+            words += flag(name, value).split(" ", 1)
+    return words

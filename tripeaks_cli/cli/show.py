@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import click
@@ -9,64 +11,89 @@ import click
 from tripeaks_cli.cli.shared import (
     after_option,
     board_flags,
+    force_flag,
     json_flag,
-    open_source,
     print_json,
+    say,
     worker_flags,
 )
+from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.options import BoardOptions
 
 if TYPE_CHECKING:
     from tripeaks_cli.jobs.runner import Workers
+    from tripeaks_cli.play.shown import Shown
+
+_MOST_ON_A_SHEET = 24
 
 
 @click.command("show")
 @click.argument("boards")
 @after_option
+@click.option(
+    "--plot",
+    metavar="FILE",
+    help=f"Also draw up to {_MOST_ON_A_SHEET} boards as a picture (.png or .svg).",
+)
+@force_flag
 @json_flag
 @board_flags
 @worker_flags()
 def command(
-    boards: str, after: str, as_json: bool, options: BoardOptions, workers: Workers
+    boards: str,
+    after: str,
+    plot: str | None,
+    force: bool,
+    as_json: bool,
+    options: BoardOptions,
+    workers: Workers,
 ) -> None:
     """Draw BOARDS with every card face up.
 
-    Cards that can be taken now are marked like *7H*.
+    Cards that can be taken now are marked like *7H*, and any that are not known are ??.
 
     \b
     Examples:
       tripeaks show 42
       tripeaks show 7 --game golf --after "d d"
       tripeaks show 24 --numbering pysolfc
+      tripeaks show 1-6 --game valley --plot valley.png
     """
     import sys
 
-    from tripeaks_cli.catalogue.columns import json_number
-    from tripeaks_cli.game.cards import CARD_NAMES, spell
-    from tripeaks_cli.jobs.solve import positions
-    from tripeaks_cli.play.drawing import Style, draw_tableau
+    from tripeaks_cli.boards.opening import open_boards
+    from tripeaks_cli.jobs.boards import board_starts
+    from tripeaks_cli.play.shown import Shown
+    from tripeaks_cli.play.style import Style
 
+    starts = board_starts(open_boards(boards, options, positions=True), workers, after)
+    shown: Iterable[Shown] = (Shown(*start) for start in starts)
+    if plot is not None:
+        shown = _plotted(shown, plot, force)
     style = Style.of(sys.stdout)
-    for count, (number, position) in enumerate(
-        positions(open_source(boards, options), workers, after)
-    ):
+    for count, board in enumerate(shown):
         if as_json:
-            cards = enumerate(position.deck[: position.rules.layout.size])
-            print_json(
-                {
-                    "number": json_number(number),
-                    **position.rules.as_dict(),
-                    "deal": spell(position.deck),
-                    "tableau": [CARD_NAMES[c] if position.holds(p) else None for p, c in cards],
-                    "waste": CARD_NAMES[position.waste],
-                    "stock": spell(position.stock).split(),
-                }
-            )
-            continue
-        progress = f", after {position.moves} moves (score {position.score})" if after else ""
-        print("\n" * bool(count) + f"Board {number}: {position.rules}{progress}\n")
-        print(*draw_tableau(position, style, all_face_up=True), sep="\n")
-        print(f"\n  Waste  {style.face(position.waste)}")
-        print(
-            f"  Stock  {' '.join(style.face(card, ('', '')) for card in position.stock) or 'empty'}"
+            print_json(board.to_json())
+        else:
+            print("\n" * bool(count) + "\n".join(board.lines(style)))
+
+
+def _plotted(shown: Iterable[Shown], path: str, force: bool) -> list[Shown]:
+    from tripeaks_cli.analysis.plots import plot_format
+    from tripeaks_cli.files import check_target, published
+
+    kind = plot_format(path)
+    check_target(path, force=force)
+    boards = list(islice(shown, _MOST_ON_A_SHEET + 1))
+    if not 1 <= len(boards) <= _MOST_ON_A_SHEET:
+        raise TripeaksError(
+            f"--plot draws 1 to {_MOST_ON_A_SHEET} boards on a sheet: give a shorter range, "
+            "or pick some with `tripeaks export --limit`"
         )
+
+    from tripeaks_cli.play.picture import write_sheet
+
+    with published(path, force=force) as stream:
+        write_sheet([(board.heading, board.position) for board in boards], stream, kind)
+    say(f"Wrote {path}.")
+    return boards

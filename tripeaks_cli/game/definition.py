@@ -104,7 +104,7 @@ def _list(key: str, value: object, of: str) -> list[Any]:
 def _name(name: object) -> str:
     if not (isinstance(name, str) and name.isprintable() and 0 < len(name.strip()) <= _MAX_NAME):
         raise TripeaksError(
-            f"name must be one line of text, of up to {_MAX_NAME} characters, not {_shown(name)}"
+            f"name must be one line of 1 to {_MAX_NAME} printable characters, not {_shown(name)}"
         )
     return name.strip()
 
@@ -166,7 +166,8 @@ def _scoring(given: object) -> Scoring:
 
 def _layout(definition: Definition) -> Layout:
     if ("rows" in definition) == ("spots" in definition):
-        raise TripeaksError("give the layout either as rows or as spots")
+        fault = "is given twice" if "rows" in definition else "is missing"
+        raise TripeaksError(f"the layout {fault}: give either rows or spots")
     if "rows" in definition:
         with located("rows"):
             return _pictured(definition["rows"])
@@ -201,6 +202,8 @@ def _spot(table: object) -> Spot:
         raise TripeaksError(f"give a table with x, y and covered_by, not {_shown(table)}")
     extra = {key: value for key, value in table.items() if key not in _SPOT_KEYS}
     for key, value in extra.items():
+        if key in _KEYS and key != "name":
+            raise TripeaksError(f"{key} is a key of the game: in TOML, put it above [[spots]]")
         # Passed on as the maker's own, a misspelt key would silently change the game.
         meant = _nearest(key, _SPOT_KEYS, 0.74)
         if meant and meant not in table:

@@ -63,11 +63,15 @@ def _decoded(encoded: bytes) -> str:
 def parse_definition(text: str) -> dict[str, Any]:
     """The keys and values of a game file. No TOML begins with a brace, so that tells JSON."""
     text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
-    is_json = text.lstrip().startswith(("{", "[{", "[\n"))
+    if text.lstrip().startswith("```"):
+        raise TripeaksError("remove the lines of ``` around the game")
+    content = (line for line in text.split("\n") if not line.lstrip().startswith(("#", "//")))
+    is_json = "".join("".join(content).split()).startswith(("{", "[{", "[]", "/*"))
     try:
         parsed = json.loads(text, object_pairs_hook=_once_each) if is_json else tomllib.loads(text)
     except ValueError as error:
-        raise TripeaksError(f"this is not valid {'JSON' if is_json else 'TOML'}: {error}") from None
+        kind = "JSON, which has no comments or trailing commas" if is_json else "TOML"
+        raise TripeaksError(f"this is not valid {kind}: {error}") from None
     except RecursionError:
         raise TripeaksError("this is nested too deeply to be a game") from None
     if not isinstance(parsed, dict):

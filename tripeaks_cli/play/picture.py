@@ -2,9 +2,10 @@
 
 import math
 import textwrap
+import warnings
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -39,7 +40,13 @@ class Placed(NamedTuple):
     named_at_foot: bool = False  # for a card whose head is covered
 
 
-def sheet(boards: Sequence[tuple[str, Position]]) -> Figure:
+def write_sheet(boards: Sequence[tuple[str, Position]], stream: BinaryIO, kind: str) -> None:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # a game may be named in any script
+        _sheet(boards).savefig(stream, format=kind)
+
+
+def _sheet(boards: Sequence[tuple[str, Position]]) -> Figure:
     """A panel for each title and position."""
     tables = [laid_out(position) for _, position in boards]
     bounds = [_bounds(cards) for cards in tables]

@@ -15,6 +15,7 @@ from tripeaks_cli.play.drawing import draw_piles, draw_tableau, faces_of
 from tripeaks_cli.play.game import Game
 from tripeaks_cli.play.session import Command, Reply, Session
 from tripeaks_cli.play.style import Style
+from tripeaks_cli.quoting import printable
 
 _LONGEST_WORD = 40
 _COMMANDS = {command.value: command for command in Command}
@@ -41,7 +42,7 @@ def play_piped(
             answer(session.do(_parse(session.game, word)))
         except IllegalMoveError as refusal:
             if not as_json:
-                raise IllegalMoveError(f"command {count} ({word}): {refusal}") from None
+                raise IllegalMoveError(f"command {count} ({printable(word)}): {refusal}") from None
             answer(Reply(), error=str(refusal))
 
 

@@ -8,15 +8,19 @@ from typing import Any
 from filelock import FileLock
 from platformdirs import user_data_path
 
-from tripeaks_cli.catalogue.columns import json_number
 from tripeaks_cli.errors import TripeaksError, file_errors
 from tripeaks_cli.files import published
 from tripeaks_cli.game.cards import spell
-from tripeaks_cli.game.position import Position
-from tripeaks_cli.game.rules import RULE_NAMES, Rules
+from tripeaks_cli.game.choice import GameChoice, is_released, released_variants
+from tripeaks_cli.game.position import Status
+from tripeaks_cli.game.variant import Variant
+from tripeaks_cli.play.game import Game
+from tripeaks_cli.rows.columns import json_number
+from tripeaks_cli.rows.origin import Origin
 from tripeaks_cli.stored_files import is_count, read_small, versioned_object
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_FORMAT_1_KEYS = ("game", "wrap", "queens_on_kings")
 KINDS = {
     "best_score": "best score",
     "longest_chain": "longest chain",
@@ -42,7 +46,7 @@ def _read_store() -> dict[str, Any]:
     advice = "It is kept as it is: mend it, or move it away to start afresh"
     try:
         if (encoded := read_small(path)) is None:
-            return {"format_version": FORMAT_VERSION, "records": []}
+            return {"format_version": 1, "records": []}
         stored = versioned_object(encoded, f"the records file {path}", FORMAT_VERSION)
     except TripeaksError as error:
         raise TripeaksError(f"{error}. {advice}") from None
@@ -52,10 +56,10 @@ def _read_store() -> dict[str, Any]:
     return stored
 
 
-def rules_of(entry: dict[str, Any]) -> Rules | None:
+def variant_in(entry: dict[str, Any]) -> Variant | None:
     """None for a game or rules that this release does not know. A switch left out is as usual."""
     try:
-        return Rules.of(*(entry.get(name) for name in RULE_NAMES))
+        return GameChoice().variant({k: value for k, value in entry.items() if value is not None})
     except (TripeaksError, TypeError):
         return None
 
@@ -63,7 +67,7 @@ def rules_of(entry: dict[str, Any]) -> Rules | None:
 def _is_sound(entry: Any) -> bool:
     if not isinstance(entry, dict) or not isinstance(entry.get("game"), str):
         return False
-    if rules_of(entry) is None:
+    if variant_in(entry) is None:
         return True  # only the release that knows the game can judge it
     return all(_is_record(entry[kind]) for kind in KINDS if entry.get(kind) is not None)
 
@@ -76,16 +80,20 @@ def _is_record(record: Any) -> bool:
     )
 
 
-def submit(end: Position, number: int, numbering: str, *, raw: bool) -> list[str]:
+def submit(game: Game) -> list[str]:
     """Enter a finished game, and return the kinds of record that it set."""
+    (origin, number, known), end = game.board, game.position
+    if known.is_half_played:
+        raise TripeaksError("this board was already half played")
     values = {"best_score": end.score, "longest_chain": end.longest_chain}
-    if end.status == "won":
+    if end.status is Status.WON:
         values["fewest_moves"] = end.moves
     board = {
         "number": json_number(number),
-        "numbering": numbering,
-        "raw": raw,
-        "deal": spell(end.deck),
+        "numbering": origin.numbering.value,
+        "raw": origin.raw,
+        "deal": spell(game.variant.line(end.deal)),
+        "hinted": game.hinter.was_asked,
     }
     path = store_path()
     with file_errors("write", path):
@@ -94,9 +102,11 @@ def submit(end: Position, number: int, numbering: str, *, raw: bool) -> list[str
         with FileLock(path.with_suffix(".lock"), timeout=_LOCK_SECONDS):
             stored = _read_store()
             entries = stored["records"]
-            entry = next((entry for entry in entries if rules_of(entry) == end.rules), None)
+            entry = next((entry for entry in entries if variant_in(entry) == game.variant), None)
             if entry is None:
-                entries.append(entry := end.rules.as_dict() | dict.fromkeys(KINDS))
+                entries.append(entry := _heading(origin) | dict.fromkeys(KINDS))
+            if "definition" in entry:
+                stored["format_version"] = FORMAT_VERSION
             beaten = [
                 kind for kind, value in values.items() if _beats(kind, value, entry.get(kind))
             ]
@@ -105,6 +115,15 @@ def submit(end: Position, number: int, numbering: str, *, raw: bool) -> list[str
                 with published(path, force=True) as stream:
                     stream.write(json.dumps(stored, indent=2).encode())
     return beaten
+
+
+def _heading(origin: Origin) -> dict[str, Any]:
+    """The keys that tell an entry's game. Those of format 1 serve for as long as they can."""
+    variant = origin.variant
+    if is_released(variant):
+        released = next(known for known in released_variants() if known == variant).to_json()
+        return {key: released[key] for key in _FORMAT_1_KEYS}
+    return variant.to_json() | {key: origin.constants[key] for key in ("game_key", "definition")}
 
 
 def _beats(kind: str, value: int, record: dict[str, Any] | None) -> bool:
