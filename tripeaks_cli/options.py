@@ -10,7 +10,7 @@ from tripeaks_cli.files import PathLike
 GRADES = ("easy", "medium", "hard", "expert")
 EXPORT_FORMATS = ("line", "csv", "json", "jsonl", "pysol", "solvitaire", "parquet")
 MAX_PLAYS = 10**6
-DEFAULT_EFFORT = 4_000_000  # states that a search may visit for one deal
+DEFAULT_EFFORT = 6_000_000  # states that a search may keep for one deal
 
 
 class Goal(StrEnum):

@@ -12,7 +12,7 @@ import numpy as np
 from tripeaks_cli.game.cards import MAX_SPOTS
 from tripeaks_cli.solver.bits import lowest, popcount, without_lowest
 from tripeaks_cli.solver.compiling import helper, inlined, kernel
-from tripeaks_cli.solver.search.judging import COSTS, judge
+from tripeaks_cli.solver.search.judging import COSTS, cost_of, worth_taking
 from tripeaks_cli.solver.search.puzzle import Puzzle
 from tripeaks_cli.solver.search.states import (
     OPEN,
@@ -35,12 +35,13 @@ _PROGRESS = np.dtype(
     [
         ("width", np.int64),  # the most states that a layer keeps
         ("room", np.int64),  # the most states that the pass may hold
-        ("cut", np.int64),  # how many layers have lost a state for want of width
+        ("cut", np.int64),  # the states dropped for want of width
         ("depth", np.int64),  # the layer being gathered
         ("expanded", np.int64),  # the states before this one have given their children
         ("judged", np.int64),
         ("held", np.int64),
         ("slots", np.int64),  # how many are in use for this layer
+        ("overflowed", np.int64),
     ]
 )
 
@@ -62,7 +63,6 @@ class Beam(NamedTuple):
     costs: Array  # [state in its layer]
     slots: Array  # a hash table by tableau of the layer being gathered: a state in it, or _EMPTY
     tally: Array  # [cost]: how many states have it
-    W: Array
 
     @classmethod
     def for_effort(cls, effort: int) -> "Beam":
@@ -75,13 +75,14 @@ class Beam(NamedTuple):
             np.empty(children, np.int16),
             np.empty(children * _SLOTS_PER_CHILD, np.int32),
             np.zeros(COSTS, np.int32),
-            WEIGHTS,
         )
 
     def run(self, puzzle: Puzzle, width: int, room: int) -> Outcome:
         """Search from a root that has cards left. `room` is from 1 to the effort."""
         self.states[0] = puzzle.root
-        self.progress[0] = (width, room, 0, 0, 0, 0, 1, 0)
+        self.progress.fill(0)
+        progress = self.progress[0]
+        progress["width"], progress["room"], progress["held"] = width, room, 1
         while (outcome := _advance(puzzle, self)) == Outcome.PAUSED:
             pass  # Python looks for Ctrl-C here
         return Outcome(outcome)
@@ -91,11 +92,8 @@ class Beam(NamedTuple):
         return int(self.progress[0]["held"])
 
     @property
-    def was_cut(self) -> bool:
-        return bool(self.progress[0]["cut"])
-
-
-WEIGHTS = np.array([40, 10, 10, 2, 0, 0, 0, 40, 40, 20, 10, 4, 0, 0, 0, 0])
+    def cut(self) -> int:
+        return int(self.progress[0]["cut"])
 
 
 @kernel
@@ -106,7 +104,7 @@ def _advance(puzzle: Puzzle, beam: Beam) -> Outcome:
         first_child = beam.layer_start[progress.depth]
         if progress.expanded < first_child:
             work += _expand(puzzle, beam, min(progress.expanded + _STEP, first_child))
-            if progress.expanded < 0:
+            if progress.overflowed:
                 return Outcome.OUT_OF_ROOM
         elif progress.judged < progress.held:
             work += _judge(puzzle, beam, min(progress.judged + _STEP, progress.held))
@@ -147,7 +145,7 @@ def _expand(puzzle: Puzzle, beam: Beam, end: int) -> int:
                 states[held, READY], states[held, READY + 1] = low, high
                 held += 1
             else:
-                progress.expanded = -1
+                progress.overflowed = True
                 return tried
     progress.expanded, progress.held = end, held
     return tried
@@ -167,10 +165,10 @@ def _slot_of(beam: Beam, slots: int, first_child: int, tableau: int) -> int:
 
 @inlined
 def _opened(puzzle: Puzzle, tableau: int, taken: int) -> int:
-    opened, beneath = 0, puzzle.covers[taken] & tableau
-    while beneath:
-        spot, beneath = lowest(beneath), without_lowest(beneath)
-        opened |= (tableau & puzzle.covered_by[spot] == 0) << spot
+    opened, waiting = 0, puzzle.holds_up[taken] & tableau
+    while waiting:
+        spot, waiting = lowest(waiting), without_lowest(waiting)
+        opened |= (tableau & puzzle.waits_for[spot] == 0) << spot
     return opened
 
 
@@ -178,12 +176,10 @@ def _opened(puzzle: Puzzle, tableau: int, taken: int) -> int:
 def _judge(puzzle: Puzzle, beam: Beam, end: int) -> int:
     progress = beam.progress[0]
     first_child, begin = beam.layer_start[progress.depth], progress.judged
+    crowded = progress.held - first_child > progress.width
     for state in range(begin, end):
-        takes, cost = judge(puzzle, beam.states, state, beam.W)
-        rest = takes
-        while rest:
-            spot, rest = lowest(rest), without_lowest(rest)
-            takes ^= (takes & puzzle.yields_to[spot] != 0) << spot
+        takes, draws = worth_taking(puzzle, beam.states, state)
+        cost = cost_of(puzzle, beam.states, state, draws) if takes and crowded else 0
         beam.takes[state - first_child], beam.costs[state - first_child] = takes, cost
     progress.judged = end
     return end - begin
@@ -221,7 +217,7 @@ def _bar(beam: Beam, count: int) -> tuple[int, int]:
             alive, least, most = alive + 1, min(least, cost), max(most, cost)
     bar, places = COSTS, progress.width
     if alive > places:
-        progress.cut += 1
+        progress.cut += alive - places
         bar = least
         while beam.tally[bar] < places:
             places -= beam.tally[bar]

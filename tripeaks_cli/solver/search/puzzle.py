@@ -1,25 +1,30 @@
-"""One start, as the tables that the search reads."""
+"""One start, as the tables that the search reads, to be played forward or backward.
+
+Backward, the cards go in the reverse of their true order. So a card is open once all beneath it
+have gone, and a chain ends, rather than begins, at its source: a stock card or the waste. The
+sources are used last first, and "draws" counts those that are used up.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from tripeaks_cli.game.cards import KING, NO_RANK, RANK_CODES
+from tripeaks_cli.game.cards import KING, NO_RANK, RANK_CODES, WILD_RANK
 from tripeaks_cli.game.variant import Variant
-from tripeaks_cli.solver.compiling import helper, kernel
-from tripeaks_cli.solver.inputs import table_of
-from tripeaks_cli.solver.search.states import NEVER, OPEN, READY, STATE_WORDS, TABLEAU
+from tripeaks_cli.solver.compiling import helper, inlined, kernel
+from tripeaks_cli.solver.inputs import Starts, table_of
+from tripeaks_cli.solver.search.states import NEVER, OPEN, READY, STATE_WORDS, TABLEAU, byte_of
 from tripeaks_cli.solver.vectors import Array
 
 PLAIN_RANKS = KING + 1
-# The columns of `Puzzle.ring`.
-TAKER, GIVER = 0, 1
+TAKER, GIVER = 0, 1  # the columns of `Puzzle.ring`
 
 
 class Puzzle(NamedTuple):
     # Of the game:
-    covered_by: Array  # [spot]: a bitboard
-    covers: Array  # [spot]: a bitboard
+    backward: bool
+    waits_for: Array  # [spot]: a bitboard
+    holds_up: Array  # [spot]: a bitboard
     accepts: Array  # [waste rank]: the bit set of the ranks that may go on it
     ring: Array  # [place, TAKER or GIVER]: a rank; see `_ring`
     # Of the start:
@@ -28,18 +33,20 @@ class Puzzle(NamedTuple):
     spots: Array  # [rank]: a bitboard
     ring_spots: Array  # [place, TAKER or GIVER]: a bitboard
     yields_to: Array  # [spot]: the cards of its rank that are as good to take, if they are open
-    ready_after: Array  # [draws, waste rank]: the two READY words
-    stock_left: Array  # [draws, rank]: how many such cards are still to be drawn
-    stock_accepts: Array  # [draws]: the bit set of the ranks that go on any of those
+    ready_after: Array  # [draws, rank just taken]: the two READY words
+    stock_givers: Array  # [draws, place]: how many of its giver are still to be drawn
+    stock_wilds: Array  # [draws]
+    stock_accepts: Array  # [draws]: the bit set of the ranks that go on a card still to be drawn
 
     @classmethod
-    def blank(cls, variant: Variant) -> "Puzzle":
-        """Room for any start of this game, which `pose` fills."""
+    def blank(cls, variant: Variant, *, backward: bool) -> "Puzzle":
+        """Room for any start of this game."""
         table, ring = table_of(variant), _ring(variant)
-        size, turns = variant.layout.size, variant.stock_size + 1
+        size, turns = variant.layout.size, variant.stock_size + 2
         return cls(
-            table.covered_by,
-            table.covers,
+            backward,
+            table.covers if backward else table.covered_by,
+            table.covered_by if backward else table.covers,
             table.accepts,
             ring,
             root=np.zeros(STATE_WORDS, np.int64),
@@ -48,9 +55,19 @@ class Puzzle(NamedTuple):
             ring_spots=np.zeros_like(ring),
             yields_to=np.zeros(size, np.int64),
             ready_after=np.zeros((turns, RANK_CODES, 2), np.int64),
-            stock_left=np.zeros((turns, RANK_CODES), np.int64),
+            stock_givers=np.zeros((turns, len(ring)), np.int64),
+            stock_wilds=np.zeros(turns, np.int64),
             stock_accepts=np.zeros(turns, np.int64),
         )
+
+    def pose(self, start: Starts, most_draws: int) -> None:
+        """Fill in the tables for one row of `Starts`, with its stock cut short."""
+        stock, waste = start.stock[:most_draws].tolist(), int(start.waste)
+        if self.backward:
+            # An empty waste accepts what a wild does, and the tests of supply know wilds.
+            stock, waste = [*stock[::-1], WILD_RANK if waste == NO_RANK else waste], NO_RANK
+        ranks = start.ranks.astype(np.int64)
+        _pose(self, ranks, start.tableau, waste, np.array(stock, np.int64))
 
 
 def _ring(variant: Variant) -> Array:
@@ -64,15 +81,17 @@ def _ring(variant: Variant) -> Array:
     ranks = [*range(PLAIN_RANKS), *[NO_RANK] * (0 if variant.wrap else 2)]
     givers = [NO_RANK if rank == KING and not variant.queens_on_kings else rank for rank in ranks]
     size = len(ranks)
-    return np.array([(ranks[2 * i % size], givers[(2 * i + 1) % size]) for i in range(size)])
+    places = [(ranks[2 * place % size], givers[(2 * place + 1) % size]) for place in range(size)]
+    return np.array(places, np.int64)
 
 
 @kernel
-def pose(puzzle: Puzzle, ranks: Array, tableau: int, waste: int, stock: Array) -> None:
+def _pose(puzzle: Puzzle, ranks: Array, tableau: int, waste: int, stock: Array) -> None:
     _read_tableau(puzzle, ranks, tableau)
-    _read_stock(puzzle, stock)
-    puzzle.root[READY] = puzzle.ready_after[0, waste, 0]
-    puzzle.root[READY + 1] = puzzle.ready_after[0, waste, 1]
+    _count_stock(puzzle, stock)
+    _time_ranks(puzzle, stock)
+    for word in range(2):
+        puzzle.root[READY + word] = 0 if puzzle.backward else puzzle.ready_after[0, waste, word]
 
 
 @helper
@@ -84,7 +103,7 @@ def _read_tableau(puzzle: Puzzle, ranks: Array, tableau: int) -> None:
         puzzle.ranks[spot] = ranks[spot]
         if tableau >> spot & 1:
             puzzle.spots[ranks[spot]] |= 1 << spot
-            open_cards |= (tableau & puzzle.covered_by[spot] == 0) << spot
+            open_cards |= (tableau & puzzle.waits_for[spot] == 0) << spot
     puzzle.root[TABLEAU], puzzle.root[OPEN] = tableau, open_cards
 
     for place in range(len(puzzle.ring)):
@@ -92,36 +111,63 @@ def _read_tableau(puzzle: Puzzle, ranks: Array, tableau: int) -> None:
             puzzle.ring_spots[place, role] = puzzle.spots[puzzle.ring[place, role]]
 
     for spot in range(len(ranks)):
-        beneath, better = puzzle.covers[spot] & tableau, 0
+        held_up, better = puzzle.holds_up[spot] & tableau, 0
         for other in range(len(ranks)):
-            beneath_other = puzzle.covers[other] & tableau
-            if ranks[other] == ranks[spot] and not beneath & ~beneath_other:
-                better |= (beneath != beneath_other or other < spot) << other
+            held_up_by_other = puzzle.holds_up[other] & tableau
+            if ranks[other] == ranks[spot] and not held_up & ~held_up_by_other:
+                better |= (held_up != held_up_by_other or other < spot) << other
         puzzle.yields_to[spot] = better
 
 
 @helper
-def _read_stock(puzzle: Puzzle, stock: Array) -> None:
-    """Work back from the empty stock, as what is ready after a draw is ready before it too."""
+def _count_stock(puzzle: Puzzle, stock: Array) -> None:
+    end = len(stock)
+    puzzle.stock_wilds[end] = puzzle.stock_accepts[end] = 0
+    for place in range(len(puzzle.ring)):
+        puzzle.stock_givers[end, place] = 0
+    for draws in range(end - 1, -1, -1):
+        drawn, later = stock[draws], draws + 1
+        puzzle.stock_wilds[draws] = puzzle.stock_wilds[later] + (drawn == WILD_RANK)
+        puzzle.stock_accepts[draws] = puzzle.stock_accepts[later] | puzzle.accepts[drawn]
+        for place in range(len(puzzle.ring)):
+            gives = drawn == puzzle.ring[place, GIVER]
+            puzzle.stock_givers[draws, place] = puzzle.stock_givers[later, place] + gives
+
+
+@helper
+def _time_ranks(puzzle: Puzzle, stock: Array) -> None:
     for draws in range(len(stock), -1, -1):
-        more = draws < len(stock)
-        for rank in range(RANK_CODES):
-            puzzle.stock_left[draws, rank] = puzzle.stock_left[draws + 1, rank] if more else 0
-        puzzle.stock_accepts[draws] = 0
-        if more:
-            drawn = stock[draws]
-            puzzle.stock_left[draws, drawn] += 1
-            puzzle.stock_accepts[draws] = puzzle.stock_accepts[draws + 1] | puzzle.accepts[drawn]
-        for waste in range(RANK_CODES):
-            for half in range(2):
-                word = 0
-                for byte in range(8):
-                    ready = NEVER
-                    if puzzle.accepts[waste] >> 8 * half + byte & 1:
-                        ready = draws
-                    elif more:
-                        ready = (
-                            puzzle.ready_after[draws + 1, stock[draws], half] >> 8 * byte & NEVER
-                        )
-                    word |= ready << 8 * byte
-                puzzle.ready_after[draws, waste, half] = word
+        for taken in range(RANK_CODES):
+            words = puzzle.ready_after[draws, taken]
+            words[0] = words[1] = 0
+            for rank in range(RANK_CODES):
+                if puzzle.backward:
+                    ready = _ready_backward(puzzle, stock, draws, taken, rank)
+                else:
+                    ready = _ready_forward(puzzle, stock, draws, taken, rank)
+                words[rank >> 3] |= ready << 8 * (rank & 7)
+
+
+@inlined
+def _ready_forward(puzzle: Puzzle, stock: Array, draws: int, waste: int, rank: int) -> int:
+    """At once if the rank fits the waste, and else when it is ready after a draw."""
+    if puzzle.accepts[waste] >> rank & 1:
+        return draws
+    if draws == len(stock):
+        return NEVER
+    return byte_of(puzzle.ready_after[draws + 1, stock[draws]], rank)
+
+
+@inlined
+def _ready_backward(puzzle: Puzzle, sources: Array, draws: int, taken: int, rank: int) -> int:
+    """At once if the card taken fits the rank, and else when that card has found its source.
+
+    The last source is never used up, as the chain that is then begun would have none.
+    """
+    if puzzle.accepts[rank] >> taken & 1:
+        return draws
+    if draws + 1 >= len(sources):
+        return NEVER
+    if puzzle.accepts[sources[draws]] >> taken & 1:
+        return draws + 1
+    return byte_of(puzzle.ready_after[draws + 1, taken], rank)

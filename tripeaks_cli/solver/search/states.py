@@ -20,8 +20,14 @@ _LOW_BITS = NEVER * _EACH_BYTE
 
 
 @inlined
+def byte_of(ready: Array, rank: int) -> int:
+    word: int = ready[rank >> 3]
+    return word >> 8 * (rank & 7) & NEVER
+
+
+@inlined
 def ready_for(states: Array, state: int, rank: int) -> int:
-    word: int = states[state, READY + (rank >> 3)]
+    word: int = states[np.uint64(state), np.uint64(READY + (rank >> 3))]
     return word >> 8 * (rank & 7) & NEVER
 
 
