@@ -12,12 +12,13 @@ import numpy as np
 
 from tripeaks_cli.boards.source import Source, stored_origin
 from tripeaks_cli.boards.text.entry import Entry
+from tripeaks_cli.boards.text.games import Games, WrongGameError
 from tripeaks_cli.boards.text.reader import read_entries
 from tripeaks_cli.errors import TripeaksError, file_errors, located
-from tripeaks_cli.game.cards import DECK_SIZE
 from tripeaks_cli.options import BoardOptions
+from tripeaks_cli.quoting import printable
 from tripeaks_cli.rows.batch import Batch, column_of
-from tripeaks_cli.rows.columns import COLUMNS, MADE_UP_SUITS, Columns, json_word
+from tripeaks_cli.rows.columns import COLUMNS, MADE_UP_SUITS, OBSERVED, Columns
 
 _CHUNK_ROWS = 4096
 _MAX_NOTES = 3
@@ -41,17 +42,22 @@ class TextSource(Source):
         self._spool: IO[bytes] | None = None
         self._offsets: list[int] = []
         self._notes = 0
+        self._games = Games(options, name, positions=positions)
         entries = self._read(stream, size)
         first = next(entries, None)
         if first is None:
             raise TripeaksError(f"{name}: no boards found")
         self.stored = tuple(n for n in COLUMNS if n in {"deal", *first.stated, *first.fields})
         self.origin = stored_origin(options, first.stated, name, self.stored)
+        self._games.settle(self.origin.variant, {**self.origin.constants, **first.stated})
         self._first, self._entries = first, chain([first], entries)
 
     def _read(self, stream: BinaryIO, size: int | None) -> Iterator[Entry]:
-        with file_errors("read", self.name), located(self.name):
-            yield from read_entries(stream, size)
+        try:
+            with file_errors("read", self.name), located(self.name):
+                yield from read_entries(stream, size, self._games)
+        except WrongGameError as error:
+            raise TripeaksError(str(error)) from None
 
     def rereadable(self) -> "TextSource":
         """Read and check every board now, and keep them on disk instead of in memory."""
@@ -75,14 +81,16 @@ class TextSource(Source):
         count = 0
         while entries := list(islice(self._entries, _CHUNK_ROWS)):
             for entry in entries:
-                if entry.stated or entry.fields or entry.note or self._first.fields:
+                if entry.fields or entry.note or self._first.fields:
                     self._check(entry)
-            decks = np.frombuffer(bytearray().join(entry.deck for entry in entries), np.uint8)
+            cards = np.frombuffer(bytearray().join(entry.cards for entry in entries), np.uint8)
             columns: Columns = {
                 "number": np.arange(count + 1, count + len(entries) + 1),
-                "deal": decks.reshape(-1, DECK_SIZE)[:, : self.origin.variant.line_length].copy(),
+                "deal": cards.reshape(len(entries), self.origin.variant.line_length),
                 MADE_UP_SUITS: np.array([entry.made_up_suits for entry in entries]),
             }
+            if self._games.positions:
+                columns[OBSERVED] = np.fromiter((entry.position for entry in entries), object)
             for name in self._first.fields:
                 columns[name] = column_of(name, [entry.fields[name] for entry in entries])
             count += len(entries)
@@ -90,16 +98,8 @@ class TextSource(Source):
 
     def _check(self, entry: Entry) -> None:
         place = f"{self.name}: line {entry.line}"
-        if entry.stated is not self._first.stated:
-            expected = {**self.origin.constants, **self._first.stated}
-            for name, value in entry.stated.items():
-                if value != expected[name]:
-                    raise TripeaksError(
-                        f"{place}: {name} is {json_word(value)} here, but the boards above were "
-                        f"read with {name} {json_word(expected[name])}: keep to one in a file"
-                    )
         if differing := entry.fields.keys() ^ self._first.fields.keys():
             raise TripeaksError(f"{place}: some boards have {min(differing)} and some do not")
         if entry.note and self._notes < _MAX_NOTES:
             self._notes += 1
-            _log.warning("%s: %s.", place, entry.note)
+            _log.warning("%s: %s.", place, printable(entry.note))

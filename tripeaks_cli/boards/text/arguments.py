@@ -2,12 +2,23 @@
 
 import re
 
-from tripeaks_cli.boards.text.tokens import count_cards, split_words
+from tripeaks_cli.boards.text.lines import scan
+from tripeaks_cli.boards.text.spelling import FreeSpelling
+from tripeaks_cli.boards.text.tokens import NOT_A_CARD, has_suit
 
-_CARDS_IN_A_DEAL = 8  # at least, or the argument is more likely a mistyped file name
+_CARDS_IN_A_DEAL = 8  # with this many, other words are likelier slips than part of a name
+_LONGEST_NAME = 48
 
 
 def looks_like_cards(text: str) -> bool:
-    if re.search(r"[/\\]|\.[a-z]+$", text) and "\n" not in text:
+    """Whether an argument that names no file is a board or a position, even a faulty one."""
+    if "\n" in text.strip():
+        return True
+    if re.search(r"[/\\]|\.[a-z]+$", text):
         return False
-    return count_cards(split_words(text)) >= _CARDS_IN_A_DEAL or (len(text) > 48 and text.isalnum())
+    line = scan(1, text, FreeSpelling())
+    names = [token.name for token in line.tokens if token.name != NOT_A_CARD]
+    if len(names) >= _CARDS_IN_A_DEAL or (len(text) > _LONGEST_NAME and text.isalnum()):
+        return True
+    is_all_cards = len(names) == len(line.tokens) > 1
+    return is_all_cards and (len(line.words) > 1 or all(map(has_suit, names)))

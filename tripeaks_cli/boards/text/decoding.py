@@ -24,7 +24,7 @@ _SIGNATURES = {
     b"{\\rtf": "rich text: save it as plain text",
 }
 
-Lines = Iterator[tuple[int, str]]
+NumberedLine = tuple[int, str]
 
 
 class _Rejoined(io.RawIOBase):
@@ -72,7 +72,7 @@ def _encoding(head: bytes) -> str:
     return "utf-8-sig"
 
 
-def numbered_lines(text: TextIO, first: int = 1) -> Lines:
+def numbered_lines(text: TextIO, first: int = 1) -> Iterator[NumberedLine]:
     for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), first):
         yield number, checked_line(number, line)
 

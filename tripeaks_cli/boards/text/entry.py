@@ -7,9 +7,15 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.rows.columns import COLUMNS, CONSTANTS, MAX_STORED_NUMBER
+from tripeaks_cli.game.files import BUILT_IN
+from tripeaks_cli.game.observation import Observation
+from tripeaks_cli.rows.columns import COLUMNS, CONSTANTS, MAX_STORED_NUMBER, json_word
 
 _NOTHING: Mapping[str, Any] = MappingProxyType({})
+_KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+_KEEP_THEIR_CASE = ("game", "solution", "definition")
+# Escape codes and other controls, and lone surrogates, which JSON can spell but UTF-8 cannot.
+_NOT_TEXT = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 _NULLS = {"", "null", "none", "nan", "na", "n/a", "#n/a", "<na>"}
 # Spreadsheets save booleans in the language of their menus.
 _TRUE = {"true", "1", "yes", "wahr", "vrai", "verdadero", "vero", "waar", "verdadeiro"}
@@ -22,43 +28,54 @@ _ROUNDED_FROM = 11  # the exponent at which spreadsheets begin to shorten whole 
 
 class Entry(NamedTuple):
     line: int
-    deck: bytes
+    cards: bytes  # the deal line; zeros for a position
     stated: Mapping[str, Any] = _NOTHING  # game, rules and numbering, as far as the text shows them
     fields: Mapping[str, Any] = _NOTHING  # the values of other catalogue columns
     made_up_suits: bool = False
     note: str = ""  # what the reader had to assume
-
-    def stating(self, stated: Mapping[str, Any]) -> "Entry":
-        """With more said of it, by a comment or by columns."""
-        if self.stated and self.stated["game"] != stated.get("game", self.stated["game"]):
-            raise TripeaksError(
-                f"this board is laid out as {self.stated['game']} but marked as {stated['game']}"
-            )
-        return self._replace(stated={**self.stated, **stated} if self.stated else stated)
-
-    def with_record(self, record: Mapping[str, Any]) -> "Entry":
-        """With the cells of its row, or the members of its JSON object."""
-        values = {name: parse_value(name, cell) for name, cell in record.items() if name != "deal"}
-        stated = {name: values.pop(name) for name in CONSTANTS if name in values}
-        return self.stating(stated)._replace(fields=values)
+    position: Observation | None = None
 
 
-def column_name(header: object) -> str | None:
+def column_name(header: str) -> str | None:
     """The catalogue column that a header or key stands for."""
-    name = re.sub(r"[\s-]+", "_", str(header).strip().lower())
+    if header in COLUMNS:
+        return header
+    name = re.sub(r"[\s-]+", "_", header.strip().lower())
     return name if name in COLUMNS else None
+
+
+def parse_record(record: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The cells of a row, or the members of a JSON object: first the constants, then the rest."""
+    values = {name: parse_value(name, cell) for name, cell in record.items()}
+    stated = {name: values.pop(name) for name in CONSTANTS if name in values}
+    return with_usual_name(stated), values
+
+
+def with_usual_name(stated: dict[str, Any]) -> dict[str, Any]:
+    """A built-in game may be named in any case. A game from a file comes with its key."""
+    name = stated.get("game", "").lower()
+    if name in BUILT_IN and "game_key" not in stated and "definition" not in stated:
+        stated["game"] = name
+    return stated
 
 
 def parse_value(name: str, cell: object) -> Any:
     """A cell as its column's type. Spellings that can be read in two ways are refused."""
-    kind, text = COLUMNS[name].kind, str(cell).strip()
+    column = COLUMNS[name]
+    kind = column.kind
+    if isinstance(cell, (list, dict)) or (kind is str and isinstance(cell, bool)):
+        found = {list: "a list", dict: "an object"}.get(type(cell), json_word(cell))
+        raise TripeaksError(f"{name} is {found}, not {_KINDS[kind]}")
+    text = "" if cell is None else str(cell).strip()
     word = text.lower()
-    if word in _NULLS:
-        if not (COLUMNS[name].nullable or COLUMNS[name].undecidable):
+    if word in _NULLS and not (name == "game" and word):
+        if not (column.nullable or column.undecidable):
             raise TripeaksError(f"{name} is empty")
         return None
     if kind is str:
-        return text if name in ("solution", "definition") else word
+        if unsafe := _NOT_TEXT.search(text):
+            raise TripeaksError(f"{name} holds {unsafe[0]!a}, which is not printable text")
+        return text if name in _KEEP_THEIR_CASE else word
     if kind is bool and word in _TRUE | _FALSE:
         return word in _TRUE
     if kind is float and re.fullmatch(r"\d+([.,]\d+)?(e-?\d+)?", word, re.ASCII):
@@ -69,8 +86,7 @@ def parse_value(name: str, cell: object) -> Any:
         whole = _whole_number(name, word.removeprefix("'"))
         if whole is not None and (name == "number" or whole <= MAX_STORED_NUMBER):
             return whole
-    wanted = {bool: "true or false", int: "a whole number", float: "a number"}[kind]
-    raise TripeaksError(f"{name} is {text[:40]!r}, not {wanted}")
+    raise TripeaksError(f"{name} is {text[:40]!r}, not {_KINDS[kind]}")
 
 
 def _whole_number(name: str, word: str) -> int | None:

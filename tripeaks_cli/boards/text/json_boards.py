@@ -1,4 +1,4 @@
-"""JSON and JSON Lines: our exports, lists of deals, and Solvitaire's Golf boards."""
+"""JSON and JSON Lines: our exports and states of play, lists of deals, and Solvitaire's boards."""
 
 import json
 import re
@@ -6,38 +6,46 @@ from collections.abc import Iterator
 from typing import Any, TextIO
 
 from tripeaks_cli.boards.text.decoding import MAX_LINE, numbered_lines
-from tripeaks_cli.boards.text.entry import Entry, column_name
+from tripeaks_cli.boards.text.entry import Entry, column_name, parse_record
+from tripeaks_cli.boards.text.games import Games
+from tripeaks_cli.boards.text.json_piles import is_card_list, typed_form
+from tripeaks_cli.boards.text.json_values import JsonText, TooLongError
 from tripeaks_cli.boards.text.typed import read_deal
 from tripeaks_cli.errors import TripeaksError, located
-from tripeaks_cli.game.cards import DECK_SIZE
 
 MAX_DOCUMENT = 100_000_000
-_START = re.compile(r'\s*(\{|\[\s*($|[\[{"\]]))')
-_SPACE = re.compile(r"\s*")
-_DECODER = json.JSONDecoder()
-_SOLVITAIRE_RANKS = {"1": "A", "11": "J", "12": "Q", "13": "K"}
-
-Values = Iterator[tuple[int, Any]]
+_MAX_EMPTY_LISTS = 10_000
+_START = re.compile(r'\s*(\{|\[\s*($|[\[{"\]]|null\b))')
+_LIST_OF_CARDS = re.compile(r'\[\s*(?:"[^"]{0,12}"|null)')
 
 
 def starts_json(line: str) -> bool:
     return bool(_START.match(line))
 
 
-def read_json(number: int, first_line: str, text: TextIO, size: int | None) -> Iterator[Entry]:
+def read_json(
+    number: int, first_line: str, text: TextIO, size: int | None, games: Games
+) -> Iterator[Entry]:
     """`first_line` has been read from `text`, whose `size` is known unless it is a pipe."""
+    boards = _JsonBoards(games)
     if len(first_line) <= MAX_LINE and _is_whole_board(first_line):
-        values = _json_lines(number, first_line, text)
-    else:
-        document = "" if (size or 0) > MAX_DOCUMENT else first_line + text.read(MAX_DOCUMENT)
-        if not document or len(document) > MAX_DOCUMENT:
-            raise TripeaksError(
-                "a single JSON document over 100 MB is not read: "
-                "use JSON Lines, with one board a line (export --format jsonl)"
-            )
-        values = _document(number, document)
-    for line, value in values:
-        yield from _entries(line, value)
+        yield from boards.in_line(number, first_line)
+        for later, line in numbered_lines(text, number + 1):
+            yield from boards.in_line(later, line)
+        return
+    document = JsonText(number, first_line, text)
+    _check_length(size or 0)
+    for entry in boards.in_text(document):
+        _check_length(document.length)
+        yield entry
+
+
+def _check_length(length: int) -> None:
+    if length > MAX_DOCUMENT:
+        raise TripeaksError(
+            "a single JSON document over 100 MB is not read: "
+            "use JSON Lines, with one board a line (export --format jsonl)"
+        )
 
 
 def _is_whole_board(line: str) -> bool:
@@ -45,92 +53,88 @@ def _is_whole_board(line: str) -> bool:
         value = json.loads(line)
     except (ValueError, RecursionError):
         return False
-    return isinstance(value, dict) or _is_card_list(value)
+    return isinstance(value, dict) or is_card_list(value)
 
 
-def _json_lines(first_number: int, first_line: str, text: TextIO) -> Values:
-    yield from _document(first_number, first_line)
-    for number, line in numbered_lines(text, first_number + 1):
-        yield from _document(number, line)
+class _JsonBoards:
+    def __init__(self, games: Games) -> None:
+        self._games = games
+        self._empty_lists = 0
 
+    def in_line(self, number: int, line: str) -> Iterator[Entry]:
+        try:
+            value = json.loads(line)
+        except (ValueError, RecursionError):
+            return self.in_text(JsonText(number, line))
+        return self._in_value(number, value)
 
-def _document(line: int, text: str) -> Values:
-    """Each value with its line. A list of objects is decoded one object at a time."""
-    at = counted = _skip(text, 0)
-    first_line, line = line, line + text.count("\n", 0, at)
-    in_list = False
-    try:
-        while at < len(text) or in_list:
-            if not in_list and text[at] == "[" and text.startswith("{", _skip(text, at + 1)):
-                in_list, at = True, _skip(text, at + 1)
-            line, counted = line + text.count("\n", counted, at), at
-            value, at = _DECODER.raw_decode(text, at)
-            yield line, value
-            at = _skip(text, at)
-            if in_list:
-                if not text.startswith((",", "]"), at):
-                    raise json.JSONDecodeError("Expecting ',' or ']'", text, at)
-                in_list, at = text[at] == ",", _skip(text, at + 1)
-    except json.JSONDecodeError as error:
-        place = f"line {first_line + error.lineno - 1}, column {error.colno}"
-        raise TripeaksError(f"{place}: this is not valid JSON ({error.msg})") from None
-    except (ValueError, RecursionError):
-        raise TripeaksError(f"line {line}: this JSON holds no board") from None
+    def in_text(self, text: JsonText) -> Iterator[Entry]:
+        while first := text.peek():
+            if first == "[" and not text.starts_with(_LIST_OF_CARDS):
+                yield from self._in_list(text)
+                continue
+            line = text.line
+            try:
+                value = text.value()
+            except TooLongError as error:
+                if first != "{":
+                    raise
+                yield from self._in_long_object(text, error)
+            else:
+                yield from self._in_value(line, value)
 
+    def _in_list(self, text: JsonText) -> Iterator[Entry]:
+        count = 0
+        for count in text.items():
+            if text.peek() == "{":
+                yield from self._in_value(text.line, text.value())
+            else:
+                yield self._item(count, text.line, text.value())
+        if not count:
+            self._pass_empty_list(text.line)
 
-def _skip(text: str, at: int) -> int:
-    spaces = _SPACE.match(text, at)
-    return spaces.end() if spaces else at
+    def _in_long_object(self, text: JsonText, too_long: TooLongError) -> Iterator[Entry]:
+        line, has_boards = text.line, False
+        for count, key in enumerate(text.keys()):
+            if key == "boards" and text.peek() == "[" and not has_boards:
+                has_boards = True
+                yield from self._in_list(text)
+            elif count > 100 or (column_name(key) and not has_boards):
+                raise too_long
+            else:
+                _check_not_shared(line, [key])
+                text.value()
+        if not has_boards:
+            raise too_long
 
+    def _in_value(self, line: int, value: Any) -> Iterator[Entry]:
+        if isinstance(value, dict) and isinstance(value.get("boards"), list):
+            _check_not_shared(line, list(value))
+            value = value["boards"]
+        if not isinstance(value, list) or is_card_list(value):
+            yield self._entry(line, value)
+        elif value:
+            yield from (self._item(count, line, item) for count, item in enumerate(value, 1))
+        else:
+            self._pass_empty_list(line)
 
-def _is_card_list(value: Any) -> bool:
-    if not isinstance(value, list) or not value:
-        return False
-    return all(isinstance(card, str) and len(card) < DECK_SIZE // 4 for card in value)
+    def _pass_empty_list(self, line: int) -> None:
+        self._empty_lists += 1
+        if self._empty_lists > _MAX_EMPTY_LISTS:
+            raise TripeaksError(f"line {line}: over {_MAX_EMPTY_LISTS:,} lists hold no board")
 
-
-def _entries(line: int, value: Any) -> Iterator[Entry]:
-    if isinstance(value, dict) and isinstance(value.get("boards"), list):
-        if shared := [key for key in value if column_name(key)]:
-            raise TripeaksError(f"line {line}: put {shared[0]} in each board, not beside the list")
-        value = value["boards"]
-    if not isinstance(value, list) or _is_card_list(value):
-        yield _entry(line, value)
-        return
-    for count, item in enumerate(value, 1):
+    def _item(self, count: int, line: int, value: Any) -> Entry:
         with located(f"item {count} of the list"):
-            entry = _entry(line, item)
-        yield entry
+            return self._entry(line, value)
+
+    def _entry(self, line: int, value: Any) -> Entry:
+        members = value if isinstance(value, dict) else {"deal": value}
+        with located(f"line {line}"):
+            typed, record = typed_form(members)
+            stated, fields = parse_record(record)
+        return read_deal(line, typed, stated, self._games)._replace(fields=fields)
 
 
-def _entry(line: int, value: Any) -> Entry:
-    if isinstance(value, dict) and "tableau piles" in value:
-        return _solvitaire(line, value)
-    members = value if isinstance(value, dict) else {"deal": value}
-    record = {name: cell for key, cell in members.items() if (name := column_name(key))}
-    deal: Any = record.get("deal")
-    if not (isinstance(deal, str) or _is_card_list(deal)):
-        raise TripeaksError(f'line {line}: expected a deal, or an object with a "deal"')
-    entry = read_deal(line, deal if isinstance(deal, str) else " ".join(deal))
-    with located(f"line {line}"):
-        return entry.with_record(record)
-
-
-def _solvitaire(line: int, board: dict[str, Any]) -> Entry:
-    piles, stock, hole = board["tableau piles"], board.get("stock"), [board.get("hole")]
-    if not (
-        isinstance(piles, list)
-        and all(map(_is_card_list, [*piles, stock, hole]))
-        and [len(pile) for pile in piles] == [5] * 7
-    ):
-        raise TripeaksError(
-            f'line {line}: a Solvitaire Golf board has 7 "tableau piles" of 5 cards, '
-            'a "hole" card and a "stock"'
-        )
-
-    def spelled(cards: Any) -> str:
-        return " ".join(_SOLVITAIRE_RANKS.get(card[:-1], card[:-1]) + card[-1:] for card in cards)
-
-    drawing_order = reversed(board["stock"])
-    typed = [*map(spelled, piles), f"Waste: {spelled(hole)}", f"Stock: {spelled(drawing_order)}"]
-    return read_deal(line, "\n".join(typed))
+def _check_not_shared(line: int, keys: list[str]) -> None:
+    if shared := [name for key in keys if (name := column_name(key))]:
+        raise TripeaksError(f"line {line}: put {shared[0]} in each board, not beside the list")

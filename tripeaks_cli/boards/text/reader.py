@@ -6,24 +6,26 @@ from typing import Any, BinaryIO
 
 from tripeaks_cli.boards.text.decoding import MAX_LINE, checked_line, decoded, numbered_lines
 from tripeaks_cli.boards.text.entry import Entry
+from tripeaks_cli.boards.text.games import Games
 from tripeaks_cli.boards.text.json_boards import read_json, starts_json
+from tripeaks_cli.boards.text.settings import is_heading, read_comment
 from tripeaks_cli.boards.text.tables import find_header, read_table
 from tripeaks_cli.boards.text.tokens import count_cards, split_words
-from tripeaks_cli.boards.text.typed import read_settings, read_typed
+from tripeaks_cli.boards.text.typed import read_typed
 from tripeaks_cli.errors import TripeaksError
 
 _HEADER_WITHIN = 30  # lines
 _CARDS_IN_TITLES = 16
 
 
-def read_entries(stream: BinaryIO, size: int | None = None) -> Iterator[Entry]:
+def read_entries(stream: BinaryIO, size: int | None, games: Games) -> Iterator[Entry]:
     text = decoded(stream)
     number, first = 1, text.readline(MAX_LINE + 1)
     while first.isspace() and len(first) <= MAX_LINE:
         number, first = number + 1, text.readline(MAX_LINE + 1)
     if starts_json(first):
         width = 2 if text.encoding.startswith("utf-16") else 1
-        yield from read_json(number, first, text, size and size // width)
+        yield from read_json(number, first, text, size and size // width, games)
         return
 
     lines = chain([(number, checked_line(number, first))], numbered_lines(text, number + 1))
@@ -31,18 +33,20 @@ def read_entries(stream: BinaryIO, size: int | None = None) -> Iterator[Entry]:
     stated: dict[str, Any] = {}
     cards = 0
     for number, line in islice(lines, _HEADER_WITHIN):
-        if header := find_header(number, line):
-            yield from read_table(header, lines, stated)
+        if not is_heading(line) and (header := find_header(number, line)):
+            yield from read_table(header, lines, stated, games)
             return
         if line.lstrip("[ \t").startswith("{"):
             raise TripeaksError(
                 f"line {number}: JSON must begin the file: remove the text above it"
             )
         above.append((number, line))
-        stated |= read_settings(number, line)
+        if is_heading(line):
+            break
+        stated |= read_comment(number, line)
         # Boards above a header would be dropped with the titles, so stop looking at the first.
         words = split_words(line.partition("#")[0])
         cards += count_cards([word for word in words if not word.isdigit() or len(word) < 3])
         if cards > _CARDS_IN_TITLES:
             break
-    yield from read_typed(chain(above, lines))
+    yield from read_typed(chain(above, lines), games)

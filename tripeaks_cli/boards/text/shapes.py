@@ -1,158 +1,87 @@
-"""From the lines of one typed board to deal-line order, by their labels and their lengths."""
+"""The shapes that a tableau is typed in: its rows either way up, or its columns."""
 
-from dataclasses import dataclass, field
-from itertools import accumulate, chain
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate, chain, groupby
+from typing import NamedTuple
 
-from tripeaks_cli.boards.text.entry import Entry
-from tripeaks_cli.boards.text.tokens import Token, check_one_notation, to_deck
-from tripeaks_cli.errors import TripeaksError, located
-from tripeaks_cli.game.cards import DECK_SIZE
+from tripeaks_cli.boards.text.board import Row
+from tripeaks_cli.boards.text.games import IN_COLUMNS, is_one_of
+from tripeaks_cli.game.layout import Layout
+from tripeaks_cli.game.variant import Variant
 
-Rows = list[list[Token]]
-
-_PEAKS_FIRST, _BASE_FIRST, _GOLF_ROWS, _GOLF_COLUMNS = (
-    (3, 6, 9, 10),
-    (10, 9, 6, 3),
-    (7,) * 5,
-    (5,) * 7,
-)
-_SHAPES = (_PEAKS_FIRST, _BASE_FIRST, _GOLF_ROWS, _GOLF_COLUMNS)
-_GAME_BY_SIZE = {28: "tripeaks", 35: "golf"}
-_STOCK_SIZES = [23, 16]
-_LONGEST_ROW = max(_PEAKS_FIRST)
-_ADVICE = "put Waste: and Stock: in front of those cards"
+Lengths = tuple[int, ...]  # the cards on each line
+_LONGEST_ROW = 10  # of TriPeaks and Golf
 
 
-@dataclass
-class TypedBoard:
-    """The cards of one board, gathered a line at a time."""
+class Shape(NamedTuple):
+    lines: tuple[tuple[int, ...], ...]  # the spots on each line
 
-    rows: Rows = field(default_factory=list)  # the lines with no label
-    labelled: dict[str, list[Token]] = field(default_factory=dict)  # "waste" and "stock"
-    tokens: list[Token] = field(default_factory=list)  # all of them, as typed
-    row_numbers: list[int] = field(default_factory=list)  # of headings such as "Row 2:"
-    _label: str | None = None
+    @property
+    def lengths(self) -> Lengths:
+        return tuple(map(len, self.lines))
 
-    def add(self, label: str | None, tokens: list[Token]) -> None:
-        self.tokens += tokens
-        self._label = label or self._continued_label()
-        if self._label in ("waste", "stock"):
-            self.labelled.setdefault(self._label, []).extend(tokens)
-        elif tokens:
-            self.rows.append(tokens)
+    @property
+    def spots(self) -> list[int]:
+        return list(chain(*self.lines))
 
-    def _continued_label(self) -> str | None:
-        """The part that a line with no label of its own belongs to."""
-        if self._label not in self.labelled or self._label is None:
-            return None
-        count = len(self.labelled[self._label])
-        if self._label == "waste":
-            if not count:
-                return "waste"
-            return "stock" if self.rows and "stock" not in self.labelled else None
-        return "stock" if self.rows or count not in _STOCK_SIZES else None
+    @property
+    def in_spot_order(self) -> bool:
+        return self.spots == sorted(self.spots)
 
-    def entry(self) -> Entry:
-        check_one_notation(self.tokens)
-        first, last = self.tokens[0].line, self.tokens[-1].line
-        with located(f"line {first}" if first == last else f"lines {first}-{last}"):
-            # Checked as typed, so that a message counts the cards as the typist would.
-            deck, made_up, note = to_deck([token.name for token in self.tokens])
-            game, ordered = self._by_labels() if self.labelled else _by_lengths(self.rows)
-            if game == "golf" and self.row_numbers != sorted(self.row_numbers):
-                raise TripeaksError(
-                    "the rows are not numbered in order: type the most buried first, as row 1"
-                )
-            if not game and not _reads_in_order(self.rows):
-                note = note or "the lines have no board's shape, so they were read as one deal line"
-            if ordered != self.tokens:
-                deck = to_deck([token.name for token in ordered])[0]
-        return Entry(first, deck, {"game": game} if game else {}, {}, made_up, note)
-
-    def _by_labels(self) -> tuple[str, list[Token]]:
-        rows, waste, stock = self.rows, self.labelled.get("waste"), self.labelled.get("stock", [])
-        if not waste and rows and len(rows[-1]) == 1 and len(stock) in _STOCK_SIZES:
-            rows, waste = rows[:-1], rows[-1]
-        elif not waste and len(stock) - 1 in _STOCK_SIZES:
-            waste, stock = stock[:1], stock[1:]
-        size = sum(map(len, rows))
-        if not waste or len(waste) != 1 or size not in _GAME_BY_SIZE:
-            raise TripeaksError(
-                f"tableau, waste and stock have {size}, {len(waste or ())} and {len(stock)} cards, "
-                "but TriPeaks has 28, 1 and 23, and Golf 35, 1 and 16"
-            )
-        _refuse_near_miss(rows)
-        if _lengths(rows) not in _SHAPES and not _reads_in_order(rows):
-            raise TripeaksError(
-                f"the tableau's lines have {_counts(_lengths(rows))} cards: type TriPeaks in rows "
-                f"of {_counts(_PEAKS_FIRST)}, and Golf in 5 rows of 7 or 7 columns of 5"
-            )
-        return _GAME_BY_SIZE[size], _tableau(rows) + waste + stock
+    def arranged(self, cards: Row) -> Row:
+        """Cards typed in this shape, in spot order."""
+        by_spot = dict(zip(self.spots, cards, strict=True))
+        return [by_spot[spot] for spot in sorted(by_spot)]
 
 
-def _lengths(rows: Rows) -> tuple[int, ...]:
-    return tuple(map(len, rows))
+@lru_cache(maxsize=32)
+def top_row_first(layout: Layout) -> Shape:
+    spots = layout.spots
+    drawn = sorted(range(layout.size), key=lambda spot: (spots[spot].y, spots[spot].x))
+    return Shape(tuple(tuple(row) for _, row in groupby(drawn, lambda spot: spots[spot].y)))
 
 
-def _tableau(rows: Rows) -> list[Token]:
-    if _lengths(rows) == _BASE_FIRST:
-        return list(chain(*reversed(rows)))
-    if _lengths(rows) == _GOLF_COLUMNS:
-        return list(chain(*zip(*rows, strict=True)))
-    return list(chain(*rows))
+def open_row_first(layout: Layout) -> Shape:
+    return Shape(top_row_first(layout).lines[::-1])
 
 
-def _by_lengths(rows: Rows) -> tuple[str | None, list[Token]]:
-    lengths = _lengths(rows)
-    for shape in (*_SHAPES, *((size,) for size in _GAME_BY_SIZE)):
-        stock_size = DECK_SIZE - sum(shape) - 1
-        rest = lengths[len(shape) :]
-        if lengths[: len(shape)] == shape:
-            # One long line, folded every so many cards, has the same lengths by chance.
-            folded = len(rest) > 1 and len(set(lengths[:-1])) == 1
-            if folded and shape == _GOLF_COLUMNS:
-                raise TripeaksError(
-                    "these lines of 5 may be Golf's columns or one deal line folded: "
-                    f"{_ADVICE}, or join the lines"
-                )
-            if not folded and rest[0] > 1 and rest[-1] == 1:
-                raise TripeaksError(f"the last card may be the waste or end the stock: {_ADVICE}")
-            if not folded and (len(shape) > 1 or rest in ((1, stock_size), (stock_size + 1,))):
-                tableau = _tableau(rows[: len(shape)])
-                return _GAME_BY_SIZE[sum(shape)], tableau + list(chain(*rows[len(shape) :]))
-        elif (len(shape) > 1 or len(lengths) <= 3) and any(
-            lengths[at : at + len(shape)] == shape for at in range(1, len(lengths))
-        ):
-            raise TripeaksError(f"the waste or stock seems to come before the tableau: {_ADVICE}")
-    _refuse_near_miss(rows)
-    return None, list(chain(*rows))
+@lru_cache(maxsize=32)
+def columns(layout: Layout) -> Shape:
+    """Of a game in IN_COLUMNS. Each ends with its open card."""
+    return Shape(tuple(zip(*top_row_first(layout).lines, strict=True)))
 
 
-def _reads_in_order(rows: Rows) -> bool:
-    """Whether these are one line folded, or TriPeaks' rows from the top, joined or broken."""
-    *full, last = _lengths(rows)
-    if not full or last <= max(full) <= min(full) + (min(full) > _LONGEST_ROW):
-        return True
-    ends, row_ends = set(accumulate(_lengths(rows))), set(accumulate(_PEAKS_FIRST))
+def shapes_of(variant: Variant) -> list[Shape]:
+    """Those that the lengths of the lines tell apart."""
+    rows, upside_down = top_row_first(variant.layout), open_row_first(variant.layout)
+    if not rows.in_spot_order or len(rows.lines) == 1:
+        return []
+    shapes = [rows, upside_down] if rows.lengths != upside_down.lengths else [rows]
+    return [*shapes, columns(variant.layout)] if is_one_of(variant, IN_COLUMNS) else shapes
+
+
+def is_folded(lengths: Lengths) -> bool:
+    """Whether these lines are one, broken every so many cards or characters."""
+    *full, last = lengths
+    return not full or last <= max(full) <= min(full) + (min(full) > _LONGEST_ROW)
+
+
+def follows_rows(lengths: Lengths, layout: Layout) -> bool:
+    """Whether these lines are the rows from the top, either joined or broken."""
+    ends, row_ends = set(accumulate(lengths)), set(accumulate(top_row_first(layout).lengths))
     return ends <= row_ends or ends >= row_ends
 
 
-def _refuse_near_miss(rows: Rows) -> None:
-    """A slipped card or a broken line must not turn a board into another, valid deal."""
-    lengths = _lengths(rows)
-    ends = list(accumulate(lengths))
-    for shape in (_BASE_FIRST, _GOLF_COLUMNS):
-        wanted = list(accumulate(shape))
-        slipped = len(ends) >= len(shape) and all(
-            abs(end - right) <= 1 for end, right in zip(ends, wanted, strict=False)
-        )
-        broken = set(wanted) <= set(ends) and max(lengths) > 1
-        if lengths[: len(shape)] != shape and (slipped or broken):
-            raise TripeaksError(
-                f"the lines have {_counts(lengths)} cards, which is nearly {_counts(shape)}: "
-                "is a card on the wrong line?"
-            )
+def nearly(lengths: Lengths, shape: Lengths) -> bool:
+    """Whether a slipped card or a broken line would make these lines of that shape."""
+    ends, wanted = list(accumulate(lengths)), list(accumulate(shape))
+    slipped = len(ends) >= len(shape) and all(
+        abs(end - right) <= 1 for end, right in zip(ends, wanted, strict=False)
+    )
+    broken = set(wanted) <= set(ends) and max(lengths) > 1
+    return lengths[: len(shape)] != shape and (slipped or broken)
 
 
-def _counts(lengths: tuple[int, ...]) -> str:
-    return ", ".join(map(str, lengths))
+def counts(lengths: Sequence[int]) -> str:
+    return ", ".join(map(str, lengths[:20])) + ", ..." * (len(lengths) > 20)

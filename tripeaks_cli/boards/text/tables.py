@@ -1,15 +1,19 @@
 """CSV and its kin: a header that names a deal column, then one board a row."""
 
 import csv
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from tripeaks_cli.boards.text.decoding import MAX_LINE, Lines
-from tripeaks_cli.boards.text.entry import Entry, column_name
+from tripeaks_cli.boards.text.decoding import MAX_LINE, NumberedLine
+from tripeaks_cli.boards.text.entry import Entry, column_name, parse_record
+from tripeaks_cli.boards.text.games import Games, Stated
 from tripeaks_cli.boards.text.typed import read_deal
 from tripeaks_cli.errors import TripeaksError, located
 
 _DELIMITERS = ",;\t|"
+# Apostrophes count too, so that text which begins with its own comes back with them.
+_FORMULA = re.compile(r"'*\s*[=+@-]")
 _REMARKS = ("#", "```", "---", ":--")  # the last three come with Markdown
 
 
@@ -35,7 +39,9 @@ def find_header(number: int, line: str) -> Header | None:
     return None
 
 
-def read_table(header: Header, lines: Lines, stated: dict[str, Any]) -> Iterator[Entry]:
+def read_table(
+    header: Header, lines: Iterator[NumberedLine], stated: Stated, games: Games
+) -> Iterator[Entry]:
     number = row_length = 0
 
     def text() -> Iterator[str]:
@@ -51,13 +57,13 @@ def read_table(header: Header, lines: Lines, stated: dict[str, Any]) -> Iterator
             row_length = 0
             filled = [cell.strip() for cell in cells if cell.strip()]
             if filled and not (filled[0].startswith(_REMARKS) and len(filled) < len(header.names)):
-                yield from _read_row(header, number, cells, stated)
+                yield from _read_row(header, number, cells, stated, games)
     except csv.Error:
         raise TripeaksError(f"line {number}: a cell is too long: is a quote left open?") from None
 
 
 def _read_row(
-    header: Header, number: int, cells: list[str], stated: dict[str, Any]
+    header: Header, number: int, cells: list[str], stated: Stated, games: Games
 ) -> Iterator[Entry]:
     cells = cells + [""] * (len(header.names) - len(cells))
     record = {name: cell for name, cell in zip(header.names, cells, strict=False) if name}
@@ -68,10 +74,19 @@ def _read_row(
             f"line {number} has more cells than the header: "
             f"put quotes around a value that holds {header.delimiter!r}"
         )
-    entry = read_deal(number, record["deal"])
+    deal = _unguarded(record.pop("deal"))
     with located(f"line {number}"):
-        entry = entry.with_record(stated | record)
-    yield entry
+        constants, fields = parse_record({n: _unguarded(cell) for n, cell in record.items()})
+    yield read_deal(number, deal, {**stated, **constants}, games)._replace(fields=fields)
+
+
+def guarded(text: str) -> str:
+    """With an apostrophe in front if a spreadsheet would run it as a formula."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def _reader(lines: Any, delimiter: str) -> Iterator[list[str]]:

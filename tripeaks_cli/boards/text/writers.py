@@ -6,27 +6,28 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from tripeaks_cli.game.choice import GAME_KEYS
+from tripeaks_cli.boards.text.games import IN_COLUMNS, is_one_of
+from tripeaks_cli.boards.text.settings import comment_of
+from tripeaks_cli.boards.text.shapes import columns
+from tripeaks_cli.boards.text.tables import guarded
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.rows.batch import Batch
 from tripeaks_cli.rows.columns import json_number, json_word
 from tripeaks_cli.rows.origin import Origin
 
 Batches = Iterable[Batch]
-_GOLF_COLUMNS, _GOLF_TABLEAU = 7, 35
+_GAMES_OF_FORMAT = {"pysol": IN_COLUMNS, "solvitaire": ("golf",)}  # the others hold any game
 
 
 def holds_game(form: str, variant: Variant) -> bool:
     """Whether boards of this game can be written in this format."""
-    return form not in ("pysol", "solvitaire") or (variant.built_in and variant.name == "golf")
+    return form not in _GAMES_OF_FORMAT or is_one_of(variant, _GAMES_OF_FORMAT[form])
 
 
 def as_text(form: str, origin: Origin, names: Sequence[str], batches: Batches) -> Iterator[str]:
     """The whole file, a piece at a time."""
     if form == "line":
-        shown = [n for n in origin.usual_constants(with_definition=False) if n in GAME_KEYS]
-        settings = (f"{name}={json_word(origin.constants[name])}" for name in shown)
-        yield f"# {' '.join(settings)}\n"
+        yield f"{comment_of(origin)}\n"
     elif form == "csv":
         yield _csv_rows([names])
     started = False
@@ -38,10 +39,12 @@ def as_text(form: str, origin: Origin, names: Sequence[str], batches: Batches) -
         elif form == "jsonl":
             yield "".join(f"{line}\n" for line in _objects(batch, names))
         elif form == "pysol":
-            yield "\n" * started + "\n".join(map(_pysol, batch.values("deal")))
+            boards = (_pysol(deal, origin.variant) for deal in batch.values("deal"))
+            yield "\n" * started + "\n".join(boards)
+        elif form == "solvitaire":
+            yield "".join(_solvitaire(deal, origin.variant) for deal in batch.values("deal"))
         else:
-            deals = batch.values("deal")
-            yield "\n".join(map(_solvitaire, deals) if form == "solvitaire" else deals) + "\n"
+            yield "\n".join(batch.values("deal")) + "\n"
         started = True
     if form == "json":
         yield "\n]\n" if started else "[]\n"
@@ -56,31 +59,31 @@ def _csv_rows(rows: Iterable[Iterable[Any]]) -> str:
 def _cell(value: Any) -> Any:
     if isinstance(value, bool):
         return json_word(value)
-    # Stored text may be anyone's, and a spreadsheet would run it as a formula.
-    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if is_formula else value
+    return guarded(value) if isinstance(value, str) else value
 
 
 def _objects(batch: Batch, names: Sequence[str]) -> Iterator[str]:
-    columns = [
+    values = [
         map(json_number, batch.values(name)) if name == "number" else batch.values(name)
         for name in names
     ]
-    return (json.dumps(dict(zip(names, row, strict=True))) for row in zip(*columns, strict=True))
+    return (json.dumps(dict(zip(names, row, strict=True))) for row in zip(*values, strict=True))
 
 
-def _golf_parts(deal: str) -> tuple[list[list[str]], str, list[str]]:
+def _piles(deal: str, variant: Variant) -> tuple[list[list[str]], str, list[str]]:
+    """The columns, the waste card and the stock."""
     cards = deal.split()
-    columns = [cards[column:_GOLF_TABLEAU:_GOLF_COLUMNS] for column in range(_GOLF_COLUMNS)]
-    return columns, cards[_GOLF_TABLEAU], cards[_GOLF_TABLEAU + 1 :]
+    waste = cards[variant.layout.size] if variant.has_first_waste else "-"
+    tableau = [[cards[spot] for spot in column] for column in columns(variant.layout).lines]
+    return tableau, waste, cards[variant.stock_start :]
 
 
-def _pysol(deal: str) -> str:
-    columns, waste, stock = _golf_parts(deal)
-    lines = [["Talon:", *stock], ["Foundations:", waste], *columns]
-    return "".join(" ".join(line) + "\n" for line in lines)
+def _pysol(deal: str, variant: Variant) -> str:
+    tableau, waste, stock = _piles(deal, variant)
+    talon = [["Talon:", *stock]] if variant.name == "golf" else []
+    return "".join(" ".join(line) + "\n" for line in [*talon, ["Foundations:", waste], *tableau])
 
 
-def _solvitaire(deal: str) -> str:
-    columns, waste, stock = _golf_parts(deal.replace("T", "10"))
-    return json.dumps({"tableau piles": columns, "stock": stock[::-1], "hole": waste})
+def _solvitaire(deal: str, variant: Variant) -> str:
+    tableau, waste, stock = _piles(deal.replace("T", "10"), variant)
+    return json.dumps({"tableau piles": tableau, "stock": stock[::-1], "hole": waste}) + "\n"

@@ -1,0 +1,107 @@
+"""The cards of one typed board, gathered a line at a time into rows and labelled piles."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tripeaks_cli.boards.text.lines import Group, Pile, TypedLine
+from tripeaks_cli.boards.text.tokens import GAP, Token
+
+Row = list[Token]
+
+# The stocks of TriPeaks and Golf, and that of TriPeaks with its waste card.
+_WHOLE_STOCKS = (23, 16, 24)
+
+
+class Piles(NamedTuple):
+    """A board's cards by where they lie: what a recogniser makes of a TypedBoard."""
+
+    game: str | None  # the built-in game that the shape shows
+    tableau: Row  # in spot order
+    waste: Row  # one card or none
+    stock: Row  # the next card first
+    note: str = ""
+
+
+@dataclass
+class TypedBoard:
+    whole_deck: bool = False  # whether all 52 cards are expected, which tells where a stock ends
+    lines: list[TypedLine] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)  # the tableau, and whatever has no label
+    piles: dict[Pile, Row] = field(default_factory=dict)  # the waste, stock and gone, if labelled
+    labels: list[Pile] = field(default_factory=list)  # as they came
+    picture: list[TypedLine] = field(default_factory=list)  # the rows that are drawn, not typed
+    stock_count: int | None = None
+    _filling: Pile | None = None
+
+    @property
+    def lengths(self) -> tuple[int, ...]:
+        return tuple(map(len, self.rows))
+
+    @property
+    def tokens(self) -> Row:
+        """The cards and gaps on the table, in the order typed."""
+        on_table = [*self.rows, self.pile(Pile.WASTE), self.pile(Pile.STOCK)]
+        return sorted((token for row in on_table for token in row), key=lambda token: token.line)
+
+    @property
+    def size(self) -> int:
+        return sum(self.lengths) + len(self.pile(Pile.WASTE)) + len(self.pile(Pile.STOCK))
+
+    @property
+    def has_gaps(self) -> bool:
+        return any(token.name == GAP for row in self.rows for token in row)
+
+    @property
+    def is_labelled(self) -> bool:
+        return Pile.WASTE in self.piles or Pile.STOCK in self.piles
+
+    def pile(self, pile: Pile) -> Row:
+        """The cards after a label. A gap there only says that no card is."""
+        return [token for token in self.piles.get(pile, ()) if token.name != GAP]
+
+    def add(self, line: TypedLine) -> None:
+        self.lines.append(line)
+        if line.stock_count is not None:
+            self.stock_count = line.stock_count
+        if line.is_column and not self.whole_deck:
+            self._filling = None
+            if not line.groups:
+                self.rows.append([])
+        for group in line.groups:
+            self._add_group(group)
+        if line.picture_columns and self._filling is None:
+            self.picture.append(line)
+
+    def _add_group(self, group: Group) -> None:
+        if group.label is Pile.TABLEAU and Pile.TABLEAU not in self.labels and not self.whole_deck:
+            self._begin_tableau()
+        self.labels += [group.label] if group.label else []
+        self._filling = group.label or self._continued_pile()
+        if self._filling not in (None, Pile.TABLEAU):
+            self.piles.setdefault(self._filling, []).extend(group.tokens)
+        elif group.tokens:
+            self.rows.append(group.tokens)
+
+    def _begin_tableau(self) -> None:
+        """The label settles what the rows above it were."""
+        if self.picture and len(self.picture) == len(self.rows):
+            self.rows, self.picture = [], []  # the same cards follow, in spot order
+        elif self.labels and self.labels[-1] in (Pile.STOCK, Pile.GONE):
+            self.piles[self.labels[-1]] += [token for row in self.rows for token in row]
+            self.rows = []
+
+    def _continued_pile(self) -> Pile | None:
+        """The pile that cards with no label of their own belong to; None for the rows."""
+        if self._filling is None or self._filling is Pile.TABLEAU:
+            return None
+        count = len(self.piles[self._filling])
+        if self._filling is Pile.WASTE:
+            if not count:
+                return Pile.WASTE
+            return Pile.STOCK if self.rows and Pile.STOCK not in self.piles else None
+        if self.rows:
+            return self._filling
+        if self.whole_deck:
+            return None if count in _WHOLE_STOCKS else self._filling
+        is_counted = self._filling is Pile.STOCK and self.stock_count is not None
+        return None if count or is_counted else self._filling
