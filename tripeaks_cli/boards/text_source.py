@@ -10,7 +10,7 @@ from typing import IO, BinaryIO
 
 import numpy as np
 
-from tripeaks_cli.boards.source import Source, stored_origin
+from tripeaks_cli.boards.source import Source
 from tripeaks_cli.boards.text.entry import Entry
 from tripeaks_cli.boards.text.games import Games, WrongGameError
 from tripeaks_cli.boards.text.reader import read_entries
@@ -22,6 +22,7 @@ from tripeaks_cli.rows.columns import COLUMNS, MADE_UP_SUITS, OBSERVED, Columns
 
 _CHUNK_ROWS = 4096
 _MAX_NOTES = 3
+_LONGEST_MESSAGE = 1000
 
 _log = logging.getLogger(__name__)
 
@@ -48,7 +49,7 @@ class TextSource(Source):
         if first is None:
             raise TripeaksError(f"{name}: no boards found")
         self.stored = tuple(n for n in COLUMNS if n in {"deal", *first.stated, *first.fields})
-        self.origin = stored_origin(options, first.stated, name, self.stored)
+        self._settle_origin(options, first.stated)
         self._games.settle(self.origin.variant, {**self.origin.constants, **first.stated})
         self._first, self._entries = first, chain([first], entries)
 
@@ -56,8 +57,9 @@ class TextSource(Source):
         try:
             with file_errors("read", self.name), located(self.name):
                 yield from read_entries(stream, size, self._games)
-        except WrongGameError as error:
-            raise TripeaksError(str(error)) from None
+        except (TripeaksError, WrongGameError) as error:
+            # The readers' messages quote the text.
+            raise TripeaksError(printable(error, _LONGEST_MESSAGE)) from None
 
     def rereadable(self) -> "TextSource":
         """Read and check every board now, and keep them on disk instead of in memory."""
