@@ -11,25 +11,26 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tripeaks_cli.game.cards import CARD_BY_NAME, DRAW, NO_MOVE, spell
+from tripeaks_cli.game.cards import CARD_BY_NAME, DECK_NAMES, DRAW
+from tripeaks_cli.game.choice import choose_variant, released_variants
+from tripeaks_cli.game.definition import variant_of
 from tripeaks_cli.game.position import Position
-from tripeaks_cli.game.rules import Rules
+from tripeaks_cli.solver.shuffle import shuffles
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
 PROGRAM = [sys.executable, "-m", "tripeaks_cli"]
-TRIPEAKS, GOLF = Rules.of("tripeaks"), Rules.of("golf")
-ALL_RULES = [
-    Rules(game, wrap, queens)
-    for game in ("tripeaks", "golf")
-    for wrap, queens in ((True, True), (False, True), (False, False))
-]
+GAMES = DATA / "games"
+TRIPEAKS, GOLF = choose_variant("tripeaks"), choose_variant("golf")
+ALL_RULES = released_variants()
 
 each_rules = pytest.mark.parametrize("rules", ALL_RULES, ids=str)
 each_game = pytest.mark.parametrize("game", ["tripeaks", "golf"])
 # The rule sets with reference values, and the prefix of their columns.
 each_reference = pytest.mark.parametrize(
-    ("rules", "prefix"), [(TRIPEAKS, ""), (Rules.of(wrap=False), "no_wrap_"), (GOLF, "")], ids=str
+    ("rules", "prefix"),
+    [(TRIPEAKS, ""), (choose_variant(wrap=False), "no_wrap_"), (GOLF, "")],
+    ids=str,
 )
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals or a pseudo-terminal")
 
@@ -47,23 +48,66 @@ def as_rows(decks):
     return np.array([list(deck) for deck in decks], np.uint8)
 
 
-def line_of(moves):
-    return spell(move for move in moves.tolist() if move != NO_MOVE)
+def switches(variant):
+    """The keywords that choose one of the released rule sets."""
+    return {"game": variant.name, "wrap": variant.wrap, "queens_on_kings": variant.queens_on_kings}
 
 
-def random_deck(dice):
-    return bytes(dice.sample(range(52), 52))
+def opening(variant, line):
+    """From a deal line, as text or as cards."""
+    return Position.opening(variant, variant.deal(deck_of(line) if isinstance(line, str) else line))
 
 
-def legal_moves(position):
-    return position.playable() + [DRAW] * bool(position.stock and position.tableau)
+def random_line(variant, dice):
+    return shuffles(variant, np.array([dice.randrange(1, 10**15)]))[0].tobytes()
+
+
+def random_variant(dice, most_spots=9, most_stock=12):
+    """A small game with spots in any order, and any of the options."""
+    size = dice.randint(1, most_spots)
+    order, density = dice.sample(range(size), size), dice.choice([0.1, 0.3, 0.6])
+    spots = [
+        {
+            "x": dice.uniform(-9, 9),
+            "y": -order.index(spot),
+            "covered_by": [s for s in order[: order.index(spot)] if dice.random() < density],
+            "face_up": dice.random() < 0.3,
+            "wild": dice.random() < 0.06,
+        }
+        for spot in range(size)
+    ]
+    wrap, queens_on_kings = dice.choice([(True, True), (False, True), (False, False)])
+    points = [dice.choice([0, 1, 7, 40_000]) for _ in range(7)]
+    table = {"chain": points[:2], "peaks": points[2:5], "clear": points[5], "stock_left": points[6]}
+    return variant_of(
+        {
+            "name": "random",
+            "spots": spots,
+            "decks": dice.choice([1, 1, 2, 8]),
+            "wilds": dice.choice([0, 0, 2, 16]),
+            "first_waste": dice.choice(["dealt", "dealt", "none", dice.choice(DECK_NAMES)]),
+            "stock": dice.choice([0, *range(most_stock + 1)]),
+            "wrap": wrap,
+            "queens_on_kings": queens_on_kings,
+            "scoring": dice.choice(["chain", "microsoft", table, table]),
+        }
+    )
+
+
+def random_position(variant, dice):
+    """An opening half of the time, and otherwise some way into a game."""
+    position = opening(variant, random_line(variant, dice))
+    for _ in range(dice.choice([0, dice.randint(1, variant.line_length)])):
+        if moves := position.legal_moves():
+            position = position.play(dice.choice(moves))
+    return position
 
 
 def late_positions(rules, count, most_left):
     """Positions of real games, late enough for the slow twins, and some of them finished."""
     dice, found = random.Random(str(rules)), []
     while len(found) < count:
-        position = Position.opening(rules, random_deck(dice))
+        position = opening(rules, random_line(rules, dice))
         left = dice.randint(most_left // 2, most_left) if len(found) % 10 else 0
         while position.cards_left > left and position.status == "playing":
             position = position.play(dice.choice(position.playable() or [DRAW]))
@@ -72,6 +116,12 @@ def late_positions(rules, count, most_left):
         if position.cards_left <= most_left and (position.stock or not left):
             found.append(position)
     return found
+
+
+def played(position, moves):
+    for move in moves:
+        position = position.play(move)
+    return position
 
 
 def start(words, **options):

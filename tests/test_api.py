@@ -10,7 +10,7 @@ from support import ROOT
 import tripeaks_cli
 from tripeaks_cli import TripeaksError
 
-LAYERS = ["game", "solver", "catalogue", "boards", "analysis", "jobs", "play", "cli"]
+LAYERS = ["game", "solver", "rows", "catalogue", "boards", "analysis", "jobs", "play", "cli"]
 
 
 def test_the_public_names():

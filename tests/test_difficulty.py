@@ -2,7 +2,7 @@ import hashlib
 
 import numpy as np
 import pytest
-from support import as_rows, deck_of, each_rules
+from support import as_rows, deck_of, each_rules, switches
 
 import tripeaks_cli
 from tripeaks_cli.analysis.players.games import play_games
@@ -12,7 +12,7 @@ from tripeaks_cli.options import GRADES, Strategy
 @each_rules
 def test_grades_are_well_filled_and_predict_another_player(rules):
     # Other boards than those that set the thresholds.
-    boards = tripeaks_cli.load("1000001-1000500", extras="difficulty", **rules.as_dict())
+    boards = tripeaks_cli.load("1000001-1000500", extras="difficulty", **switches(rules))
     assert all((boards.difficulty == grade).mean() > 0.1 for grade in GRADES)
     decks = as_rows(map(deck_of, boards.deal))
     wins = play_games(Strategy.EVEN, rules, decks, 50, 1, boards.number.to_numpy()).wins

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from support import each_rules, read_csv
+from support import each_rules, read_csv, switches
 
 import tripeaks_cli
 from tripeaks_cli.jobs.selection import permutation
@@ -19,9 +19,9 @@ def numbers(cli, words):
 @each_rules
 @pytest.mark.parametrize("form", ["line", "csv", "json", "jsonl", "parquet"])
 def test_formats_read_back_with_their_rules(cli, rules, form):
-    cli(f"export 5-9 --raw -o out.{form}", *rules.flags())
+    cli(f"export 5-9 --raw -o out.{form}", *rules.flags)
     boards, back = (
-        tripeaks_cli.load("5-9", raw=True, **rules.as_dict()),
+        tripeaks_cli.load("5-9", raw=True, **switches(rules)),
         tripeaks_cli.load(f"out.{form}"),
     )
     names = ["game", "wrap", "queens_on_kings", "deal"] if form == "line" else boards.columns

@@ -4,15 +4,16 @@ import random
 import numpy as np
 import pytest
 import twins
-from support import as_rows, each_game, each_rules, read_csv
+from support import GOLF, as_rows, each_game, each_rules, read_csv, switches
 
 import tripeaks_cli
 from tripeaks_cli.boards.number_set import NumberSet
-from tripeaks_cli.boards.numbering import first_shuffles
+from tripeaks_cli.boards.pysolfc import pysolfc_deals
 from tripeaks_cli.game.cards import spell
-from tripeaks_cli.solver.draws import solve
-from tripeaks_cli.solver.inputs import Positions
+from tripeaks_cli.solver.engine import solver_for
+from tripeaks_cli.solver.inputs import Starts
 from tripeaks_cli.solver.shuffle import shuffles
+from tripeaks_cli.solver.verdicts import Detail
 
 
 @pytest.mark.parametrize(
@@ -24,7 +25,7 @@ from tripeaks_cli.solver.shuffle import shuffles
     ],
 )
 def test_golden_shuffles(number, redeals, begins):
-    assert spell(shuffles(np.array([number]), redeals)[0]).startswith(begins)
+    assert spell(shuffles(GOLF, np.array([number]), redeals)[0]).startswith(begins)
 
 
 @pytest.mark.parametrize(
@@ -38,16 +39,16 @@ def test_boards_never_change(cli, game, digest):
 def test_the_shuffle_agrees_with_the_twin():
     dice = random.Random(2)
     pairs = [(dice.randrange(1, 10**15), dice.randrange(40)) for _ in range(200)]
-    decks = shuffles(*np.array(pairs).T)
+    decks = shuffles(GOLF, *np.array(pairs).T)
     assert [deck.tobytes() for deck in decks] == [twins.shuffle(*pair) for pair in pairs]
 
 
 @each_rules
 def test_a_board_is_its_first_solvable_shuffle(rules):
-    boards = tripeaks_cli.load("1-150", **rules.as_dict())
+    boards = tripeaks_cli.load("1-150", **switches(rules))
     tried = [(b.number, n, b) for b in boards.itertuples() for n in range(b.redeals + 1)]
     decks = [twins.shuffle(number, n) for number, n, _ in tried]
-    verdicts = solve(Positions.openings(rules, as_rows(decks)))
+    verdicts = solver_for(rules).solve(Starts.openings(rules, as_rows(decks)), Detail.COUNTS)
     assert (verdicts.min_left == 0).tolist() == [n == board.redeals for _, n, board in tried]
     kept = [deck for deck, left in zip(decks, verdicts.min_left, strict=True) if not left]
     assert list(map(spell, kept)) == boards.deal.tolist()
@@ -64,7 +65,7 @@ def test_rows_depend_on_neither_jobs_nor_range(game):
 
 def test_pysolfc_deals(cli):
     rows = read_csv("golf.csv")
-    decks = first_shuffles(np.array([int(row["number"]) for row in rows]), "pysolfc")
+    decks = pysolfc_deals(GOLF, np.array([int(row["number"]) for row in rows]))
     assert list(map(spell, decks)) == [row["deal"] for row in rows]
     kept = cli("solve 1-20 --game golf --numbering pysolfc --json").lines()
     assert [(board["deal"], board["solvable"]) for board in kept] == [

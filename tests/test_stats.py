@@ -51,7 +51,9 @@ def test_a_checkpoint_resumes_and_extends(cli, monkeypatch):
     whole = cli("stats 1-3000 --json").json()
     cli("stats 1-1000 --checkpoint c.json")
     counted, count = [], stats._count
-    monkeypatch.setattr(stats, "_count", lambda batch: counted.append(len(batch)) or count(batch))
+    monkeypatch.setattr(
+        stats, "_count", lambda wanted, batch: counted.append(len(batch)) or count(wanted, batch)
+    )
     assert cli("stats 1-3000 --checkpoint c.json --json").json() == whole
     assert sum(counted) == 2000
 

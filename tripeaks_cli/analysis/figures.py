@@ -84,8 +84,9 @@ class Figures:
     def headline(self) -> str:
         rate, low, high = percent_with_interval(self.unsolvable_rate, self.interval)
         boards = self.tally.boards
+        verb = "was" if boards == 1 else "were"
         text = (
-            f"{self.unsolvable:,} of {counted(boards, self.unit)} {'was' if boards == 1 else 'were'} "
+            f"{self.unsolvable:,} of {counted(boards, self.unit)} {verb} "
             f"unsolvable: {rate} (95% interval {low} to {high})."
         )
         if self.undecided:

@@ -1,9 +1,9 @@
 """The points of a game. They are written here alone; kernels get them as arrays."""
 
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
-Count = TypeVar("Count", bound=Any)  # a whole number, or an array of them
+Count = Any  # a whole number, or an array of them
 
 CUSTOM = "custom"  # what outputs call a table that has no name
 
@@ -16,18 +16,18 @@ class Scoring:
     stock_left: int = 0  # for each card not drawn, on a win
 
     def for_take(self, earlier_in_chain: int) -> int:
-        return self.for_takes(1, earlier_in_chain)
+        return int(self.for_takes(1, earlier_in_chain))
 
     def for_takes(self, takes: Count, links: Count) -> Count:
         """`links` sums, over those takes, how many came before each in its chain."""
         first, step = self.chain
-        return first * takes + step * links  # type: ignore[no-any-return]
+        return first * takes + step * links
 
     def for_peak(self, earlier_peaks: int) -> int:
         return self.peaks[earlier_peaks] if earlier_peaks < len(self.peaks) else 0
 
     def for_win(self, stock_left: Count) -> Count:
-        return self.clear + self.stock_left * stock_left  # type: ignore[no-any-return]
+        return self.clear + self.stock_left * stock_left
 
     @property
     def name(self) -> str:

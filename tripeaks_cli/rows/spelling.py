@@ -63,8 +63,8 @@ def _has_open_twin(
         twins = np.where(moves < DRAW, spots_of_card[rows, taken] & tableau & ~bits[moves], 0)
         while twins.any():
             twin = twins & -twins
-            spot = np.bitwise_count((twin - 1).view(np.uint64))
-            found[:, step] |= (twin != 0) & (tableau & covered_by[spot] == 0)
+            twin_spot = np.bitwise_count((twin - 1).view(np.uint64))
+            found[:, step] |= (twin != 0) & (tableau & covered_by[twin_spot] == 0)
             twins ^= twin
         tableau &= ~bits[moves]
     return found

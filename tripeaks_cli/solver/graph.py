@@ -129,7 +129,7 @@ def _linked(layout: Layout, tableaux: Array) -> Graph:
 
 
 def count_cards(bitboards: Array) -> Array:
-    return np.bitwise_count(bitboards.view(np.uint64))  # type: ignore[no-any-return]
+    return np.bitwise_count(bitboards.view(np.uint64))
 
 
 def _running_total(counts: Array) -> Array:

@@ -115,4 +115,4 @@ def _goes_on(rules: _Rules, rank: int, waste: int) -> bool:
     if waste == KING and not rules.queens_on_kings:
         return False
     apart = abs(np.int64(rank) - np.int64(waste))
-    return apart == 1 or (rules.wrap and apart == KING)  # type: ignore[no-any-return]
+    return apart == 1 or (rules.wrap and apart == KING)

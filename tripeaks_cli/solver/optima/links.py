@@ -115,7 +115,7 @@ def count_links(
                 store(memory.arrived, rank * COUNTS + length, links)
                 lengths, last, place = without_lowest(lengths), place, memory.following[place]
             memory.following[last] = pool.free
-            pool = _Pool(np.int64(memory.first[slot]), pool.used)
+            pool = _Pool(int(np.int64(memory.first[slot])), pool.used)
         if len(by_node):
             store(by_node, node, here)
 
@@ -168,7 +168,7 @@ def _extend(memory: Memory, pool: _Pool, slot: int, fresh: Vec, sources: int) ->
                 links = maximum(links, before + filled(memory.pool, length))
             rest = without_lowest(rest)
         place = np.uint32(free or used)
-        free, used = (np.int64(memory.following[place]), used) if free else (0, used + 1)
+        free, used = (int(np.int64(memory.following[place])), used) if free else (0, used + 1)
         memory.following[place] = free or used
         store(memory.pool, place, links)
         lengths = without_lowest(lengths)

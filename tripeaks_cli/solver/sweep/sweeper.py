@@ -130,7 +130,7 @@ def _solve(
             out.min_draws[row] = UNPROVED if left else starts.stock_count[row] + 1 - best
             if detail >= (Detail.ALL_LINES.value if left else Detail.WINNING_LINES.value):
                 reach = reaches.nodes[:, lane]
-                end = np.int64(0 if left else len(reach) - 1)
+                end = 0 if left else len(reach) - 1
                 while graph.cards_left[end] != left or reach[end] != best:
                     end += 1
                 trace(graph, table, starts, row, reach, trail, nodes[row], end, out.lines[row])
