@@ -2,16 +2,18 @@
 
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from tripeaks_cli.analysis.wording import headline, subject, unit
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import PathLike
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_BLUE = "#31688e"
+    from tripeaks_cli.analysis.figures import Figures
+
+BLUE = "#31688e"
 
 
 def plot_format(path: PathLike) -> str:
@@ -26,37 +28,53 @@ def plot_format(path: PathLike) -> str:
     return suffix[1:]
 
 
-def stats_figure(figures: dict[str, Any]) -> "Figure":
+def stats_figure(figures: "Figures") -> "Figure":
     from matplotlib.figure import Figure
-    from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-    grades = figures.get("stored", {}).get("difficulty")
-    panels = 3 if grades else 2
-    figure = Figure(figsize=(4.6 * panels, 4.2), dpi=120, layout="constrained")
-    figure.suptitle(f"{subject(figures)}\n{headline(figures)}", fontsize=11)
-    axes = figure.subplots(1, panels)
-    nouns = f"{unit(figures)}s"
-
-    by_stock = figures["solvable_by_stock"]
-    axes[0].bar(list(figures["min_draws"]), list(figures["min_draws"].values()), color=_BLUE)
-    axes[0].set(xlabel="Fewest draws that clear the board", ylabel=f"Solvable {nouns}")
-    axes[0].yaxis.set_major_locator(MaxNLocator(integer=True))
-    axes[0].yaxis.set_major_formatter("{x:,.0f}")
-    axes[1].plot(list(by_stock), list(by_stock.values()), marker="o", markersize=4, color=_BLUE)
-    axes[1].set(
-        xlabel="Cards in the stock", ylabel=f"Share of {nouns} solvable", ylim=(-0.02, 1.02)
-    )
-    axes[1].yaxis.set_major_formatter(PercentFormatter(1))
-    for panel in axes[:2]:
-        panel.set_xlim(-0.7, max(by_stock) + 0.7)
-        panel.xaxis.set_major_locator(MaxNLocator(integer=True))
-    if grades:
-        axes[2].bar_label(
-            axes[2].bar(list(grades), list(grades.values()), color=_BLUE), fmt="{:,.0f}"
-        )
-        axes[2].set(xlabel="Difficulty", ylabel="Boards as stored")
-    for panel in axes:
-        panel.spines[["top", "right"]].set_visible(False)
-        panel.set_axisbelow(True)
-        panel.grid(axis="y", alpha=0.3)
+    painters = [_draws_panel, _stock_panel] if figures.has_draws else [_verdicts_panel]
+    painters += [_grades_panel] if figures.grades else []
+    figure = Figure(figsize=(max(7.5, 4.6 * len(painters)), 4.2), dpi=120, layout="constrained")
+    figure.suptitle(f"{figures.subject}\n{figures.headline}", fontsize=11, parse_math=False)
+    panels = figure.subplots(1, len(painters), squeeze=False)[0]
+    for paint, panel in zip(painters, panels, strict=True):
+        paint(panel, figures)
+        plain_frame(panel)
     return figure
+
+
+def plain_frame(panel: "Axes") -> None:
+    panel.spines[["top", "right"]].set_visible(False)
+    panel.set_axisbelow(True)
+    panel.grid(axis="y", alpha=0.3)
+
+
+def _draws_panel(panel: "Axes", figures: "Figures") -> None:
+    panel.bar(list(figures.min_draws), list(figures.min_draws.values()), color=BLUE)
+    panel.set(xlabel="Fewest draws that clear the board", ylabel=f"Solvable {figures.unit}s")
+    panel.locator_params(integer=True)
+    panel.yaxis.set_major_formatter("{x:,.0f}")
+    panel.set_xlim(-0.7, figures.origin.variant.stock_size + 0.7)
+
+
+def _stock_panel(panel: "Axes", figures: "Figures") -> None:
+    shares = figures.solvable_by_stock
+    panel.plot(list(shares), list(shares.values()), marker="o", markersize=4, color=BLUE)
+    panel.set(xlabel="Cards in the stock", ylabel=f"Share of {figures.unit}s solvable")
+    panel.set(xlim=(-0.7, max(shares) + 0.7), ylim=(-0.02, 1.02))
+    panel.locator_params(axis="x", integer=True)
+    panel.yaxis.set_major_formatter("{x:.0%}")
+
+
+def _verdicts_panel(panel: "Axes", figures: "Figures") -> None:
+    counts = {"solvable": figures.tally.first_shuffles.total(), "unsolvable": figures.unsolvable}
+    _labelled_bars(panel, counts | ({"undecided": figures.undecided} if figures.undecided else {}))
+    panel.set(ylabel=f"{figures.unit.capitalize()}s")
+
+
+def _grades_panel(panel: "Axes", figures: "Figures") -> None:
+    _labelled_bars(panel, figures.grades)
+    panel.set(xlabel="Difficulty", ylabel="Boards as stored")
+
+
+def _labelled_bars(panel: "Axes", counts: dict[str, int]) -> None:
+    panel.bar_label(panel.bar(list(counts), list(counts.values()), color=BLUE), fmt="{:,.0f}")

@@ -84,6 +84,9 @@ class Folder:
         _warn_of(others)
         return parts
 
+    def parts(self) -> list[Path]:
+        return self._parquet_files()[0]
+
     def _parquet_files(self) -> tuple[list[Path], list[Path]]:
         with file_errors("read", self.path):
             found = [

@@ -2,19 +2,28 @@
 
 import functools
 import json
+import re
 import sys
 from collections.abc import Callable
+from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from tripeaks_cli.game.layouts import LAYOUTS
-from tripeaks_cli.options import GRADES, BoardOptions
+from tripeaks_cli.game.scoring import SCORINGS
+from tripeaks_cli.options import DEFAULT_EFFORT, GRADES, BoardOptions
 
 if TYPE_CHECKING:
     from tripeaks_cli.boards.source import Source
 
 Command = Callable[..., Any]
+
+
+class _GroupedInt(click.types.IntParamType):
+    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
+        grouped = re.fullmatch(r"\d{1,3}(,\d{3})+", str(value))
+        return super().convert(value.replace(",", "") if grouped else value, param, ctx)
+
 
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 force_flag = click.option("--force", is_flag=True, help="Replace the output if it exists.")
@@ -27,16 +36,16 @@ difficulty_option = click.option(
     multiple=True,
     help="Only boards of this grade (repeatable). Boards with no grade yet are graded.",
 )
-_BOARD_FLAGS = (
-    click.option(
-        "--game",
-        type=click.Choice(list(LAYOUTS), case_sensitive=False),
-        help="The game.  [default: tripeaks]",
-    ),
+_GAME_FLAG = click.option(
+    "--game",
+    metavar="GAME",
+    help="A built-in game (see `tripeaks games`), or a game file.  [default: tripeaks]",
+)
+_RULE_FLAGS = (
     click.option(
         "--wrap/--no-wrap",
         default=None,
-        help="Whether Ace and King connect.  [default: in TriPeaks only]",
+        help="Whether Ace and King connect.  [default: the game's]",
     ),
     click.option(
         "--queens-on-kings/--no-queens-on-kings",
@@ -44,26 +53,55 @@ _BOARD_FLAGS = (
         help="Without wrap, whether a Queen may go on a King.  [default: yes]",
     ),
     click.option(
+        "--stock", type=int, metavar="N", help="How many cards can be drawn.  [default: the game's]"
+    ),
+    click.option(
+        "--scoring",
+        type=click.Choice(list(SCORINGS), case_sensitive=False),
+        help="How points are counted.  [default: the game's]",
+    ),
+)
+_DEAL_FLAGS = (
+    click.option(
         "--numbering",
         type=click.Choice(["native", "pysolfc"], case_sensitive=False),
         help="Whose deal a number stands for.  [default: native]",
     ),
     click.option("--raw", is_flag=True, help="Take each number's first shuffle, solvable or not."),
+    click.option(
+        "--effort",
+        type=_GroupedInt(),
+        metavar="N",
+        help=f"In a large game, the most states to search for a deal.  [default: {DEFAULT_EFFORT}]",
+    ),
+    click.option(
+        "--stock-reversed", is_flag=True, help="A typed stock has its next card last, not first."
+    ),
+    click.option(
+        "--open-row-first", is_flag=True, help="A tableau on one line begins with its open row."
+    ),
 )
 
 
-def board_flags(command: Command) -> Command:
-    """The flags that go with BOARDS, passed on as `options`."""
+def _as_options(*flags: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """Flags that are passed on together, as `options`."""
 
-    @functools.wraps(command)
-    def wrapper(**given: Any) -> Any:
-        names = ("game", "wrap", "queens_on_kings", "numbering")
-        options = BoardOptions(**{n: given.pop(n) for n in names}, raw=given.pop("raw") or None)
-        return command(options=options, **given)
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def wrapper(**given: Any) -> Any:
+            chosen = {f.name: given.pop(f.name) for f in fields(BoardOptions) if f.name in given}
+            chosen["raw"] = chosen.get("raw") or None
+            return command(options=BoardOptions(**chosen), **given)
 
-    for flag in reversed(_BOARD_FLAGS):
-        flag(wrapper)
-    return wrapper
+        for flag in reversed(flags):
+            flag(wrapper)
+        return wrapper
+
+    return decorate
+
+
+board_flags = _as_options(_GAME_FLAG, *_RULE_FLAGS, *_DEAL_FLAGS)
+rule_flags = _as_options(*_RULE_FLAGS)  # a parameter named `game` joins them
 
 
 def worker_flags(*, cluster: bool = False) -> Callable[[Command], Command]:
@@ -91,10 +129,10 @@ def worker_flags(*, cluster: bool = False) -> Callable[[Command], Command]:
     return decorate
 
 
-def open_source(boards: str, options: BoardOptions) -> "Source":
+def open_source(boards: str, options: BoardOptions, *, positions: bool = False) -> "Source":
     from tripeaks_cli.boards.opening import open_boards
 
-    return open_boards(boards, options)
+    return open_boards(boards, options, positions=positions)
 
 
 def print_json(value: Any) -> None:

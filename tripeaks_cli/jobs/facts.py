@@ -1,79 +1,112 @@
 """Work out the columns that a batch lacks. Every job's batch function is built on this."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from typing import NamedTuple
 
 import numpy as np
 
-from tripeaks_cli.boards.numbering import first_shuffles, first_solvable
-from tripeaks_cli.catalogue.columns import (
-    DIFFICULTY,
-    NULL,
-    OPTIMA,
-    VERDICT,
-    Batch,
-    Columns,
-    Origin,
-    spell_rows,
-)
-from tripeaks_cli.solver.draws import Lines, Verdicts, solve
-from tripeaks_cli.solver.inputs import Positions
+from tripeaks_cli.boards.dealing import first_shuffles, first_solvable
+from tripeaks_cli.jobs.runner import Runner
+from tripeaks_cli.rows.batch import Batch, column_of
+from tripeaks_cli.rows.columns import COLUMNS, OPTIMA, Columns, Group
+from tripeaks_cli.rows.origin import Origin
+from tripeaks_cli.rows.spelling import spell_lines
+from tripeaks_cli.solver.engine import require_swept
+from tripeaks_cli.solver.inputs import Starts
+from tripeaks_cli.solver.verdicts import Detail, Verdicts
 
-# Rough seconds a board on one core. They size batches and warn of long runs; no result uses them.
-_SWEEP_SECONDS = {"tripeaks": 15e-6, "golf": 130e-6}
-_OPTIMA_SECONDS = {"tripeaks": 3e-3, "golf": 20e-3}
-_DIFFICULTY_SECONDS = 1e-3
-_SHUFFLES_A_BOARD = {"tripeaks": 1.2, "golf": 2.5}
+_SHUFFLES_A_BOARD = 2  # a guess, for sizing batches
+
+# The groups that one call of the solver gives, and how much it must be asked for.
+_SOLVED = {Group.VERDICT: Detail.VERDICT, Group.COUNTS: Detail.COUNTS, Group.LINE: Detail.ALL_LINES}
+
+
+# These two import late, as defining kernels slows the start of commands that need none.
+def _optima(batch: Batch) -> Columns:
+    from tripeaks_cli.solver.optima.values import optima
+
+    found = [optima(known.position) for known in batch.observations()]
+    return {name: column_of(name, [row[i] for row in found]) for i, name in enumerate(OPTIMA)}
+
+
+def _difficulty(batch: Batch) -> Columns:
+    from tripeaks_cli.analysis.difficulty import rate
+
+    return rate(batch.origin.variant, batch.columns["deal"], batch.columns["solvable"])
+
+
+class _Step(NamedTuple):
+    """How a group of columns is worked out from the deals."""
+
+    work: Callable[[Batch], Columns]
+    seconds: Callable[[Origin], float]  # roughly, for one board
+    needs: tuple[str, ...] = ()
+
+
+_STEPS = {
+    Group.OPTIMA: _Step(_optima, lambda origin: 200 * origin.solver.seconds),
+    Group.DIFFICULTY: _Step(_difficulty, lambda origin: 1e-3, needs=("solvable",)),
+}
+
+
+def check_provable(origin: Origin, wanted: Collection[str]) -> None:
+    """Refuse, before any work, columns that this game cannot have."""
+    if Group.OPTIMA in _groups(wanted):
+        require_swept(origin.variant, "best scores and chains")
 
 
 def complete(batch: Batch, wanted: Collection[str]) -> Batch:
     """The batch with its deals, and every column in `wanted`. What it already has is kept."""
-    origin, rules, columns = batch.origin, batch.origin.rules, dict(batch.columns)
-
-    def lacks(*names: str) -> bool:
-        return any(name in wanted and name not in columns for name in names)
+    origin, columns = batch.origin, dict(batch.columns)
+    check_provable(origin, set(wanted) - columns.keys())
+    steps = [step for group, step in _STEPS.items() if group in _groups({*wanted} - {*columns})]
+    lacking = _groups({*wanted, *(name for step in steps for name in step.needs)} - {*columns})
+    detail = max((_SOLVED[group] for group in lacking if group in _SOLVED), default=None)
 
     columns.setdefault("redeals", np.zeros(len(batch), np.int64))
     if "deal" not in columns and origin.redeals_unsolvable:
+        detail = detail or Detail.VERDICT
         columns["redeals"], columns["deal"], verdicts = first_solvable(
-            columns["number"], rules, with_lines=lacks("solution")
+            origin, columns["number"], detail
         )
-        columns |= _verdict_columns(verdicts)
-    elif "deal" not in columns:
-        columns["deal"] = first_shuffles(columns["number"], origin.numbering)
-    openings = Positions.openings(rules, columns["deal"])
-
-    if lacks(*VERDICT, "solution") or (lacks(*DIFFICULTY) and "solvable" not in columns):
-        columns |= _verdict_columns(solve(openings, Lines.ALL if lacks("solution") else Lines.NONE))
-    # These two are imported late, as defining kernels slows the start of commands that need none.
-    if lacks(*OPTIMA):
-        from tripeaks_cli.solver.optima import optima
-
-        columns |= {n: np.maximum(c, NULL) for n, c in zip(OPTIMA, optima(openings), strict=True)}
-    if lacks(*DIFFICULTY):
-        from tripeaks_cli.analysis.difficulty import rate
-
-        columns |= rate(rules, columns["deal"], columns["solvable"])
+        columns |= _verdict_columns(origin, columns["deal"], verdicts, detail)
+    else:
+        if "deal" not in columns:
+            columns["deal"] = first_shuffles(origin, columns["number"])
+        if detail is not None:
+            verdicts = origin.solver.solve(Starts.openings(origin.variant, columns["deal"]), detail)
+            columns |= _verdict_columns(origin, columns["deal"], verdicts, detail)
+    for step in steps:
+        columns |= step.work(Batch(origin, columns))
     return Batch(origin, columns)
 
 
-def _verdict_columns(verdicts: Verdicts) -> Columns:
-    solvable = verdicts.min_left == 0
-    columns = {
-        "solvable": solvable.astype(np.int64),
-        "min_draws": np.where(solvable, verdicts.draws, NULL),
-        "min_left": verdicts.min_left,
-    }
-    if verdicts.lines.shape[1]:
-        columns["solution"] = np.array(spell_rows(verdicts.lines), object)
+def _groups(names: Collection[str]) -> set[Group]:
+    return {COLUMNS[name].group for name in names if name in COLUMNS}
+
+
+def _verdict_columns(
+    origin: Origin, deals: np.ndarray, verdicts: Verdicts, detail: Detail
+) -> Columns:
+    columns = {"solvable": verdicts.solvable}
+    if detail >= Detail.COUNTS:
+        columns |= {"min_draws": verdicts.min_draws, "min_left": verdicts.min_left}
+    if detail >= Detail.WINNING_LINES:
+        columns["solution"] = np.array(spell_lines(origin.variant, deals, verdicts.lines), object)
+        columns["solution"][~verdicts.has_line] = None
     return columns
 
 
 def estimated_seconds(origin: Origin, wanted: Collection[str] = ()) -> float:
-    """About what `complete` takes for one board."""
-    game = origin.rules.game
-    seconds = _SWEEP_SECONDS[game] * (_SHUFFLES_A_BOARD[game] if origin.redeals_unsolvable else 1)
-    if set(OPTIMA) & set(wanted):
-        seconds += _OPTIMA_SECONDS[game]
-    if set(DIFFICULTY) & set(wanted):
-        seconds += _DIFFICULTY_SECONDS
-    return seconds
+    """About what `complete` takes for one board. It sizes batches, and no result uses it."""
+    dealing = origin.solver.seconds * (_SHUFFLES_A_BOARD if origin.redeals_unsolvable else 1)
+    groups = _groups(wanted)
+    return dealing + sum(step.seconds(origin) for group, step in _STEPS.items() if group in groups)
+
+
+def batch_size(
+    runner: Runner, origin: Origin, total: int | None, wanted: Collection[str] = (), more: float = 0
+) -> int:
+    """For completing `wanted`, and `more` seconds of work on each board."""
+    seconds = estimated_seconds(origin, wanted) + more
+    return runner.batch_size(seconds, total, origin.solver.lanes)

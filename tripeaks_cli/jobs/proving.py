@@ -1,23 +1,21 @@
 """Find the faults in a batch of boards, by working out again all that is stored with them."""
 
-import math
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tripeaks_cli.boards.numbering import LAST_NUMBER, first_shuffles
-from tripeaks_cli.catalogue.columns import DIFFICULTY, FACTS, VERDICT, Batch, Fault, json_word
+from tripeaks_cli.boards.dealing import first_shuffles
+from tripeaks_cli.boards.numbering import LAST_NUMBER
 from tripeaks_cli.catalogue.plausible import impossible_facts
-from tripeaks_cli.errors import IllegalMoveError
-from tripeaks_cli.game.position import Position
 from tripeaks_cli.jobs.facts import complete
+from tripeaks_cli.jobs.replaying import Problem, settle_by_lines, wrong_lines
+from tripeaks_cli.options import Numbering
 from tripeaks_cli.quoting import printable
+from tripeaks_cli.rows.batch import Batch, Fault
+from tripeaks_cli.rows.columns import DIFFICULTY, FACTS, NULL, VERDICT, json_word
 
 _FIRST_GRADER = 1
-
-Problem = tuple[int, str]  # a row, and what is wrong with it
 
 
 def other_graders(batch: Batch) -> NDArray[np.bool_]:
@@ -39,12 +37,14 @@ def find_faults(batch: Batch, *, allow_unsolvable: bool, maybe_raw: bool) -> lis
         exists = (column >= 1) & (column <= last)
         faults += [Fault(number, "no board has this number") for number in column[~exists].tolist()]
         batch = batch.rows(exists)
-        if batch.origin.numbering == "native":
+        if batch.origin.numbering is Numbering.NATIVE:
             batch.columns["number"] = batch.columns["number"].astype(np.int64)
     unrepeatable = other_graders(batch)
     skipped = {"solution", *(DIFFICULTY if unrepeatable.all() else ())}
     stored = [name for name in ("redeals", *FACTS) if name in batch.columns.keys() - skipped]
     truth, misdealt = _prove(batch, {*VERDICT, *stored} | ({"solution"} - batch.columns.keys()))
+    if batch.origin.may_be_undecided:
+        settle_by_lines(batch, truth)
 
     found = [
         (row, _wrong_deal(batch.rows(slice(row, row + 1)), deal))
@@ -56,47 +56,51 @@ def find_faults(batch: Batch, *, allow_unsolvable: bool, maybe_raw: bool) -> lis
         found += [
             (row, why) for row, why in wrong if not (name in DIFFICULTY and unrepeatable[row])
         ]
-    found += _wrong_lines(batch, truth)
+    found += wrong_lines(batch, truth)
     # Whatever the other commands refuse is a fault, even where nothing could be worked out again.
     named = {row for row, _ in found}
     found += [(row, why) for row, why in impossible_facts(batch).items() if row not in named]
-    if not allow_unsolvable:
-        found += [
-            (row, f"unsolvable: the best line leaves {left} on the tableau")
-            for row, left in enumerate(truth.values("min_left"))
-            if left
-        ]
+    found += _not_solvable(batch, truth, allow_unsolvable=allow_unsolvable)
     found.sort(key=lambda fault: fault[0])
     numbers = batch.values("number")
     return faults + [Fault(numbers[row], printable(problem)) for row, problem in found]
 
 
 def _is_first_shuffle(board: Batch) -> bool:
-    first = first_shuffles(board.columns["number"], board.origin.numbering)
+    first = first_shuffles(board.origin, board.columns["number"])
     return np.array_equal(first, board.columns["deal"])
 
 
 def _wrong_values(name: str, batch: Batch, truth: Batch) -> Iterator[Problem]:
-    for row, (stored, true) in enumerate(zip(batch.values(name), truth.values(name), strict=True)):
-        if not _same(stored, true):
-            shown = printable(json_word(stored), 40)
-            yield row, f"{name} is {shown}, but should be {json_word(true)}"
+    stored, true = batch.columns[name], truth.columns[name]
+    # A tolerance, as other tools may keep rates in single precision.
+    wrong = ~np.isclose(stored, true, 1e-6, 0) if true.dtype.kind == "f" else stored != true
+    searched = batch.origin.may_be_undecided and name in VERDICT
+    if searched:
+        wrong &= stored != NULL  # to leave something unproved claims nothing
+    rows = np.flatnonzero(wrong)
+    values = (some.rows(rows).values(name) for some in (batch, truth))
+    for row, has, should in zip(rows.tolist(), *values, strict=True):
+        why = "this effort does not prove it" if searched and should is None else ""
+        shown = printable(json_word(has), 40)
+        yield row, f"{name} is {shown}, but {why or f'should be {json_word(should)}'}"
 
 
-def _wrong_lines(batch: Batch, truth: Batch) -> Iterator[Problem]:
-    lines = (batch if "solution" in batch.columns else truth).values("solution")
-    proved = zip(
-        truth.columns["deal"], truth.values("min_left"), truth.values("min_draws"), strict=True
-    )
-    for row, (deck, min_left, min_draws) in enumerate(proved):
-        opening = Position.opening(batch.origin.rules, deck.tobytes())
-        if problem := _replay(opening, lines[row] or "", min_left, min_draws):
-            yield row, problem
+def _not_solvable(batch: Batch, truth: Batch, *, allow_unsolvable: bool) -> Iterator[Problem]:
+    solvable = truth.columns["solvable"]
+    undecided = (solvable == NULL) | (batch.columns.get("solvable", solvable) == NULL)
+    if batch.origin.may_be_undecided:
+        for row in np.flatnonzero(undecided).tolist():
+            yield row, f"undecided: there is no win and no proof (effort {batch.origin.effort})"
+    for row in [] if allow_unsolvable else np.flatnonzero(solvable == 0).tolist():
+        left = truth.columns["min_left"][row]
+        why = "every line loses" if left == NULL else f"the best line leaves {left} on the tableau"
+        yield row, f"unsolvable: {why}"
 
 
 def _prove(batch: Batch, wanted: set[str]) -> tuple[Batch, dict[int, str]]:
     """The true facts of the stored deals; and, by row, the right deal where that one is wrong."""
-    if batch.origin.numbering == "imported":
+    if batch.origin.numbering is Numbering.IMPORTED:
         return complete(batch.without([*FACTS, "redeals"]), wanted), {}
     # Dealing the number afresh also proves that every shuffle thrown away was unsolvable.
     truth = complete(batch.without([*FACTS, "redeals", "deal"]), wanted)
@@ -115,20 +119,3 @@ def _wrong_deal(board: Batch, right: str) -> str:
     pairs = zip(board.values("deal")[0].split(), right.split(), strict=True)
     place, (has, wanted) = next((i, pair) for i, pair in enumerate(pairs, 1) if pair[0] != pair[1])
     return f"the deal is not this number's: card {place} is {has}, but should be {wanted}"
-
-
-def _same(stored: Any, true: Any) -> bool:
-    # A tolerance, as other tools may keep rates in single precision.
-    return math.isclose(stored, true, rel_tol=1e-6) if isinstance(true, float) else stored == true
-
-
-def _replay(opening: Position, line: str, min_left: int, min_draws: int | None) -> str | None:
-    try:
-        end = opening.after(line)
-    except IllegalMoveError as error:
-        return f"the solution is illegal at {error}"
-    if end.cards_left != min_left:
-        return f"the solution leaves {end.cards_left} on the tableau, not {min_left}"
-    if min_draws is not None and end.draws != min_draws:
-        return f"the solution takes {end.draws} draws, not the fewest, {min_draws}"
-    return None

@@ -5,11 +5,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from tripeaks_cli.boards.source import Source
-from tripeaks_cli.catalogue.columns import Batch, required_columns
 from tripeaks_cli.catalogue.folder import Part
 from tripeaks_cli.catalogue.limits import CHUNK_ROWS
 from tripeaks_cli.catalogue.settings import disagreements
 from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.options import Numbering
+from tripeaks_cli.rows.batch import Batch
+from tripeaks_cli.rows.columns import required_columns
 
 
 class PartCheck:
@@ -18,7 +20,7 @@ class PartCheck:
     def __init__(self, source: Source, names: Sequence[str]) -> None:
         self._source, self._names = source, names
         # What a part copies from the input, besides the deals that the settings have a digest of.
-        copies_redeals = "redeals" in source.stored and source.origin.numbering == "native"
+        copies_redeals = "redeals" in source.stored and source.origin.numbering is Numbering.NATIVE
         self._copied = ["number", "redeals"] if copies_redeals else ["number"]
         self._row: int | None = None
         self._batches: Iterator[Batch] = iter(())
@@ -28,7 +30,7 @@ class PartCheck:
         file, origin = part.file, self._source.origin
         if required_columns(file.names) != required_columns(self._names):
             raise TripeaksError(f"{file.name} has other columns than this catalogue")
-        if changes := disagreements(file.constants(), origin.as_dict()):
+        if changes := disagreements(file.constants(), origin.settings()):
             raise TripeaksError(f"{file.name} belongs to another catalogue ({changes})")
         if part.rows.start != self._row:
             self._batches = self._source.batches(CHUNK_ROWS, part.rows.start, facts=False)

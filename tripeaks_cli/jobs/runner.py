@@ -8,14 +8,13 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
-from tripeaks_cli.catalogue.columns import Batch
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.jobs.progress import Progress
-from tripeaks_cli.solver.sweep import LANES
+from tripeaks_cli.rows.batch import Batch
 
 Result = TypeVar("Result")
 
-_LOCAL_BATCH_SECONDS, _CLUSTER_BATCH_SECONDS = 0.15, 0.5
+_LOCAL_BATCH_SECONDS, _CLUSTER_BATCH_SECONDS = 0.25, 0.5
 _MAX_BATCH = 8192
 _MAX_THREADS_A_CORE = 4  # more gain nothing, and each holds a solver's memory
 _POLL_SECONDS = 0.2  # on Windows, Ctrl-C does not break a wait without a time-out
@@ -90,13 +89,13 @@ class Runner:
     def threads(self) -> int:
         return self._pool.threads()
 
-    def batch_size(self, seconds_a_board: float, total: int | None) -> int:
+    def batch_size(self, seconds_a_board: float, total: int | None, lanes: int = 1) -> int:
         """Short enough to stop promptly and to share out; in whole sweeps if possible."""
         seconds = _CLUSTER_BATCH_SECONDS if self._workers.scheduler else _LOCAL_BATCH_SECONDS
         size = min(_MAX_BATCH, int(seconds / seconds_a_board))
         if total is not None:
-            size = min(size, total // self.threads() + LANES)
-        return size // LANES * LANES or max(1, size)
+            size = min(size, total // self.threads() + lanes)
+        return size // lanes * lanes or max(1, size)
 
     def track(self, total: int | None, done: int = 0) -> None:
         """Show progress towards `total` boards from now on."""

@@ -37,6 +37,11 @@ class Verdicts(NamedTuple):
         solvable, min_draws, min_left = np.full((3, count), UNPROVED, np.int64)
         return cls(solvable, min_draws, min_left, np.full((count, longest), NO_MOVE, np.uint8))
 
+    @property
+    def has_line(self) -> Array:
+        """A line is one that leaves `min_left` cards, so there is none where that is unproved."""
+        return self.min_left != UNPROVED  # type: ignore[no-any-return]
+
     def line(self, row: int) -> list[Move]:
         return [move for move in self.lines[row].tolist() if move != NO_MOVE]
 
