@@ -14,7 +14,8 @@ LAYERS = ["game", "solver", "rows", "catalogue", "boards", "analysis", "jobs", "
 
 
 def test_the_public_names():
-    names = "TripeaksError __version__ export generate load simulate solve solve_many stats verify"
+    names = "TripeaksError __version__ advise export generate load simulate solve solve_many "
+    names += "stats verify"
     assert tripeaks_cli.__all__ == names.split()
     assert all(getattr(tripeaks_cli, name) for name in names.split())
 

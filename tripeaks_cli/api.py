@@ -94,6 +94,25 @@ def solve_many(
 
 
 @checked()
+def advise(
+    board: Boards,
+    *,
+    after: str = "",
+    blind: bool = False,
+    seed: int = 0,
+    **options: Unpack[Options],
+) -> dict[str, Any]:
+    """Each legal move of one board or position, with its chance of a win."""
+    from tripeaks_cli.jobs import advise as advising
+
+    source, workers = _open(board, options, positions=True)
+    answer, *more = islice(advising.advise(source, workers, after, blind=blind, seed=seed), 2)
+    if more:
+        raise TripeaksError("advise takes one board")
+    return answer.to_json()
+
+
+@checked()
 def load(
     boards: Boards, *, extras: str | Iterable[str] = (), **options: Unpack[Options]
 ) -> "pd.DataFrame":

@@ -105,6 +105,7 @@ BOARDS = Kind("a number, a range, text, a path or a list of deals", _boards)
 _KINDS = {
     "after": TEXT,
     "allow_unsolvable": SWITCH,
+    "blind": SWITCH,
     "board": BOARDS,
     "boards": BOARDS,
     "checkpoint": PATH.or_none(),

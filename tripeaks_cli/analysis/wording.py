@@ -18,6 +18,13 @@ def as_read(position: Position) -> str:
     )
 
 
+def percent(chance: float) -> str:
+    """Rounding never makes a certainty."""
+    if 0 < chance < 0.001:
+        return "<0.1%"
+    return ">99.9%" if 0.999 < chance < 1 else f"{chance:.1%}"
+
+
 def duration(seconds: float) -> str:
     for noun, length in (("year", 31_557_600), ("day", 86_400), ("hour", 3600), ("minute", 60)):
         if seconds >= 2 * length:

@@ -28,6 +28,13 @@ class Observation(NamedTuple):
         gone += bytes(card for card in played if card not in (NO_CARD, UNKNOWN))
         return cls(position.variant, Deal(tableau, position.waste, position.stock), gone)
 
+    @classmethod
+    def undealt(cls, variant: Variant) -> "Observation":
+        """What the rules alone tell of an opening."""
+        tableau = bytes(WILD if spot.wild else UNKNOWN for spot in variant.layout.spots)
+        waste = variant.pack.named_waste or bytes([UNKNOWN]) * variant.has_first_waste
+        return cls(variant, variant.deal(tableau + waste + bytes([UNKNOWN]) * variant.stock_size))
+
     @property
     def position(self) -> Position:
         """Play from here. No unknown card can be taken."""

@@ -98,10 +98,7 @@ def _player(strategy: Strategy, variant: Variant) -> Player:
 
 @lru_cache(maxsize=64)
 def _opening(variant: Variant) -> _Opening:
-    layout, scoring, named = variant.layout, variant.scoring, variant.pack.named_waste
-    tableau = bytes(WILD if spot.wild else UNKNOWN for spot in layout.spots)
-    waste = named or bytes([UNKNOWN]) * variant.has_first_waste
-    deal = variant.deal(tableau + waste + bytes([UNKNOWN]) * variant.stock_size)
+    layout, scoring, known = variant.layout, variant.scoring, Observation.undealt(variant)
     face_up, peaks = words([layout.face_up, layout.peaks]).tolist()
     points = _Points(
         np.array([scoring.for_take(earlier) for earlier in range(layout.size)], np.int64),
@@ -109,8 +106,7 @@ def _opening(variant: Variant) -> _Opening:
         np.array([scoring.for_win(left) for left in range(variant.stock_size + 1)], np.int64),
         peaks,
     )
-    known = Observation(variant, deal)
-    return _Opening(View.of(known), Turn.of(known), face_up, deal.waste == UNKNOWN, points)
+    return _Opening(View.of(known), Turn.of(known), face_up, known.deal.waste == UNKNOWN, points)
 
 
 @kernel

@@ -1,0 +1,152 @@
+"""`tripeaks advise`."""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import replace
+from itertools import chain, islice
+from typing import TYPE_CHECKING
+
+import click
+
+from tripeaks_cli.analysis.wording import as_read, counted, percent
+from tripeaks_cli.cli.shared import (
+    after_option,
+    board_flags,
+    json_flag,
+    open_source,
+    print_json,
+    say,
+    worker_flags,
+)
+from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.game.cards import DRAW, UNKNOWN
+from tripeaks_cli.game.notation import spell_move
+from tripeaks_cli.game.position import Position
+from tripeaks_cli.options import DEFAULT_EFFORT, BoardOptions
+
+if TYPE_CHECKING:
+    from tripeaks_cli.analysis.advice.chances import MoveChance
+    from tripeaks_cli.game.observation import Observation
+    from tripeaks_cli.jobs.advise import BoardAdvice
+    from tripeaks_cli.jobs.runner import Workers
+
+
+@click.command("advise")
+@click.argument("boards", required=False)
+@click.option("--blind", is_flag=True, help="First hide the cards that a player could not see.")
+@click.option(
+    "--follow",
+    is_flag=True,
+    help="Go along with a game in another window: name moves, and ask for the cards that turn up. "
+    "Without BOARDS it asks for the first cards too.",
+)
+@click.option("--seed", default=0, metavar="S", show_default=True, help="Seeds an estimate.")
+@after_option
+@json_flag
+@board_flags
+@worker_flags()
+def command(
+    boards: str | None,
+    blind: bool,
+    follow: bool,
+    seed: int,
+    after: str,
+    as_json: bool,
+    options: BoardOptions,
+    workers: Workers,
+) -> None:
+    """Give each legal move in BOARDS its chance of a win, best first.
+
+    In a typed position, ?? is a card not seen, and -- one that is gone. The chances are exact
+    where few cards are unknown, and estimates elsewhere.
+
+    \b
+    Examples:
+      tripeaks advise stuck.txt
+      tripeaks advise 42 --blind --after "5S 4S d"
+      tripeaks advise --follow
+    """
+    if follow:
+        if as_json:
+            raise click.UsageError("give --follow or --json, not both")
+        _follow(boards, options, workers, after, blind, seed)
+        return
+    if boards is None:
+        raise click.UsageError("give BOARDS, or --follow to be asked for the cards")
+    from tripeaks_cli.jobs.advise import advise
+
+    source = open_source(boards, options, positions=True)
+    # Answers on the terminal show the progress themselves, and would tear a bar.
+    workers = replace(workers, progress=not sys.stdout.isatty())
+    answers = advise(source, workers, after, blind=blind, seed=seed)
+    first = list(islice(answers, 2))
+    read = _as_read(first[0].start.known, blind) if len(first) == 1 and source.is_typed else ""
+    if read and as_json:
+        say(read)
+    for count, answer in enumerate(chain(first, answers)):
+        if as_json:
+            print_json(answer.to_json())
+        else:
+            print("\n" * bool(count) + _as_text(answer, read))
+
+
+def _as_read(known: Observation, blind: bool) -> str:
+    return as_read((known.blind() if blind else known).position)
+
+
+def _follow(
+    boards: str | None, options: BoardOptions, workers: Workers, after: str, blind: bool, seed: int
+) -> None:
+    if boards == "-" or not sys.stdin:
+        raise TripeaksError("--follow reads cards from standard input: give BOARDS another way")
+    if boards is None and after:
+        raise click.UsageError("--after needs BOARDS")
+    from tripeaks_cli.game.choice import choose_variant
+    from tripeaks_cli.game.observation import Observation
+    from tripeaks_cli.jobs.advise import known_at
+    from tripeaks_cli.jobs.boards import board_starts
+    from tripeaks_cli.play.follow import follow
+
+    read = ""
+    if boards is None:
+        names = ("wrap", "queens_on_kings", "stock", "scoring")
+        rules = {name: getattr(options, name) for name in names}
+        known = Observation.undealt(choose_variant(options.game, **rules))
+    else:
+        source = open_source(boards, options, positions=True)
+        start, *more = islice(board_starts(source, workers, after), 2)
+        if more:
+            raise TripeaksError("--follow takes one board")
+        known = known_at(start, blind)
+        read = _as_read(start.known, blind) if source.is_typed else ""
+    print(*filter(None, [str(known.variant), read]), sep="\n")
+    follow(known, seed, options.effort or DEFAULT_EFFORT, sys.stdin.buffer, sys.stdout)
+
+
+def _as_text(answer: BoardAdvice, read: str) -> str:
+    position = answer.known.position
+    lines = [f"Board {answer.start.number}: {position.variant}", read, _heading(answer)]
+    lines += [_row(position, move) for move in answer.advice.moves]
+    in_sight = [position.waste, *(position.deal.tableau[s] for s in position.open_spots())]
+    if UNKNOWN in in_sight:
+        lines.append(
+            "An open card or the waste card is unknown: type it in, as it may allow a take."
+        )
+    return "\n".join(filter(None, lines))
+
+
+def _heading(answer: BoardAdvice) -> str:
+    if not answer.advice.moves:
+        return "No move is left." if answer.known.position.tableau else "The board is cleared."
+    unknown = counted(answer.known.unknown_count, "card")
+    if answer.advice.exact:
+        return f"Exact chances of a win under best play, with {unknown} unknown:"
+    return f"Estimated chances of a win, with {unknown} unknown (best play wins more often):"
+
+
+def _row(position: Position, chance: MoveChance) -> str:
+    move, (low, high) = chance.move, chance.ci95
+    place = "draw" if move == DRAW else position.variant.layout.describe(move)
+    interval = f"  (95% interval {percent(low)} to {percent(high)})" * (low != high)
+    return f"  {spell_move(position, move):<6}{place:<16}{percent(chance.win_chance):>6}{interval}"

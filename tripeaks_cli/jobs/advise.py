@@ -1,0 +1,73 @@
+"""Each legal move of each board, with its chance of a win."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from tripeaks_cli.analysis.advice.chances import Advice, advice_for
+from tripeaks_cli.boards.source import Source
+from tripeaks_cli.game.cards import DRAW, spell
+from tripeaks_cli.game.notation import spell_move
+from tripeaks_cli.game.observation import Observation
+from tripeaks_cli.jobs.boards import Start, refuse_provisional, starts_in
+from tripeaks_cli.jobs.facts import complete
+from tripeaks_cli.jobs.runner import Workers
+from tripeaks_cli.rows.batch import Batch
+from tripeaks_cli.rows.columns import json_number
+from tripeaks_cli.rows.origin import Origin
+
+_SECONDS = 0.2  # roughly, for one board
+
+
+@dataclass(frozen=True)
+class BoardAdvice:
+    origin: Origin
+    start: Start
+    known: Observation  # all that the advice rests on
+    advice: Advice
+
+    def to_json(self) -> dict[str, Any]:
+        position = self.known.position
+        return {
+            "number": json_number(self.start.number),
+            **self.origin.game_json(),
+            "deal": spell(self.origin.variant.line(self.known.deal)),
+            "exact": self.advice.exact,
+            "moves": [
+                {
+                    "move": spell_move(position, move),
+                    "spot": None if move == DRAW else move,
+                    "win_chance": win_chance,
+                    "ci95": list(ci95),
+                }
+                for move, win_chance, ci95 in self.advice.moves
+            ],
+        }
+
+
+def known_at(start: Start, blind: bool) -> Observation:
+    """What is known after any --after."""
+    known = Observation.of(start.position, start.known.gone)
+    return known.blind() if blind else known
+
+
+def advise(
+    source: Source, workers: Workers, after: str = "", *, blind: bool = False, seed: int = 0
+) -> Iterator[BoardAdvice]:
+    """`source` may hold positions."""
+    with workers.start() as runner:
+        batches = source.batches(runner.batch_size(_SECONDS, source.total))
+        runner.track(source.total)
+        for answers in runner.map(partial(_advise, after, blind, seed), batches):
+            yield from answers
+
+
+def _advise(after: str, blind: bool, seed: int, batch: Batch) -> list[BoardAdvice]:
+    batch, answers = complete(batch, ()), []
+    refuse_provisional(batch)
+    for start in starts_in(batch, after):
+        known = known_at(start, blind)
+        advice = advice_for(known, seed, batch.origin.effort)
+        answers.append(BoardAdvice(batch.origin, start, known, advice))
+    return answers
