@@ -1,28 +1,57 @@
-"""Rebuild solvability.csv: the share of first shuffles that can be cleared, for each rule set."""
+"""Rebuild solvability.csv: the share of first shuffles that can be cleared, for each game.
+
+It takes about an hour of one core. Counts are kept in build/solvability/, so a stopped run resumes.
+"""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
 import tripeaks_cli
 
-BOARDS = {"tripeaks": 5_000_000, "golf": 200_000}
-SWITCHES = ((True, True), (False, True), (False, False))
+CHECKPOINTS = Path(__file__).parent.parent / "build" / "solvability"
 
 
-def solvability(game: str, wrap: bool, queens_on_kings: bool) -> dict[str, object]:
+class Count(NamedTuple):
+    game: str
+    wrap: bool
+    queens_on_kings: bool
+    numbering: str
+    boards: int
+
+
+COUNTS = (
+    Count("tripeaks", True, True, "native", 100_000_000),
+    Count("tripeaks", False, True, "native", 20_000_000),
+    Count("tripeaks", False, False, "native", 20_000_000),
+    Count("golf", True, True, "native", 1_000_000),
+    Count("golf", False, True, "native", 1_000_000),
+    Count("golf", False, False, "native", 1_000_000),
+    Count("black-hole", True, True, "pysolfc", 50_000),
+    Count("all-in-a-row", True, True, "pysolfc", 20_000),
+)
+
+
+def solvability(count: Count) -> dict[str, object]:
+    settings = count._asdict()
     figures = tripeaks_cli.stats(
-        f"1-{BOARDS[game]}", game=game, wrap=wrap, queens_on_kings=queens_on_kings, progress=True
+        range(1, settings.pop("boards") + 1),
+        rate_only=True,
+        checkpoint=CHECKPOINTS / f"{count.game}-{count.wrap}-{count.queens_on_kings}.json",
+        progress=True,
+        **settings,
     )
     low, high = figures["ci95"]
-    kept = ("game", "wrap", "queens_on_kings", "first", "last", "boards", "unsolvable")
+    kept = (*settings, "first", "last", "boards", "unsolvable", "undecided")
     return {name: figures[name] for name in kept} | {
-        "solvable_rate": 1 - figures["unsolvable_rate"],
+        "solvable_rate": 1 - (figures["unsolvable"] + figures["undecided"]) / figures["boards"],
         "ci95_low": 1 - high,
         "ci95_high": 1 - low,
     }
 
 
 if __name__ == "__main__":
-    table = pd.DataFrame(solvability(game, *switches) for game in BOARDS for switches in SWITCHES)
-    table.to_csv(Path(__file__).with_suffix(".csv"), index=False, float_format="%.5f")
+    CHECKPOINTS.mkdir(parents=True, exist_ok=True)
+    table = pd.DataFrame(map(solvability, COUNTS))
+    table.to_csv(Path(__file__).with_suffix(".csv"), index=False, float_format="%.6f")

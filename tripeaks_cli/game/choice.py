@@ -69,29 +69,35 @@ class GameChoice:
         if own is not None and self._file is None:
             return own
         rules = {name: stated[name] for name in _OVERRIDES if name in stated} | self._rules
-        file = self._file or _named(stated, place)
-        with located(place) if place and self._file is None else nullcontext():
-            variant = _overridden(file, rules)
-        self._check_same_game(variant, stated, rules, place)
-        return own or variant
-
-    def _check_same_game(
-        self, variant: Variant, stated: Mapping[str, Any], rules: dict[str, Any], place: str
-    ) -> None:
-        name = stated.get("game", variant.name)
-        if "game_key" in stated:
-            same = stated["game_key"] == variant.key
-        elif "game" in stated and name in BUILT_IN:
-            same = False
-            with suppress(TripeaksError):  # rules that only one of the two can have
-                same = _overridden(built_in(name), rules) == variant
+        if self._file is None:
+            file = _named(stated, place)
+            with located(place) if place else nullcontext():
+                variant = _overridden(file, rules)
         else:
-            same = name == variant.name
-        if not same:
-            which = f"another game named {name}" if name == variant.name else name
-            raise contradiction(f"--game {self._game}", place, "game", which)
+            variant = self._from_file(self._file, stated, rules, place)
         if stated.get("scoring", variant.scoring.name) != variant.scoring.name:
             raise contradiction(f"--game {variant.name}", place, "scoring", stated["scoring"])
+        return own or variant
+
+    def _from_file(
+        self, file: GameFile, stated: Mapping[str, Any], rules: dict[str, Any], place: str
+    ) -> Variant:
+        """The game that `--game` names, if it is the one stated. A renamed file still is."""
+        name = stated.get("game", file.definition["name"])
+        renamed = name != file.definition["name"]
+        # Another game may not even take the stated rules.
+        with suppress(TripeaksError) if renamed else nullcontext():
+            variant = _overridden(file, rules)
+            if "game_key" in stated:
+                same = stated["game_key"] == variant.key
+            elif "game" in stated and name in BUILT_IN:
+                same = dealt_alike(variant, usual_variant(name))
+            else:
+                same = not renamed
+            if same:
+                return variant
+        which = name if renamed else f"another game named {name}"
+        raise contradiction(f"--game {self._game}", place, "game", which)
 
 
 def choose_variant(game: PathLike | None = None, **rules: Any) -> Variant:

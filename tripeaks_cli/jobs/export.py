@@ -117,7 +117,7 @@ def _check_rules(origin: Origin, form: str, names: Sequence[str]) -> None:
     """Refuse a format that cannot hold the game, and warn if reading back would need flags."""
     variant = origin.variant
     if not holds_game(form, variant):
-        games = "Golf, Black Hole and All in a Row" if form == "pysol" else "Golf"
+        games = "Black Hole, All in a Row and Golf" if form == "pysol" else "Golf"
         raise TripeaksError(f"the {form} format holds {games} boards only, not {variant}")
     if form == "line":
         names = origin.usual_constants(with_definition=False)
