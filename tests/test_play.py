@@ -2,27 +2,38 @@
 
 import json
 import random
+import re
 import subprocess
+from pathlib import Path
 
 import pytest
-from support import (
-    GOLF,
-    TRIPEAKS,
-    deck_of,
-    each_game,
-    each_rules,
-    legal_moves,
-    random_deck,
-    start,
-)
+from support import DATA, GOLF, TRIPEAKS, deck_of, each_game, each_rules, start
 
 import tripeaks_cli
 from tripeaks_cli.game.cards import CARD_NAMES, spell
-from tripeaks_cli.game.position import Position
-from tripeaks_cli.game.rules import Rules
-from tripeaks_cli.play.game import Game
-from tripeaks_cli.solver.draws import Lines, solve
-from tripeaks_cli.solver.inputs import Positions
+from tripeaks_cli.game.choice import choose_variant
+from tripeaks_cli.game.notation import spell_move
+from tripeaks_cli.game.observation import Observation
+from tripeaks_cli.options import Numbering
+from tripeaks_cli.play.game import Board, Game
+from tripeaks_cli.rows.origin import Origin
+
+GAMES = DATA / "games"
+FANS = choose_variant(GAMES / "fans.json")
+
+
+def game_of(variant, line, *, undo=True):
+    origin = Origin(variant, Numbering.IMPORTED, True)
+    return Game(Board(origin, 1, Observation(variant, variant.deal(line))), undo=undo)
+
+
+def shuffled(variant, dice):
+    return bytes(dice.sample(variant.pack.shuffled, variant.line_length))
+
+
+def saved(**keys):
+    Path("small.json").write_text(json.dumps({"decks": 2, **keys}))
+    return "--game small.json"
 
 
 @each_game
@@ -36,26 +47,21 @@ def test_solved_lines_win_with_the_score_reported(cli, game):
 
 @each_game
 def test_following_hints_alone_wins(game):
-    rules = Rules.of(game)
-    deals = tripeaks_cli.load("1-200", game=game).deal
-    games = [Game(1, Position.opening(rules, deck_of(deal)), undo=False) for deal in deals]
-    # All games ask together, which is far quicker; a few ask alone, to show that it is the same.
-    while playing := [g for g in games if g.position.status == "playing"]:
-        lines = solve(Positions.of([g.position for g in playing]), Lines.WINNING).lines
-        hints = [int(line[line <= 52][0]) for line in lines]
-        assert [g.advice().move for g in playing[:2]] == hints[:2]
-        for one, hint in zip(playing, hints, strict=True):
-            one.play(hint)
-    assert {g.position.status for g in games} == {"won"}
+    variant = choose_variant(game)
+    for deal in tripeaks_cli.load("1-200", game=game).deal:
+        played = game_of(variant, deck_of(deal), undo=False)
+        while played.position.status == "playing":
+            played.play(played.hint().move)
+        assert played.position.status == "won"
 
 
 @each_rules
 def test_undo_to_the_start_gives_back_the_opening(rules):
     dice = random.Random(7)
     for _ in range(30):
-        opening = Position.opening(rules, random_deck(dice))
-        game, passed = Game(1, opening, undo=True), []
-        while (moves := legal_moves(game.position)) and dice.random() < 0.97:
+        game = game_of(rules, shuffled(rules, dice))
+        opening, passed = game.position, []
+        while (moves := game.position.legal_moves()) and dice.random() < 0.97:
             passed.append(game.position)
             game.play(dice.choice(moves))
         while passed:
@@ -64,23 +70,29 @@ def test_undo_to_the_start_gives_back_the_opening(rules):
         assert game.position == opening
 
 
-@pytest.mark.parametrize("rules", [TRIPEAKS, GOLF], ids=str)
+@pytest.mark.parametrize("variant", [TRIPEAKS, GOLF, FANS], ids=str)
 @pytest.mark.parametrize("form", ["", "--json"])
-def test_unseen_cards_make_no_difference(cli, rules, form):
+def test_unseen_cards_make_no_difference(cli, variant, form):
     dice = random.Random(8)
     for _ in range(8):
-        deck, words = random_deck(dice), []
-        game = Game(1, Position.opening(rules, deck), undo=True)
+        deck, words = shuffled(variant, dice), []
+        game = game_of(variant, deck)
         for _ in range(dice.randrange(16)):
-            game.play(move := dice.choice(legal_moves(game.position)))
-            words.append(spell([move]))
-        unseen = [card for card in deck if card not in game.seen]
-        words += ["undo"] * (len(words) // 2) + [CARD_NAMES[card] for card in unseen if form]
-        hidden = spell(unseen).split()
+            move = dice.choice(game.position.legal_moves())
+            words.append(spell_move(game.position, move))
+            game.play(move)
+        spots = range(variant.layout.size)
+        down = [s for s in spots if not any(past.is_face_up(s) for past in game.history)]
+        places = [*down, *range(variant.stock_start + game.position.draws, len(deck))]
+        unseen = [deck[place] for place in places]
+        words += ["undo"] * (len(words) // 2)
+        if form:
+            words += [*(CARD_NAMES[card] for card in unseen), *(f"AC@{spot}" for spot in down)]
+        hidden = [CARD_NAMES[card] for card in unseen if deck.count(card) == unseen.count(card)]
         dice.shuffle(unseen)
-        other = bytes(card if card in game.seen else unseen.pop() for card in deck)
+        other = bytes(unseen.pop() if place in places else card for place, card in enumerate(deck))
         one, two = (
-            cli(f"play --undo --game {rules.game} {form}", spell(d), stdin=" ".join(words)).out
+            cli(f"play --undo {form}", *variant.flags, spell(d), stdin=" ".join(words)).out
             for d in (deck, other)
         )
         assert one == two
@@ -163,3 +175,69 @@ def test_replies_are_flushed_one_by_one():
         assert json.loads(game.stdout.readline())["stock"] == 22
         game.stdin.close()
     assert game.returncode == 0
+
+
+def test_letters_stand_for_commands(cli):
+    assert cli("play 42", stdin="d h C u").out == cli("play 42", stdin="d hint check undo").out
+
+
+@pytest.mark.parametrize("name", ["crown.toml", "fans.json", "no-stock.toml", "scored.toml"])
+def test_solved_lines_win_any_game(cli, name):
+    answers = cli("solve 1-10 --json --game", GAMES / name).lines()
+    script = " next ".join(answer["solution"] for answer in answers)
+    states = cli("play 1-10 --json --game", GAMES / name, stdin=script).lines()
+    won = [state["score"] for state in states if state["status"] == "won"]
+    assert won == [answer["score"] for answer in answers]
+
+
+def test_twins_an_empty_waste_and_the_cards_gone(cli):
+    flags = saved(rows=["  #", "# # #"], stock=2, first_waste="none")
+    script = "7H h 7H@3 d undo undo"
+    opening, twins, hint, took, drew, undone, _ = cli(
+        f"play --json {flags}", "8S 7H 9C 7H 8S 6D", stdin=script
+    ).lines()
+    assert (opening["waste"], opening["playable"]) == (None, ["7H@1", "9C", "7H@3"])
+    assert "write 7H@1 or 7H@3" in twins["error"] and hint["hint"] in [*opening["playable"], "d"]
+    assert (took["gone"], drew["gone"]) == ([], ["7H"])
+    # The 8S under the 9C is another card than the one just seen.
+    assert (undone["remembered"], undone["tableau"][0]) == ({"4": "8S"}, "??")
+
+
+def test_the_ending_follows_the_scoring(cli):
+    flags = saved(rows=["# #"], stock=2, scoring={"peaks": [5], "clear": 30, "stock_left": 4})
+    out = cli(f"play {flags}", "2C 3C AC 9D 9H", stdin="2C 3C").out
+    assert "Score 46, with 5 for peaks, 30 for clearing the board and 8 for the stock saved." in out
+    plain = cli(f"play {saved(rows=['# #'], stock=0, scoring={})}", "2C 3C AC", stdin="2C 3C").out
+    assert "Score 3. Longest chain 2." in plain
+
+
+def test_a_layout_too_wide_to_draw_lists_its_open_cards(cli):
+    out = cli(f"play 1 --raw {saved(rows=['# ' * 30], stock=5)}").out
+    assert "  Open  " in out and max(map(len, out.splitlines())) < 80
+    assert len(re.findall(r"[\[*]\w\w[\]*]", out)) == 30 + 1
+
+
+def test_after_takes_a_rank_alone(cli):
+    assert cli("play 42 --after", "5 4").out == cli("play 42 --after", "5S 4S").out
+
+
+def test_a_position_is_played_if_all_its_cards_are_known(cli, refused):
+    Path("mid.txt").write_text(cli("show 42 --after", "5S 4S d").out)
+    played = cli("play mid.txt --json --record", stdin=cli("solve mid.txt --moves").out)
+    first, *_, last = played.lines()
+    assert (first["stock"], sorted(first["gone"])) == (22, ["4S", "5S", "6D"])
+    assert last["status"] == "won" and "Not recorded" in played.err
+    Path("unseen.json").write_text(json.dumps(first))
+    assert "advise" in refused("play unseen.json")
+
+
+def test_an_undecided_number_is_refused_or_passed_over(cli, refused):
+    flags = ("--game", GAMES / "field.toml", "--effort", 500)
+    rows = cli("export 1-12 --format jsonl --columns number,solvable", *flags).lines()
+    decided = [row["number"] for row in rows if row["solvable"]]
+    undecided = next(row["number"] for row in rows if row["number"] > decided[0] and not row["solvable"])
+    for command in (f"show {undecided}", f"play {undecided}", f"play 1-12 --board {undecided}"):
+        assert "--raw" in refused(command, *flags)
+    assert cli(f"play {undecided} --raw --json", *flags).json()["number"] == undecided
+    states = cli("play 1-12 --json", *flags, stdin="next " * (len(decided) - 1)).lines()
+    assert [state["number"] for state in states] == decided

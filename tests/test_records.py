@@ -1,6 +1,8 @@
 import json
 import os
+import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from support import ALL_RULES, DATA, posix_only, start
@@ -43,8 +45,8 @@ def test_a_lost_game_sets_no_fewest_moves(cli):
 def test_games_ending_at_once_lose_nothing(cli):
     games = {}
     for rules in ALL_RULES[:4]:
-        game = start(f"play 3 --json --record {' '.join(rules.flags())}", stdin=subprocess.PIPE)
-        games[game] = tripeaks_cli.solve(3, **rules.as_dict())["solution"]
+        game = start(f"play 3 --json --record {' '.join(rules.flags)}", stdin=subprocess.PIPE)
+        games[game] = cli("solve 3 --moves", *rules.flags).out
     for game in games:
         game.stdout.readline()
     for game, line in games.items():
@@ -56,7 +58,7 @@ def test_games_ending_at_once_lose_nothing(cli):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [("{", "damaged"), ('{"records": [1]}', "damaged"), ('{"format_version": 2}', "newer")],
+    [("{", "damaged"), ('{"records": [1]}', "damaged"), ('{"format_version": 3}', "newer")],
 )
 def test_an_unreadable_store_is_kept_and_play_goes_on(cli, refused, content, cause):
     store_path().parent.mkdir()
@@ -102,3 +104,54 @@ def test_a_pipe_as_the_store(refused):
     store_path().parent.mkdir()
     os.mkfifo(store_path())
     assert "not an ordinary file" in refused("records")
+
+
+def win_with(cli, *flags, before=""):
+    cli("play 1 --record", *flags, stdin=f"{before} {cli('solve 1 --moves', *flags).out}")
+
+
+def stored_version():
+    return json.loads(store_path().read_text())["format_version"]
+
+
+def test_games_are_kept_apart_by_content_and_not_by_name(cli):
+    for folder, stock in (("a", 20), ("b", 21)):
+        Path(folder).mkdir()
+        Path(folder, "mine.toml").write_text(f'rows = [" #", "# #"]\nstock = {stock}')
+        win_with(cli, "--game", f"{folder}/mine.toml")
+    os.rename("a/mine.toml", "renamed.toml")
+    win_with(cli, "--game", "renamed.toml")
+    assert [entry["stock_size"] for entry in cli("records --json").lines()] == [20, 21]
+    assert cli("records --json --game renamed.toml").json()["stock_size"] == 20
+    assert cli("records --json --game b/mine.toml").json()["stock_size"] == 21
+    assert len(cli("records --json --game mine").lines()) == 2
+    assert cli("records --json --game golf").lines() == []
+
+
+def test_the_file_stays_in_format_1_while_it_can(cli, refused):
+    Path("copy.json").write_text(cli("games golf --json").out.replace('"golf"', '"copy"'))
+    win_with(cli, "--game", "copy.json")
+    win_with(cli, "--game", "golf", "--wrap")
+    before = cli("records --json --game golf").lines()
+    assert stored_version() == 1 and len(before) == 2
+    win_with(cli, "--game", "golf", "--scoring", "microsoft")
+    *kept, added = cli("records --json --game golf").lines()
+    assert stored_version() == 2 and kept == before and added["scoring"] == "microsoft"
+    assert "unknown game" in refused("records --game glof")
+
+
+@pytest.mark.parametrize(("before", "hinted"), [("d u", False), ("h", True), ("c restart", True)])
+def test_a_game_with_hints_is_marked(cli, before, hinted):
+    win_with(cli, before=before)
+    assert cli("records --json").json()["best_score"]["hinted"] == hinted
+    assert ("board 1, with hints" in cli("records").out) == hinted
+
+
+def test_format_2_opens_whole_and_takes_more(cli):
+    store_path().parent.mkdir()
+    shutil.copy(DATA / "format-2" / "records.json", store_path())
+    before = cli("records --json").lines()
+    assert [(e["game"], e["best_score"]["value"], e["best_score"]["hinted"]) for e in before] == @SAMPLE@
+    assert cli("records --json --game", DATA / "format-2" / "game.toml").json() == before[2]
+    win_with(cli, "--game", "golf")
+    assert cli("records --json").lines()[:3] == before and stored_version() == 2

@@ -1,64 +1,47 @@
-"""The command that `play` prints on quitting names the deal that was being played."""
+"""The command that resumes a game names the same deal of the same game."""
 
 import shlex
-import sys
 from pathlib import Path
 
 import pytest
-from support import posix_only
+from support import DATA, posix_only
 
-import tripeaks_cli
-from tripeaks_cli.cli.program import run
-from tripeaks_cli.game.cards import spell
-from tripeaks_cli.play import terminal
+from tripeaks_cli.boards.opening import open_boards
+from tripeaks_cli.cli.resume import resume_command
+from tripeaks_cli.options import BoardOptions
+from tripeaks_cli.play.game import Game
+from tripeaks_cli.play.playlist import playlist
 
 pytestmark = posix_only
+FANS = str(DATA / "games" / "fans.json")
 
 
-@pytest.fixture
-def quit_at_once(capsys, monkeypatch):
-    """Start a game as if at a terminal, and give its deal and the words that resume it."""
-    seen = []
-
-    def play(session, resume, greeting):
-        seen.append((spell(session.game.position.deck), shlex.split(resume(session.game))[2:]))
-
-    monkeypatch.setattr(terminal, "play_at_terminal", play)
-
-    def start(*words):
-        with monkeypatch.context() as patch:
-            for stream in (sys.stdin, sys.stdout):
-                patch.setattr(stream, "isatty", lambda: True)
-            assert run(["play", *words]) == 0
-        return seen.pop()
-
-    return start
+def resumed(cli, boards, number=None, **given):
+    """The words of the command, once it is seen to give the game back."""
+    options = BoardOptions(**given)
+    source = open_boards(boards, options, positions=True).rereadable()
+    [board, *_] = playlist(source, (), at_random=False, number=number)
+    game = Game(board)
+    for _ in range(6):
+        game.play(game.position.legal_moves()[0])
+    words = shlex.split(resume_command(boards, options, source, game))[2:]
+    assert cli("play --json", *words).json() == game.to_json()
+    return words[: words.index("--after")]
 
 
-@pytest.mark.parametrize(
-    ("rows", "begins"),
-    [
-        ([(1, "dealt")], "1 --game"),
-        ([(1, "raw")], "1 --raw --game"),
-        ([(1, "other")], "c.csv --game"),
-        ([(2, "dealt"), (1, "other")], "c.csv --board 1 --game"),
-    ],
-)
-def test_a_board_from_a_csv_file(quit_at_once, rows, begins):
-    deals = {
-        "dealt": tripeaks_cli.solve(1, game="golf")["deal"],
-        "raw": tripeaks_cli.solve(1, game="golf", raw=True)["deal"],
-        "other": tripeaks_cli.solve(9, game="golf")["deal"],
-    }
-    lines = [f"{number},0,native,golf,{deals[kind]}\n" for number, kind in rows]
-    Path("c.csv").write_text("".join(["number,redeals,numbering,game,deal\n", *lines]))
-    deal, words = quit_at_once("c.csv", "--board", "1")
-    assert deal == deals[rows[-1][1]] and " ".join(words).startswith(begins)
-    assert quit_at_once(*words)[0] == deal
+def test_by_number(cli):
+    assert resumed(cli, "5-9", 7, stock=15, raw=True) == ["7", "--raw", "--stock", "15"]
+    assert resumed(cli, "3", game=FANS, wrap=False) == ["3", "--game", FANS, "--no-wrap"]
+    words = resumed(cli, "2", game="black-hole", numbering="pysolfc", effort=900)
+    assert words == ["2", "--numbering", "pysolfc", "--game", "black-hole", "--effort", "900"]
 
 
-@pytest.mark.parametrize(
-    ("given", "resumed"), [("7 --raw", "7 --raw"), ("#ms24", "24 --numbering pysolfc")]
-)
-def test_a_numbered_board(quit_at_once, given, resumed):
-    assert quit_at_once(*given.split())[1] == resumed.split()
+def test_a_game_that_only_its_catalogue_knows(cli):
+    cli("generate 1-4 -o fans.parquet --game", FANS)
+    assert resumed(cli, "fans.parquet", 3) == ["fans.parquet", "--board", "3"]
+
+
+@pytest.mark.parametrize("flag", ["stock_reversed", "open_row_first"])
+def test_a_typed_board_keeps_its_order(cli, flag):
+    Path("typed.txt").write_text(cli("export 1 --format line").out)
+    assert resumed(cli, "typed.txt", **{flag: True}) == ["typed.txt", f"--{flag.replace('_', '-')}"]

@@ -8,11 +8,14 @@ import signal
 import pexpect
 import pyte
 import pytest
-from support import GOLF, PROGRAM, TRIPEAKS, deck_of, posix_only, wait_until
+from support import DATA, GOLF, PROGRAM, TRIPEAKS, deck_of, posix_only, wait_until
 
 import tripeaks_cli
-from tripeaks_cli.game.cards import CARD_BY_NAME
-from tripeaks_cli.play.drawing import key_of
+from tripeaks_cli.game.cards import DRAW
+from tripeaks_cli.game.choice import choose_variant
+from tripeaks_cli.game.notation import read_line
+from tripeaks_cli.game.position import Position
+from tripeaks_cli.play.keys import keys_of
 
 pytestmark = posix_only
 GOLD, BLUE = "ffd700", "005fd7"
@@ -59,11 +62,11 @@ class Terminal:
         return after, self.child.exitstatus
 
 
-def winning_keys(rules, number):
-    answer = tripeaks_cli.solve(number, **rules.as_dict())
-    deck = deck_of(answer["deal"])
-    moves = answer["solution"].split()
-    keys = [" " if m == "d" else key_of(rules.layout, deck.index(CARD_BY_NAME[m])) for m in moves]
+def winning_keys(variant, number, game=None):
+    answer = tripeaks_cli.solve(number, game=game or variant.name)
+    opening = Position.opening(variant, variant.deal(deck_of(answer["deal"])))
+    moves, _ = read_line(opening, answer["solution"])
+    keys = [" " if move == DRAW else keys_of(variant.layout)[move] for move in moves]
     return "".join(keys), answer["score"]
 
 
@@ -121,3 +124,16 @@ def test_the_terminal_is_restored_after_a_signal(number):
     assert "picked at random" in terminal.text
     terminal.child.kill(number)
     assert terminal.end()[1] == 128 + number
+
+
+def test_a_game_from_a_file_is_played_by_letters_and_resumed():
+    path = str(DATA / "games" / "fence.toml")
+    keys, _ = winning_keys(choose_variant(path), 1, path)
+    assert any(key.isalpha() for key in keys)
+    terminal = Terminal(["play", "1", "--game", path])
+    terminal.press(keys[:9] + "c", "can still be cleared")
+    terminal.child.send("q")
+    resumed = Terminal(shlex.split(terminal.end()[0].splitlines()[-1])[1:])
+    resumed.press(keys[9:].upper(), "You won board 1")
+    resumed.child.send("q")
+    resumed.end()

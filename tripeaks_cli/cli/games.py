@@ -1,0 +1,69 @@
+"""`tripeaks games`."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from tripeaks_cli.cli.shared import game_flags, json_flag, print_json
+from tripeaks_cli.errors import TripeaksError, file_errors
+from tripeaks_cli.game.files import BUILT_IN
+from tripeaks_cli.options import BoardOptions
+
+if TYPE_CHECKING:
+    from tripeaks_cli.game.variant import Variant
+
+_CATALOGUE_SUFFIXES = (".parquet", ".csv", ".jsonl")
+
+
+@click.command("games")
+@click.argument("name", metavar="[GAME]", required=False)
+@json_flag
+@game_flags
+def command(name: str | None, as_json: bool, options: BoardOptions) -> None:
+    """List the built-in games, or draw one with its spot numbers.
+
+    GAME is a built-in name, a game file, or a catalogue, which carries its game. With --json, it is
+    printed as a complete game file.
+
+    \b
+    Examples:
+      tripeaks games
+      tripeaks games valley
+      tripeaks games golf --stock 12 --json > short-golf.json
+    """
+    from tripeaks_cli.game.choice import choose_variant
+    from tripeaks_cli.play.overview import Summary, game_file_text, listing, overview
+
+    if name is not None:
+        variant = _variant(name, options)
+        print(game_file_text(variant) if as_json else "\n".join(overview(variant)))
+        return
+    if options != BoardOptions():
+        raise TripeaksError("those flags change one game: give GAME, as in `tripeaks games golf`")
+    summaries = [Summary.of(choose_variant(game)) for game in BUILT_IN]
+    if as_json:
+        for summary in summaries:
+            print_json(summary.to_json())
+    else:
+        print(*listing(summaries), sep="\n")
+
+
+def _variant(name: str, options: BoardOptions) -> Variant:
+    from tripeaks_cli.boards.opening import open_boards
+
+    is_catalogue = name.lower() not in BUILT_IN and _is_catalogue(name)
+    if is_catalogue:
+        return open_boards(Path(name), options).origin.variant
+    return replace(options, game=name).choice.variant()
+
+
+def _is_catalogue(path: str) -> bool:
+    if not os.path.isfile(path):
+        return os.path.isdir(path)
+    with file_errors("read", path), open(path, "rb") as stream:
+        return stream.read(4) == b"PAR1" or path.lower().endswith(_CATALOGUE_SUFFIXES)
