@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 from tripeaks_cli.arguments import PATH, checked
 from tripeaks_cli.boards.opening import Boards, open_boards
 from tripeaks_cli.boards.source import Source
-from tripeaks_cli.catalogue.columns import COLUMN_TYPES, NULLABLE, Fault
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import PathLike
 from tripeaks_cli.jobs import export as exporting
@@ -16,56 +15,82 @@ from tripeaks_cli.jobs import generate as generating
 from tripeaks_cli.jobs import solve as solving
 from tripeaks_cli.jobs import stats as counting
 from tripeaks_cli.jobs import verify as verifying
-from tripeaks_cli.jobs.facts import complete, estimated_seconds
+from tripeaks_cli.jobs.facts import batch_size, complete
+from tripeaks_cli.jobs.goals import Aim
 from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.jobs.selection import Filter
 from tripeaks_cli.options import BoardOptions
+from tripeaks_cli.rows.batch import Fault
+from tripeaks_cli.rows.columns import COLUMNS
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_WITH_NULLS = {int: "Int64", bool: "boolean"}  # the types of pandas that can hold a null
 
 
 class Options(TypedDict, total=False):
     """The keywords that every function takes, named after the flags."""
 
-    game: str | None
+    game: PathLike | None
     wrap: bool | None
     queens_on_kings: bool | None
+    stock: int | None
+    scoring: str | None
     numbering: str | None
     raw: bool | None
+    effort: int | None
+    stock_reversed: bool
+    open_row_first: bool
     jobs: int | None
     progress: bool
 
 
-def _open(boards: Boards, options: Options, scheduler: str | None = None) -> tuple[Source, Workers]:
+def _open(
+    boards: Boards, options: Options, scheduler: str | None = None, *, positions: bool = False
+) -> tuple[Source, Workers]:
     given: dict[str, Any] = dict(options)
     workers = Workers(given.pop("jobs", None), scheduler, given.pop("progress", False))
-    return open_boards(boards, BoardOptions(**given)), workers
+    return open_boards(boards, BoardOptions(**given), positions=positions), workers
 
 
 @checked()
 def solve(
-    board: Boards, *, goal: str = "draws", after: str = "", **options: Unpack[Options]
+    board: Boards,
+    *,
+    goal: str = "draws",
+    rank: str | int | None = None,
+    after: str = "",
+    **options: Unpack[Options],
 ) -> dict[str, Any]:
     """The verdict and best line of one board."""
-    source, workers = _open(board, options)
-    answer, *more = islice(solving.solve(source, workers, goal, after), 2)
+    source, workers = _open(board, options, positions=True)
+    answer, *more = islice(solving.solve(source, workers, Aim.of(goal, rank), after), 2)
     if more:
         raise TripeaksError("solve takes one board: use solve_many for several")
-    return answer
+    return answer.to_json()
 
 
 @checked()
 def solve_many(
-    boards: Boards, *, goal: str = "draws", after: str = "", **options: Unpack[Options]
+    boards: Boards,
+    *,
+    goal: str = "draws",
+    rank: str | int | None = None,
+    after: str = "",
+    **options: Unpack[Options],
 ) -> "pd.DataFrame":
     """The same as `solve`, with a row for each board."""
     import pandas as pd
 
-    frame = pd.DataFrame(solving.solve(*_open(boards, options), goal, after))
+    answers = solving.solve(*_open(boards, options, positions=True), Aim.of(goal, rank), after)
+    frame = pd.DataFrame(answer.to_json() for answer in answers)
     frame["number"] = frame["number"].map(int)
     counts = ("min_draws", "score", "longest_chain", "draws", "cards_left")
-    return frame.astype(dict.fromkeys(counts, "Int64"))
+    types = dict.fromkeys(counts, "Int64")
+    if frame["min_left"].isna().any():
+        types |= {"solvable": "boolean", "min_left": "Int64"}
+    return frame.astype(types)
 
 
 @checked()
@@ -76,15 +101,20 @@ def load(
     import pandas as pd
 
     source, workers = _open(boards, options)
-    wanted = {*generating.column_names(generating.extra_names(extras)), *source.facts}
-    names = [name for name in COLUMN_TYPES if name in wanted]
+    origin = source.origin
+    wanted = {*generating.column_names(origin, generating.extra_names(extras)), *source.facts}
+    names = [name for name in COLUMNS if name in wanted]
     with workers.start() as runner:
-        size = runner.batch_size(estimated_seconds(source.origin, names), source.total)
+        size = batch_size(runner, origin, source.total, names)
         runner.track(source.total)
         batches = runner.map(partial(complete, wanted=names), source.batches(size))
         frames = [pd.DataFrame({name: batch.values(name) for name in names}) for batch in batches]
-    counts = {name: "Int64" for name in names if name in NULLABLE and COLUMN_TYPES[name] is int}
-    return pd.concat([frame.astype(counts) for frame in frames], ignore_index=True)
+    with_nulls = {
+        name: _WITH_NULLS[column.kind]
+        for name, column in COLUMNS.items()
+        if name in names and column.kind in _WITH_NULLS and origin.may_be_null(name)
+    }
+    return pd.concat([frame.astype(with_nulls) for frame in frames], ignore_index=True)
 
 
 @checked()
@@ -100,7 +130,7 @@ def generate(
     """Write a catalogue: a file, or a folder if `output` is one or ends in a slash."""
     names = generating.extra_names(extras)
     source, workers = _open(boards, options, scheduler)
-    return generating.generate(source, output, names, workers, force=force)
+    return generating.generate(source, output, names, workers, force=force).to_json()
 
 
 @checked()
@@ -109,14 +139,18 @@ def verify(
     *,
     allow_unsolvable: bool = False,
     subset: bool = False,
+    scheduler: str | None = None,
     **options: Unpack[Options],
 ) -> dict[str, Any]:
     """Check boards. They are sound if `faults` is empty."""
     faults: list[Fault] = []
     count = verifying.verify(
-        *_open(boards, options), faults.append, allow_unsolvable=allow_unsolvable, subset=subset
+        *_open(boards, options, scheduler),
+        faults.append,
+        allow_unsolvable=allow_unsolvable,
+        subset=subset,
     )
-    return {"boards": count, "faults": [fault.as_dict() for fault in faults]}
+    return {"boards": count, "faults": [fault.to_json() for fault in faults]}
 
 
 @checked()
@@ -125,6 +159,7 @@ def stats(
     *,
     checkpoint: PathLike | None = None,
     plot: PathLike | None = None,
+    rate_only: bool = False,
     force: bool = False,
     scheduler: str | None = None,
     **options: Unpack[Options],
@@ -132,7 +167,9 @@ def stats(
     """How many first shuffles are unsolvable, and how many draws the rest need."""
     options["raw"] = None
     source, workers = _open(boards, options, scheduler)
-    return counting.stats(source, workers, checkpoint=checkpoint, plot=plot, force=force)
+    return counting.stats(
+        source, workers, checkpoint=checkpoint, plot=plot, force=force, rate_only=rate_only
+    ).to_json()
 
 
 @checked(output=PATH.or_none())
@@ -156,7 +193,7 @@ def export(
     source, workers = _open(boards, options)
     return exporting.export(
         source, output, workers, chosen, form=format, columns=columns, force=force
-    )
+    ).to_json()
 
 
 @checked()

@@ -1,17 +1,14 @@
-"""The counts behind `stats`, which add up over batches, and the figures made from them."""
+"""The counts behind `stats`, which add up over batches."""
 
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
-from tripeaks_cli.analysis.intervals import wilson
-from tripeaks_cli.catalogue.columns import Batch, Origin, json_number
-from tripeaks_cli.options import GRADES
+from tripeaks_cli.rows.batch import Batch
+from tripeaks_cli.rows.columns import NULL
 from tripeaks_cli.stored_files import is_count
-from tripeaks_cli.version import __version__
 
 
 @dataclass
@@ -19,29 +16,34 @@ class Tally:
     boards: int = 0
     first: int | None = None
     last: int | None = None
-    # The solvable boards by their fewest draws: first shuffles only, then as stored.
+    # The solvable boards by their fewest draws, or under NULL: first shuffles only, then as stored.
     first_shuffles: Counter[int] = field(default_factory=Counter)
     stored: Counter[int] = field(default_factory=Counter)
     grades: Counter[str] = field(default_factory=Counter)
+    undecided_first_shuffles: int = 0
+    undecided_stored: int = 0
 
     @classmethod
     def of(cls, batch: Batch) -> "Tally":
         columns = batch.columns
-        solvable = columns["solvable"] != 0
+        solvable, undecided = columns["solvable"] == 1, columns["solvable"] == NULL
+        is_first = columns["redeals"] == 0
+        min_draws = columns.get("min_draws", np.full(len(batch), NULL))
+        grades = columns["difficulty"].tolist() if "difficulty" in columns else []
 
         def histogram(rows: Any) -> Counter[int]:
-            draws, counts = np.unique(columns["min_draws"][rows], return_counts=True)
+            draws, counts = np.unique(min_draws[rows], return_counts=True)
             return Counter(dict(zip(draws.tolist(), counts.tolist(), strict=True)))
 
         return cls(
-            len(batch),
-            int(columns["number"].min()),
-            int(columns["number"].max()),
-            histogram(solvable & (columns["redeals"] == 0)),
-            histogram(solvable),
-            Counter(
-                filter(None, columns["difficulty"].tolist() if "difficulty" in columns else ())
-            ),
+            boards=len(batch),
+            first=int(columns["number"].min()),
+            last=int(columns["number"].max()),
+            first_shuffles=histogram(solvable & is_first),
+            stored=histogram(solvable),
+            grades=Counter(filter(None, grades)),
+            undecided_first_shuffles=int((undecided & is_first).sum()),
+            undecided_stored=int(undecided.sum()),
         )
 
     def __add__(self, other: "Tally") -> "Tally":
@@ -53,10 +55,12 @@ class Tally:
             self.first_shuffles + other.first_shuffles,
             self.stored + other.stored,
             self.grades + other.grades,
+            self.undecided_first_shuffles + other.undecided_first_shuffles,
+            self.undecided_stored + other.undecided_stored,
         )
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any], stock_size: int) -> "Tally":
+    def from_json(cls, saved: dict[str, Any], draws: range) -> "Tally":
         """The reverse of `vars`, after a trip through JSON. A ValueError says what cannot be."""
         boards, first, last = (saved.get(name) for name in ("boards", "first", "last"))
         if not is_count(boards):
@@ -64,43 +68,20 @@ class Tally:
         if boards and not (is_count(first) and is_count(last) and boards <= last - first + 1):
             raise ValueError("first and last do not span its boards")
         first_shuffles, stored = (
-            _by_draws(_counter(saved, name), stock_size) for name in ("first_shuffles", "stored")
+            _by_draws(_counter(saved, name), draws) for name in ("first_shuffles", "stored")
         )
         grades = _counter(saved, "grades")
-        if max(stored.total(), grades.total()) > boards or not first_shuffles <= stored:
+        undecided = [saved.get(f"undecided_{which}", 0) for which in ("first_shuffles", "stored")]
+        if (
+            not all(map(is_count, undecided))
+            or undecided != sorted(undecided)
+            or max(stored.total() + undecided[1], grades.total()) > boards
+            or not first_shuffles <= stored
+        ):
             raise ValueError("its counts do not add up")
-        return cls(boards, first, last, first_shuffles, stored, grades) if boards else cls()
-
-    def figures(self, origin: Origin, *, with_stored: bool = False) -> dict[str, Any]:
-        """The object that `stats --json` prints."""
-        unsolvable = self.boards - self.first_shuffles.total()
-        stock_sizes = range(origin.rules.layout.stock_size + 1)
-        solvable_within = accumulate(self.first_shuffles[draws] for draws in stock_sizes)
-        figures = {
-            **origin.rules.as_dict(),
-            "numbering": origin.numbering,
-            "first": json_number(self.first),
-            "last": json_number(self.last),
-            "version": __version__,
-            "partial": False,
-            "boards": self.boards,
-            "unsolvable": unsolvable,
-            "unsolvable_rate": unsolvable / self.boards,
-            "ci95": wilson(unsolvable / self.boards, self.boards),
-            "min_draws": dict(sorted(self.first_shuffles.items())),
-            "solvable_by_stock": {
-                n: count / self.boards for n, count in enumerate(solvable_within)
-            },
-        }
-        if with_stored:
-            figures["stored"] = {
-                "boards": self.boards,
-                "unsolvable": self.boards - self.stored.total(),
-                "min_draws": dict(sorted(self.stored.items())),
-            }
-            if self.grades:
-                figures["stored"]["difficulty"] = {grade: self.grades[grade] for grade in GRADES}
-        return figures
+        if not boards:
+            return cls()
+        return cls(boards, first, last, first_shuffles, stored, grades, *undecided)
 
 
 def _counter(saved: dict[str, Any], name: str) -> Counter[str]:
@@ -110,7 +91,7 @@ def _counter(saved: dict[str, Any], name: str) -> Counter[str]:
     return Counter(counts)
 
 
-def _by_draws(counts: Counter[str], stock_size: int) -> Counter[int]:
-    if not counts.keys() <= {str(draws) for draws in range(stock_size + 1)}:
-        raise ValueError(f"it counts draws that are not from 0 to {stock_size}")
-    return Counter({int(draws): count for draws, count in counts.items()})
+def _by_draws(counts: Counter[str], draws: range) -> Counter[int]:
+    if not counts.keys() <= set(map(str, draws)):
+        raise ValueError(f"it counts draws that are not from 0 to {draws[-1]}")
+    return Counter({int(key): count for key, count in counts.items()})

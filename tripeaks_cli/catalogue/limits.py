@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 from tripeaks_cli.errors import TripeaksError
 
 MAX_TEXT = 2000  # bytes in one value
+MAX_DEFINITION = 8_000_000  # but in this one, which is held once for all rows
 CHUNK_ROWS = 8192
 _READ_BYTES = 32_000_000  # what one read of a column may unpack to
 _PAGE_OVERHEAD = 1 << 21  # headers, and the part of a dictionary that no row uses
@@ -40,22 +41,45 @@ class BoundedReader:
         self, group: int, names: Sequence[str], rows: int = CHUNK_ROWS
     ) -> Iterator[pa.RecordBatch]:
         """A row group in batches of `rows` rows, which must be a power of two."""
-        at_once = {
-            name: self._rows_at_once(group, name, column)
-            for name, column in self._text_columns(group, names).items()
-        }
+        texts = self._text_columns(group, names)
+        definition = texts.pop("definition", None)
+        at_once = {name: self._rows_at_once(group, name, column) for name, column in texts.items()}
         # Only the columns that need it pay for being read a little at a time.
         careful = {n: self._batches(group, [n], size) for n, size in at_once.items() if size < rows}
-        others = [name for name in names if name not in careful]
+        definitions = definition and self._definitions(group, definition, rows)
+        others = [n for n in names if n not in careful and not (definitions and n == "definition")]
         for records in self._batches(group, others, rows):
             columns = dict(zip(records.column_names, records.columns, strict=True))
             for name, pieces in careful.items():
                 columns[name] = self._gather(name, pieces, len(records))
+            if definitions:
+                columns["definition"] = self._gather_definitions(definitions, len(records))
             chunk = pa.record_batch(columns)
             chunk.validate(full=True)
             for name in at_once:
                 self._check_values(name, columns[name])
             yield chunk
+
+    def _definitions(
+        self, group: int, column: pq.ColumnChunkMetaData, rows: int
+    ) -> Iterator[pa.DictionaryArray]:
+        """The `definition` column in pieces, each with its text once."""
+        coded = not any("DELTA" in encoding for encoding in column.encodings)
+        if not coded or column.total_uncompressed_size > _READ_BYTES:
+            rows = min(rows, _READ_BYTES // MAX_DEFINITION)
+        for piece in self._batches(group, ["definition"], rows, coded=coded):
+            yield piece.column(0).dictionary_encode()
+
+    def _gather_definitions(self, pieces: Iterator[pa.DictionaryArray], rows: int) -> pa.Array:
+        gathered = next(pieces)
+        while gathered.dictionary.nbytes <= MAX_DEFINITION:
+            if len(gathered) >= rows:
+                return gathered
+            gathered = pa.concat_arrays([gathered, next(pieces)])
+        raise TripeaksError(
+            f"{self._name}: column definition holds over {MAX_DEFINITION // 10**6} MB of text, "
+            "which is the limit for a catalogue"
+        )
 
     def _text_columns(self, group: int, names: Sequence[str]) -> dict[str, pq.ColumnChunkMetaData]:
         places = {

@@ -6,8 +6,8 @@ Evenly spaced whole numbers, such as those of `set_index("number")`, go into the
 import json
 from collections.abc import Collection
 
-from tripeaks_cli.catalogue.columns import MAX_STORED_NUMBER
 from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.rows.columns import MAX_STORED_NUMBER
 from tripeaks_cli.stored_files import check_size
 
 PANDAS_KEY = b"pandas"

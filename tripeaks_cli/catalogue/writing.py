@@ -4,23 +4,21 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from tripeaks_cli.catalogue.columns import (
-    COLUMN_TYPES,
-    CONSTANTS,
-    MAX_STORED_NUMBER,
-    NULL,
-    Batch,
-)
+from tripeaks_cli.catalogue.limits import MAX_DEFINITION
 from tripeaks_cli.catalogue.metadata import METADATA_KEY, Metadata
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import PathLike, published
+from tripeaks_cli.rows.batch import Batch
+from tripeaks_cli.rows.columns import COLUMNS, CONSTANTS, MAX_STORED_NUMBER, NULL
 
 _ROW_GROUP = 32_768  # small enough that memory reaches its plateau early in a run
 ARROW_TYPES = {int: pa.int64(), bool: pa.bool_(), float: pa.float64(), str: pa.string()}
 _UNIQUE = ("number", "deal", "solution")
+_LONG = ("deal", "solution", "definition")
 
 
 def check_storable(largest_number: int) -> None:
@@ -31,13 +29,22 @@ def check_storable(largest_number: int) -> None:
         )
 
 
+def _arrow_type(name: str) -> pa.DataType:
+    kind = ARROW_TYPES[COLUMNS[name].kind]
+    # In memory too, the long text that every row has is held once.
+    return pa.dictionary(pa.int32(), kind) if name == "definition" else kind
+
+
 def to_table(batch: Batch, names: Sequence[str]) -> pa.Table:
     check_storable(batch.columns["number"].max(initial=0))
 
     def array(name: str) -> pa.Array:
-        kind = ARROW_TYPES[COLUMN_TYPES[name]]
+        kind = _arrow_type(name)
+        if name == "definition":
+            rows = np.zeros(len(batch), np.int32)
+            return pa.DictionaryArray.from_arrays(rows, [batch.origin.constants[name]])
         if name in CONSTANTS:
-            return pa.repeat(pa.scalar(batch.origin.as_dict()[name], kind), len(batch))
+            return pa.repeat(pa.scalar(batch.origin.constants[name], kind), len(batch))
         if name == "deal":
             return pa.array(batch.values(name), kind)
         column = batch.columns[name]
@@ -56,10 +63,11 @@ class CatalogueWriter:
         self._waiting: list[pa.Table] = []
         self._parquet = pq.ParquetWriter(
             stream,
-            pa.schema([(name, ARROW_TYPES[COLUMN_TYPES[name]]) for name in names]),
+            pa.schema([(name, _arrow_type(name)) for name in names]),
             compression="zstd",
             use_dictionary=[name for name in names if name not in _UNIQUE],
-            write_statistics=[name for name in names if name not in ("deal", "solution")],
+            write_statistics=[name for name in names if name not in _LONG],
+            dictionary_pagesize_limit=2 * MAX_DEFINITION,
             write_page_checksum=True,
             # With an embedded Arrow schema, pyarrow would not show metadata added at the end.
             store_schema=False,

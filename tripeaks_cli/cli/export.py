@@ -72,14 +72,12 @@ def command(
     workers = replace(workers, progress=output is not None or not sys.stdout.isatty())
     source = open_source(boards, options)
     done = export(source, output, workers, chosen, form=form, columns=columns, force=force)
-    report = [f"Wrote {counted(done['boards'], 'board')} to {output}."] if output else []
-    if chosen.asked and done["boards"] < chosen.asked:
-        report.append(
-            f"Only {done['boards']:,} matched, fewer than the {chosen.asked:,} asked for."
-        )
-    elif not done["boards"]:
+    report = [f"Wrote {counted(done.boards, 'board')} to {output}."] if output else []
+    if chosen.asked and done.boards < chosen.asked:
+        report.append(f"Only {done.boards:,} matched, fewer than the {chosen.asked:,} asked for.")
+    elif not done.boards:
         report.append("No board matched.")
-    if chosen.picks and done["last_scanned"] is not None:
-        report.append(f"The last number scanned was {done['last_scanned']}.")
+    if chosen.picks and done.last_scanned is not None:
+        report.append(f"The last number scanned was {done.last_scanned}.")
     if report:
         say(" ".join(report))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tripeaks_cli.analysis.wording import counted, headline, subject
+from tripeaks_cli.analysis.wording import counted
 from tripeaks_cli.cli.shared import (
     board_flags,
     force_flag,
@@ -56,17 +56,20 @@ def command(
     from tripeaks_cli.jobs.generate import extra_names, generate
 
     names = extra_names(extras)
-    summary = generate(open_source(boards, options), output, names, workers, force=force)
+    done = generate(open_source(boards, options), output, names, workers, force=force)
+    figures, tally = done.figures, done.figures.tally
     if as_json:
-        print_json(summary)
-    elif not summary["written"]:
-        print(f"{output} is already complete, with {counted(summary['boards'], 'board')}.")
+        print_json(done.to_json())
+    elif not tally.boards:
+        print(f"{output} is already complete, with {counted(done.resumed, 'board')}.")
     else:
-        figures = summary["stats"]
-        resumed = summary["boards"] - summary["written"]
-        already = f", which already held {resumed:,}" if resumed else ""
-        print(f"Wrote {counted(summary['written'], 'board')} to {output}{already}.")
-        print(subject(figures))
-        print(headline(figures))
-        if figures["unsolvable"] and not figures["stored"]["unsolvable"]:
+        already = f", which already held {done.resumed:,}" if done.resumed else ""
+        print(f"Wrote {counted(tally.boards, 'board')} to {output}{already}.")
+        print(figures.subject, figures.headline, sep="\n")
+        if tally.undecided_stored:
+            print(
+                f"Undecided, with solvable null: {counted(tally.undecided_stored, 'row')}. "
+                "A larger --effort may decide them, and export --solvable leaves them out."
+            )
+        elif figures.unsolvable and not figures.stored_unsolvable:
             print("Those were dealt again: every board written is solvable.")

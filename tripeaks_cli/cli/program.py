@@ -4,6 +4,7 @@ import errno
 import io
 import logging
 import os
+import re
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -15,7 +16,8 @@ from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.version import __version__
 
 _COMPLETION_VARIABLE = "_TRIPEAKS_COMPLETE"
-_MAY_BE_PATHS = ("boards", "output", "plot", "checkpoint")
+_MAY_BE_PATHS = ("boards", "output", "plot", "checkpoint", "game")
+_POSITION = re.compile(r"--(?:[\s,;|]|--)")  # begins with a card that is gone, and is no flag
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -79,8 +81,9 @@ def run(arguments: Sequence[str]) -> int:
         try:
             if instruction := os.environ.get(_COMPLETION_VARIABLE):
                 return _complete(instruction)
+            words = [f" {word}" if _POSITION.match(word) else word for word in arguments]
             # Not program.main(), which turns both of those into status 1.
-            with program.make_context("tripeaks", list(arguments)) as context:
+            with program.make_context("tripeaks", words) as context:
                 program.invoke(context)
         finally:
             sys.stdout.flush()

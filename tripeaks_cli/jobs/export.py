@@ -1,24 +1,27 @@
 """Write selected boards in a format for other programs, or as a catalogue."""
 
 import logging
+import shlex
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tripeaks_cli.boards.number_set import NumberSet
 from tripeaks_cli.boards.source import Source
 from tripeaks_cli.boards.text.json_boards import MAX_DOCUMENT
-from tripeaks_cli.boards.text.writers import as_text
-from tripeaks_cli.catalogue.columns import BASE, COLUMN_TYPES, DIFFICULTY, Batch
+from tripeaks_cli.boards.text.writers import as_text, holds_game
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import PathLike, published
-from tripeaks_cli.game.rules import RULE_NAMES, Rules
+from tripeaks_cli.game.choice import GAME_KEYS, GameChoice
 from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.jobs.selection import Filter, Selection
 from tripeaks_cli.options import EXPORT_FORMATS, names_of
+from tripeaks_cli.rows.batch import Batch
+from tripeaks_cli.rows.columns import COLUMNS, DIFFICULTY
+from tripeaks_cli.rows.origin import Origin
 
 _BY_SUFFIX = {
     **{f".{form}": form for form in EXPORT_FORMATS},
@@ -28,10 +31,17 @@ _BY_SUFFIX = {
     "": "line",
 }
 _WITH_COLUMNS = ("csv", "json", "jsonl")
-_GOLF_ONLY = ("pysol", "solvitaire")
 _FIRST_SCIENTIFIC = 10**11  # Excel shows 123456789012 as 1.23457E+11
 
 _log = logging.getLogger(__name__)
+
+
+class Exported(NamedTuple):
+    boards: int
+    last_scanned: int | None
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict()
 
 
 def export(
@@ -43,11 +53,11 @@ def export(
     form: str | None = None,
     columns: str | Iterable[str] = (),
     force: bool = False,
-) -> dict[str, Any]:
+) -> Exported:
     """Write to `output`, or to standard output if that is None."""
     form = _format(form, output)
-    names = _columns(source, chosen, form, names_of("column", columns, COLUMN_TYPES))
-    _check_rules(source.origin.rules, form, names)
+    names = _columns(source, chosen, form, names_of("column", columns, COLUMNS))
+    _check_rules(source.origin, form, names)
     if chosen.solvable is False and source.origin.redeals_unsolvable:
         raise TripeaksError("numbered boards are all solvable: --unsolvable needs --raw boards")
     with workers.start() as runner:
@@ -60,7 +70,13 @@ def export(
             size = _write_text(as_text(form, source.origin, names, batches), output, force=force)
             if form == "json" and size > MAX_DOCUMENT:
                 _log.warning("JSON of over 100 MB cannot be read back by tripeaks; jsonl can.")
-    return {"boards": selection.matched, "last_scanned": selection.last_scanned}
+    if selection.provisional:
+        _log.warning(
+            "%s of the boards written are undecided, and so are provisional: "
+            "--solvable leaves them out.",
+            f"{selection.provisional:,}",
+        )
+    return Exported(selection.matched, selection.last_scanned)
 
 
 def _write_text(pieces: Iterator[str], output: PathLike | None, *, force: bool) -> int:
@@ -93,25 +109,26 @@ def _columns(source: Source, chosen: Filter, form: str, columns: Sequence[str]) 
         return list(columns)
     if form not in (*_WITH_COLUMNS, "parquet"):
         return ["deal"]
-    known = {*BASE, *source.facts, *(DIFFICULTY if chosen.difficulty else ())}
-    return [name for name in COLUMN_TYPES if name in known]
+    more = [*source.facts, *(DIFFICULTY if chosen.difficulty else ())]
+    return source.origin.column_names(more, with_definition=form == "parquet")
 
 
-def _check_rules(rules: Rules, form: str, names: Sequence[str]) -> None:
+def _check_rules(origin: Origin, form: str, names: Sequence[str]) -> None:
     """Refuse a format that cannot hold the game, and warn if reading back would need flags."""
-    if form in _GOLF_ONLY and rules.game != "golf":
-        raise TripeaksError(f"the {form} format holds Golf boards only, not {rules.layout.title}")
-    if form in _GOLF_ONLY:
-        kept = {"game"}
-    else:
-        kept = set(RULE_NAMES) & set(names if form in _WITH_COLUMNS else RULE_NAMES)
-    assumed = Rules.of(rules.game if "game" in kept else None).as_dict()
-    if any(value != assumed[name] for name, value in rules.as_dict().items() if name not in kept):
-        _log.warning(
-            "This %s output does not hold the rules: read it back with %s.",
-            form,
-            " ".join(rules.flags()),
-        )
+    variant = origin.variant
+    if not holds_game(form, variant):
+        games = "Golf, Black Hole and All in a Row" if form == "pysol" else "Golf"
+        raise TripeaksError(f"the {form} format holds {games} boards only, not {variant}")
+    if form == "line":
+        names = origin.usual_constants(with_definition=False)
+    elif form not in (*_WITH_COLUMNS, "parquet"):
+        names = ["game"]  # shown by the shape of the board
+    kept = {name: origin.constants[name] for name in GAME_KEYS if name in names}
+    with suppress(TripeaksError):
+        if GameChoice().variant(kept) == variant:
+            return
+    flags = "--game and its game file" if variant.flags is None else shlex.join(variant.flags)
+    _log.warning("This %s output does not hold the rules: read it back with %s.", form, flags)
 
 
 def _watching_digits(selection: Selection) -> Iterator[Batch]:

@@ -1,12 +1,16 @@
 """The one way to the solvers: a game is swept if its tableaux fit in memory, and else searched."""
 
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.game.tableaux import count_tableaux
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.options import DEFAULT_EFFORT
 from tripeaks_cli.solver.verdicts import Solver
+
+if TYPE_CHECKING:
+    from tripeaks_cli.solver.sweep.sweeper import Sweeper
 
 # Stored rows depend on which solver a game gets, so this may not fall.
 MAX_SWEPT_TABLEAUX = 2**21
@@ -30,12 +34,17 @@ def require_swept(variant: Variant, what: str) -> None:
         )
 
 
+# Each is imported late, as defining kernels slows the start, and a run seldom needs both.
 def solver_for(variant: Variant, effort: int = DEFAULT_EFFORT) -> Solver:
-    # Imported late, as defining kernels slows the start, and a run seldom needs both.
     if is_swept(variant):
-        from tripeaks_cli.solver.sweep.sweeper import Sweeper
-
-        return Sweeper(variant, tableaux_up_to_limit(variant))
+        return sweeper_for(variant)
     from tripeaks_cli.solver.search.searcher import Searcher
 
     return Searcher(variant, effort)
+
+
+def sweeper_for(variant: Variant) -> "Sweeper":
+    from tripeaks_cli.solver.sweep.sweeper import Sweeper
+
+    require_swept(variant, "that")
+    return Sweeper(variant, tableaux_up_to_limit(variant))
