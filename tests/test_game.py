@@ -1,5 +1,6 @@
 import pytest
-from support import GOLF, TRIPEAKS, deck_of
+from support import GOLF, TRIPEAKS
+from support import opening as opening_of
 
 from tripeaks_cli.errors import IllegalMoveError, TripeaksError
 from tripeaks_cli.game.cards import DECK_NAMES, DRAW, RANKS, UNKNOWN, spell
@@ -7,7 +8,6 @@ from tripeaks_cli.game.choice import choose_variant
 from tripeaks_cli.game.definition import variant_of
 from tripeaks_cli.game.notation import after, parse_move, spell_line
 from tripeaks_cli.game.observation import Observation
-from tripeaks_cli.game.position import Position
 
 
 def tripeaks_with(base, waste, stock=""):
@@ -15,10 +15,6 @@ def tripeaks_with(base, waste, stock=""):
     placed = f"{base} {waste} {stock}".split()
     rest = [name for name in DECK_NAMES if name not in placed]
     return opening_of(TRIPEAKS, " ".join(rest[:18] + placed + rest[18:]))
-
-
-def opening_of(variant, line):
-    return Position.opening(variant, variant.deal(deck_of(line)))
 
 
 def small_game(line, **keys):

@@ -187,7 +187,7 @@ def test_the_list_and_the_drawing(cli):
 def test_the_shapes_are_quick_and_grow_harder(cli):
     assert all(count_tableaux(choose_variant(game).layout) < 100_000 for game in SHAPES)
     command = "simulate 1-300 --strategy reference --plays 10 --json --game"
-    wins = [cli(command, game).json()["strategies"][0]["win_rate"] for game in SHAPES]
+    wins = [cli(command, game).json()["win_rate"] for game in SHAPES]
     assert wins == sorted(wins, reverse=True) and wins[0] > 0.8 and wins[-1] < 0.1
 
 

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import DATA, GOLF, TRIPEAKS, deck_of, each_game, each_rules, start
+from support import GAMES, GOLF, TRIPEAKS, deck_of, each_game, each_rules, random_line, start
 
 import tripeaks_cli
 from tripeaks_cli.game.cards import CARD_NAMES, spell
@@ -18,17 +18,12 @@ from tripeaks_cli.options import Numbering
 from tripeaks_cli.play.game import Board, Game
 from tripeaks_cli.rows.origin import Origin
 
-GAMES = DATA / "games"
 FANS = choose_variant(GAMES / "fans.json")
 
 
 def game_of(variant, line, *, undo=True):
     origin = Origin(variant, Numbering.IMPORTED, True)
     return Game(Board(origin, 1, Observation(variant, variant.deal(line))), undo=undo)
-
-
-def shuffled(variant, dice):
-    return bytes(dice.sample(variant.pack.shuffled, variant.line_length))
 
 
 def saved(**keys):
@@ -59,7 +54,7 @@ def test_following_hints_alone_wins(game):
 def test_undo_to_the_start_gives_back_the_opening(rules):
     dice = random.Random(7)
     for _ in range(30):
-        game = game_of(rules, shuffled(rules, dice))
+        game = game_of(rules, random_line(rules, dice))
         opening, passed = game.position, []
         while (moves := game.position.legal_moves()) and dice.random() < 0.97:
             passed.append(game.position)
@@ -75,7 +70,7 @@ def test_undo_to_the_start_gives_back_the_opening(rules):
 def test_unseen_cards_make_no_difference(cli, variant, form):
     dice = random.Random(8)
     for _ in range(8):
-        deck, words = shuffled(variant, dice), []
+        deck, words = random_line(variant, dice), []
         game = game_of(variant, deck)
         for _ in range(dice.randrange(16)):
             move = dice.choice(game.position.legal_moves())
@@ -235,7 +230,9 @@ def test_an_undecided_number_is_refused_or_passed_over(cli, refused):
     flags = ("--game", GAMES / "field.toml", "--effort", 500)
     rows = cli("export 1-12 --format jsonl --columns number,solvable", *flags).lines()
     decided = [row["number"] for row in rows if row["solvable"]]
-    undecided = next(row["number"] for row in rows if row["number"] > decided[0] and not row["solvable"])
+    undecided = next(
+        row["number"] for row in rows if row["number"] > decided[0] and not row["solvable"]
+    )
     for command in (f"show {undecided}", f"play {undecided}", f"play 1-12 --board {undecided}"):
         assert "--raw" in refused(command, *flags)
     assert cli(f"play {undecided} --raw --json", *flags).json()["number"] == undecided

@@ -151,7 +151,11 @@ def test_format_2_opens_whole_and_takes_more(cli):
     store_path().parent.mkdir()
     shutil.copy(DATA / "format-2" / "records.json", store_path())
     before = cli("records --json").lines()
-    assert [(e["game"], e["best_score"]["value"], e["best_score"]["hinted"]) for e in before] == @SAMPLE@
+    assert [(e["game"], e["best_score"]["value"], e["best_score"]["hinted"]) for e in before] == [
+        ("tripeaks", 126, False),
+        ("hill", 8900, False),
+        ("lantern", 235, True),
+    ]
     assert cli("records --json --game", DATA / "format-2" / "game.toml").json() == before[2]
     win_with(cli, "--game", "golf")
     assert cli("records --json").lines()[:3] == before and stored_version() == 2

@@ -2,6 +2,7 @@
 
 import random
 import re
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -78,7 +79,7 @@ def shows_key(lines, variant, key, name):
         return re.search(rf"{re.escape(key)}[\[*]{name}", "\n".join(lines))
     return any(
         below[found.start() :].startswith(key)
-        for line, below in zip(lines, lines[1:], strict=False)
+        for line, below in pairwise(lines)
         for found in re.finditer(name, line)
     )
 

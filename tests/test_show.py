@@ -16,7 +16,9 @@ from tripeaks_cli.play.picture import laid_out
 from tripeaks_cli.solver.shuffle import shuffles
 
 FILES = {path.stem: path for path in sorted((DATA / "games").iterdir())}
-GAMES = {name: name for name in ("tripeaks", "golf", "black-hole", "all-in-a-row", "bridge")} | FILES
+GAMES = {
+    name: name for name in ("tripeaks", "golf", "black-hole", "all-in-a-row", "bridge")
+} | FILES
 TABLE = ("game", "stock_size", "tableau", "waste", "stock")
 
 
@@ -46,7 +48,11 @@ def test_what_is_drawn_reads_back(cli, game, moves):
     assert ("Gone" in text) == bool(board["gone"])
 
 
-@pytest.mark.parametrize("game", ["tripeaks", "all-in-a-row", FILES["fans"], FILES["crown"]], ids=lambda game: Path(game).stem)
+@pytest.mark.parametrize(
+    "game",
+    ["tripeaks", "all-in-a-row", FILES["fans"], FILES["crown"]],
+    ids=lambda game: Path(game).stem,
+)
 @pytest.mark.parametrize("moves", [0, 9])
 def test_a_state_of_play_reads_back_as_a_position(cli, game, moves):
     line = some_moves(choose_variant(game), moves)
@@ -54,7 +60,9 @@ def test_a_state_of_play_reads_back_as_a_position(cli, game, moves):
     flags = () if isinstance(game, str) else ("--game", game)
     board = cli("show - --json", *flags, stdin=json.dumps(state)).json()
     wild = choose_variant(game).layout.wild
-    state["tableau"] = [c and ("WW" if wild >> s & 1 else c) for s, c in enumerate(state["tableau"])]
+    state["tableau"] = [
+        c and ("WW" if wild >> s & 1 else c) for s, c in enumerate(state["tableau"])
+    ]
     assert table(board) == table(state | {"stock": ["??"] * state["stock"]})
     for again in (json.dumps(board), cli("show -", *flags, stdin=json.dumps(state)).out):
         assert table(cli("show - --json", *flags, stdin=again).json()) == table(board)

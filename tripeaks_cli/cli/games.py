@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tripeaks_cli.cli.shared import game_flags, json_flag, print_json
+from tripeaks_cli.cli.shared import json_flag, print_json, rule_flags
 from tripeaks_cli.errors import TripeaksError, file_errors
 from tripeaks_cli.game.files import BUILT_IN
 from tripeaks_cli.options import BoardOptions
@@ -23,7 +23,7 @@ _CATALOGUE_SUFFIXES = (".parquet", ".csv", ".jsonl")
 @click.command("games")
 @click.argument("name", metavar="[GAME]", required=False)
 @json_flag
-@game_flags
+@rule_flags
 def command(name: str | None, as_json: bool, options: BoardOptions) -> None:
     """List the built-in games, or draw one with its spot numbers.
 
@@ -56,8 +56,7 @@ def command(name: str | None, as_json: bool, options: BoardOptions) -> None:
 def _variant(name: str, options: BoardOptions) -> Variant:
     from tripeaks_cli.boards.opening import open_boards
 
-    is_catalogue = name.lower() not in BUILT_IN and _is_catalogue(name)
-    if is_catalogue:
+    if name.lower() not in BUILT_IN and _is_catalogue(name):
         return open_boards(Path(name), options).origin.variant
     return replace(options, game=name).choice.variant()
 

@@ -7,6 +7,7 @@ from tripeaks_cli.cli.shared import (
     board_flags,
     difficulty_option,
     json_flag,
+    open_source,
 )
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.options import BoardOptions
@@ -64,7 +65,6 @@ def command(
     from contextlib import closing
     from functools import partial
 
-    from tripeaks_cli.boards.opening import open_boards
     from tripeaks_cli.boards.source import RangeSource
     from tripeaks_cli.cli.resume import resume_command
     from tripeaks_cli.play.pipe import play_piped
@@ -73,12 +73,13 @@ def command(
     from tripeaks_cli.play.terminal import play_at_terminal
 
     boards = _ANY_BOARD if boards is None else boards
-    source = open_boards(boards, options, positions=True).rereadable()
+    # Only a whole deal has a grade.
+    source = open_source(boards, options, positions=not difficulty).rereadable()
     at_random = at_terminal and source.total != 1 and number is None
     if at_random and after:
         raise TripeaksError("--after needs one board: give its number, or --board")
     if at_terminal and isinstance(source, RangeSource) and source.total == 1 and not difficulty:
-        source = source.onwards()
+        source, number = source.onwards(), source.numbers.start if number is None else number
     with closing(playlist(source, difficulty, at_random=at_random, number=number)) as queue:
         record = record if at_terminal else bool(record)
         session = Session(queue, undo=undo, after=after, record=record)

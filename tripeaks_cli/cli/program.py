@@ -11,7 +11,18 @@ from contextlib import suppress
 
 import click
 
-from tripeaks_cli.cli import export, generate, play, records, show, simulate, solve, stats, verify
+from tripeaks_cli.cli import (
+    export,
+    games,
+    generate,
+    play,
+    records,
+    show,
+    simulate,
+    solve,
+    stats,
+    verify,
+)
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.version import __version__
 
@@ -37,7 +48,7 @@ def program() -> None:
     """
 
 
-for _module in (generate, verify, stats, show, solve, play, records, export, simulate):
+for _module in (generate, verify, stats, show, solve, play, records, games, export, simulate):
     program.add_command(_module.command)
 
 

@@ -7,19 +7,18 @@ import sys
 from contextlib import closing, suppress
 from dataclasses import asdict, replace
 
-from tripeaks_cli.boards.numbering import check_numbers, number_column
 from tripeaks_cli.boards.source import RangeSource, Source
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.game.cards import spell
 from tripeaks_cli.game.choice import flag
 from tripeaks_cli.game.notation import spell_line
+from tripeaks_cli.jobs.boards import provisional_numbers
 from tripeaks_cli.jobs.facts import complete
 from tripeaks_cli.options import DEFAULT_EFFORT, BoardOptions, Numbering
 from tripeaks_cli.play.game import Board, Game
 from tripeaks_cli.play.playlist import playlist
 from tripeaks_cli.play.shown import Shown
 from tripeaks_cli.play.style import Style
-from tripeaks_cli.rows.batch import Batch
 from tripeaks_cli.rows.origin import Origin
 
 _SWITCHES = ("wrap", "queens_on_kings")  # the only flags with a --no- form
@@ -53,11 +52,9 @@ def _by_number(source: Source, board: Board) -> list[str]:
 
 def _is_dealt(origin: Origin, board: Board) -> bool:
     with suppress(TripeaksError):
-        check_numbers(board.number, board.number, origin.numbering)
-        numbers = number_column(range(board.number, board.number + 1))
-        return complete(Batch(origin, {"number": numbers}), ["deal"]).observations() == [
-            board.known
-        ]
+        [batch] = RangeSource(range(board.number, board.number + 1), origin).batches(1)
+        dealt = complete(batch, ())
+        return dealt.observations() == [board.known] and not provisional_numbers(dealt)
     return False
 
 

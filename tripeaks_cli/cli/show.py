@@ -13,6 +13,7 @@ from tripeaks_cli.cli.shared import (
     board_flags,
     force_flag,
     json_flag,
+    open_source,
     print_json,
     say,
     worker_flags,
@@ -61,12 +62,11 @@ def command(
     """
     import sys
 
-    from tripeaks_cli.boards.opening import open_boards
     from tripeaks_cli.jobs.boards import board_starts
     from tripeaks_cli.play.shown import Shown
     from tripeaks_cli.play.style import Style
 
-    starts = board_starts(open_boards(boards, options, positions=True), workers, after)
+    starts = board_starts(open_source(boards, options, positions=True), workers, after)
     shown: Iterable[Shown] = (Shown(*start) for start in starts)
     if plot is not None:
         shown = _plotted(shown, plot, force)
