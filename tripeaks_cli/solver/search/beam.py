@@ -24,9 +24,11 @@ from tripeaks_cli.solver.search.states import (
 )
 from tripeaks_cli.solver.vectors import Array
 
+BYTES_PER_STATE = 37  # of the effort, at most: see `Beam.for_effort`
+
 _STEP = 4096  # states
 _WORK_PER_CALL = 200_000  # takes tried and states judged: some hundredths of a second
-_LAYER_SHARE = 4  # the children of one layer may use this fraction of the effort
+_LAYER_SHARE = 4  # the children of one layer may use one part in so many of the effort
 _SLOTS_PER_CHILD = 2
 _EMPTY = -1
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
@@ -155,7 +157,7 @@ def _expand(puzzle: Puzzle, beam: Beam, end: int) -> int:
 def _slot_of(beam: Beam, slots: int, first_child: int, tableau: int) -> int:
     """The slot that has this tableau, or else the empty one where it belongs."""
     hashed = np.uint64(tableau) * _SPREAD >> np.uint64(32)
-    slot = np.int64(hashed * np.uint64(slots) >> np.uint64(32))
+    slot: int = np.int64(hashed * np.uint64(slots) >> np.uint64(32))  # type: ignore[assignment]
     while beam.slots[slot] != _EMPTY:
         if beam.states[first_child + beam.slots[slot], TABLEAU] == tableau:
             break
@@ -182,7 +184,7 @@ def _judge(puzzle: Puzzle, beam: Beam, end: int) -> int:
         cost = cost_of(puzzle, beam.states, state, draws) if takes and crowded else 0
         beam.takes[state - first_child], beam.costs[state - first_child] = takes, cost
     progress.judged = end
-    return end - begin
+    return int(end - begin)
 
 
 @helper

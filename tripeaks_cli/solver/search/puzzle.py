@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tripeaks_cli.game.cards import KING, NO_RANK, RANK_CODES, WILD_RANK
+from tripeaks_cli.game.cards import KING, MAX_SPOTS, NO_RANK, RANK_CODES, WILD_RANK
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.solver.compiling import helper, inlined, kernel
 from tripeaks_cli.solver.inputs import Starts, table_of
@@ -18,6 +18,25 @@ from tripeaks_cli.solver.vectors import Array
 
 PLAIN_RANKS = KING + 1
 TAKER, GIVER = 0, 1  # the columns of `Puzzle.ring`
+
+
+class Start(NamedTuple):
+    """One row of `Starts`."""
+
+    ranks: Array  # [spot]
+    tableau: int  # as a signed word
+    waste: int
+    stock: list[int]
+
+    @classmethod
+    def of(cls, starts: Starts, row: int) -> "Start":
+        stock = starts.stock[row, : starts.stock_count[row]].tolist()
+        ranks = starts.ranks[row].astype(np.int64)
+        return cls(ranks, int(starts.tableau[row]), int(starts.waste[row]), stock)
+
+    @property
+    def cards_left(self) -> int:
+        return (self.tableau % (1 << MAX_SPOTS)).bit_count()
 
 
 class Puzzle(NamedTuple):
@@ -60,14 +79,12 @@ class Puzzle(NamedTuple):
             stock_accepts=np.zeros(turns, np.int64),
         )
 
-    def pose(self, start: Starts, most_draws: int) -> None:
-        """Fill in the tables for one row of `Starts`, with its stock cut short."""
-        stock, waste = start.stock[:most_draws].tolist(), int(start.waste)
+    def pose(self, start: Start) -> None:
+        stock, waste = start.stock, start.waste
         if self.backward:
             # An empty waste accepts what a wild does, and the tests of supply know wilds.
-            stock, waste = [*stock[::-1], WILD_RANK if waste == NO_RANK else waste], NO_RANK
-        ranks = start.ranks.astype(np.int64)
-        _pose(self, ranks, start.tableau, waste, np.array(stock, np.int64))
+            stock = [*reversed(stock), WILD_RANK if waste == NO_RANK else waste]
+        _pose(self, start.ranks, start.tableau, waste, np.array(stock, np.int64))
 
 
 def _ring(variant: Variant) -> Array:

@@ -10,13 +10,12 @@ from tripeaks_cli.game.cards import UNKNOWN_RANK
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.solver.inputs import Starts
 from tripeaks_cli.solver.keeping import per_thread
-from tripeaks_cli.solver.search.beam import Beam, Outcome
-from tripeaks_cli.solver.search.puzzle import Puzzle
+from tripeaks_cli.solver.search.beam import BYTES_PER_STATE, Beam, Outcome
+from tripeaks_cli.solver.search.puzzle import Puzzle, Start
 from tripeaks_cli.solver.search.tracing import trace_takes, write_line
 from tripeaks_cli.solver.vectors import Array
 from tripeaks_cli.solver.verdicts import UNPROVED, Detail, Verdicts
 
-BYTES_PER_STATE = 37
 # The widths never depend on the effort, so more effort only carries the same search further.
 _FIRST_WIDTH, _WIDENING = 16, 8
 
@@ -52,54 +51,53 @@ class Searcher:
     def solve(self, starts: Starts, detail: Detail) -> Verdicts:
         verdicts = Verdicts.blank(self._variant, starts.size, detail)
         lines = Verdicts.blank(self._variant, starts.size, Detail.WINNING_LINES).lines
-        beam = per_thread(("search", self._effort), self._beam)
-        puzzles = [Puzzle.blank(self._variant, backward=way) for way in (False, True)]
+        search = _Search(self._variant, self._effort)
         for row in range(starts.size):
-            search = _Search(beam, puzzles, starts.rows(row), lines[row])
-            search.effort_left = self._effort
-            found = search.within(starts.stock_count[row])
+            start = Start.of(starts, row)
+            found = search.decide(start, lines[row])
             if found.solvable == 1 and detail >= Detail.FEWEST_DRAWS:
-                search.effort_left = self._effort
-                found = search.shortened(found)
+                found = search.shorten(start, lines[row], found)
             verdicts.solvable[row] = found.solvable
             verdicts.min_left[row] = 0 if found.solvable == 1 else UNPROVED
             verdicts.min_draws[row] = found.draws if found.fewest else UNPROVED
         return verdicts._replace(lines=lines) if detail >= Detail.WINNING_LINES else verdicts
 
-    def _beam(self) -> Beam:
-        try:
-            return Beam.for_effort(self._effort)
-        except (MemoryError, ValueError):
-            raise TripeaksError(
-                f"--effort {self._effort} may need {self._effort * BYTES_PER_STATE // 10**6:,} MB "
-                "of memory for each worker, which this machine cannot give: lower it"
-            ) from None
-
 
 class _Search:
-    """The search of one start. Each win that it finds is written to `line`."""
+    """One thread's search, a start at a time. Each win that it finds is written to `line`."""
 
-    def __init__(self, beam: Beam, puzzles: list[Puzzle], start: Starts, line: Array) -> None:
-        self._beam, self._puzzles, self._start, self._line = beam, puzzles, start, line
-        self._cards = int(np.bitwise_count(start.tableau.view(np.uint64)))
-        self.effort_left = 0
+    def __init__(self, variant: Variant, effort: int) -> None:
+        self._forward = Puzzle.blank(variant, backward=False)
+        self._backward = Puzzle.blank(variant, backward=True)
+        self._beam = per_thread(("search", effort), lambda: _beam_for(effort))
+        self._effort = self._effort_left = effort
 
-    def within(self, most_draws: int) -> _Finding:
-        """Look for a win with no more draws than that."""
-        beam = self._beam
-        if not self._cards:
-            return _Finding(1, draws=0, fewest=True)
-        fronts = [_Front(puzzle) for puzzle in self._puzzles]
-        while self.effort_left > 0:
+    def decide(self, start: Start, line: Array) -> _Finding:
+        self._effort_left = self._effort
+        return self._widen(start, line) if start.tableau else _Finding(1, draws=0, fewest=True)
+
+    def shorten(self, start: Start, line: Array, win: _Finding) -> _Finding:
+        """With the effort once more, look for wins with ever fewer draws."""
+        self._effort_left = self._effort
+        while not win.fewest:
+            shorter = self._widen(start._replace(stock=start.stock[: win.draws - 1]), line)
+            if shorter.solvable != 1:
+                return win._replace(fewest=shorter.solvable == 0)
+            win = shorter
+        return win
+
+    def _widen(self, start: Start, line: Array) -> _Finding:
+        beam, fronts = self._beam, [_Front(self._forward), _Front(self._backward)]
+        while self._effort_left > 0:
             front = min(fronts, key=lambda front: front.outlook)
             if front.width == _FIRST_WIDTH:
-                front.puzzle.pose(self._start, most_draws)
+                front.puzzle.pose(start)
             if front.puzzle.spots[UNKNOWN_RANK]:
-                return _Finding(0)
-            outcome = beam.run(front.puzzle, front.width, self.effort_left)
-            self.effort_left -= beam.held
+                return _Finding(0)  # such a card is never taken
+            outcome = beam.run(front.puzzle, front.width, self._effort_left)
+            self._effort_left -= beam.held
             if outcome is Outcome.WON:
-                return self._win(front.puzzle)
+                return self._win(front.puzzle, start, line)
             if outcome is Outcome.OUT_OF_ROOM:
                 break
             if not beam.cut:
@@ -107,19 +105,20 @@ class _Search:
             front.widen(beam.cut)
         return _Finding(UNPROVED)
 
-    def shortened(self, win: _Finding) -> _Finding:
-        """Look for wins with ever fewer draws, until there is proved to be none."""
-        while not win.fewest:
-            shorter = self.within(win.draws - 1)
-            if shorter.solvable != 1:
-                return win._replace(fewest=shorter.solvable == 0)
-            win = shorter
-        return win
-
-    def _win(self, puzzle: Puzzle) -> _Finding:
-        takes = np.empty(self._cards, np.int64)
+    def _win(self, puzzle: Puzzle, start: Start, line: Array) -> _Finding:
+        takes = np.empty(start.cards_left, np.int64)
         trace_takes(puzzle, self._beam, takes)
-        in_order = takes[::-1].copy() if puzzle.backward else takes
-        draws = write_line(self._puzzles[0], in_order, self._line)
-        whole = not puzzle.backward and not self._beam.cut
-        return _Finding(1, draws, fewest=whole or not draws)
+        draws = write_line(self._forward, takes[::-1].copy() if puzzle.backward else takes, line)
+        # A backward pass spares the front of the stock, so its line may draw more than it must.
+        saw_every_line = not puzzle.backward and not self._beam.cut
+        return _Finding(1, draws, fewest=saw_every_line or not draws)
+
+
+def _beam_for(effort: int) -> Beam:
+    try:
+        return Beam.for_effort(effort)
+    except (MemoryError, ValueError):
+        raise TripeaksError(
+            f"--effort {effort} may need {effort * BYTES_PER_STATE // 10**6:,} MB of memory for "
+            "each worker, which this machine cannot give: lower it"
+        ) from None
