@@ -99,6 +99,7 @@ TEXT = Kind("text", _text)
 NAMES = Kind("a name or a list of names", _names)
 PATH = Kind("a path", _path)
 SPAN = Kind("a number, a pair or text such as '8-12'", _span)
+RANK = Kind("a rank such as 'K'", lambda value: value if isinstance(value, str) else _whole(value))
 BOARDS = Kind("a number, a range, text, a path or a list of deals", _boards)
 
 _KINDS = {
@@ -109,25 +110,32 @@ _KINDS = {
     "checkpoint": PATH.or_none(),
     "columns": NAMES,
     "difficulty": NAMES,
+    "effort": WHOLE.or_none(),
     "extras": NAMES,
     "force": SWITCH,
     "format": TEXT.or_none(),
-    "game": TEXT.or_none(),
+    "game": PATH.or_none(),
     "goal": TEXT,
     "jobs": WHOLE.or_none(),
     "limit": WHOLE.or_none(),
     "min_draws": SPAN.or_none(),
     "numbering": TEXT.or_none(),
+    "open_row_first": SWITCH,
     "output": PATH,
     "plays": WHOLE,
     "plot": PATH.or_none(),
     "progress": SWITCH,
     "queens_on_kings": SWITCH,
+    "rank": RANK.or_none(),
+    "rate_only": SWITCH,
     "raw": SWITCH,
     "sample": WHOLE.or_none(),
     "scheduler": TEXT.or_none(),
+    "scoring": TEXT.or_none(),
     "seed": WHOLE,
     "solvable": SWITCH,
+    "stock": WHOLE.or_none(),
+    "stock_reversed": SWITCH,
     "strategies": NAMES,
     "subset": SWITCH,
     "wrap": SWITCH,

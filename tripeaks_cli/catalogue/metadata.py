@@ -4,18 +4,18 @@ import json
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
-from tripeaks_cli.catalogue.columns import COLUMN_TYPES, CONSTANTS
 from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.rows.columns import COLUMNS, CONSTANTS
 from tripeaks_cli.stored_files import is_count, versioned_object
 from tripeaks_cli.version import __version__
 
-FORMAT_VERSION = 1
+NEWEST_FORMAT = 2
 METADATA_KEY = b"tripeaks"
 
 
 @dataclass(frozen=True)
 class Metadata:
-    format_version: int = FORMAT_VERSION
+    format_version: int = 1
     tool_version: str = __version__
     # The recorded range: every number from `first` to `last` belongs in the catalogue.
     first: int | None = None
@@ -36,7 +36,7 @@ class Metadata:
     def decode(cls, encoded: bytes | None, name: object) -> "Metadata":
         if encoded is None:
             return cls()
-        stored = versioned_object(encoded, f"the metadata of {name}", FORMAT_VERSION)
+        stored = versioned_object(encoded, f"the metadata of {name}", NEWEST_FORMAT)
         metadata = cls(**{f.name: stored[f.name] for f in fields(cls) if f.name in stored})
         if problem := metadata._problem():
             raise TripeaksError(f"the metadata of {name} is damaged: {problem}")
@@ -53,6 +53,6 @@ class Metadata:
         if not isinstance(self.settings, dict):
             return "settings is not an object"
         for key, value in self.constants.items():
-            if not isinstance(value, COLUMN_TYPES[key]):
+            if not isinstance(value, COLUMNS[key].kind):
                 return f"{key} has the wrong type"
         return None

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tripeaks_cli.analysis.wording import counted, headline, subject, unit
+from tripeaks_cli.analysis.wording import counted
 from tripeaks_cli.cli.shared import (
     board_flags,
     force_flag,
@@ -19,6 +19,7 @@ from tripeaks_cli.cli.shared import (
 from tripeaks_cli.options import BoardOptions
 
 if TYPE_CHECKING:
+    from tripeaks_cli.analysis.figures import Figures
     from tripeaks_cli.jobs.runner import Workers
 
 _BAR_WIDTH = 22
@@ -30,6 +31,7 @@ _BAR_WIDTH = 22
 @click.option(
     "--checkpoint", metavar="FILE", help="Save the counts as they come; resume from them."
 )
+@click.option("--rate-only", is_flag=True, help="Count the unsolvable alone, which is quicker.")
 @force_flag
 @json_flag
 @board_flags
@@ -38,6 +40,7 @@ def command(
     boards: str,
     plot: str | None,
     checkpoint: str | None,
+    rate_only: bool,
     force: bool,
     as_json: bool,
     options: BoardOptions,
@@ -58,10 +61,14 @@ def command(
 
     from tripeaks_cli.jobs.stats import Interrupted, stats
 
-    show = print_json if as_json else _print_text
+    show = _print_json if as_json else _print_text
     source = open_source(boards, replace(options, raw=None))
     try:
-        show(stats(source, workers, checkpoint=checkpoint, plot=plot, force=force))
+        show(
+            stats(
+                source, workers, checkpoint=checkpoint, plot=plot, force=force, rate_only=rate_only
+            )
+        )
     except Interrupted as interrupted:
         show(interrupted.figures)
         if checkpoint:
@@ -69,27 +76,37 @@ def command(
         raise
 
 
-def _print_text(figures: dict[str, Any]) -> None:
-    if figures["partial"]:
-        print(f"Partial: interrupted after {counted(figures['boards'], 'board')}.")
-    print(subject(figures))
-    print(headline(figures))
-    if histogram := figures["min_draws"]:
-        print(f"\nFewest draws   Solvable with that stock   {unit(figures).capitalize():>13}s")
+def _print_json(figures: Figures) -> None:
+    print_json(figures.to_json())
+
+
+def _print_text(figures: Figures) -> None:
+    if figures.partial:
+        print(f"Partial: interrupted after {counted(figures.tally.boards, 'board')}.")
+    print(figures.subject, figures.headline, sep="\n")
+    if figures.has_draws and (histogram := figures.min_draws):
+        print(f"\nFewest draws   Solvable with that stock   {figures.unit.capitalize():>13}s")
+        shares = figures.solvable_by_stock
         for draws in range(min(histogram), max(histogram) + 1):
             count = histogram.get(draws, 0)
-            share = figures["solvable_by_stock"][draws]
-            print(f"{draws:>12}   {share:>24.2%}   {count:>14,} {_bar(count, histogram)}".rstrip())
-    if stored := figures.get("stored"):
-        solvable = stored["boards"] - stored["unsolvable"]
-        text = f"\nAs stored: {solvable:,} of {counted(stored['boards'], 'board')} solvable"
-        if solvable:
-            mean = sum(draws * count for draws, count in stored["min_draws"].items()) / solvable
-            text += f", in {mean:.1f} draws on average"
-        print(f"{text}.")
-        for grade, count in stored.get("difficulty", {}).items():
-            share, bar = count / stored["boards"], _bar(count, stored["difficulty"])
-            print(f"{grade:>12}   {share:>7.2%}   {count:>14,} {bar}".rstrip())
+            row = f"{draws:>12}   {shares[draws]:>24.2%}   {count:>14,} {_bar(count, histogram)}"
+            print(row.rstrip())
+    if figures.with_stored:
+        _print_stored(figures)
+
+
+def _print_stored(figures: Figures) -> None:
+    tally, solvable = figures.tally, figures.tally.stored.total()
+    text = f"\nAs stored: {solvable:,} of {counted(tally.boards, 'board')} solvable"
+    if solvable and figures.has_draws:
+        mean = sum(draws * count for draws, count in tally.stored.items()) / solvable
+        text += f", in {mean:.1f} draws on average"
+    if tally.undecided_stored:
+        text += f", and {tally.undecided_stored:,} undecided"
+    print(f"{text}.")
+    for grade, count in figures.grades.items():
+        share, bar = count / tally.boards, _bar(count, figures.grades)
+        print(f"{grade:>12}   {share:>7.2%}   {count:>14,} {bar}".rstrip())
 
 
 def _bar(count: int, counts: dict[Any, int]) -> str:

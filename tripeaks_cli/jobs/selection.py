@@ -11,11 +11,13 @@ import numpy as np
 
 from tripeaks_cli.boards.numbering import parse_range
 from tripeaks_cli.boards.source import RangeSource, Source
-from tripeaks_cli.catalogue.columns import Batch, column_of
 from tripeaks_cli.errors import TripeaksError, located
-from tripeaks_cli.jobs.facts import complete, estimated_seconds
+from tripeaks_cli.jobs.boards import provisional_numbers
+from tripeaks_cli.jobs.facts import batch_size, check_provable, complete
 from tripeaks_cli.jobs.runner import Runner
 from tripeaks_cli.options import GRADES, names_of
+from tripeaks_cli.rows.batch import Batch, column_of
+from tripeaks_cli.rows.columns import VERDICT
 
 _ORDER = "order"  # a column for sampling that never leaves this module
 _PIECE = 8192
@@ -75,8 +77,8 @@ class Filter:
 def _matching(chosen: Filter, names: Collection[str], batch: Batch) -> tuple[Batch, int]:
     """The matching boards with the columns in `names`, and the last number scanned."""
     last = int(batch.columns["number"][-1])
-    # A line comes almost free with the verdict; the dearer columns wait for the boards kept.
-    batch = complete(batch, {*chosen.columns, *({"solution"} & set(names))})
+    # Counts and a line come almost free with the verdict; dearer columns wait for the boards kept.
+    batch = complete(batch, {*chosen.columns, *({*VERDICT, "solution"} & set(names))})
     keep = np.ones(len(batch), bool)
     if chosen.solvable is not None:
         keep &= batch.columns["solvable"] == chosen.solvable
@@ -84,7 +86,9 @@ def _matching(chosen: Filter, names: Collection[str], batch: Batch) -> tuple[Bat
         draws = batch.columns["min_draws"]
         keep &= (draws >= chosen.min_draws.start) & (draws < chosen.min_draws.stop)
     if chosen.difficulty:
-        keep &= np.array([grade in chosen.difficulty for grade in batch.columns["difficulty"]])
+        keep &= np.array(
+            [grade in chosen.difficulty for grade in batch.columns["difficulty"]], bool
+        )
     return complete(batch.rows(keep), names), last
 
 
@@ -96,14 +100,18 @@ class Selection:
     ) -> None:
         self._source, self.chosen, self._runner = source, chosen, runner
         self._task = partial(_matching, chosen, tuple(names))
-        seconds = estimated_seconds(source.origin, [*names, *chosen.columns])
-        self._size = runner.batch_size(
-            seconds, source.total if chosen.columns else chosen.asked or source.total
-        )
-        self.matched = 0
+        check_provable(source.origin, names)
+        scanned = source.total if chosen.columns else chosen.asked or source.total
+        self._size = batch_size(runner, source.origin, scanned, [*names, *chosen.columns])
+        self.matched = self.provisional = 0
         self.last_scanned: int | None = None
 
     def __iter__(self) -> Iterator[Batch]:
+        for batch in self._picked():
+            self.provisional += len(provisional_numbers(batch))
+            yield batch
+
+    def _picked(self) -> Iterator[Batch]:
         source, chosen = self._source, self.chosen
         self._runner.track(None if chosen.asked else source.total)
         if chosen.sample is None:

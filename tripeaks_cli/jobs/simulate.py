@@ -7,16 +7,14 @@ from typing import Any
 import numpy as np
 
 from tripeaks_cli.analysis.intervals import difference_interval, win_interval
-from tripeaks_cli.analysis.players.games import play_games
+from tripeaks_cli.analysis.players.games import play_games, seconds_a_game
 from tripeaks_cli.boards.source import Source
-from tripeaks_cli.catalogue.columns import Batch
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.jobs.facts import complete, estimated_seconds
+from tripeaks_cli.jobs.facts import batch_size, complete
 from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.options import MAX_PLAYS, QUICK_STRATEGIES, STRATEGIES, Strategy, names_of
+from tripeaks_cli.rows.batch import Batch
 from tripeaks_cli.solver.vectors import Array
-
-_QUICK_SECONDS, _EXPERT_SECONDS = 4e-6, 50e-3
 
 
 def simulate(
@@ -27,7 +25,7 @@ def simulate(
     if not 1 <= plays <= MAX_PLAYS:
         raise TripeaksError(f"plays must be from 1 to {MAX_PLAYS:,}, not {plays}")
     strategies = [STRATEGIES[name] for name in names]
-    seconds = plays * sum(_EXPERT_SECONDS if s.plays_ahead else _QUICK_SECONDS for s in strategies)
+    seconds = plays * sum(seconds_a_game(s, source.origin.variant) for s in strategies)
     # Whole numbers throughout, so that batches can be added in any grouping.
     boards, sums, products = (
         0,
@@ -35,7 +33,7 @@ def simulate(
         np.zeros((len(names),) * 2, object),
     )
     with workers.start() as runner:
-        size = runner.batch_size(seconds + estimated_seconds(source.origin), source.total)
+        size = batch_size(runner, source.origin, source.total, more=seconds)
         runner.track(source.total)
         for more in runner.map(partial(_play, strategies, plays, seed), source.batches(size)):
             boards, sums, products = boards + more[0], sums + more[1], products + more[2]
@@ -53,7 +51,7 @@ def simulate(
     return [
         {
             "strategy": name,
-            **source.origin.rules.as_dict(),
+            **source.origin.variant.to_json(),
             "boards": boards,
             "games": games,
             "wins": wins[i],
@@ -73,7 +71,7 @@ def _play(
     """The boards; each strategy's wins, score and cards left; and the products of their wins."""
     columns = complete(batch, ()).columns
     outcomes = [
-        play_games(strategy, batch.origin.rules, columns["deal"], plays, seed, columns["number"])
+        play_games(strategy, batch.origin.variant, columns["deal"], plays, seed, columns["number"])
         for strategy in strategies
     ]
     wins = np.array([outcome.wins for outcome in outcomes])

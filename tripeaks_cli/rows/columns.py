@@ -1,5 +1,6 @@
 """The one table of columns. A new column starts here."""
 
+from collections.abc import Collection
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
@@ -59,6 +60,8 @@ def names_in(*groups: Group) -> tuple[str, ...]:
 
 
 CONSTANTS = names_in(Group.CONSTANT)
+# A catalogue is whole without the constant columns that came after these.
+FORMAT_1_CONSTANTS = tuple(name for name in CONSTANTS if COLUMNS[name].since_format == 1)
 VERDICT = names_in(Group.VERDICT, Group.COUNTS)
 OPTIMA = names_in(Group.OPTIMA)
 DIFFICULTY = names_in(Group.DIFFICULTY)
@@ -75,6 +78,11 @@ _MAX_JSON_NUMBER = 2**53
 # Two more columns come from typed text, and never leave the program.
 MADE_UP_SUITS = "made_up_suits"
 OBSERVED = "observed"  # an Observation where the row is a position and has no `deal`, else None
+
+
+def required_columns(names: Collection[str]) -> set[str]:
+    """Those of `names` that all the parts of a catalogue must have, whichever release wrote."""
+    return {n for n in names if n not in CONSTANTS or n in (*FORMAT_1_CONSTANTS, "definition")}
 
 
 def json_number(number: int | None) -> int | str | None:
