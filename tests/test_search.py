@@ -1,17 +1,17 @@
 """The search against reference verdicts, a slow twin and the sweep."""
 
-import csv
 import random
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 import pytest
+from support import GAMES, opening, played, random_position, random_variant, read_csv
 
+from tripeaks_cli.boards.pysolfc import pysolfc_deals
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.game.cards import CARD_BY_NAME, DRAW, NO_CARD, RANKS, UNKNOWN, WILD
+from tripeaks_cli.game.cards import DRAW, NO_CARD, UNKNOWN, WILD
 from tripeaks_cli.game.choice import choose_variant
 from tripeaks_cli.game.deal import Deal
 from tripeaks_cli.game.definition import variant_of
@@ -26,7 +26,6 @@ from tripeaks_cli.solver.search.searcher import Searcher
 from tripeaks_cli.solver.shuffle import shuffles
 from tripeaks_cli.solver.verdicts import UNPROVED, Detail
 
-DATA = Path(__file__).parent / "data"
 LARGE = ["black-hole", "all-in-a-row", "ridge.toml", "range.toml", "field.toml"]
 RULES = [(True, True), (False, True), (False, False)]
 
@@ -46,42 +45,17 @@ def slow_fewest_draws(start):
     return fewest(start.tableau, start.waste, start.draws)
 
 
-def openings(variant, count):
-    deals = shuffles(variant, np.arange(1, count + 1))
-    return [Position.opening(variant, variant.deal(deal.tobytes())) for deal in deals]
+def openings(variant, count, dealing=shuffles):
+    return [opening(variant, line.tobytes()) for line in dealing(variant, np.arange(1, count + 1))]
 
 
 def reference(game, count):
     """Positions, and their verdicts."""
-    variant = choose_variant(DATA / "games" / game if "." in game else game)
-    with open(DATA / "large.csv") as stream:
-        rows = [row for row in csv.DictReader(stream) if row["game"] == game][:count]
+    rows = [row for row in read_csv("large.csv") if row["game"] == game][:count]
     verdicts = np.array([int(row["solvable"] or UNPROVED) for row in rows])
-    if "." in game:
-        return openings(variant, count), verdicts
-    return [Position.opening(variant, variant.deal(pysolfc(row))) for row in rows], verdicts
-
-
-def pysolfc(row):
-    from pysol_cards.cards import createCards, ms_rearrange
-    from pysol_cards.random import LCRandom31
-
-    talon = LCRandom31(int(row["number"])).shuffle(ms_rearrange(createCards(1)))
-    names = [RANKS[card.rank - 1] + card.suit_s() for card in reversed(talon)]
-    return bytes(CARD_BY_NAME[name] for name in sorted(names, key=lambda name: name == "AS"))
-
-
-def small_game(dice, most_spots):
-    """Any covering, in any order of spots, under any rules."""
-    order = list(range(dice.randint(1, most_spots)))
-    dice.shuffle(order)
-    spots, density = [None] * len(order), dice.choice([0.1, 0.3])
-    for at, spot in enumerate(order):
-        above = [other for other in order[:at] if dice.random() < density]
-        spots[spot] = {"x": spot, "y": -at, "covered_by": above}
-    wrap, queens = dice.choice(RULES)
-    rules = {"wrap": wrap, "queens_on_kings": queens, "stock": dice.choice([0, 0, 1, 3, 6])}
-    return variant_of({"name": "small", "spots": spots, **rules})
+    if game in BUILT_IN:
+        return openings(choose_variant(game), count, pysolfc_deals), verdicts
+    return openings(choose_variant(GAMES / game), count), verdicts
 
 
 def close_position(variant, dice):
@@ -111,9 +85,7 @@ def searched(positions, detail, effort=DEFAULT_EFFORT):
         if found.solvable[row] != 1:
             assert not line and found.min_draws[row] == UNPROVED
         elif detail >= Detail.WINNING_LINES:
-            for move in line:
-                position = position.play(move)
-            assert not position.tableau
+            assert not played(position, line).tableau
             assert found.min_draws[row] in (UNPROVED, line.count(DRAW))
     return found
 
@@ -136,7 +108,7 @@ def test_reference_verdicts(game):
 def test_each_direction_agrees_with_the_slow_twin():
     dice, beam, wins = random.Random(1), Beam.for_effort(10_000), []
     for _ in range(150):
-        variant = small_game(dice, most_spots=9)
+        variant = random_variant(dice, most_stock=5)
         positions = [close_position(variant, dice) for _ in range(8)]
         fewest = [slow_fewest_draws(position) for position in positions]
         found = searched(positions, Detail.FEWEST_DRAWS)
@@ -158,8 +130,9 @@ def test_each_direction_agrees_with_the_slow_twin():
 def test_agrees_with_the_sweep_on_random_games():
     dice = random.Random(2)
     for _ in range(40):
-        variant = small_game(dice, most_spots=18)
-        assert_agrees_with_the_sweep([close_position(variant, dice) for _ in range(30)])
+        variant = random_variant(dice, most_spots=18)
+        makers = [close_position, random_position] * 20
+        assert_agrees_with_the_sweep([make(variant, dice) for make in makers])
 
 
 @pytest.mark.parametrize("game", [game for game in BUILT_IN if game not in LARGE])

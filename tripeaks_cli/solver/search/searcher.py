@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.game.cards import UNKNOWN_RANK
 from tripeaks_cli.game.variant import Variant
