@@ -30,6 +30,7 @@ class TypedBoard:
     piles: dict[Pile, Row] = field(default_factory=dict)  # the waste, stock and gone, if labelled
     labels: list[Pile] = field(default_factory=list)  # as they came
     picture: list[TypedLine] = field(default_factory=list)  # the rows that are drawn, not typed
+    illustration: Row = field(default_factory=list)  # a picture's cards, above `Tableau:`
     stock_count: int | None = None
     _filling: Pile | None = None
 
@@ -85,7 +86,9 @@ class TypedBoard:
     def _begin_tableau(self) -> None:
         """The label settles what the rows above it were."""
         if self.picture and len(self.picture) == len(self.rows):
-            self.rows, self.picture = [], []  # the same cards follow, in spot order
+            # The same cards follow, in spot order.
+            self.illustration = [token for row in self.rows for token in row]
+            self.rows, self.picture = [], []
         elif self.labels and self.labels[-1] in (Pile.STOCK, Pile.GONE):
             self.piles[self.labels[-1]] += [token for row in self.rows for token in row]
             self.rows = []

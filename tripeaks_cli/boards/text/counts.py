@@ -21,10 +21,9 @@ def with_counts_read(lines: list[TypedLine], spelling: FreeSpelling) -> list[Typ
         count = lone_number(line)
         if count is not None and line.labels == [Pile.STOCK] and line.stock_count is None:
             line = _stock_of(count, line, lines, spelling)
-        elif count and not line.labels and (spelling.suited or count > len(RANKS)):
-            if _counts_what_follows(count, line, lines[index + 1 :]):
-                continue
-        kept.append(line)
+        is_no_rank = count and not line.labels and (spelling.suited or count > len(RANKS))
+        if not (count and is_no_rank and _counts_what_follows(count, line, lines[index + 1 :])):
+            kept.append(line)
     return kept
 
 

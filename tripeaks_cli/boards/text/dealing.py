@@ -10,6 +10,7 @@ from tripeaks_cli.boards.text.forms import recognise
 from tripeaks_cli.boards.text.games import Expected, Games, Stated
 from tripeaks_cli.boards.text.lines import Pile
 from tripeaks_cli.boards.text.pack import check_one_deck, identify
+from tripeaks_cli.boards.text.tokens import UNSEEN
 from tripeaks_cli.errors import TripeaksError, located
 from tripeaks_cli.game.cards import CARD_NAMES, DECK_SIZE, NO_CARD, UNKNOWN
 from tripeaks_cli.game.deal import Deal
@@ -31,6 +32,7 @@ def entry_of(board: TypedBoard, stated: Stated, games: Games) -> Entry:
         if not board.rows:
             raise TripeaksError("there is no tableau")
         piles = recognise(board, expected)
+        _check_illustration(board, piles)
         _check_rows_are_in_order(board, piles, expected)
         if len(piles.waste) > 1:
             raise TripeaksError(
@@ -52,6 +54,17 @@ def entry_of(board: TypedBoard, stated: Stated, games: Games) -> Entry:
 def _says_it_is_played(board: TypedBoard) -> bool:
     """If not, a card that is missing may be a slip of typing."""
     return board.has_gaps or Pile.GONE in board.piles or board.stock_count is not None
+
+
+def _check_illustration(board: TypedBoard, piles: Piles) -> None:
+    """Whoever fills in a card on the picture alone must not be passed over."""
+    drawn, typed = (Counter(t.name for t in row) for row in (board.illustration, piles.tableau))
+    for name in drawn - typed:
+        if name != UNSEEN:
+            raise TripeaksError(
+                f"the picture has {name}, but the Tableau: line does not: it is that line "
+                "which is read, so change it too"
+            )
 
 
 def _check_rows_are_in_order(board: TypedBoard, piles: Piles, expected: Expected) -> None:

@@ -9,10 +9,16 @@ from typing import Any, NamedTuple
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.game.files import BUILT_IN
 from tripeaks_cli.game.observation import Observation
-from tripeaks_cli.rows.columns import COLUMNS, CONSTANTS, MAX_STORED_NUMBER, json_word
+from tripeaks_cli.rows.columns import COLUMNS, CONSTANTS, MAX_STORED_NUMBER
 
 _NOTHING: Mapping[str, Any] = MappingProxyType({})
-_KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+_KINDS: dict[type, str] = {
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    str: "text",
+}
+_KINDS |= {list: "a list", dict: "an object"}
 _KEEP_THEIR_CASE = ("game", "solution", "definition")
 # Escape codes and other controls, and lone surrogates, which JSON can spell but UTF-8 cannot.
 _NOT_TEXT = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -64,7 +70,7 @@ def parse_value(name: str, cell: object) -> Any:
     column = COLUMNS[name]
     kind = column.kind
     if isinstance(cell, (list, dict)) or (kind is str and isinstance(cell, bool)):
-        found = {list: "a list", dict: "an object"}.get(type(cell), json_word(cell))
+        found = _KINDS[type(cell)]
         raise TripeaksError(f"{name} is {found}, not {_KINDS[kind]}")
     text = "" if cell is None else str(cell).strip()
     word = text.lower()

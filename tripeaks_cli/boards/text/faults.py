@@ -44,7 +44,8 @@ def check_words(board: TypedBoard) -> None:
                     f"line {line.number}: names before = are not read: begin the lines with "
                     "Tableau:, Waste: and Stock:"
                 )
-            raise not_a_card(token.word, token.line)
+            is_prose = line.title_word and len(line.words) > 1 and not line.labels
+            raise not_a_card(token.word, token.line, " (a comment starts with #)" * bool(is_prose))
     ranks = [token for token in tokens if len(token.name) == 1]
     suited = [token for token in tokens if has_suit(token.name)]
     if ranks and suited:

@@ -45,11 +45,9 @@ def labelled_shape(board: TypedBoard, expected: Expected) -> Piles | None:
 
 
 def picture_with_gaps(board: TypedBoard, expected: Expected) -> Piles | None:
-    """What `show` draws in mid-game: only their columns tell where the cards lie."""
+    """TriPeaks or Golf drawn in mid-game, where only their columns tell where the cards lie."""
     is_drawn = board.picture and len(board.picture) == len(board.rows) and board.is_labelled
-    if not is_drawn or board.whole_deck or board.has_gaps:
-        return None
-    if expected.named and sum(board.lengths) == expected.variant.layout.size:
+    if not (is_drawn and expected.guessing) or board.whole_deck or board.has_gaps:
         return None
     found = [(v, cards) for v in expected.variants for cards in pictured_tableaux(board, v.layout)]
     if len(found) != 1:

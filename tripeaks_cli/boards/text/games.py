@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from tripeaks_cli.errors import TripeaksError
@@ -28,8 +28,11 @@ def is_one_of(variant: Variant, names: tuple[str, ...]) -> bool:
     return variant.built_in and variant.name in names
 
 
-@cache
-def usual(name: str) -> Variant:
+@lru_cache(maxsize=64)
+def usual(name: str, stock: int | None = None) -> Variant:
+    """A built-in game. A stock that it cannot have is no error until a board proves to be of it."""
+    with suppress(TripeaksError):
+        return choose_variant(name, stock=stock)
     return choose_variant(name)
 
 
@@ -42,7 +45,7 @@ class Expected:
     rivals: tuple[Variant, ...]  # the other games whose shapes are looked for
     options: BoardOptions
 
-    @cached_property
+    @lru_cache(maxsize=64)d_property
     def guessing(self) -> bool:
         return is_one_of(self.variant, GUESSED)
 
@@ -70,11 +73,11 @@ class Expected:
             return True
         return False
 
-    @cached_property
+    @lru_cache(maxsize=64)d_property
     def _reorders(self) -> bool:
         return self.options.stock_reversed or self.options.open_row_first
 
-    @cached_property
+    @lru_cache(maxsize=64)d_property
     def _plain_length(self) -> int | None:
         """That of a deal line which needs only to repeat no card."""
         return self.variant.line_length if self.guessing and not self._reorders else None
@@ -90,7 +93,7 @@ class Games:
         self._constants: Stated = {}
 
     def settle(self, variant: Variant, constants: Stated) -> None:
-        self._settled, self._constants = self._expecting(variant, {}, named=True), constants
+        self._settled, self._constants = self._expecting(variant, None, named=True), constants
 
     def expected(self, line: int, stated: Stated) -> Expected:
         if self._settled:
@@ -99,8 +102,9 @@ class Games:
         key = tuple(stated.get(name) for name in GAME_KEYS)
         if key not in self._known:
             named = self.options.choice.names_a_game or bool({"game", "definition"} & set(stated))
-            variant = self.variant(line, stated) if named else self._as(GUESSED[0], stated)
-            self._known = {key: self._expecting(variant, stated, named=named)}
+            stock = stated.get("stock_size", self.options.stock)
+            variant = self.variant(line, stated) if named else usual(GUESSED[0], stock)
+            self._known = {key: self._expecting(variant, stock, named=named)}
         return self._known[key]
 
     def variant(self, line: int, stated: Stated) -> Variant:
@@ -111,17 +115,11 @@ class Games:
         except TripeaksError as error:
             raise WrongGameError(error) from None
 
-    def _expecting(self, variant: Variant, stated: Stated, *, named: bool) -> Expected:
+    def _expecting(self, variant: Variant, stock: int | None, *, named: bool) -> Expected:
         others = dict.fromkeys(GUESSED + IN_COLUMNS if is_one_of(variant, GUESSED) else ())
         others.pop(variant.name, None)
-        rivals = tuple(usual(name) if named else self._as(name, stated) for name in others)
+        rivals = tuple(usual(name, stock) for name in others)
         return Expected(variant, named, rivals, self.options)
-
-    def _as(self, game: str, stated: Stated) -> Variant:
-        """Rules that this game cannot have are no error until a board proves to be of it."""
-        with suppress(TripeaksError):
-            return self.options.choice.variant({**stated, "game": game}, self._name)
-        return usual(game)
 
     def _check_as_above(self, line: int, stated: Stated) -> None:
         for name, value in stated.items():

@@ -83,6 +83,6 @@ def _make_up_suits(names: list[str], variant: Variant) -> None:
         if (rank := names[place]) in unused:
             if not unused[rank]:
                 raise TripeaksError(
-                    f"there are more {rank}s than the {len(SUITS) * decks} of {variant.title}'s pack"
+                    f"too many {rank}s: the pack of {variant.title} has {len(SUITS) * decks}"
                 )
             names[place] = unused[rank].pop(0)

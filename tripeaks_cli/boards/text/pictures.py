@@ -1,7 +1,6 @@
 """Find the spots of a half-played picture from where its cards are drawn."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 from tripeaks_cli.boards.text.board import Row, TypedBoard
 from tripeaks_cli.boards.text.lines import Pile
@@ -9,8 +8,7 @@ from tripeaks_cli.boards.text.shapes import top_row_first
 from tripeaks_cli.boards.text.tokens import GAP, Token
 from tripeaks_cli.game.layout import Layout, bitboard
 
-_PITCHES = (6, 5, 4)  # from a card to its neighbour: the first that fits the screen is drawn
-_ROOM = 73
+_HALF_CARD = 3  # columns, in TriPeaks and Golf
 
 
 def pictured_tableaux(board: TypedBoard, layout: Layout) -> list[Row]:
@@ -33,15 +31,9 @@ def pictured_tableaux(board: TypedBoard, layout: Layout) -> list[Row]:
     return list(found.values())
 
 
-def _spots_by_column(layout: Layout) -> list[dict[int, int]]:
-    rows = [{spot: layout.spots[spot].x for spot in row} for row in top_row_first(layout).lines]
-    left, right = (extreme(spot.x for spot in layout.spots) for extreme in (min, max))
-    step = min((b - a for row in rows for a, b in pairwise(row.values())), default=0)
-    step = step or right - left or 1
-    pitch = next((pitch for pitch in _PITCHES if (right - left) / step * pitch <= _ROOM), 0)
-    return [
-        {int(round((x - left) / step * pitch, 3)): spot for spot, x in row.items()} for row in rows
-    ]
+def _spots_by_column(layout: Layout) -> list[dict[float, int]]:
+    rows = top_row_first(layout).lines
+    return [{layout.spots[spot].x * _HALF_CARD: spot for spot in row} for row in rows]
 
 
 def _row_numberings(board: TypedBoard, rows: int) -> Iterator[list[int]]:

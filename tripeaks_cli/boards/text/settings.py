@@ -16,9 +16,10 @@ from tripeaks_cli.rows.origin import Origin
 
 _NAMES = ("game", "wrap", "queens_on_kings", "stock_size", "scoring", "game_key")
 _BARE_VALUE = r"[\w-]*"
+_QUOTED_VALUE = r'"(?:[^"\\]|\\.)*+"'
+_SPELLINGS = "|".join(_NAMES).replace("_", "[-_]")
 _SETTING = re.compile(
-    rf'\b(no[-_])?({"|".join(_NAMES).replace("_", "[-_]")})\s*=\s*("(?:[^"\\]|\\.)*+"|{_BARE_VALUE})',
-    re.I | re.A,
+    rf"\b(no[-_])?({_SPELLINGS})\s*=\s*({_QUOTED_VALUE}|{_BARE_VALUE})", re.I | re.A
 )
 # As `Variant.__str__` writes it.
 _HEADING = re.compile(

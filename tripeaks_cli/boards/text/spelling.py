@@ -93,14 +93,16 @@ class FreeSpelling(PlainSpelling):
         card = bare(word)
         if _GAP.fullmatch(word):
             return [GAP]
+        if card == WILD:
+            return [WILD]
         if numbered := _NUMBERED.fullmatch(card):
             return [NUMBERED_RANKS[numbered[1]] + numbered[2]]
-        if self.ranks_run_together and word not in (UNSEEN, WILD) and (run := _rank_run(word)):
+        if self.ranks_run_together and word != UNSEEN and (run := _rank_run(word)):
             return run
         if self.suited and card and not card.strip("0"):
             return [UNSEEN] * len(card)
-        if word in (".", "*", "..", "**", "W"):
-            return [_MARKS[word[0]]]
+        if word in (".", "*", "..", "**"):
+            return [UNSEEN]
         return (names_in(card) or _suited_run(word) or _rank_run(word)) if card else []
 
 

@@ -5,15 +5,16 @@ import unicodedata
 from typing import NamedTuple
 
 from tripeaks_cli.game import cards
-from tripeaks_cli.game.cards import CARD_BY_NAME, CARD_NAMES, RANKS, SUITS, plain_name
+from tripeaks_cli.game.cards import CARD_NAMES, DECK_NAMES, RANKS, SUITS, plain_name
 
 UNSEEN, GAP, WILD = (CARD_NAMES[card] for card in (cards.UNKNOWN, cards.NO_CARD, cards.WILD))
 NOT_A_CARD = ""
 RANK, SUIT = f"[{RANKS}]", f"[{SUITS}]"
 
+_SUITED = frozenset(DECK_NAMES)
 _WORD = re.compile(r"[^\s,;|\"'`\u2018\u2019\u201c\u201d\[\]()<>\u200b\ufeff]+")
 _LOOSE_SYMBOL = re.compile(r"(?<![^\s,;])(10|\w) (?=[♣♦♥♠♧♢♡♤][\ufe0e\ufe0f]?(?!\w))")
-_SUITED_RUN = re.compile(rf"(?:{RANK}{SUIT}|\?\?|WW)++")
+_SUITED_RUN = re.compile(rf"(?:{RANK}{SUIT}|\?\?)++")
 _RANK_RUN = re.compile(rf"[{RANKS}?]+")
 _SUIT_FIRST = re.compile(SUIT + RANK)
 
@@ -47,13 +48,13 @@ def count_cards(words: list[str]) -> int:
 
 
 def has_suit(name: str) -> bool:
-    return name in CARD_BY_NAME and name != WILD
+    return name in _SUITED
 
 
 def names_in(word: str) -> list[str]:
     """The cards that a word spells: one, several run together, or none."""
     name = plain_name(word).replace("0", "T")
-    if name in CARD_BY_NAME:
+    if has_suit(name):
         return [name]
     if name == "XX":
         return [UNSEEN]

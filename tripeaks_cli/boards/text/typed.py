@@ -31,7 +31,6 @@ _MAX_TITLE_LINES = 20
 _MAX_BOARD_LINES = 1000
 _MAX_BOARD_WORDS = 2000
 _ANY_SPELLING = FreeSpelling()
-_COMMENT_ADVICE = " (a comment starts with #)"
 
 
 def plain_cards(text: str) -> bytes:
@@ -184,7 +183,6 @@ class _TypedText:
         if any(token.name not in (GAP, UNSEEN) for line in lines for token in line.tokens) or any(
             "?" in line.text for line in lines
         ):
-            self._check_for_stray_words(lines)
             return self._passed(passage, _read_freely(lines, passage.stated, self._games))
         for title in passage.titles:
             advice = "" if self._boards else ", and no boards follow"
@@ -204,11 +202,6 @@ class _TypedText:
     def _may_be_title(self, line: TypedLine, passage: _Passage) -> bool:
         may_have_title = self._all_titled or is_heading(line.text)
         return may_have_title and len(passage.titles) < _MAX_TITLE_LINES
-
-    def _check_for_stray_words(self, lines: list[TypedLine]) -> None:
-        for line in lines:
-            if _is_plainly_a_title(line) and "=" not in line.text:
-                raise not_a_card(line.title_word or "Board", line.number, _COMMENT_ADVICE)
 
     def _passed(self, passage: _Passage, entry: Entry) -> Entry:
         """Move on past a board that has been read."""
@@ -244,21 +237,21 @@ def _whole_deal(board: TypedBoard, stated: Stated, games: Games) -> Entry:
 
 def _read_freely(lines: list[TypedLine], stated: Stated, games: Games) -> Entry:
     """In TriPeaks and Golf, marks stand for cards only if there is no whole deal without them."""
-
-    def read(spelling: FreeSpelling) -> Entry:
-        board = TypedBoard()
-        for line in with_counts_read([scan(x.number, x.text, spelling) for x in lines], spelling):
-            board.add(line)
-        return entry_of(board, stated, games)
-
-    def read_without_marks() -> Entry | None:
-        with suppress(TripeaksError):
-            entry = read(replace(spelling, marks_are_cards=False))
-            return None if entry.position else entry
-        return None
-
     spelling = FreeSpelling.of(word for line in lines for word in line.words)
-    guessing = games.expected(lines[0].number, stated).guessing
-    if guessing and (entry := read_without_marks()):
-        return entry
-    return read(spelling)
+    expected = games.expected(lines[0].number, stated)
+    if expected.guessing:
+        unmarked = _gathered(lines, replace(spelling, marks_are_cards=False))
+        if unmarked.size == DECK_SIZE and Pile.GONE not in unmarked.piles:
+            return entry_of(unmarked, stated, games)
+        if unmarked.size in (variant.line_length for variant in expected.variants):
+            with suppress(TripeaksError):
+                if not (entry := entry_of(unmarked, stated, games)).position:
+                    return entry
+    return entry_of(_gathered(lines, spelling), stated, games)
+
+
+def _gathered(lines: list[TypedLine], spelling: FreeSpelling) -> TypedBoard:
+    board = TypedBoard()
+    for line in with_counts_read([scan(x.number, x.text, spelling) for x in lines], spelling):
+        board.add(line)
+    return board
