@@ -3,14 +3,20 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import PathLike
 
+if TYPE_CHECKING:
+    from tripeaks_cli.game.choice import GameChoice
+
 GRADES = ("easy", "medium", "hard", "expert")
 EXPORT_FORMATS = ("line", "csv", "json", "jsonl", "pysol", "solvitaire", "parquet")
 MAX_PLAYS = 10**6
-DEFAULT_EFFORT = 4_000_000  # states that a search may visit for one deal
+MAX_EFFORT = 10**15
+DEFAULT_EFFORT = 6_000_000  # states that a search may keep for one deal
 
 
 class Goal(StrEnum):
@@ -50,6 +56,16 @@ class BoardOptions:
     effort: int | None = None
     stock_reversed: bool = False
     open_row_first: bool = False
+
+    def __post_init__(self) -> None:
+        if self.effort is not None and not 1 <= self.effort <= MAX_EFFORT:
+            raise TripeaksError(f"effort must be from 1 to {MAX_EFFORT:,}, not {self.effort}")
+
+    @cached_property
+    def choice(self) -> "GameChoice":
+        from tripeaks_cli.game.choice import GameChoice
+
+        return GameChoice(self.game, self.wrap, self.queens_on_kings, self.stock, self.scoring)
 
 
 class Strategy(IntEnum):

@@ -1,42 +1,78 @@
 """How hard a board plays: the results of a fixed reference player, cut at fixed thresholds."""
 
+import threading
+from dataclasses import replace
+from functools import lru_cache
+
 import numpy as np
 
-from tripeaks_cli.analysis.players.games import play_games
-from tripeaks_cli.catalogue.columns import Columns
-from tripeaks_cli.game.rules import Rules
-from tripeaks_cli.options import GRADES, Strategy
+from tripeaks_cli.analysis.players.games import Outcomes, play_games
+from tripeaks_cli.boards.dealing import first_solvable
+from tripeaks_cli.errors import located
+from tripeaks_cli.game.choice import choose_variant
+from tripeaks_cli.game.scoring import DEFAULT_SCORING, SCORINGS
+from tripeaks_cli.game.variant import Variant
+from tripeaks_cli.options import GRADES, Numbering, Strategy
+from tripeaks_cli.rows.columns import Columns
+from tripeaks_cli.rows.origin import Origin
+from tripeaks_cli.solver.engine import is_swept
 from tripeaks_cli.solver.vectors import Array
+from tripeaks_cli.solver.verdicts import Detail
 
-# Catalogues store this version. Raise it with any change to the numbers in this file or to the
-# reference player.
+# Catalogues store this version. Raise it with any change to the numbers in this file, to the
+# reference player, or to which of a large game's boards the search solves with _SEARCH_EFFORT.
 GRADER = 1
 PLAYS = 200
 LOSS_PENALTY = 4  # a lost game counts as this many more cards left
 
 # Where medium, hard and expert begin: the quartiles of hardness over boards 1-20000, rounded.
 THRESHOLDS = {
-    Rules("tripeaks", wrap=True, queens_on_kings=True): (1.7, 3.6, 5.5),
-    Rules("tripeaks", wrap=False, queens_on_kings=True): (4.5, 6.2, 7.8),
-    Rules("tripeaks", wrap=False, queens_on_kings=False): (5.4, 7.0, 8.6),
-    Rules("golf", wrap=True, queens_on_kings=True): (4.9, 6.7, 8.5),
-    Rules("golf", wrap=False, queens_on_kings=True): (7.4, 9.1, 11.1),
-    Rules("golf", wrap=False, queens_on_kings=False): (8.6, 10.4, 12.5),
+    choose_variant("tripeaks"): (1.7, 3.6, 5.5),
+    choose_variant("tripeaks", wrap=False): (4.5, 6.2, 7.8),
+    choose_variant("tripeaks", wrap=False, queens_on_kings=False): (5.4, 7.0, 8.6),
+    choose_variant("golf", wrap=True): (4.9, 6.7, 8.5),
+    choose_variant("golf"): (7.4, 9.1, 11.1),
+    choose_variant("golf", queens_on_kings=False): (8.6, 10.4, 12.5),
 }
+# Any other game takes the quartiles of its own first boards.
+_SWEPT_BOARDS, _SEARCHED_BOARDS, _SEARCH_EFFORT = 500, 200, 200_000
+_measuring = threading.Lock()
 
 
-def rate(rules: Rules, decks: Array, solvable: Array) -> Columns:
-    """The difficulty columns. A board that cannot be cleared has results but no grade."""
-    # Every board gets the same dice, so that its number and its neighbours cannot matter.
-    played = play_games(Strategy.REFERENCE, rules, decks, PLAYS, 0, np.zeros(len(decks), np.int64))
-    # In whole numbers, so that no rounding can move a board across a threshold.
-    hardness = played.cards_left + LOSS_PENALTY * (PLAYS - played.wins)
-    steps = [round(threshold * PLAYS) for threshold in THRESHOLDS[rules]]
-    grades = np.array(GRADES, object)[np.searchsorted(steps, hardness, side="right")]
-    grades[solvable == 0] = None
+def rate(variant: Variant, deals: Array, solvable: Array) -> Columns:
+    """The difficulty columns. A board not proved solvable has results but no grade."""
+    played = _play(variant, deals)
+    with _measuring:
+        steps = _steps(replace(variant, scoring=SCORINGS[DEFAULT_SCORING]))
+    grades = np.array(GRADES, object)[np.searchsorted(steps, _hardness(played), side="right")]
+    grades[solvable != 1] = None
     return {
         "win_rate": played.wins / PLAYS,
         "mean_left": played.cards_left / PLAYS,
         "difficulty": grades,
-        "grader": np.full(len(decks), GRADER),
+        "grader": np.full(len(deals), GRADER),
     }
+
+
+def _play(variant: Variant, deals: Array) -> Outcomes:
+    # Every board gets the same dice, so that its number and its neighbours cannot matter.
+    return play_games(Strategy.REFERENCE, variant, deals, PLAYS, 0, np.zeros(len(deals), np.int64))
+
+
+def _hardness(played: Outcomes) -> Array:
+    """Summed over the plays, so that no rounding can move a board across a threshold."""
+    return played.cards_left + LOSS_PENALTY * (PLAYS - played.wins)  # type: ignore[no-any-return]
+
+
+@lru_cache(maxsize=256)
+def _steps(variant: Variant) -> list[int]:
+    """The hardness at which each grade after the first begins."""
+    if variant in THRESHOLDS:
+        return [round(threshold * PLAYS) for threshold in THRESHOLDS[variant]]
+    numbers = np.arange(1, 1 + (_SWEPT_BOARDS if is_swept(variant) else _SEARCHED_BOARDS))
+    origin = Origin(variant, Numbering.NATIVE, raw=False, effort=_SEARCH_EFFORT)
+    with located("grades rank a board among its game's numbered boards"):
+        deals = first_solvable(origin, numbers, Detail.VERDICT).deals
+    hardness = np.sort(_hardness(_play(variant, deals)))
+    # A board that ties with a quartile stays in the easier grade.
+    return [int(hardness[len(hardness) * quarter // 4 - 1]) + 1 for quarter in (1, 2, 3)]

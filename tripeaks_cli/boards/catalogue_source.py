@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tripeaks_cli.boards.source import Source
-from tripeaks_cli.catalogue.columns import Batch, required_columns
 from tripeaks_cli.catalogue.folder import MANIFEST, Folder, misfits
 from tripeaks_cli.catalogue.metadata import Metadata
 from tripeaks_cli.catalogue.reading import CatalogueFile
 from tripeaks_cli.catalogue.settings import disagreements
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.options import BoardOptions
+from tripeaks_cli.rows.batch import Batch
+from tripeaks_cli.rows.columns import required_columns
 
 _log = logging.getLogger(__name__)
 

@@ -1,15 +1,16 @@
 """The game, rules and numbering of stored boards: what they say, and what the flags add."""
 
 import logging
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from tripeaks_cli.catalogue.columns import NUMBERINGS, Origin, json_word
-from tripeaks_cli.errors import TripeaksError, located
-from tripeaks_cli.game.rules import RULE_NAMES, Rules
-from tripeaks_cli.options import BoardOptions
+from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.game.choice import contradiction, flag, usual_variant
+from tripeaks_cli.game.files import BUILT_IN
+from tripeaks_cli.options import DEFAULT_EFFORT, BoardOptions, Numbering
 from tripeaks_cli.quoting import printable
+from tripeaks_cli.rows.columns import FORMAT_1_CONSTANTS
+from tripeaks_cli.rows.origin import Origin
 
 _log = logging.getLogger(__name__)
 
@@ -17,34 +18,46 @@ _log = logging.getLogger(__name__)
 class Claim(NamedTuple):
     """How stored boards say they were dealt, even if too few columns are left to rely on it."""
 
-    numbering: str
+    numbering: Numbering
     raw: bool | None  # None if they do not say
 
 
+def are_catalogue_rows(columns: Collection[str]) -> bool:
+    """Whether rows say which game their facts are for, so that those can be used as stored."""
+    return {*FORMAT_1_CONSTANTS, "number", "redeals"} <= set(columns)
+
+
 def stored_origin(
-    options: BoardOptions, stated: Mapping[str, Any], name: str, columns: Iterable[str]
+    options: BoardOptions, stated: Mapping[str, Any], name: str, columns: Collection[str]
 ) -> Origin:
     """What stored boards say of themselves, filled in from the flags and checked by them."""
-    numbering = stated.get("numbering", options.numbering or "imported")
-    if numbering not in NUMBERINGS:
-        raise TripeaksError(f"{name}: unknown numbering {numbering!r}")
+    numbering = stated.get("numbering", options.numbering or Numbering.IMPORTED)
+    if numbering not in list(Numbering):
+        raise TripeaksError(f"{name}: unknown numbering {printable(repr(numbering), 40)}")
     if not {"number", "redeals"} <= set(columns):
-        numbering = "imported"  # nothing ties these deals to their shuffles any more
+        numbering = Numbering.IMPORTED  # nothing ties these deals to their shuffles any more
     # Only native boards are ever dealt again.
-    raw = numbering != "native" or stated.get("raw", bool(options.raw))
-    stated = {**stated, "numbering": numbering, "raw": raw}
-    given = {key: value for key, value in asdict(options).items() if value is not None}
-    for key, value in given.items():
-        if stated.get(key, value) != value and (key != "raw" or value):
-            found = printable(json_word(stated[key]), 40)
-            raise TripeaksError(f"{_flag(key, value)} contradicts {name}, where {key} is {found}")
-    settings = given | stated
-    if "game" not in settings:
+    raw = numbering != Numbering.NATIVE or stated.get("raw", bool(options.raw))
+    effort = stated.get("effort", options.effort or DEFAULT_EFFORT)
+    if effort < 1:
+        raise TripeaksError(f"{name}: effort is {effort}, but must be 1 or more")
+    for key, given, found in (
+        ("numbering", options.numbering, numbering),
+        ("raw", options.raw or None, raw),
+        ("effort", options.effort, effort),
+    ):
+        if given not in (None, found):
+            raise contradiction(flag(key, given), name, key, found)
+
+    if are_catalogue_rows(columns):
+        stated = _with_usual_rules(stated)
+    if not (options.choice.names_a_game or stated.keys() & {"game", "definition"}):
         _log.warning("The game is not shown by %s: assuming TriPeaks (see --game).", name)
-    with located(name):
-        return Origin(Rules.of(*(settings.get(key) for key in RULE_NAMES)), numbering, raw)
+    return Origin(options.choice.variant(stated, name), Numbering(numbering), raw, effort)
 
 
-def _flag(key: str, value: object) -> str:
-    name = key.replace("_", "-")
-    return f"--{name} {value}" if isinstance(value, str) else f"--{'' if value else 'no-'}{name}"
+def _with_usual_rules(stated: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Format 1 has no column for the stock or the scoring: they are the game's usual ones."""
+    if stated.get("game") not in BUILT_IN or stated.keys() & {"definition", "game_key"}:
+        return stated
+    return usual_variant(stated["game"]).to_json() | dict(stated)

@@ -1,1 +1,1 @@
-"""The columns of a catalogue, and its Parquet files and folders."""
+"""The Parquet files and folders of a catalogue."""

@@ -5,11 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from tripeaks_cli.catalogue.columns import NULL, Batch, Columns, json_word
-from tripeaks_cli.game.layouts import Layout
+from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.quoting import printable
+from tripeaks_cli.rows.batch import Batch
+from tripeaks_cli.rows.columns import NULL, Columns, json_word
 
 _PLAIN = bytes(range(ord(" "), ord("~") + 1))
+_MARKED_SOLVABLE = "but the board is marked as solvable"
+_NOT_MARKED_SOLVABLE = "but the board is not marked as solvable"
 
 # A column, its impossible rows, and why they are.
 _Finding = tuple[str, NDArray[np.bool_], str]
@@ -18,8 +21,9 @@ _Finding = tuple[str, NDArray[np.bool_], str]
 def impossible_facts(batch: Batch) -> dict[int, str]:
     """The first problem of each row that has one."""
     problems: dict[int, str] = {}
-    columns, layout = batch.columns, batch.origin.rules.layout
-    for name, wrong, why in (*_bounds(columns, layout), *_verdicts(columns), *_texts(columns)):
+    columns, origin = batch.columns, batch.origin
+    verdicts = _verdicts(columns, all_proved=not origin.may_be_undecided)
+    for name, wrong, why in (*_bounds(columns, origin.variant), *verdicts, *_texts(columns)):
         if wrong.any():
             values = batch.values(name)
             for row in np.flatnonzero(wrong).tolist():
@@ -28,9 +32,10 @@ def impossible_facts(batch: Batch) -> dict[int, str]:
     return problems
 
 
-def _bounds(columns: Columns, layout: Layout) -> Iterator[_Finding]:
+def _bounds(columns: Columns, variant: Variant) -> Iterator[_Finding]:
+    layout = variant.layout
     most = {
-        "min_draws": layout.stock_size,
+        "min_draws": variant.stock_size,
         "min_left": layout.size,
         "best_chain": layout.size,
         "win_rate": 1,
@@ -45,16 +50,19 @@ def _bounds(columns: Columns, layout: Layout) -> Iterator[_Finding]:
         yield "grader", columns["grader"] < 1, "but versions start at 1"
 
 
-def _verdicts(columns: Columns) -> Iterator[_Finding]:
+def _verdicts(columns: Columns, *, all_proved: bool) -> Iterator[_Finding]:
+    for name in ("solvable", "min_left") if all_proved else ():
+        if name in columns:
+            yield name, columns[name] == NULL, "but nothing is left undecided in this game"
     if "solvable" not in columns:
         return
-    solvable, unsolvable = columns["solvable"] == 1, columns["solvable"] == 0
+    solvable = columns["solvable"] == 1
     if (draws := columns.get("min_draws")) is not None:
-        yield "min_draws", solvable & (draws == NULL), "but the board is marked as solvable"
-        yield "min_draws", unsolvable & (draws != NULL), "but the board is marked as unsolvable"
+        yield "min_draws", solvable & (draws == NULL) & all_proved, _MARKED_SOLVABLE
+        yield "min_draws", ~solvable & (draws != NULL), _NOT_MARKED_SOLVABLE
     if (left := columns.get("min_left")) is not None:
-        yield "min_left", solvable & (left != 0), "but the board is marked as solvable"
-        yield "min_left", unsolvable & (left == 0), "but the board is marked as unsolvable"
+        yield "min_left", solvable & (left != 0), _MARKED_SOLVABLE
+        yield "min_left", ~solvable & (left == 0), _NOT_MARKED_SOLVABLE
 
 
 def _texts(columns: Columns) -> Iterator[_Finding]:

@@ -9,24 +9,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tripeaks_cli.catalogue.columns import (
-    COLUMN_TYPES,
-    CONSTANTS,
-    NULL,
-    NULLABLE,
-    Batch,
-    Columns,
-    Fault,
-    Origin,
-    json_word,
-    parse_rows,
-)
 from tripeaks_cli.catalogue.limits import BoundedReader
 from tripeaks_cli.catalogue.metadata import METADATA_KEY, Metadata
 from tripeaks_cli.catalogue.pandas_index import PANDAS_KEY, range_columns
 from tripeaks_cli.catalogue.writing import ARROW_TYPES
 from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.quoting import printable
+from tripeaks_cli.rows.batch import Batch, Fault
+from tripeaks_cli.rows.columns import COLUMNS, CONSTANTS, NULL, Columns, json_word
+from tripeaks_cli.rows.origin import Origin
+from tripeaks_cli.rows.spelling import parse_deals
 from tripeaks_cli.stored_files import open_ordinary
 
 _DAMAGE = (OSError, ValueError, pa.ArrowException)
@@ -41,9 +34,9 @@ class CatalogueFile:
             schema = reader.parquet.schema_arrow
         self.metadata = Metadata.decode(stored.get(METADATA_KEY), self.name)
         present = schema.names
-        absent = [n for n, kind in COLUMN_TYPES.items() if kind is int and n not in present]
+        absent = [n for n, column in COLUMNS.items() if column.kind is int and n not in present]
         self._ranges = range_columns(stored.get(PANDAS_KEY), absent, self.rows, self.name)
-        self.names = [name for name in COLUMN_TYPES if name in present or name in self._ranges]
+        self.names = [name for name in COLUMNS if name in present or name in self._ranges]
         if "deal" not in self.names:
             raise TripeaksError(
                 f"{self.name} is a Parquet file but no catalogue: it has no deal column"
@@ -77,7 +70,7 @@ class CatalogueFile:
                 first = next(row for group in groups for row in reader.chunks(group, names, 1))
             except (*_DAMAGE, StopIteration):
                 return self.metadata.constants
-        found = {name: self._typed(first, name)[0].as_py() for name in names}
+        found = {name: self._typed(first.column(name), name)[0].as_py() for name in names}
         return self.metadata.constants | {n: v for n, v in found.items() if v is not None}
 
     def chunks(
@@ -109,18 +102,24 @@ class CatalogueFile:
                     yield Batch(origin, {"number": np.empty(0, np.int64)}, [Fault(None, problem)])
                 row = end
 
-    def _typed(self, records: pa.RecordBatch, name: str) -> pa.Array:
-        column = records.column(name)
+    def _typed(self, column: pa.Array, name: str) -> pa.Array:
         try:
             if pa.types.is_dictionary(column.type):
                 column = column.dictionary_decode()
             if pa.types.is_floating(column.type):
                 column = pc.if_else(pc.is_nan(column), None, column)
-            return column.cast(ARROW_TYPES[COLUMN_TYPES[name]])
+            return column.cast(ARROW_TYPES[COLUMNS[name].kind])
         except pa.ArrowException as error:
             raise TripeaksError(
                 f"{self.name}: cannot read column {name}: {printable(error, 200)}"
             ) from None
+
+    def _differs(self, column: pa.Array, name: str, expected: object) -> pa.Array:
+        if pa.types.is_dictionary(column.type):
+            by_entry = self._differs(column.dictionary, name, expected)
+            return by_entry.take(column.indices).fill_null(False)
+        column = self._typed(column, name)
+        return pc.not_equal(column, pa.scalar(expected, column.type)).fill_null(False)
 
     def _to_batch(
         self, records: pa.RecordBatch, origin: Origin, constants: dict[str, Any], rows_before: int
@@ -134,18 +133,23 @@ class CatalogueFile:
                 problems.setdefault(row, problem)
 
         for name in records.column_names:
-            column, kind = self._typed(records, name), COLUMN_TYPES[name]
-            if name not in NULLABLE and column.null_count:
-                reject(column.is_null(), f"{name} is missing")
             if name in CONSTANTS:
-                expected = constants.get(name)
-                differs = pc.not_equal(column, pa.scalar(expected, column.type)).fill_null(False)
+                column, expected = records.column(name), constants.get(name)
+                reject(column.is_null(nan_is_null=True), f"{name} is missing")
                 shown = printable(json_word(expected), 40)
-                reject(differs, f"{name} is not {shown}, as in the first row")
-            elif name == "deal":
-                columns[name], valid = parse_rows(column.to_numpy(zero_copy_only=False).tolist())
-                reject(~valid, "the deal is not a line of 52 different cards")
-            elif kind in (int, bool):
+                reject(
+                    self._differs(column, name, expected),
+                    f"{name} is not {shown}, as in the first row",
+                )
+                continue
+            column, described = self._typed(records.column(name), name), COLUMNS[name]
+            if column.null_count and not origin.may_be_null(name):
+                reject(column.is_null(), f"{name} is missing")
+            if name == "deal":
+                lines = column.to_numpy(zero_copy_only=False).tolist()
+                columns[name], valid = parse_deals(origin.variant, lines)
+                reject(~valid, f"the deal is not {_sound_deal(origin.variant)}")
+            elif described.kind in (int, bool):
                 column = column.cast(pa.int64())
                 reject(pc.less(column, 0).fill_null(False), f"{name} is negative")
                 columns[name] = column.fill_null(NULL).to_numpy()
@@ -161,6 +165,12 @@ class CatalogueFile:
                 place = "" if known else f"row {counted[row]}: "
                 batch.unreadable.append(Fault(number if known else None, place + problem))
         return batch
+
+
+def _sound_deal(variant: Variant) -> str:
+    if max(variant.cards.values()) == 1 and not variant.pack.named_waste:
+        return f"a line of {variant.line_length} different cards"
+    return f"a line of {variant.line_length} cards that {variant.title} can deal"
 
 
 def _is_flat(kind: pa.DataType) -> bool:

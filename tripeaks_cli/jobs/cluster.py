@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from tripeaks_cli import version
-from tripeaks_cli.catalogue.columns import Batch
 from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.rows.batch import Batch
 
 _CONNECT_SECONDS = 5
 _FIRST_WORKER_SECONDS = 30

@@ -4,29 +4,35 @@ import logging
 import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from tripeaks_cli.analysis.figures import Figures
 from tripeaks_cli.analysis.tally import Tally
 from tripeaks_cli.analysis.wording import duration
 from tripeaks_cli.boards.catalogue_source import CatalogueSource
 from tripeaks_cli.boards.number_set import NumberSet
 from tripeaks_cli.boards.source import Source
-from tripeaks_cli.catalogue.columns import BASE, EXTRAS, Batch
 from tripeaks_cli.catalogue.folder import Folder
 from tripeaks_cli.catalogue.metadata import Metadata
+from tripeaks_cli.catalogue.reading import CatalogueFile
 from tripeaks_cli.catalogue.writing import catalogue_file, check_storable, to_table
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import PathLike
-from tripeaks_cli.jobs.facts import complete, estimated_seconds
+from tripeaks_cli.game.choice import GameChoice
+from tripeaks_cli.jobs.facts import batch_size, check_provable, complete, estimated_seconds
 from tripeaks_cli.jobs.resuming import PartCheck
 from tripeaks_cli.jobs.runner import Runner, Workers
 from tripeaks_cli.options import names_of
+from tripeaks_cli.rows.batch import Batch
+from tripeaks_cli.rows.columns import EXTRAS
+from tripeaks_cli.rows.origin import Origin
 
 # A part ends at either limit, so a crash costs little work however slow the boards are.
 PART_ROWS, PART_SECONDS = 250_000, 10.0
@@ -43,36 +49,47 @@ def extra_names(extras: str | Iterable[str]) -> list[str]:
     return [name for name in EXTRAS if name in given]
 
 
-def column_names(extras: Iterable[str]) -> list[str]:
-    return [*BASE, *(name for extra in extras for name in EXTRAS[extra])]
+def column_names(origin: Origin, extras: Iterable[str]) -> list[str]:
+    more = [name for extra in extras for name in EXTRAS[extra]]
+    check_provable(origin, more)
+    return origin.column_names(more, with_definition=True)
+
+
+class Generated(NamedTuple):
+    output: str
+    resumed: int  # how many boards were already there
+    figures: Figures  # of those written by this run
+
+    def to_json(self) -> dict[str, Any]:
+        written = self.figures.tally.boards
+        return {
+            "output": self.output,
+            "boards": self.resumed + written,
+            "written": written,
+            "stats": self.figures.to_json() if written else None,
+        }
 
 
 def generate(
     source: Source, output: PathLike, extras: Sequence[str], workers: Workers, *, force: bool
-) -> dict[str, Any]:
-    """Returns the object that `generate --json` prints."""
+) -> Generated:
     check_storable(source.metadata.last or 0)
     to_folder = os.fspath(output).endswith(("/", os.sep)) or os.path.isdir(output)
     with workers.start() as runner:
         write = _write_folder if to_folder else _write_file
         tally, resumed = write(source, Path(output), extras, runner, force)
-    return {
-        "output": os.fspath(output),
-        "boards": resumed + tally.boards,
-        "written": tally.boards,
-        "stats": tally.figures(source.origin, with_stored=True) if tally.boards else None,
-    }
+    return Generated(os.fspath(output), resumed, Figures(source.origin, tally, with_stored=True))
 
 
-def _make_piece(names: Sequence[str], batch: Batch) -> Piece:
-    batch = complete(batch, names)
+def _make_piece(origin: Origin, names: Sequence[str], batch: Batch) -> Piece:
+    batch = complete(Batch(origin, batch.columns), names)
     return to_table(batch, names), Tally.of(batch)
 
 
 def _write_file(
     source: Source, path: Path, extras: Sequence[str], runner: Runner, force: bool
 ) -> tuple[Tally, int]:
-    names, seen, tally = column_names(extras), NumberSet(), Tally()
+    names, seen, tally = column_names(source.origin, extras), NumberSet(), Tally()
     if str(path) == "-" or path.suffix.lower() in (".csv", ".json", ".jsonl", ".txt"):
         raise TripeaksError(f"generate writes Parquet files, not {path}: use export for text")
     seconds = estimated_seconds(source.origin, names)
@@ -85,9 +102,9 @@ def _write_file(
                 path.with_suffix(""),
             )
         runner.track(source.total)
-        size = runner.batch_size(seconds, source.total)
+        size = batch_size(runner, source.origin, source.total, names)
         batches = source.distinct(source.batches(size, facts=False), seen)
-        for table, counts in runner.map(partial(_make_piece, names), batches):
+        for table, counts in runner.map(partial(_make_piece, source.origin, names), batches):
             writer.write(table)
             tally += counts
         writer.metadata = source.describe(seen, {"with": extras})
@@ -103,10 +120,12 @@ def _write_folder(
     ):
         raise TripeaksError(f"cannot write parts to {path} while reading a catalogue from it")
     source, seen, folder = source.rereadable(), NumberSet(), Folder(path)
+    if not force:
+        source.origin = _as_begun(source.origin, folder)
     wanted = source.describe(seen, source.fingerprint(seen) | {"with": extras})
     check_storable(seen.last if seen.count else 0)
-    names, tally = column_names(extras), Tally()
-    size = runner.batch_size(estimated_seconds(source.origin, names), source.total)
+    names, tally = column_names(source.origin, extras), Tally()
+    size = batch_size(runner, source.origin, source.total, names)
     with folder.writing(wanted, PartCheck(source, names), force=force) as missing:
         resumed = (source.total or 0) - sum(gap.stop - gap.start for gap in missing)
         if resumed and missing:
@@ -114,11 +133,21 @@ def _write_folder(
         runner.track(source.total, resumed)
         for gap in missing:
             batches = source.batches(size, gap.start, gap.stop, facts=False)
-            pieces, row = runner.map(partial(_make_piece, names), batches), gap.start
+            pieces, row = runner.map(partial(_make_piece, source.origin, names), batches), gap.start
             for first in pieces:
                 part = _write_part(folder.part_path(row), chain([first], pieces), names, wanted)
                 tally, row = tally + part, row + part.boards
     return tally, resumed
+
+
+def _as_begun(origin: Origin, folder: Folder) -> Origin:
+    """A game that was renamed or redrawn since goes on as the folder's parts have it."""
+    with suppress(TripeaksError):  # the folder's own checks say what is wrong with it
+        for path in folder.parts()[:1]:
+            begun = GameChoice().variant(CatalogueFile(path).constants())
+            if begun == origin.variant:
+                return replace(origin, variant=begun)
+    return origin
 
 
 def _write_part(path: Path, pieces: Iterator[Piece], names: list[str], whole: Metadata) -> Tally:
