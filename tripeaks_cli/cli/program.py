@@ -4,7 +4,6 @@ import errno
 import io
 import logging
 import os
-import re
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,12 +11,12 @@ from contextlib import suppress
 import click
 
 from tripeaks_cli.cli import export, generate, play, records, show, simulate, solve, stats, verify
+from tripeaks_cli.cli.unquoted import with_cards_as_one_word
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.version import __version__
 
 _COMPLETION_VARIABLE = "_TRIPEAKS_COMPLETE"
 _MAY_BE_PATHS = ("boards", "output", "plot", "checkpoint", "game")
-_POSITION = re.compile(r"--(?:[\s,;|]|--)")  # begins with a card that is gone, and is no flag
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -81,7 +80,7 @@ def run(arguments: Sequence[str]) -> int:
         try:
             if instruction := os.environ.get(_COMPLETION_VARIABLE):
                 return _complete(instruction)
-            words = [f" {word}" if _POSITION.match(word) else word for word in arguments]
+            words = with_cards_as_one_word(program, arguments)
             # Not program.main(), which turns both of those into status 1.
             with program.make_context("tripeaks", words) as context:
                 program.invoke(context)

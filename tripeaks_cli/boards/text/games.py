@@ -45,7 +45,7 @@ class Expected:
     rivals: tuple[Variant, ...]  # the other games whose shapes are looked for
     options: BoardOptions
 
-    @lru_cache(maxsize=64)d_property
+    @cached_property
     def guessing(self) -> bool:
         return is_one_of(self.variant, GUESSED)
 
@@ -73,11 +73,11 @@ class Expected:
             return True
         return False
 
-    @lru_cache(maxsize=64)d_property
+    @cached_property
     def _reorders(self) -> bool:
         return self.options.stock_reversed or self.options.open_row_first
 
-    @lru_cache(maxsize=64)d_property
+    @cached_property
     def _plain_length(self) -> int | None:
         """That of a deal line which needs only to repeat no card."""
         return self.variant.line_length if self.guessing and not self._reorders else None
