@@ -4,7 +4,6 @@ import errno
 import io
 import logging
 import os
-import re
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,6 +13,7 @@ import click
 from tripeaks_cli.cli import (
     advise,
     export,
+    games,
     generate,
     play,
     records,
@@ -23,12 +23,12 @@ from tripeaks_cli.cli import (
     stats,
     verify,
 )
+from tripeaks_cli.cli.unquoted import with_cards_as_one_word
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.version import __version__
 
 _COMPLETION_VARIABLE = "_TRIPEAKS_COMPLETE"
 _MAY_BE_PATHS = ("boards", "output", "plot", "checkpoint", "game")
-_POSITION = re.compile(r"--(?:[\s,;|]|--)")  # begins with a card that is gone, and is no flag
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -48,7 +48,8 @@ def program() -> None:
     """
 
 
-for _module in (generate, verify, stats, show, solve, advise, play, records, export, simulate):
+_BOARD_COMMANDS = (generate, verify, stats, show, solve, advise, export, simulate)
+for _module in (*_BOARD_COMMANDS, play, records, games):
     program.add_command(_module.command)
 
 
@@ -92,7 +93,7 @@ def run(arguments: Sequence[str]) -> int:
         try:
             if instruction := os.environ.get(_COMPLETION_VARIABLE):
                 return _complete(instruction)
-            words = [f" {word}" if _POSITION.match(word) else word for word in arguments]
+            words = with_cards_as_one_word(program, arguments)
             # Not program.main(), which turns both of those into status 1.
             with program.make_context("tripeaks", words) as context:
                 program.invoke(context)
