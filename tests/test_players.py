@@ -1,71 +1,146 @@
 import random
+import subprocess
+import sys
 
 import numpy as np
+import player_twins as twins
 import pytest
-import twins
-from support import GOLF, TRIPEAKS, as_rows, each_rules, legal_moves, line_of, random_deck
+from support import (
+    GAMES,
+    GOLF,
+    TRIPEAKS,
+    as_rows,
+    each_rules,
+    opening,
+    played,
+    random_line,
+    random_variant,
+)
 
 import tripeaks_cli
 from tripeaks_cli.analysis.intervals import wilson
 from tripeaks_cli.analysis.players.games import play_games
-from tripeaks_cli.game.cards import DRAW, parse_move
-from tripeaks_cli.game.position import Position
+from tripeaks_cli.game.cards import DRAW, NO_MOVE, UNKNOWN
+from tripeaks_cli.game.choice import choose_variant
+from tripeaks_cli.game.definition import definition_of, variant_of
+from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.options import QUICK_STRATEGIES, STRATEGIES
 
-
-def play(name, rules, decks):
-    streams = np.zeros(len(decks), np.int64)
-    return play_games(STRATEGIES[name], rules, as_rows(decks), 1, 7, streams)
+each_strategy = pytest.mark.parametrize("name", STRATEGIES)
 
 
-def steps(rules, deck, line):
+def play(name, variant, deals, plays=1):
+    streams = np.zeros(len(deals), np.int64)
+    return play_games(STRATEGIES[name], variant, as_rows(deals), plays, 7, streams)
+
+
+def moves_of(line):
+    return [move for move in line.tolist() if move != NO_MOVE]
+
+
+def steps(variant, deal, line):
     """Each position of a game, with the move chosen there."""
-    position = Position.opening(rules, deck)
-    for move in map(parse_move, line_of(line).split()):
+    position = opening(variant, deal)
+    for move in moves_of(line):
         yield position, move
         position = position.play(move)
 
 
-@each_rules
-@pytest.mark.parametrize("name", STRATEGIES)
-def test_games_replay_under_the_referee(rules, name):
-    dice = random.Random(5)
-    decks = [random_deck(dice) for _ in range(3 if STRATEGIES[name].plays_ahead else 15)]
-    for deck, won, score, left, line in zip(decks, *play(name, rules, decks), strict=True):
-        end = Position.opening(rules, deck).after(line_of(line))
-        assert not legal_moves(end)
-        assert (end.status == "won", end.score, end.cards_left) == (won, score, left)
-        for position, move in steps(rules, deck, line):
+def check_games(name, variant, deals):
+    for deal, *figures, line in zip(deals, *play(name, variant, deals), strict=True):
+        end = played(opening(variant, deal), moves_of(line))
+        won, left = end.status == "won", end.cards_left
+        assert not end.legal_moves()
+        assert figures == [won, 1 <= left <= 3, end.score, left, won * len(end.stock)]
+        for position, move in steps(variant, deal, line):
             if name in QUICK_STRATEGIES:
                 assert move in twins.best_takes(name, position)
             elif name != "expert":
                 assert move != DRAW or not position.playable()
 
 
+def all_face_up(variant):
+    definition = definition_of(variant)
+    spots = [spot | {"face_up": True} for spot in definition["spots"]]
+    return variant_of(definition | {"spots": spots})
+
+
+@each_rules
+@each_strategy
+def test_games_replay_under_the_referee(rules, name):
+    dice = random.Random(5)
+    count = 3 if STRATEGIES[name].plays_ahead else 15
+    check_games(name, rules, [random_line(rules, dice) for _ in range(count)])
+
+
+@each_strategy
+def test_games_with_any_options_replay_under_the_referee(name):
+    dice = random.Random(name)
+    for count in range(40):
+        variant = random_variant(dice, most_spots=7)
+        variant = all_face_up(variant) if count % 3 == 0 else variant
+        check_games(name, variant, [random_line(variant, dice) for _ in range(2)])
+
+
+@each_strategy
+@pytest.mark.parametrize("game", [GAMES / "towers.toml", GAMES / "range.toml"], ids=["64", "large"])
+def test_the_largest_games_replay_under_the_referee(game, name):
+    variant = choose_variant(game)
+    check_games(name, variant, [random_line(variant, random.Random(2))])
+
+
+def test_a_board_sums_its_plays():
+    deals = [random_line(TRIPEAKS, random.Random(seed)) for seed in range(20)]
+    before = np.zeros((5, len(deals)), np.int64)
+    for plays in range(1, 5):
+        *sums, lines = play("greedy", TRIPEAKS, deals, plays)
+        games = zip(deals, lines, strict=True)
+        ends = [played(opening(TRIPEAKS, deal), moves_of(line)) for deal, line in games]
+        assert (sums - before)[2].tolist() == [end.score for end in ends]
+        assert (sums - before)[4].tolist() == [len(end.stock) for end in ends]
+        before = np.array(sums)
+
+
 def test_the_golf_expert_agrees_with_the_twin_late_in_the_game():
     dice = random.Random(9)
-    decks = [random_deck(dice) for _ in range(10)]
-    games = zip(decks, play("expert", GOLF, decks).last_line, strict=True)
-    turns = [turn for deck, line in games for turn in steps(GOLF, deck, line)]
+    deals = [random_line(GOLF, dice) for _ in range(10)]
+    games = zip(deals, play("expert", GOLF, deals).last_line, strict=True)
+    turns = [turn for deal, line in games for turn in steps(GOLF, deal, line)]
     late = [(at, move) for at, move in turns if at.cards_left <= 12 and at.playable()]
     assert len(late) > 30
     assert [move for _, move in late] == [twins.planned_move(at) for at, _ in late]
 
 
-@pytest.mark.parametrize("rules", [TRIPEAKS, GOLF], ids=str)
-@pytest.mark.parametrize("name", STRATEGIES)
-def test_shuffling_the_unseen_cards_changes_no_choice(rules, name):
+@pytest.mark.parametrize("variant", [TRIPEAKS, GOLF, choose_variant(GAMES / "crown.toml")], ids=str)
+@each_strategy
+def test_shuffling_the_unseen_cards_changes_no_choice(variant, name):
     dice = random.Random(6)
     for _ in range(8 if STRATEGIES[name].plays_ahead else 40):
-        deck = random_deck(dice)
-        line = play(name, rules, [deck]).last_line[0]
-        positions = [position for position, _ in steps(rules, deck, line)]
+        deal = random_line(variant, dice)
+        line = play(name, variant, [deal]).last_line[0]
+        positions = [position for position, _ in steps(variant, deal, line)]
         turns = dice.randint(1, len(positions))
-        seen = set().union(*(position.visible() for position in positions[:turns]))
-        unseen = [card for card in deck if card not in seen]
-        dice.shuffle(unseen)
-        other = bytes(card if card in seen else unseen.pop() for card in deck)
-        assert play(name, rules, [other]).last_line[0][:turns].tolist() == line[:turns].tolist()
+        seen = Observation.of(positions[turns - 1]).blind().deal
+        places = [spot for spot, card in enumerate(seen.tableau) if card == UNKNOWN]
+        places += range(len(deal) - len(seen.stock), len(deal))
+        other = bytearray(deal)
+        for place, source in zip(places, dice.sample(places, len(places)), strict=True):
+            other[place] = deal[source]
+        assert play(name, variant, [other]).last_line[0][:turns].tolist() == line[:turns].tolist()
+
+
+def test_quick_players_need_neither_the_experts_nor_a_graph():
+    script = """
+import sys, numpy as np
+from tripeaks_cli.analysis.players.games import Strategy, play_games
+from tripeaks_cli.game.choice import choose_variant
+deals = np.arange(52, dtype=np.uint8)[None]
+play_games(Strategy.REFERENCE, choose_variant("golf"), deals, 1, 0, np.zeros(1, int))
+from tripeaks_cli.analysis.players import games
+from tripeaks_cli.solver import keeping
+print(len(games._play_games.signatures), len(keeping._shared._kept))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["1", "0"]
 
 
 @pytest.mark.parametrize(
