@@ -10,7 +10,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 from distributed import Client, LocalCluster
-from support import wait_until
+from support import GAMES, wait_until
 
 import tripeaks_cli
 from tripeaks_cli.jobs import cluster, generate
@@ -33,6 +33,18 @@ def client(tmp_path_factory):
 @pytest.mark.parametrize("words", ["stats 1-20000 --json", "simulate 1-3000 --game golf --json"])
 def test_the_same_figures_as_a_local_run(cli, client, words):
     assert cli(words, "--scheduler", client.scheduler.address).out == cli(words).out
+
+
+def test_workers_need_no_game_file(cli, client):
+    # The workers were started in another folder.
+    Path("mine.json").write_bytes((GAMES / "fans.json").read_bytes())
+    cli("generate 1-500 --game mine.json -o c.parquet --scheduler", client.scheduler.address)
+    assert tripeaks_cli.load("c.parquet").equals(tripeaks_cli.load("1-500", game="mine.json"))
+    spoilt = tripeaks_cli.load("c.parquet")
+    spoilt.loc[7, "min_draws"] -= 1
+    spoilt.to_parquet("c.parquet")
+    found = tripeaks_cli.verify("c.parquet", scheduler=client.scheduler.address)
+    assert found["faults"] and found == tripeaks_cli.verify("c.parquet")
 
 
 def test_the_same_rows_when_a_worker_is_killed_midway(client, monkeypatch):

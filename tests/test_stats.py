@@ -90,3 +90,17 @@ def test_a_format_1_checkpoint_resumes(cli):
     resumed = cli("stats 1-1500 --checkpoint c.json")
     assert "1,000 boards are already counted" in resumed.err
     assert resumed.out == cli("stats 1-1500").out
+
+
+@pytest.mark.parametrize("flags", ["1-3000", "1-600 --game golf", "1-600 --stock 9"])
+def test_rate_only_gives_the_same_rate(cli, flags):
+    figures = cli(f"stats {flags} --json").json()
+    del figures["min_draws"], figures["solvable_by_stock"]
+    assert cli(f"stats {flags} --rate-only --json").json() == figures
+
+
+def test_rate_only_has_checkpoints_of_its_own(cli, refused):
+    cli("stats 1-500 --rate-only --checkpoint c.json")
+    assert "rate_only" in refused("stats 1-900 --checkpoint c.json")
+    words = "stats 1-900 --rate-only"
+    assert cli(words, "--checkpoint", "c.json").out == cli(words).out

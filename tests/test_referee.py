@@ -1,0 +1,56 @@
+"""The compiled referee of `verify`, against the plain rules."""
+
+import ast
+import random
+
+from support import GAMES, ROOT, as_rows, opening, random_line, random_variant
+
+from tripeaks_cli.errors import IllegalMoveError
+from tripeaks_cli.game.cards import CARD_NAMES
+from tripeaks_cli.game.choice import choose_variant
+from tripeaks_cli.game.notation import after, spell_move
+from tripeaks_cli.solver.referee import TURNED_DOWN, replay
+
+
+def random_words(position, dice):
+    """A legal line, and often a slip in it."""
+    cards, words = position.deal.tableau, []
+    while (moves := position.legal_moves()) and dice.random() < 0.98:
+        move = dice.choice(position.playable() or moves)
+        words.append(spell_move(position, move))
+        position = position.play(move)
+    if dice.random() < 0.6:
+        spot, name = dice.randrange(len(cards) + 1), CARD_NAMES[dice.choice(cards)]
+        slip = dice.choice(
+            ["d", name, name, f"{name}@{spot}", f"{name}@", "dd", "7", "é", "7H@123"]
+        )
+        at = dice.randint(0, len(words))
+        words[at : at + dice.randint(0, 1)] = [slip]
+    return " ".join(words)
+
+
+def by_the_rules(position, line):
+    try:
+        end = after(position, line)
+    except IllegalMoveError:
+        return TURNED_DOWN, 0
+    return end.cards_left, end.draws
+
+
+def test_it_agrees_with_the_plain_rules():
+    dice, endings = random.Random(30), []
+    large = [choose_variant(game) for game in ("tripeaks", "golf", GAMES / "towers.toml")]
+    for variant in large * 5 + [random_variant(dice) for _ in range(200)]:
+        deals = [random_line(variant, dice) for _ in range(12)]
+        starts = [opening(variant, deal) for deal in deals]
+        lines = [random_words(start, dice) for start in starts]
+        found = list(zip(*replay(variant, as_rows(deals), lines), strict=True))
+        assert found == list(map(by_the_rules, starts, lines))
+        endings += [min(left, 1) for left, _ in found]
+    assert min(map(endings.count, (TURNED_DOWN, 0, 1))) > 200
+
+
+def test_it_shares_nothing_with_the_solvers():
+    source = ast.parse((ROOT / "tripeaks_cli" / "solver" / "referee.py").read_bytes())
+    modules = {node.module for node in ast.walk(source) if isinstance(node, ast.ImportFrom)}
+    assert {name for name in modules if ".solver" in name} == {"tripeaks_cli.solver.compiling"}
