@@ -2,6 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 TRIPEAKS := $(BIN)/tripeaks
+RELEASE_1 := fe97211
 NOTEBOOKS := notebooks/solvability.ipynb notebooks/advice.ipynb
 PEERS := $(if $(BLACK_HOLE_SOLVER),--black-hole-solver "$(BLACK_HOLE_SOLVER)") \
          $(if $(SOLITAIRE_PLAYER),--solitaire-player "$(SOLITAIRE_PLAYER)")
@@ -21,8 +22,13 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: .venv/installed
-	$(BIN)/python benchmarks/speed.py $(PEERS)
+bench: .venv/installed build/release-1
+	$(BIN)/python benchmarks/speed.py --release build/release-1 $(PEERS)
+
+build/release-1:
+	mkdir -p build
+	git archive --prefix=release-1/ -o build/release-1.tar $(RELEASE_1) tripeaks_cli
+	tar -xf build/release-1.tar -C build
 
 bench-scale: .venv/installed
 	$(BIN)/python benchmarks/scale.py

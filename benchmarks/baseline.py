@@ -6,17 +6,17 @@ It stops at the first win, so it gives a verdict only, where the sweep also prov
 import numba
 import numpy as np
 
-from tripeaks_cli.game.rules import Rules
+from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.solver.bits import lowest
-from tripeaks_cli.solver.inputs import accepted_ranks
+from tripeaks_cli.solver.inputs import table_of
 from tripeaks_cli.solver.vectors import Array
 
-_MEMO_BITS = 19  # room for every tableau of either layout
+_MEMO_BITS = 19  # room for every tableau of TriPeaks or Golf
 _KEY = 13  # a row of the memo: for each waste rank the set of stock positions tried, then its key
 
 
-def solvable(rules: Rules, decks: Array) -> list[bool]:
-    tables = np.array(rules.layout.covered_by), np.array(rules.layout.covers), accepted_ranks(rules)
+def solvable(variant: Variant, decks: Array) -> list[bool]:
+    tables = table_of(variant)[:3]
     memo = np.zeros((1 << _MEMO_BITS, _KEY + 1), np.int64)
     return [_search(*tables, deck >> 2, memo, count) for count, deck in enumerate(decks, 1)]
 

@@ -16,8 +16,16 @@ COMMANDS = (
     "generate 1-{n} -o {n}/",
     "verify {n}.parquet",
     "stats 1-{n}",
+    "stats 1-{n} --rate-only",
     "export {n}.parquet -o {n}.txt",
     "stats {n}.txt",
+)
+# Twenty open cards: of all layouts with so many tableaux, the one with most takes.
+MILLION_TABLEAUX = f'stock = 12\nrows = ["{"# " * 20}"]'
+LARGE_COMMANDS = (
+    "solve 1 --game million.toml",
+    "generate 1-3000 --game million.toml -o m.parquet --force",
+    "generate 1-5000 --game black-hole -o b.parquet --force",
 )
 ONE_KERNEL = "import numba\n@numba.njit(cache=True)\ndef one(x): return x + 1\none(1)\n"
 
@@ -31,6 +39,15 @@ def measure(*command: str) -> tuple[float, float]:
         raise click.ClickException(f"failed: {' '.join(command)}")
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return time.perf_counter() - began, peak_bytes / 1e6
+
+
+def large_games() -> None:
+    Path("million.toml").write_text(MILLION_TABLEAUX)
+    print()
+    for words in LARGE_COMMANDS:
+        measure(*PROGRAM, *words.split())  # which may compile
+        seconds, peak = measure(*PROGRAM, *words.split())
+        print(f"{words:<64}{seconds:>6.1f} s{peak:>5.0f} MB", flush=True)
 
 
 def starting() -> None:
@@ -48,6 +65,7 @@ def starting() -> None:
 def main(boards: int) -> None:
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         starting()
+        large_games()
         print(f"\n{'TriPeaks':<30}{f'N = {boards:,}':>19}{f'N = {10 * boards:,}':>19}   Ratios")
         for words in COMMANDS:
             small, large = (

@@ -1,97 +1,125 @@
-"""Deals a second, beside the baseline and any peers given. Every ratio comes from this one run."""
+"""Deals a second, beside the first release, the baseline and any peers given.
 
+Every ratio comes from this one run.
+"""
+
+import json
 import os
+import statistics
 import subprocess
+import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import baseline
 import click
 import llvmlite.binding
 import numba
 import numpy as np
+import peers
+from timing import report, timed
 
 import tripeaks_cli
-from tripeaks_cli.game.rules import Rules
+from tripeaks_cli.game.choice import choose_variant
 from tripeaks_cli.jobs.runner import usable_cores
 from tripeaks_cli.solver.shuffle import shuffles
 
-# Boards for a few seconds of each job on one core.
+HERE = Path(__file__).resolve().parent
+# Boards for a second or two of each job on one core.
 SIZES = {
-    "tripeaks": {"stats": 100_000, "optima": 400, "baseline": 2000},
-    "golf": {"stats": 16_000, "optima": 64, "baseline": 200},
+    "tripeaks": {"stats": 65_000, "extras": 256, "baseline": 2000},
+    "golf": {"stats": 7000, "extras": 64, "baseline": 200},
 }
-PEER_DEALS = 200
-ROUNDS = 3
+PEER_DEALS, PYSOLFC_DEALS, LARGE_DEALS = 200, 500, 200
+LARGE_GAMES = [HERE.parent / f"tests/data/games/{n}.toml" for n in ("ridge", "range", "field")]
+ROUNDS = 5
+
+
+class Job(NamedTuple):
+    function: str
+    arguments: list[str]
+    keywords: dict[str, Any]
+    units: int  # what its time is divided by
+    is_new: bool = False  # the first release cannot run it
+
+
+class Worker:
+    """A process that times jobs with the package in one folder."""
+
+    def __init__(self, process: subprocess.Popen[str]) -> None:
+        self._process = process
+        self.version = json.loads(process.stdout.readline())
+
+    def seconds(self, job: Job) -> float:
+        print(json.dumps(job[:3]), file=self._process.stdin, flush=True)
+        return float(self._process.stdout.readline()) / job.units
 
 
 @contextmanager
-def cores(count: int) -> Iterator[None]:
-    """Where the system allows, keep every thread on so many cores, the file writer included."""
-    if not hasattr(os, "sched_setaffinity"):
-        yield
-        return
-    allowed = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, sorted(allowed)[:count])
-    try:
-        yield
-    finally:
-        os.sched_setaffinity(0, allowed)
+def worker(package: Path) -> Iterator[Worker]:
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    env = os.environ | {"PYTHONPATH": str(package)}
+    with subprocess.Popen([sys.executable, HERE / "worker.py"], env=env, **pipes) as process:
+        yield Worker(process)
 
 
-def timed(job: Callable[[], Any], jobs: int = 1) -> tuple[float, Any]:
-    with cores(jobs):
-        began = time.perf_counter()
-        result = job()
-        return time.perf_counter() - began, result
-
-
-def report(name: str, seconds: float, remark: str = "") -> None:
-    each = f"{seconds * 1e3:,.1f} ms" if seconds > 1e-3 else f"{seconds * 1e6:,.1f} us"
-    print(f"  {name:<36}{1 / seconds:>10,.0f} a second{each:>11}   {remark}".rstrip(), flush=True)
-
-
-def our_jobs(game: str, folder: Path) -> float:
-    """Report `stats` and `generate`, and return the seconds a deal of `stats` on one core."""
-    boards, path, every = SIZES[game]["stats"], folder / "boards.parquet", usable_cores()
-    jobs = {
-        "stats": partial(tripeaks_cli.stats, range(1, boards + 1), game=game),
-        "generate": partial(
-            tripeaks_cli.generate, range(1, boards + 1), path, game=game, force=True
-        ),
+def swept_jobs(game: str, folder: Path) -> dict[str, Job]:
+    boards, few, every = SIZES[game]["stats"], SIZES[game]["extras"], usable_cores()
+    numbers, path = f"1-{boards}", str(folder / "boards.parquet")
+    tripeaks_cli.generate(numbers, path, game=game, force=True)
+    tried = boards + int(tripeaks_cli.load(path).redeals.sum())
+    one, many = {"game": game, "jobs": 1}, {"game": game, "jobs": every}
+    writing = [numbers, str(folder / "other.parquet")]
+    return {
+        "stats --raw": Job("stats", [numbers], one, boards),
+        "stats --rate-only": Job("stats", [numbers], one | {"rate_only": True}, boards, True),
+        "stats --raw, all cores": Job("stats", [numbers], many, boards),
+        "generate, a shuffle": Job("generate", writing, one | {"force": True}, tried),
+        "generate, all cores": Job("generate", writing, many | {"force": True}, tried),
+        "verify, all cores": Job("verify", [path], many, tried),
+        "--with optima": Job("load", [f"1-{few}"], one | {"extras": "optima"}, few),
+        "--with difficulty": Job("load", [f"1-{4 * few}"], one | {"extras": "difficulty"}, 4 * few),
     }
-    best: dict[tuple[str, int], float] = {}
+
+
+def swept_game(game: str, folder: Path, ours: Worker, release: Worker | None) -> float:
+    """Report our jobs, and return the seconds a deal of `stats` on one core."""
+    jobs, now, before = swept_jobs(game, folder), defaultdict(list), defaultdict(list)
     # Taken in turns, so that a busy spell of the machine falls on all alike.
-    for _ in range(ROUNDS):
+    for _ in range(1 + ROUNDS):
         for name, job in jobs.items():
-            for count in {1, every}:
-                seconds = timed(partial(job, jobs=count), count)[0]
-                best[name, count] = min(seconds, best.get((name, count), seconds))
-    tried = {"stats": boards, "generate": boards + tripeaks_cli.load(path).redeals.sum()}
-    each = {key: seconds / tried[key[0]] for key, seconds in best.items()}
-    cost = f"{each['generate', 1] / each['stats', 1]:.2f} x the cost of stats"
-    for name, title in (("stats", "stats --raw"), ("generate", "generate, shuffles tried")):
-        report(f"{title}, 1 core", each[name, 1], cost if name == "generate" else "")
-        if every > 1:
-            gain = each[name, 1] / each[name, every]
-            report(f"{title}, {every} cores", each[name, every], f"{gain:.2f} x one core")
-    return each["stats", 1]
+            now[name].append(ours.seconds(job))
+            if release and not job.is_new:
+                before[name].append(release.seconds(job))
+
+    def ratio(slow: list[float], quick: list[float]) -> float:
+        return statistics.median(np.divide(slow, quick)[1:])  # the first round may compile
+
+    beside = {
+        "stats --raw, all cores": ("stats --raw", "one core"),
+        "generate, all cores": ("generate, a shuffle", "one core"),
+    }
+    for name in jobs:
+        remarks = []
+        if release:
+            earlier = before.get(name, before["stats --raw"])
+            remarks.append(f"{ratio(earlier, now[name]):.2f} x the speed of {release.version}")
+        if name in beside:
+            other, what = beside[name]
+            remarks.append(f"{ratio(now[other], now[name]):.2f} x {what}")
+        if name == "verify, all cores":
+            remarks.append(f"{ratio(now[name], now['generate, all cores']):.2f} x generate's time")
+        report(name, statistics.median(now[name][1:]), "; ".join(remarks))
+    return statistics.median(now["stats --raw"][1:])
 
 
-def extras(game: str) -> None:
-    boards = SIZES[game]["optima"]
-    for name in ("optima", "difficulty"):
-        job = partial(tripeaks_cli.load, range(1, boards + 1), game=game, extras=name, jobs=1)
-        report(f"--with {name}, 1 core", min(timed(job)[0] for _ in range(3)) / boards)
-
-
-def compare(name: str, game: str, ours: float, seconds: float, verdicts: list[bool]) -> None:
-    truth = tripeaks_cli.load(range(1, len(verdicts) + 1), game=game, raw=True).solvable
+def compare(name: str, ours: float, seconds: float, verdicts: list[bool], **options: Any) -> None:
+    truth = tripeaks_cli.load(range(1, len(verdicts) + 1), raw=True, **options).solvable
     if truth.tolist() != verdicts:
         raise click.ClickException(f"{name} disagrees on a verdict")
     each = seconds / len(verdicts)
@@ -99,62 +127,59 @@ def compare(name: str, game: str, ours: float, seconds: float, verdicts: list[bo
 
 
 def run_baseline(game: str) -> tuple[float, list[bool]]:
-    rules, decks = Rules.of(game), shuffles(np.arange(1, SIZES[game]["baseline"] + 1))
-    baseline.solvable(rules, decks[:1])
-    return timed(partial(baseline.solvable, rules, decks))
+    variant = choose_variant(game)
+    deals = shuffles(variant, np.arange(1, SIZES[game]["baseline"] + 1))
+    baseline.solvable(variant, deals[:1])
+    return timed(partial(baseline.solvable, variant, deals))
 
 
-def output_of(*command: str | Path) -> str:
-    return subprocess.run(command, capture_output=True, text=True, check=False).stdout
+def searched_game(deals: int, **options: Any) -> float:
+    print(f"\n{choose_variant(options['game'])}")
+    job = partial(tripeaks_cli.stats, range(1, deals + 1), jobs=1, **options)
+    undecided = job()["undecided"]
+    seconds = statistics.median(timed(job)[0] for _ in range(3)) / deals
+    report("stats --raw", seconds, f"{undecided} of {deals} undecided")
+    return seconds
 
 
-def run_black_hole_solver(program: str, folder: Path) -> tuple[float, list[bool]]:
-    files = {number: folder / f"{number}.board" for number in range(1, PEER_DEALS + 1)}
-    for number, path in files.items():
-        tripeaks_cli.export(number, path, game="golf", raw=True)
-    solve = partial(output_of, program, "--game", "golf", "--queens-on-kings")
-    seconds, verdicts = timed(lambda: ["Solved!" in solve(path) for path in files.values()])
-    starting = timed(lambda: [output_of(program, "--version") for _ in files])[0]
-    return seconds - starting, verdicts
-
-
-def run_solitaire_player(program: str, folder: Path) -> tuple[float, list[bool]]:
-    deals, empty = folder / "deals.txt", folder / "empty.txt"
-    deals.write_text("\n".join(tripeaks_cli.load(range(1, PEER_DEALS + 1), raw=True).deal) + "\n")
-    empty.touch()
-    seconds, output = timed(partial(output_of, program, deals))
-    if len(output.split()) != PEER_DEALS:
-        raise click.ClickException(f"{program} must print solvable or unsolvable for each deal")
-    starting = timed(partial(output_of, program, empty))[0]
-    return seconds - starting, [word == "solvable" for word in output.split()]
-
-
-PEERS = {
-    "tripeaks": ("solitaire-player", run_solitaire_player),
-    "golf": ("black-hole-solver", run_black_hole_solver),
-}
 PROGRAM = click.Path(exists=True, dir_okay=False, executable=True, resolve_path=True)
+FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 
 
 @click.command(help=__doc__)
-@click.option("--black-hole-solver", "golf", type=PROGRAM, help="The black-hole-solve program.")
+@click.option("--release", type=FOLDER, help="A folder with an earlier release's package.")
+@click.option("--black-hole-solver", type=PROGRAM, help="The black-hole-solve program.")
 @click.option(
     "--solitaire-player",
-    "tripeaks",
     type=PROGRAM,
     help="A program that reads a file of deal lines and prints solvable or unsolvable for each.",
 )
-def main(**programs: str | None) -> None:
+def main(release: Path | None, black_hole_solver: str | None, solitaire_player: str | None) -> None:
     target = numba.config.CPU_NAME or llvmlite.binding.get_host_cpu_name()
     print(f"tripeaks {tripeaks_cli.__version__}, numba {numba.__version__}, compiled for {target}")
-    for game, (peer, run_peer) in PEERS.items():
-        print(f"\n{Rules.of(game)}")
-        with tempfile.TemporaryDirectory() as folder:
-            ours = our_jobs(game, Path(folder))
-            compare("depth-first baseline", game, ours, *run_baseline(game))
-            if program := programs[game]:
-                compare(peer, game, ours, *run_peer(program, Path(folder)))
-        extras(game)
+    print(f"One core unless it says all {usable_cores()}.")
+    context = click.get_current_context()
+    folder = Path(context.with_resource(tempfile.TemporaryDirectory()))
+    ours = context.with_resource(worker(HERE.parent))
+    earlier = context.with_resource(worker(release)) if release else None
+
+    for game, name, program, run_peer in (
+        ("tripeaks", "solitaire-player", solitaire_player, peers.solitaire_player),
+        ("golf", "black-hole-solver", black_hole_solver, peers.black_hole_solver),
+    ):
+        print(f"\n{choose_variant(game)}")
+        seconds = swept_game(game, folder, ours, earlier)
+        compare("depth-first baseline", seconds, *run_baseline(game), game=game)
+        if program:
+            compare(name, seconds, *run_peer(program, folder, PEER_DEALS, game=game), game=game)
+    for game in ("black-hole", "all-in-a-row"):
+        options = {"game": game, "numbering": "pysolfc"}
+        seconds = searched_game(PYSOLFC_DEALS, **options)
+        if black_hole_solver:
+            theirs = peers.black_hole_solver(black_hole_solver, folder, PYSOLFC_DEALS, **options)
+            compare("black-hole-solver", seconds, *theirs, **options)
+    for path in LARGE_GAMES:
+        searched_game(LARGE_DEALS, game=path)
 
 
 if __name__ == "__main__":

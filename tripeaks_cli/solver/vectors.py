@@ -81,6 +81,18 @@ def load(typing: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic
+def moved_on(typing: Any, array: Any, byte_count: Any) -> Any:
+    """The same vectors, for `load` and `store`, from so many bytes further on."""
+
+    def emit(builder: Any, data: Any, count: Any) -> Any:
+        start = builder.extract_value(data, _DATA)
+        moved = builder.gep(builder.bitcast(start, ir.IntType(8).as_pointer()), [count])
+        return builder.insert_value(data, builder.bitcast(moved, start.type), _DATA)
+
+    return _emits(array, (array, types.int64), emit)
+
+
+@intrinsic
 def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
     vector = _Vector(array.dtype)
 

@@ -11,7 +11,7 @@ import numpy as np
 from tripeaks_cli.game.cards import MAX_SPOTS
 from tripeaks_cli.solver.compiling import helper, inlined
 from tripeaks_cli.solver.graph import Graph
-from tripeaks_cli.solver.sweep.lanes import FEWEST_TURNS, ROW, TURNS, WASTE, Lanes
+from tripeaks_cli.solver.sweep.lanes import FEWEST_TURNS, TURNS, WASTE, Lanes
 from tripeaks_cli.solver.vectors import (
     Vec,
     Vectors,
@@ -20,12 +20,13 @@ from tripeaks_cli.solver.vectors import (
     load,
     maximum,
     minimum,
+    moved_on,
     registers,
     store,
     vector_array,
 )
 
-_UNROLLED_TURNS = 8
+_USUAL_TURNS = 8  # the most that one deck without wilds can have
 
 
 class Reaches(NamedTuple):
@@ -44,30 +45,33 @@ class Reaches(NamedTuple):
 
 @helper
 def sweep(graph: Graph, lanes: Lanes, turns: int, reaches: Reaches, keep_nodes: bool) -> None:
-    nothing = filled(reaches.slots, 0)
+    slots, nothing = reaches.slots, filled(reaches.slots, 0)
     for cards_left in range(MAX_SPOTS + 1):
         store(reaches.by_cards_left, cards_left, nothing)
     entry, entry_node = 0, lanes.entry_nodes[0]
     for node in range(len(graph.tableau)):
         arrivals = np.int64(graph.first_in[node + 1]) - graph.first_in[node]
-        if node == entry_node:
-            entering = load(lanes.entries, entry)
-            here = _visit(graph, lanes, turns, reaches.slots, node, arrivals, entering)
-            entry += 1
-            entry_node = lanes.entry_nodes[entry]
-        # The same call each time: given a constant, LLVM unrolls its loops, at twice the speed.
-        elif arrivals == 6:
-            here = _visit(graph, lanes, turns, reaches.slots, node, 6, nothing)
-        elif arrivals == 5:
-            here = _visit(graph, lanes, turns, reaches.slots, node, 5, nothing)
-        elif arrivals == 7:
-            here = _visit(graph, lanes, turns, reaches.slots, node, 7, nothing)
-        elif arrivals == 4:
-            here = _visit(graph, lanes, turns, reaches.slots, node, 4, nothing)
-        elif arrivals == 3:
-            here = _visit(graph, lanes, turns, reaches.slots, node, 3, nothing)
+        usual = arrivals if node != entry_node and turns <= _USUAL_TURNS else 0
+        # The same call each time: given constants, LLVM unrolls its loops, at twice the speed.
+        if usual == 6:
+            here = _visit(graph, lanes, slots, node, 6, turns, _USUAL_TURNS, nothing)
+        elif usual == 5:
+            here = _visit(graph, lanes, slots, node, 5, turns, _USUAL_TURNS, nothing)
+        elif usual == 7:
+            here = _visit(graph, lanes, slots, node, 7, turns, _USUAL_TURNS, nothing)
+        elif usual == 4:
+            here = _visit(graph, lanes, slots, node, 4, turns, _USUAL_TURNS, nothing)
+        elif usual == 3:
+            here = _visit(graph, lanes, slots, node, 3, turns, _USUAL_TURNS, nothing)
+        elif usual == 8:
+            here = _visit(graph, lanes, slots, node, 8, turns, _USUAL_TURNS, nothing)
         else:
-            here = _visit(graph, lanes, turns, reaches.slots, node, arrivals, nothing)
+            entering = nothing
+            if node == entry_node:
+                entering = load(lanes.entries, entry)
+                entry += 1
+                entry_node = lanes.entry_nodes[entry]
+            here = _visit(graph, lanes, slots, node, arrivals, turns, turns, entering)
         left = graph.cards_left[node]
         store(reaches.by_cards_left, left, maximum(load(reaches.by_cards_left, left), here))
         if keep_nodes:
@@ -76,41 +80,43 @@ def sweep(graph: Graph, lanes: Lanes, turns: int, reaches: Reaches, keep_nodes: 
 
 @inlined
 def _visit(
-    graph: Graph, lanes: Lanes, turns: int, slots: Vectors, node: int, arrivals: int, entering: Vec
+    graph: Graph,
+    lanes: Lanes,
+    slots: Vectors,
+    node: int,
+    arrivals: int,
+    turns: int,
+    most_turns: int,
+    entering: Vec,
 ) -> Vec:
     """Turn the reaches of the takes into `node` into those of the takes out of it."""
-    arrived, last_taken = registers(slots), registers(lanes.entry_nodes)
+    arrived, columns = registers(slots), registers(lanes.column_bytes)
     here = entering
     for arrival in range(arrivals):
-        take = graph.first_in[node] + arrival
+        take = np.uint64(graph.first_in[node]) + np.uint64(arrival)
         reach = load(slots, graph.in_slot[take])
         store(arrived, arrival, reach)
-        last_taken[arrival] = graph.in_spot[take]
+        columns[arrival] = lanes.column_bytes[graph.in_spot[take]]
         here = maximum(here, reach)
     stock = clamped_minus(here, filled(slots, 1))
 
     for take in range(graph.first_out[node], graph.first_out[node + 1]):
-        card = graph.out_spot[take] * ROW
-        reach = _reach_by_drawing(lanes.cards, card + TURNS, turns, stock)
+        card = moved_on(lanes.cards, lanes.row_bytes[graph.out_spot[take]])
+        reach = _reach_by_drawing(card, stock, turns, most_turns)
         for arrival in range(arrivals):
-            fits = load(lanes.cards, card + last_taken[arrival])
+            fits = load(moved_on(card, columns[arrival]), 0)
             reach = maximum(reach, load(arrived, arrival) & fits)
-        reach = maximum(reach, entering & load(lanes.cards, card + WASTE))
-        store(slots, graph.out_slot[take], reach)
+        store(slots, graph.out_slot[take], maximum(reach, entering & load(card, WASTE)))
     return here
 
 
 @inlined
-def _reach_by_drawing(cards: Vectors, first_turn: int, turns: int, stock: Vec) -> Vec:
+def _reach_by_drawing(card: Vectors, stock: Vec, turns: int, most_turns: int) -> Vec:
     """The best of a card's turns that is still to come."""
     # A turn that is already past wraps round to more than the stock, and so comes to 0.
-    wait = stock - load(cards, first_turn)
-    # Two loops, as one of a constant length is unrolled.
-    for turn in range(1, _UNROLLED_TURNS):
+    wait = stock - load(card, TURNS)
+    for turn in range(1, most_turns):
         if turn >= FEWEST_TURNS and turn == turns:
             break
-        wait = minimum(wait, stock - load(cards, first_turn + turn))
-    else:
-        for turn in range(_UNROLLED_TURNS, turns):
-            wait = minimum(wait, stock - load(cards, first_turn + turn))
+        wait = minimum(wait, stock - load(card, TURNS + turn))
     return clamped_minus(stock, wait)

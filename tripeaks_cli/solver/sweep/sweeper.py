@@ -25,7 +25,7 @@ from tripeaks_cli.solver.sweep.tracing import Trail, trace
 from tripeaks_cli.solver.vectors import Array
 from tripeaks_cli.solver.verdicts import UNPROVED, Detail, Verdicts
 
-_SECONDS_A_TABLEAU, _SECONDS_A_DEAL = 0.6e-9, 1e-6
+_SECONDS_A_TABLEAU, _SECONDS_A_DEAL = 0.8e-9, 1e-6
 # For a verdict alone, graphs of these shares of the nodes are swept first, as a win there is a win.
 _THIN_SHARES = (0.08, 0.25)
 _WORTH_THINNING = 4 * LANES  # positions
@@ -37,6 +37,14 @@ class _Workspace(NamedTuple):
     trail: Trail
 
 
+class _Task(NamedTuple):
+    starts: Starts
+    nodes: Array  # [row]: where it starts
+    turns: Array  # [row]: the most stock cards that one of its cards goes on
+    detail: int
+    out: Verdicts
+
+
 class Sweeper:
     lanes = LANES
 
@@ -45,21 +53,30 @@ class Sweeper:
         self.seconds = _SECONDS_A_DEAL + _SECONDS_A_TABLEAU * tableaux
 
     def solve(self, starts: Starts, detail: Detail) -> Verdicts:
-        layout = self._variant.layout
+        whole = graph_of(self._variant.layout)
+        turns = np.full(starts.size, FEWEST_TURNS, np.int64)
+        count_turns(self._table, starts, np.zeros(RANK_CODES, np.int64), turns)
         verdicts = Verdicts.blank(self._variant, starts.size, detail)
-        turns = self._count_turns(starts)
+        task = _Task(starts, nodes_of(whole, starts.tableau), turns, int(detail), verdicts)
         # Positions with as many turns share a sweep, as each costs what its longest list does.
         rows = np.argsort(turns, kind="stable")
-        whole = graph_of(layout)
-        nodes = nodes_of(whole, starts.tableau)
-        for share in _THIN_SHARES if detail is Detail.VERDICT and not nodes.any() else ():
-            if len(rows) >= _WORTH_THINNING:
-                self._sweep(thin_graph(layout, share), starts, nodes, turns, rows, detail, verdicts)
-                rows = rows[verdicts.solvable[rows] != 1]
-        self._sweep(whole, starts, nodes, turns, rows, detail, verdicts)
+        if detail is Detail.VERDICT and not task.nodes.any():
+            for share in _THIN_SHARES:
+                rows = self._not_won_on_thin_graph(share, task, rows)
+        self._sweep(whole, task, rows)
         if detail is Detail.VERDICT:
             verdicts.min_draws[:] = verdicts.min_left[:] = UNPROVED
         return verdicts
+
+    def _not_won_on_thin_graph(self, share: float, task: _Task, rows: Array) -> Array:
+        """One sweep shows whether so many are won there that it pays to try the rest."""
+        if len(rows) < _WORTH_THINNING:
+            return rows
+        graph, solvable = thin_graph(self._variant.layout, share), task.out.solvable
+        self._sweep(graph, task, rows[:LANES])
+        if solvable[rows[:LANES]].mean() > share:
+            self._sweep(graph, task, rows[LANES:])
+        return rows[solvable[rows] != 1]  # type: ignore[no-any-return]
 
     def best_line(self, position: Position, merit: Callable[[Array], Array]) -> list[Move]:
         """The line to the tableau of most merit; among equals in fewest draws, then fewest takes.
@@ -77,45 +94,21 @@ class Sweeper:
         _trace_to(graph, self._table, starts, reach, work.trail, start, end, line[0])
         return verdicts._replace(lines=line).line(0)
 
-    def _count_turns(self, starts: Starts) -> Array:
-        turns = np.full(starts.size, FEWEST_TURNS, np.int64)
-        count_turns(self._table, starts, np.zeros(RANK_CODES, np.int64), turns)
-        return turns
-
     def _workspace(self, graph: Graph) -> _Workspace:
         return per_thread(
             ("sweep", graph.slots, len(graph.tableau)),
             lambda: _Workspace(Lanes.blank(), Reaches.blank(graph), Trail.blank(graph)),
         )
 
-    def _sweep(
-        self,
-        graph: Graph,
-        starts: Starts,
-        nodes: Array,
-        turns: Array,
-        rows: Array,
-        detail: Detail,
-        out: Verdicts,
-    ) -> None:
-        work = self._workspace(graph)
-        _solve(graph, self._table, work, starts, nodes, turns, rows, int(detail), out)
+    def _sweep(self, graph: Graph, task: _Task, rows: Array) -> None:
+        _solve(graph, self._table, self._workspace(graph), task, rows)
 
 
 @kernel
-def _solve(
-    graph: Graph,
-    table: Table,
-    work: _Workspace,
-    starts: Starts,
-    nodes: Array,
-    turns: Array,
-    rows: Array,
-    detail: int,
-    out: Verdicts,
-) -> None:
+def _solve(graph: Graph, table: Table, work: _Workspace, task: _Task, rows: Array) -> None:
     """Answer these `rows`, which come in rising order of their `turns`."""
     lanes, reaches, trail = work
+    starts, nodes, turns, detail, out = task
     for first in range(0, len(rows), LANES):
         some = rows[first : first + LANES]
         load_cards(lanes, table, starts, some, turns[some[-1]])
