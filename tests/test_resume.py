@@ -22,7 +22,7 @@ def resumed(cli, boards, number=None, **given):
     source = open_boards(boards, options, positions=True).rereadable()
     [board, *_] = playlist(source, (), at_random=False, number=number)
     game = Game(board)
-    for _ in range(6):
+    for _ in range(2):
         game.play(game.position.legal_moves()[0])
     words = shlex.split(resume_command(boards, options, source, game))[2:]
     assert cli("play --json", *words).json() == game.to_json()

@@ -40,11 +40,6 @@ def grid_of(layout: Layout, least_pitch: int = CARD_WIDTH) -> Grid | None:
     return tuple(grid)
 
 
-def reads_in_spot_order(layout: Layout) -> bool:
-    grid = grid_of(layout) or ()
-    return [cell.spot for row in grid for cell in row] == list(range(layout.size))
-
-
 def neighbour_distance(layout: Layout) -> float:
     """How far a card usually lies from the nearest other. It stands in for the unit of x and y."""
     points = {(spot.x, spot.y) for spot in layout.spots}

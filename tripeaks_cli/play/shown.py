@@ -1,5 +1,6 @@
 """A board or a position with every known card face up. Both forms read back as BOARDS."""
 
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from tripeaks_cli.analysis.wording import counted
@@ -7,7 +8,7 @@ from tripeaks_cli.game.cards import CARD_NAMES, NO_CARD, UNKNOWN, spell
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.play.drawing import INDENT, draw_grid, faces_of
-from tripeaks_cli.play.grid import grid_of, reads_in_spot_order
+from tripeaks_cli.play.grid import CARD_WIDTH, Grid, grid_of
 from tripeaks_cli.play.style import Style
 from tripeaks_cli.rows.columns import json_number
 
@@ -46,11 +47,23 @@ class Shown(NamedTuple):
 
         variant, deal, gone = self.now
         lines = [self.heading, ""]
+        faces = faces_of(self.position, style, all_face_up=True)
         if grid := grid_of(variant.layout):
-            lines += [*draw_grid(grid, faces_of(self.position, style, all_face_up=True)), ""]
-        if NO_CARD in deal.tableau or not reads_in_spot_order(variant.layout):
+            lines += [*draw_grid(grid, faces), ""]
+        if not self._picture_reads_back(grid):
             lines.append(f"{INDENT}Tableau: {spell(deal.tableau)}")
         unseen_stock = set(deal.stock) == {UNKNOWN}
         stock = counted(len(deal.stock), "card") if unseen_stock else names(deal.stock)
         lines += [f"{INDENT}Waste  {style.face(deal.waste)}", f"{INDENT}Stock  {stock or 'empty'}"]
         return [*lines, f"{INDENT}Gone   {names(gone)}"] if gone else lines
+
+    def _picture_reads_back(self, grid: Grid | None) -> bool:
+        """Whether it has every spot, in order, and no stars that run together as in *7H**8S*."""
+        position, rows = self.position, grid or ()
+        drawn = [spot for row in rows for spot, _ in row if position.holds(spot)]
+        starred = set(position.playable())
+        return drawn == list(range(position.variant.layout.size)) and not any(
+            {left.spot, right.spot} <= starred and right.column - left.column == CARD_WIDTH
+            for row in rows
+            for left, right in pairwise(row)
+        )
