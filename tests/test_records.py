@@ -140,6 +140,12 @@ def test_the_file_stays_in_format_1_while_it_can(cli, refused):
     assert "unknown game" in refused("records --game glof")
 
 
+def test_a_makers_own_keys_stay_out_of_the_records(cli):
+    Path("big.json").write_text(json.dumps({"spots": [{"x": 0, "y": 0, "art": "x" * 900_000}]}))
+    win_with(cli, "--game", "big.json")
+    assert cli("records --json --game big.json").lines() and store_path().stat().st_size < 5000
+
+
 @pytest.mark.parametrize(("before", "hinted"), [("d u", False), ("h", True), ("c restart", True)])
 def test_a_game_with_hints_is_marked(cli, before, hinted):
     win_with(cli, before=before)

@@ -72,7 +72,7 @@ def _numbered(layout: Layout) -> list[str]:
         "{}" if layout.wild >> spot & 1 else "[]" if layout.face_up >> spot & 1 else "()"
         for spot in range(layout.size)
     ]
-    cells = {spot: f"{left}{spot:>2}{right}" for spot, (left, right) in enumerate(frames)}
+    cells = {spot: f"{frame[0]}{spot:>2}{frame[1]}" for spot, frame in enumerate(frames)}
     if grid := grid_of(layout):
         lines = draw_grid(grid, cells)
     else:

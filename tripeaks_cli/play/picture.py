@@ -4,6 +4,7 @@ import math
 import textwrap
 import warnings
 from collections.abc import Sequence
+from enum import Enum
 from functools import cache
 from typing import BinaryIO, NamedTuple
 
@@ -31,13 +32,22 @@ _FELT, _RED, _INK, _PURPLE = "#2e6b4f", "#c0182a", "#1a1a1a", "#6a2c91"
 _FACE_UP, _FACE_DOWN, _PLAYABLE, _BACK = "#ffffff", "#c9d2da", "#ffe27a", "#41699b"
 
 
+class Edge(Enum):
+    """Where a card's name is written: the start of its baseline, and its turn in degrees."""
+
+    HEAD = (-0.45, 0.37 - _HEIGHT / 2, 0)
+    FOOT = (-0.45, _HEIGHT / 2 - 0.1, 0)
+    LEFT = (-0.42, 0.06 - _HEIGHT / 2, 90)
+    RIGHT = (0.16, 0.06 - _HEIGHT / 2, 90)
+
+
 class Placed(NamedTuple):
     card: Card
     x: float
     y: float
     degrees: float = 0  # clockwise
     colour: str = _FACE_UP
-    named_at_foot: bool = False  # for a card whose head is covered
+    named_at: Edge = Edge.HEAD
 
 
 def write_sheet(boards: Sequence[tuple[str, Position]], stream: BinaryIO, kind: str) -> None:
@@ -73,8 +83,8 @@ def laid_out(position: Position) -> list[Placed]:
         colour = _FACE_UP if position.is_face_up(spot) else _FACE_DOWN
         colour = _PLAYABLE if spot in playable else colour
         (x, y), here = centres[spot], layout.spots[spot]
-        at_foot = sum(centres[other][1] - y for other in here.covered_by) < 0
-        cards.append(Placed(position.deal.tableau[spot], x, y, _degrees(here), colour, at_foot))
+        edge = _free_edge([(centres[s][0] - x, centres[s][1] - y) for s in here.covered_by])
+        cards.append(Placed(position.deal.tableau[spot], x, y, _degrees(here), colour, edge))
     xs, ys = zip(*centres, strict=True)
     left, top = min(xs), max(ys) + _HEIGHT + _STRIP
     cards.append(Placed(position.waste, left, top))
@@ -86,15 +96,27 @@ def laid_out(position: Position) -> list[Placed]:
     return cards
 
 
+def _free_edge(covers: list[tuple[float, float]]) -> Edge:
+    """The edge that shows most, under cards at these offsets."""
+    right, down = sum(x for x, _ in covers), sum(y for _, y in covers)
+    if abs(down) < _STRIP / 2 and right:
+        return Edge.LEFT if right > 0 else Edge.RIGHT
+    return Edge.FOOT if down < 0 else Edge.HEAD
+
+
 def _centres(layout: Layout) -> list[tuple[float, float]]:
     across = _PITCH / _side_by_side(layout)
     # Rows are drawn apart to show their names, unless the cards are meant to lie in a heap.
     down = min(max(across, _STRIP / row_distance(layout)), 3 * across)
     centres: dict[int, tuple[float, float]] = {}
     for index in layout.open_first:
-        x, y = layout.spots[index].x * across, layout.spots[index].y * down
-        while any(math.dist((x, y), taken) < _STRIP / 2 for taken in centres.values()):
-            y -= _STRIP
+        spot = layout.spots[index]
+        x, y = spot.x * across, spot.y * down
+        is_below = sum(spot.y - layout.spots[other].y for other in spot.covered_by) > 0
+        while any(
+            abs(x - x2) < _STRIP / 4 and abs(y - y2) < 0.8 * _STRIP for x2, y2 in centres.values()
+        ):
+            y += _STRIP / 4 if is_below else -_STRIP / 4
         centres[index] = x, y
     return [centres[index] for index in range(layout.size)]
 
@@ -121,7 +143,7 @@ def _bounds(cards: list[Placed]) -> tuple[float, float, float, float]:
 
 
 def _draw_card(axes: Axes, placed: Placed) -> None:
-    card, x, y, degrees, colour, at_foot = placed
+    card, x, y, degrees, colour, edge = placed
     on_table = Affine2D().rotate_deg(degrees).translate(x, y) + axes.transData
     body = FancyBboxPatch((-0.5, -_HEIGHT / 2), 1, _HEIGHT, "round,pad=0,rounding_size=0.09")
     colour = {NO_CARD: "none", UNKNOWN: _BACK}.get(card, colour)
@@ -130,14 +152,14 @@ def _draw_card(axes: Axes, placed: Placed) -> None:
     if card != NO_CARD:
         ink = _RED if CARD_NAMES[card][1] in "DH" else _INK
         ink = {WILD: _PURPLE, UNKNOWN: _FACE_UP}.get(card, ink)
-        name = _name(card, at_foot)
+        name = _name(card, edge)
         axes.add_artist(PathPatch(name, facecolor=ink, linewidth=0, transform=on_table))
 
 
 @cache
-def _name(card: Card, at_foot: bool) -> Path:
+def _name(card: Card, edge: Edge) -> Path:
     """As an outline, so that it scales and turns with its card."""
     name = "W" if card == WILD else Style(symbols=True).name(card)
     text = TextPath((0, 0), name, 0.36, FontProperties(family="DejaVu Sans", weight="bold"))
-    baseline = _HEIGHT / 2 - 0.1 if at_foot else 0.37 - _HEIGHT / 2
-    return text.transformed(Affine2D().scale(1, -1).translate(-0.45, baseline))
+    x, y, degrees = edge.value
+    return text.transformed(Affine2D().scale(1, -1).rotate_deg(degrees).translate(x, y))

@@ -2,6 +2,7 @@
 
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,13 @@ from tripeaks_cli.errors import TripeaksError, file_errors
 from tripeaks_cli.files import published
 from tripeaks_cli.game.cards import spell
 from tripeaks_cli.game.choice import GameChoice, is_released, released_variants
+from tripeaks_cli.game.definition import definition_of
+from tripeaks_cli.game.layout import Layout
 from tripeaks_cli.game.position import Status
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.play.game import Game
 from tripeaks_cli.rows.columns import json_number
-from tripeaks_cli.rows.origin import Origin
-from tripeaks_cli.stored_files import is_count, read_small, versioned_object
+from tripeaks_cli.stored_files import check_size, is_count, read_small, versioned_object
 
 FORMAT_VERSION = 2
 _FORMAT_1_KEYS = ("game", "wrap", "queens_on_kings")
@@ -104,7 +106,7 @@ def submit(game: Game) -> list[str]:
             entries = stored["records"]
             entry = next((entry for entry in entries if variant_in(entry) == game.variant), None)
             if entry is None:
-                entries.append(entry := _heading(origin) | dict.fromkeys(KINDS))
+                entries.append(entry := _heading(game.variant) | dict.fromkeys(KINDS))
             if "definition" in entry:
                 stored["format_version"] = FORMAT_VERSION
             beaten = [
@@ -112,18 +114,22 @@ def submit(game: Game) -> list[str]:
             ]
             entry.update({kind: {"value": values[kind], **board} for kind in beaten})
             if beaten:
+                encoded = json.dumps(stored, indent=2).encode()
+                check_size(encoded, f"the records file {path}")  # or it could not be read again
                 with published(path, force=True) as stream:
-                    stream.write(json.dumps(stored, indent=2).encode())
+                    stream.write(encoded)
     return beaten
 
 
-def _heading(origin: Origin) -> dict[str, Any]:
+def _heading(variant: Variant) -> dict[str, Any]:
     """The keys that tell an entry's game. Those of format 1 serve for as long as they can."""
-    variant = origin.variant
     if is_released(variant):
         released = next(known for known in released_variants() if known == variant).to_json()
         return {key: released[key] for key in _FORMAT_1_KEYS}
-    return variant.to_json() | {key: origin.constants[key] for key in ("game_key", "definition")}
+    # A maker's own keys can be large, and records do not need them.
+    bare = Layout(tuple(spot._replace(extra=()) for spot in variant.layout.spots))
+    definition = json.dumps(definition_of(replace(variant, layout=bare)), separators=(",", ":"))
+    return variant.to_json() | {"game_key": variant.key, "definition": definition}
 
 
 def _beats(kind: str, value: int, record: dict[str, Any] | None) -> bool:
