@@ -27,6 +27,7 @@ _PITCH = 1.08  # from a card to the one beside it
 _STRIP = 0.5  # so much of a card must show for its name to be read
 _STOCK_PITCH, _LEAST_STOCK_ROW = 0.72, 12
 _BORDER = 1.0  # around the cards' centres: enough for one at any angle
+_TINY = 1e-9
 _PANEL_INCHES, _TITLE_INCHES = 6.0, 0.5
 _FELT, _RED, _INK, _PURPLE = "#2e6b4f", "#c0182a", "#1a1a1a", "#6a2c91"
 _FACE_UP, _FACE_DOWN, _PLAYABLE, _BACK = "#ffffff", "#c9d2da", "#ffe27a", "#41699b"
@@ -105,7 +106,7 @@ def _free_edge(covers: list[tuple[float, float]]) -> Edge:
 
 
 def _centres(layout: Layout) -> list[tuple[float, float]]:
-    across = _PITCH / _side_by_side(layout)
+    across = _PITCH / max(_side_by_side(layout), _TINY)
     # Rows are drawn apart to show their names, unless the cards are meant to lie in a heap.
     down = min(max(across, _STRIP / row_distance(layout)), 3 * across)
     centres: dict[int, tuple[float, float]] = {}
@@ -113,12 +114,16 @@ def _centres(layout: Layout) -> list[tuple[float, float]]:
         spot = layout.spots[index]
         x, y = spot.x * across, spot.y * down
         is_below = sum(spot.y - layout.spots[other].y for other in spot.covered_by) > 0
-        while any(
-            abs(x - x2) < _STRIP / 4 and abs(y - y2) < 0.8 * _STRIP for x2, y2 in centres.values()
-        ):
-            y += _STRIP / 4 if is_below else -_STRIP / 4
+        for _ in range(4 * len(centres) + 4):  # enough to pass every card placed so far
+            if not any(_hides(placed, (x, y)) for placed in centres.values()):
+                break
+            y += _STRIP / 2 if is_below else -_STRIP / 2
         centres[index] = x, y
     return [centres[index] for index in range(layout.size)]
+
+
+def _hides(one: tuple[float, float], other: tuple[float, float]) -> bool:
+    return abs(one[0] - other[0]) < _STRIP / 4 and abs(one[1] - other[1]) < 0.8 * _STRIP
 
 
 def _side_by_side(layout: Layout) -> float:
@@ -128,7 +133,7 @@ def _side_by_side(layout: Layout) -> float:
         tied = layout.buried_by[index] | layout.buries[index]
         others = (other for i, other in enumerate(layout.spots) if not tied >> i & 1)
         gaps = (max(abs(other.x - spot.x), abs(other.y - spot.y) / _HEIGHT) for other in others)
-        nearest += sorted(gap for gap in gaps if gap > 1e-9)[:1]
+        nearest += sorted(gap for gap in gaps if gap > _TINY)[:1]
     return sorted(nearest)[len(nearest) // 4] if nearest else 2 * neighbour_distance(layout)
 
 
