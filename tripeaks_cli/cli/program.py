@@ -11,6 +11,7 @@ from contextlib import suppress
 import click
 
 from tripeaks_cli.cli import (
+    advise,
     export,
     games,
     generate,
@@ -47,7 +48,8 @@ def program() -> None:
     """
 
 
-for _module in (generate, verify, stats, show, solve, play, records, games, export, simulate):
+_BOARD_COMMANDS = (generate, verify, stats, show, solve, advise, export, simulate)
+for _module in (*_BOARD_COMMANDS, play, records, games):
     program.add_command(_module.command)
 
 
