@@ -69,3 +69,4 @@ def test_json_is_read_a_value_at_a_time(cli, refused, monkeypatch):
 
 def test_a_board_that_never_ends(refused):
     assert "no board ends within" in refused("show -", stdin="AS\n" + "# more\n" * 2000)
+    assert "too long for one board" in refused("show -", stdin="A" * 30_000)

@@ -3,6 +3,7 @@
 Typed text goes through these steps, each with its own file:
 
     typed      cut the text into boards
+    one_board  choose the spelling that one board is read in
     lines      split a line into labels and words, by a `spelling` of cards and marks
     board      gather the words of one board into rows and piles
     forms      recognise how the rows lie, with the help of `shapes` and `pictures`

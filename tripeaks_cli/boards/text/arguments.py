@@ -3,7 +3,7 @@
 import re
 
 from tripeaks_cli.boards.text.lines import scan
-from tripeaks_cli.boards.text.spelling import FreeSpelling
+from tripeaks_cli.boards.text.spelling import ANY_SPELLING
 from tripeaks_cli.boards.text.tokens import NOT_A_CARD, has_suit
 
 _CARDS_IN_A_DEAL = 8  # with this many, other words are likelier slips than part of a name
@@ -16,7 +16,7 @@ def looks_like_cards(text: str) -> bool:
         return True
     if re.search(r"[/\\]|\.[a-z]+$", text):
         return False
-    line = scan(1, text, FreeSpelling())
+    line = scan(1, text, ANY_SPELLING)
     names = [token.name for token in line.tokens if token.name != NOT_A_CARD]
     if len(names) >= _CARDS_IN_A_DEAL or (len(text) > _LONGEST_NAME and text.isalnum()):
         return True

@@ -77,7 +77,7 @@ class TypedBoard:
         if group.label is Pile.TABLEAU and Pile.TABLEAU not in self.labels and not self.whole_deck:
             self._begin_tableau()
         self.labels += [group.label] if group.label else []
-        self._filling = group.label or self._continued_pile()
+        self._filling = group.label or self._continued_pile(group)
         if self._filling not in (None, Pile.TABLEAU):
             self.piles.setdefault(self._filling, []).extend(group.tokens)
         elif group.tokens:
@@ -93,14 +93,14 @@ class TypedBoard:
             self.piles[self.labels[-1]] += [token for row in self.rows for token in row]
             self.rows = []
 
-    def _continued_pile(self) -> Pile | None:
+    def _continued_pile(self, group: Group) -> Pile | None:
         """The pile that cards with no label of their own belong to; None for the rows."""
         if self._filling is None or self._filling is Pile.TABLEAU:
             return None
         count = len(self.piles[self._filling])
         if self._filling is Pile.WASTE:
             if not count:
-                return Pile.WASTE
+                return Pile.WASTE if len(group.tokens) == 1 else None
             return Pile.STOCK if self.rows and Pile.STOCK not in self.piles else None
         if self.rows:
             return self._filling

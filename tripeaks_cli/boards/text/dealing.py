@@ -44,8 +44,11 @@ def entry_of(board: TypedBoard, stated: Stated, games: Games) -> Entry:
                 raise TripeaksError(
                     f"this board is laid out as {piles.game} but marked as {stated['game']}"
                 )
-            stated = {**stated, "game": piles.game}
-        entry = _dealt(first, board, piles, games.variant(first, stated), expected)
+            if not expected.named or piles.game != expected.variant.name:
+                stated = {**stated, "game": piles.game}
+                if expected.named:
+                    games.expected(first, stated)  # says what the shape contradicts
+        entry = _dealt(first, board, piles, expected.rival(piles.game), expected)
         if entry.position and not games.positions:
             raise _not_a_deal(entry.position)
     return entry._replace(stated=stated)
@@ -58,9 +61,9 @@ def _says_it_is_played(board: TypedBoard) -> bool:
 
 def _check_illustration(board: TypedBoard, piles: Piles) -> None:
     """Whoever fills in a card on the picture alone must not be passed over."""
-    drawn, typed = (Counter(t.name for t in row) for row in (board.illustration, piles.tableau))
-    for name in drawn - typed:
-        if name != UNSEEN:
+    typed = {UNSEEN, *(token.name for token in piles.tableau)}
+    for name in (token.name for token in board.illustration):
+        if name not in typed:
             raise TripeaksError(
                 f"the picture has {name}, but the Tableau: line does not: it is that line "
                 "which is read, so change it too"
@@ -92,8 +95,10 @@ def _dealt(
     gone = bytes(card for card in cards[stock_end:] if card != UNKNOWN)
     position: Observation | None = None
     if _is_whole(deal, variant):
-        variant.check_line(variant.line(deal))
-        variant.check_counts(variant.line(deal) + gone)
+        if not expected.is_deal_line(variant.line(deal)) or variant is not expected.variant:
+            variant.check_line(variant.line(deal))
+        if gone:
+            variant.check_counts(variant.line(deal) + gone)
     else:
         position = Observation(variant, deal, gone).checked()
         if not (board.has_gaps or Pile.GONE in board.piles):

@@ -18,24 +18,42 @@ def begins_another(line: TypedLine, board: TypedBoard, expected: Expected) -> bo
     if label := line.groups[0].label:
         is_continued = board.labels[-1:] == [label] and label is not Pile.WASTE
         return label in board.labels and not is_continued
-    variant, count = _likely_game(board, expected), len(line.tokens)
+    above = board.lines[-1]
+    if above.labels and not above.words and above.stock_count is None:
+        return False  # the cards of that label
+    variant = _likely_game(board, expected)
+    if _has_no_room(board, len(line.tokens), variant, expected):
+        return True
+    return _is_past_tableau(board, variant) and _looks_like_first_row(line, board)
+
+
+def _has_no_room(board: TypedBoard, count: int, variant: Variant, expected: Expected) -> bool:
     size = variant.layout.size
-    after_a_blank = line.number > board.lines[-1].number + 1
-    is_like_first = after_a_blank and count == len(board.lines[0].tokens)
-    looks_like_tableau = bool(line.picture_columns) or any(t.name == GAP for t in line.tokens)
-    if board.labels[-1:] == [Pile.GONE] and board.rows:
-        return looks_like_tableau or is_like_first or count > size
-    if board.labels and not board.lines[-1].words and board.lines[-1].stock_count is None:
-        return False  # the cards of the label above
+    if board.labels[-1:] == [Pile.GONE]:
+        gaps = sum(token.name == GAP for token in board.tokens)
+        named = board.size - gaps + len(board.pile(Pile.GONE))
+        return count > size and named + count > variant.cards.total()
     if board.size >= expected.longest or board.size == variant.line_length:
         # A game that begins with no waste card has one more place once it is under way.
         return variant.has_first_waste or not board.has_gaps or count > 1
-    if count > size and board.size + count > expected.longest + 2 and board.size > size // 2:
+    # A board a little too long has extra cards, and is not two boards.
+    return count > size and board.size > size // 2 and board.size + count > expected.longest + 2
+
+
+def _is_past_tableau(board: TypedBoard, variant: Variant) -> bool:
+    began_with_tableau = board.lines[0].labels[:1] in ([], [Pile.TABLEAU])
+    if board.is_labelled and began_with_tableau:
         return True
-    tableau_came_first = bool(board.rows) and not board.lines[0].is_column
-    tableau_came_first &= board.lines[0].labels[:1] in ([], [Pile.TABLEAU])
-    is_past_tableau = (board.is_labelled and tableau_came_first) or sum(board.lengths) > size
-    return is_past_tableau and (looks_like_tableau or (is_like_first and count > 1))
+    return sum(board.lengths) >= variant.layout.size + (not board.is_labelled)
+
+
+def _looks_like_first_row(line: TypedLine, board: TypedBoard) -> bool:
+    if line.is_column:
+        return False
+    if line.picture_columns or any(token.name == GAP for token in line.tokens):
+        return True
+    after_a_blank = line.number > board.lines[-1].number + 1
+    return after_a_blank and len(line.tokens) == len(board.lines[0].tokens) > 1
 
 
 def _likely_game(board: TypedBoard, expected: Expected) -> Variant:

@@ -12,7 +12,7 @@ from tripeaks_cli.game.cards import DECK_NAMES, DECK_SIZE, RANKS, SUITS
 _COUNT_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight")
 _NEEDS_HEADER = "a table needs a header that names its deal column"
 _ASSIGNMENT = re.compile(r"\s*(\w+)\s*=")
-_ONE_AMONG_RANKS = re.compile(r"[0-9atjqk.*?-]*1(?!0)[0-9atjqk.*?-]*", re.I)
+_ONE_AMONG_RANKS = re.compile(r"(?=.*1(?!0))[0-9atjqk.*?-]+", re.I)
 # Each is a word that is no card, and why it may have been typed.
 _LIKELY_CAUSES = [
     (re.compile(pattern, re.I), advice)
@@ -36,6 +36,8 @@ def not_a_card(word: str, line: int, advice: str = "") -> TripeaksError:
 def check_words(board: TypedBoard) -> None:
     """Refuse a word that is no card, or that is spelt unlike the others."""
     tokens = [token for line in board.lines for token in line.tokens]
+    if all(has_suit(token.name) for token in tokens):
+        return
     _check_ones(tokens)
     for line in board.lines:
         for token in (token for token in line.tokens if token.name == NOT_A_CARD):
@@ -61,7 +63,7 @@ def _check_ones(tokens: list[Token]) -> None:
     """Ranks as 1 to 13 can be read only as words of their own, and never beside A, J, Q or K."""
     if any(has_suit(token.name) for token in tokens):
         return
-    words = {token.word.upper() for token in tokens}
+    words = {word.upper() for word in {token.word for token in tokens}}
     for token in tokens:
         in_run = token.name == NOT_A_CARD and _ONE_AMONG_RANKS.fullmatch(token.word[:200])
         if (in_run and len(token.word) > 2) or (token.word == "1" and "0" in words):

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.game.cards import DECK_SIZE
+from tripeaks_cli.game.cards import DECK_SIZE, WILD
 from tripeaks_cli.game.choice import GAME_KEYS, choose_variant
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.options import BoardOptions
@@ -59,13 +59,16 @@ class Expected:
         """The most cards that one board may be typed with."""
         return DECK_SIZE if self.guessing else self.variant.line_length
 
+    def rival(self, name: str | None) -> Variant:
+        return next((rival for rival in self.rivals if rival.name == name), self.variant)
+
     def could_be(self, variant: Variant) -> bool:
         return not self.named or variant is self.variant
 
     def is_deal_line(self, cards: bytes) -> bool:
         """Whether these cards, as they stand, are a whole deal."""
         if len(cards) == self._plain_length:
-            return len(set(cards).intersection(self.variant.cards)) == len(cards)
+            return len(set(cards)) == len(cards) and WILD not in cards
         if len(cards) != self.variant.line_length or self._reorders:
             return False
         with suppress(TripeaksError):
@@ -91,25 +94,26 @@ class Games:
         self._known: dict[tuple[Any, ...], Expected] = {}
         self._settled: Expected | None = None
         self._constants: Stated = {}
+        self._checked: Stated = {}
 
     def settle(self, variant: Variant, constants: Stated) -> None:
         self._settled, self._constants = self._expecting(variant, None, named=True), constants
 
     def expected(self, line: int, stated: Stated) -> Expected:
         if self._settled:
-            self._check_as_above(line, stated)
+            if stated and stated is not self._checked:
+                self._check_as_above(line, stated)
+                self._checked = stated
             return self._settled
         key = tuple(stated.get(name) for name in GAME_KEYS)
         if key not in self._known:
             named = self.options.choice.names_a_game or bool({"game", "definition"} & set(stated))
             stock = stated.get("stock_size", self.options.stock)
-            variant = self.variant(line, stated) if named else usual(GUESSED[0], stock)
+            variant = self._chosen(stated) if named else usual(GUESSED[0], stock)
             self._known = {key: self._expecting(variant, stock, named=named)}
         return self._known[key]
 
-    def variant(self, line: int, stated: Stated) -> Variant:
-        if self._settled:
-            return self.expected(line, stated).variant
+    def _chosen(self, stated: Stated) -> Variant:
         try:
             return self.options.choice.variant(stated, self._name)
         except TripeaksError as error:

@@ -10,7 +10,7 @@ from tripeaks_cli.boards.text.entry import Entry, column_name, parse_record
 from tripeaks_cli.boards.text.games import Games
 from tripeaks_cli.boards.text.json_piles import is_card_list, typed_form
 from tripeaks_cli.boards.text.json_values import JsonText, TooLongError
-from tripeaks_cli.boards.text.typed import read_deal
+from tripeaks_cli.boards.text.one_board import read_deal
 from tripeaks_cli.errors import TripeaksError, located
 
 MAX_DOCUMENT = 100_000_000

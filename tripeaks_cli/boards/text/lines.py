@@ -5,7 +5,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from tripeaks_cli.boards.text.spelling import PLAIN, PlainSpelling
-from tripeaks_cli.boards.text.tokens import NOT_A_CARD, UNSEEN, Token
+from tripeaks_cli.boards.text.tokens import NOT_A_CARD, UNSEEN, Token, words_with_marks
+from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.game.cards import DECK_SIZE, RANKS
 
 
@@ -16,6 +17,7 @@ class Pile(StrEnum):
     GONE = "gone"
 
 
+MAX_TYPED = 20_000  # characters in the words of one line or cell
 COMMENT = re.compile(r"#|//")
 BOARD_MARKER = re.compile(r"\s*\[(start|end) board\]\s*$", re.I | re.A)  # black-hole-solver's
 
@@ -104,6 +106,8 @@ def scan(number: int, typed: str, spelling: PlainSpelling = PLAIN) -> TypedLine:
         return TypedLine(number, typed, [], [])
     text = _without_ordinal(spelling.rephrased(typed))
     text = COMMENT.split(_FACE_DOWN.sub(f" {UNSEEN} ", text), 1)[0]
+    if len(text) > MAX_TYPED and sum(map(len, words_with_marks(text))) > MAX_TYPED:
+        raise TripeaksError(f"line {number} is too long for one board: put each on its own line")
     stock_count = None
     if spelling is not PLAIN and (counted := _STOCK_COUNT.search(text)):
         stock_count, text = int(counted[1]), text.replace(counted[0], "Stock: ")

@@ -43,6 +43,8 @@ def _quoted(value: object) -> str:
 
 def read_comment(number: int, line: str) -> dict[str, Any]:
     """The settings in a comment such as `# game=golf wrap=false`."""
+    if "=" not in line:
+        return {}
     settings = {}
     with located(f"line {number}"):
         for negation, spelled, value in _SETTING.findall("".join(COMMENT.split(line, 1)[1:])):

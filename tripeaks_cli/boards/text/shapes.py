@@ -54,11 +54,16 @@ def columns(layout: Layout) -> Shape:
 
 def shapes_of(variant: Variant) -> list[Shape]:
     """Those that the lengths of the lines tell apart."""
-    rows, upside_down = top_row_first(variant.layout), open_row_first(variant.layout)
+    return _shapes_of(variant.layout, is_one_of(variant, IN_COLUMNS))
+
+
+@lru_cache(maxsize=32)
+def _shapes_of(layout: Layout, has_columns: bool) -> list[Shape]:
+    rows, upside_down = top_row_first(layout), open_row_first(layout)
     if not rows.in_spot_order or len(rows.lines) == 1:
         return []
     shapes = [rows, upside_down] if rows.lengths != upside_down.lengths else [rows]
-    return [*shapes, columns(variant.layout)] if is_one_of(variant, IN_COLUMNS) else shapes
+    return [*shapes, columns(layout)] if has_columns else shapes
 
 
 def is_folded(lengths: Lengths) -> bool:

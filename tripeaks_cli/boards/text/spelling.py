@@ -107,6 +107,7 @@ class FreeSpelling(PlainSpelling):
 
 
 PLAIN = PlainSpelling()
+ANY_SPELLING = FreeSpelling()  # for a line whose board is not yet known
 
 
 def _card_of(phrase: re.Match[str]) -> str:

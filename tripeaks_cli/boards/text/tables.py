@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from tripeaks_cli.boards.text.decoding import MAX_LINE, NumberedLine
 from tripeaks_cli.boards.text.entry import Entry, column_name, parse_record
 from tripeaks_cli.boards.text.games import Games, Stated
-from tripeaks_cli.boards.text.typed import read_deal
+from tripeaks_cli.boards.text.one_board import read_deal
 from tripeaks_cli.errors import TripeaksError, located
 
 _DELIMITERS = ",;\t|"

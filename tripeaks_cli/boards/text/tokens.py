@@ -53,6 +53,8 @@ def has_suit(name: str) -> bool:
 
 def names_in(word: str) -> list[str]:
     """The cards that a word spells: one, several run together, or none."""
+    if (name := word.upper()) in _SUITED:
+        return [name]
     name = plain_name(word).replace("0", "T")
     if has_suit(name):
         return [name]
