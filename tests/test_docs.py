@@ -56,7 +56,7 @@ def test_python_examples(block):
     exec(block, {})
 
 
-@pytest.mark.parametrize("block", examples("text|csv|json", ["formats.md"]))
+@pytest.mark.parametrize("block", examples("text|csv|json", ["formats.md", "typing.md"]))
 def test_each_format_example_is_board_1(cli, block):
     answer = cli("solve - --json", stdin=block).json()
     assert answer["deal"][::3] == tripeaks_cli.solve(1, game=answer["game"])["deal"][::3]

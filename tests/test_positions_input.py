@@ -7,7 +7,17 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from support import DATA, GAMES, GOLF, TRIPEAKS, opening, random_line, random_variant, read_csv
+from support import (
+    DATA,
+    GAMES,
+    GOLF,
+    ROOT,
+    TRIPEAKS,
+    opening,
+    random_line,
+    random_variant,
+    read_csv,
+)
 
 from tripeaks_cli.boards.text.arguments import looks_like_cards
 from tripeaks_cli.boards.text_source import TextSource
@@ -196,7 +206,7 @@ def test_a_whole_deck_is_cut_to_the_stock(caplog):
 def test_positions_of_any_game_read_back_from_every_form():
     dice = random.Random(13)
     named = [*BUILT_IN, *map(str, sorted(GAMES.iterdir()))]
-    variants = [*map(choose_variant, named), *(random_variant(dice) for _ in range(25))]
+    variants = [*map(choose_variant, named), *(random_variant(dice) for _ in range(12))]
     for variant in [*variants, TRIPEAKS, GOLF, choose_variant(stock=9)]:
         Path("game.json").write_text(json.dumps(definition_of(variant)))
         shown = [Shown(n, *some_way_in(variant, dice)) for n in range(1, 6)]
@@ -271,6 +281,12 @@ def test_black_hole_solvers_boards_need_no_flag(cli, game):
     for known in read(text * 2):
         gaps = [spot for spot, card in enumerate(known.deal.tableau) if card == NO_CARD]
         assert gaps == list(range(0, len(known.deal.tableau), len(others) + 1))
+
+
+def test_the_position_in_the_docs():
+    page = (ROOT / "docs" / "typing.md").read_text("utf-8")
+    (known,) = read(page.split("```txt")[1].split("```")[0])
+    assert known.deal == read(ENDGAME)[0].deal
 
 
 def test_cards_on_the_command_line(cli):

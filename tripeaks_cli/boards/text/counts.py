@@ -37,9 +37,10 @@ def _stock_of(
     if is_rank or count > 99:
         return line
     ranks = " ".join(token.name for token in line.tokens) or "its cards"
+    listed = "1 card" if len(line.tokens) == 1 else f"{len(line.tokens)} cards"
     raise TripeaksError(
         f"line {line.number}: {line.words[0]} may count the stock or be in it: write "
-        f"`Stock: {count} cards`, or `Stock: {len(line.tokens)} cards: {ranks}`"
+        f"`Stock: {count} cards`, or `Stock: {listed}: {ranks}`"
     )
 
 

@@ -7,6 +7,7 @@ Each board is read in the first of these ways that works:
 3. as the lines up to the next board, in any spelling. Only this way reports errors.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -29,6 +30,7 @@ from tripeaks_cli.game.cards import DECK_SIZE, RANKS
 
 _MAX_TITLE_LINES = 20
 _MAX_BOARD_TOKENS = 2000
+_NO_CARDS = re.compile(r'[\s,;|"]*+(?:#(?!#)|//|$)')  # a comment, or a spreadsheet's empty row
 
 
 def read_typed(lines: Iterable[NumberedLine], games: Games) -> Iterator[Entry]:
@@ -62,7 +64,7 @@ class _TypedText:
             if cards and self._games.expected(number, self._stated).is_deal_line(cards):
                 self._all_titled, self._boards = False, self._boards + 1
                 yield Entry(number, cards, self._stated)
-            elif text.lstrip().startswith(("# ", "//")) or text.strip() == "#":
+            elif _NO_CARDS.match(text):
                 self._stated = {**self._stated, **read_comment(number, text)}
             else:
                 self._backlog.put_back((number, text))
