@@ -15,7 +15,7 @@ from tripeaks_cli.jobs import generate as generating
 from tripeaks_cli.jobs import solve as solving
 from tripeaks_cli.jobs import stats as counting
 from tripeaks_cli.jobs import verify as verifying
-from tripeaks_cli.jobs.facts import batch_size, complete
+from tripeaks_cli.jobs.facts import batch_size_for, complete
 from tripeaks_cli.jobs.goals import Aim
 from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.jobs.selection import Filter
@@ -101,18 +101,21 @@ def load(
     import pandas as pd
 
     source, workers = _open(boards, options)
-    origin = source.origin
-    wanted = {*generating.column_names(origin, generating.extra_names(extras)), *source.facts}
+    groups = generating.extra_names(extras)
+    wanted = {name for origin in source.origins for name in generating.column_names(origin, groups)}
+    wanted.update(source.facts)
     names = [name for name in COLUMNS if name in wanted]
     with workers.start() as runner:
-        size = batch_size(runner, origin, source.total, names)
+        size = batch_size_for(runner, source, names)
         runner.track(source.total)
         batches = runner.map(partial(complete, wanted=names), source.batches(size))
         frames = [pd.DataFrame({name: batch.values(name) for name in names}) for batch in batches]
     with_nulls = {
         name: _WITH_NULLS[column.kind]
         for name, column in COLUMNS.items()
-        if name in names and column.kind in _WITH_NULLS and origin.may_be_null(name)
+        if name in names
+        and column.kind in _WITH_NULLS
+        and any(origin.may_be_null(name) for origin in source.origins)
     }
     return pd.concat([frame.astype(with_nulls) for frame in frames], ignore_index=True)
 

@@ -3,6 +3,7 @@
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
 from numpy.typing import NDArray
@@ -14,15 +15,18 @@ from tripeaks_cli.boards.stored_origin import Claim, are_catalogue_rows, stored_
 from tripeaks_cli.catalogue.metadata import Metadata
 from tripeaks_cli.catalogue.plausible import impossible_facts
 from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.options import DEFAULT_EFFORT, BoardOptions, Numbering
 from tripeaks_cli.rows.batch import Batch, Fault
-from tripeaks_cli.rows.columns import FACTS
+from tripeaks_cli.rows.columns import COLUMNS, FACTS, json_word
 from tripeaks_cli.rows.origin import Origin
+
+_MOST_GAMES_NAMED = 3
 
 
 class Source(ABC):
     name: str
-    origin: Origin
+    origin: Origin  # that of the first boards; each batch has its own
     total: int | None = None  # unknown for a pipe
     stored: tuple[str, ...] = ()  # the catalogue columns that come with the boards
     metadata = Metadata()
@@ -42,6 +46,51 @@ class Source(ABC):
     def chunks(self) -> Iterator[Batch]:
         """Everything as it is stored, damage included, in pieces of any size."""
 
+    @cached_property
+    def origins(self) -> list[Origin]:
+        """Those of all the batches, each once. A source that may have several sets this."""
+        return [self.origin]
+
+    @cached_property
+    def parts(self) -> list["Source"]:
+        """The files, ranges and so on that these boards were given as."""
+        return [self]
+
+    @property
+    def variants(self) -> list[Variant]:
+        return list(dict.fromkeys(origin.variant for origin in self.origins))
+
+    @property
+    def games(self) -> str:
+        """The game or games, in words."""
+        if len(self.variants) > _MOST_GAMES_NAMED:
+            return f"{len(self.variants):,} different games and rules"
+        return " and ".join(map(str, self.variants))
+
+    def require_one_origin(self, what: str) -> None:
+        """Refuse boards that differ in their game, or in how they were dealt."""
+        first = self.origin.constants
+        for other in self.origins[1:]:
+            if other.variant != self.origin.variant:
+                mixed = f"mixed games in {self.name}, such as {self.origin.variant} and "
+                raise TripeaksError(f"{what} is for one game, but there are {mixed}{other.variant}")
+            name = next(n for n in ("numbering", "raw", "effort") if first[n] != other.constants[n])
+            one, another = json_word(first[name]), json_word(other.constants[name])
+            raise TripeaksError(
+                f"{what} is for boards that were dealt alike, but in {self.name}, "
+                f"{name} is {one} for some and {another} for others"
+            )
+
+    def column_names(self, more: Collection[str] = (), *, with_definition: bool) -> list[str]:
+        """The usual columns of these boards and `more`, in order."""
+        usual = [o.column_names(more, with_definition=with_definition) for o in self.origins]
+        return [name for name in COLUMNS if any(name in names for names in usual)]
+
+    @property
+    def has_numbers(self) -> bool:
+        """Whether the boards have numbers of their own, and are not just counted from 1."""
+        return "number" in self.stored
+
     @property
     def is_catalogue(self) -> bool:
         return are_catalogue_rows(self.stored)
@@ -49,7 +98,7 @@ class Source(ABC):
     @property
     def is_typed(self) -> bool:
         """Whether the boards are cards alone, whose order a person may have mistaken."""
-        return self.origin.numbering is Numbering.IMPORTED and "number" not in self.stored
+        return self.origin.numbering is Numbering.IMPORTED and not self.has_numbers
 
     @property
     def facts(self) -> list[str]:
@@ -75,7 +124,7 @@ class Source(ABC):
                 chunk = chunk.without(FACTS)
             for row, problem in sorted(impossible_facts(chunk).items()):
                 raise self._error(Fault(int(chunk.columns["number"][row]), problem))
-            if self.origin.numbering is not Numbering.NATIVE:
+            if chunk.origin.numbering is not Numbering.NATIVE:
                 chunk = chunk.without(["redeals"])
             end = len(chunk) if stop is None else min(len(chunk), stop - position)
             for first in range(max(0, start - position), end, size):
@@ -140,7 +189,8 @@ class Source(ABC):
         values = {name: hashlib.sha256() for name in relied_on}
         for batch in self.distinct(self.batches(8192, facts=bool(relied_on)), seen):
             numbers.update("".join(f"{n} " for n in batch.values("number")).encode())
-            deals.update(batch.columns["deal"].tobytes())
+            if "deal" in batch.columns:
+                deals.update(batch.columns["deal"].tobytes())
             for name in values.keys() & batch.columns.keys():
                 values[name].update(_as_bytes(batch.columns[name]))
         digests = {"input": numbers.hexdigest()[:32] + deals.hexdigest()[:32]}
@@ -181,6 +231,10 @@ class RangeSource(Source):
         self.numbers, self.total = numbers, last - first + 1
         self.name = f"board {first}" if first == last else f"boards {first}-{last}"
         self.metadata = Metadata(first=first, last=last, boards=self.total)
+
+    @property
+    def has_numbers(self) -> bool:
+        return True
 
     def chunks(self) -> Iterator[Batch]:
         return self.batches(8192)

@@ -71,7 +71,7 @@ def command(
         return
     first = results[0]["strategy"]
     played = f"{counted(results[0]['boards'], 'board')}, {counted(plays, 'play')} each"
-    print(f"{source.origin.variant}: {played}, seed {seed}. Intervals are 95%.\n")
+    print(f"{source.games}: {played}, seed {seed}. Intervals are 95%.\n")
     versus = f"Points over {first}" if results[1:] else ""
     print(f"{'Strategy':<13}{'Win rate':<28}{'Score':>6}{'Left':>7}  {versus}".rstrip())
     for result in results:

@@ -79,6 +79,6 @@ def command(
             print("]}")
         else:
             found = counted(faults, "fault") if faults else "no faults"
-            print(f"Checked {counted(count, 'board')} of {source.origin.variant}: {found}.")
+            print(f"Checked {counted(count, 'board')} of {source.games}: {found}.")
     if faults:
         raise click.exceptions.Exit(1)

@@ -9,7 +9,7 @@ from tripeaks_cli.errors import TripeaksError, located
 from tripeaks_cli.game.notation import after as position_after
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.position import Position
-from tripeaks_cli.jobs.facts import batch_size, complete
+from tripeaks_cli.jobs.facts import batch_size_for, complete
 from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.rows.batch import Batch
 from tripeaks_cli.rows.columns import NULL
@@ -25,7 +25,7 @@ class Start(NamedTuple):
 
 def board_starts(source: Source, workers: Workers, after: str = "") -> Iterator[Start]:
     with workers.start() as runner:
-        size = batch_size(runner, source.origin, source.total, more=PYTHON_SECONDS)
+        size = batch_size_for(runner, source, more=PYTHON_SECONDS)
         for found in runner.map(partial(_numbered_starts, after), source.batches(size)):
             yield from found
 

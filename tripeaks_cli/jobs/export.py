@@ -20,7 +20,7 @@ from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.jobs.selection import Filter, Selection
 from tripeaks_cli.options import EXPORT_FORMATS, names_of
 from tripeaks_cli.rows.batch import Batch
-from tripeaks_cli.rows.columns import COLUMNS, DIFFICULTY
+from tripeaks_cli.rows.columns import COLUMNS, CONSTANTS, DIFFICULTY
 from tripeaks_cli.rows.origin import Origin
 
 _BY_SUFFIX = {
@@ -57,8 +57,8 @@ def export(
     """Write to `output`, or to standard output if that is None."""
     form = _format(form, output)
     names = _columns(source, chosen, form, names_of("column", columns, COLUMNS))
-    _check_rules(source.origin, form, names)
-    if chosen.solvable is False and source.origin.redeals_unsolvable:
+    _check_holds(source, form)
+    if chosen.solvable is False and all(origin.redeals_unsolvable for origin in source.origins):
         raise TripeaksError("numbered boards are all solvable: --unsolvable needs --raw boards")
     with workers.start() as runner:
         selection = Selection(source, chosen, names, runner)
@@ -70,6 +70,7 @@ def export(
             size = _write_text(as_text(form, source.origin, names, batches), output, force=force)
             if form == "json" and size > MAX_DOCUMENT:
                 _log.warning("JSON of over 100 MB cannot be read back by tripeaks; jsonl can.")
+    _warn_of_reading_back(selection.origins or [source.origin], form, names)
     if selection.provisional:
         _log.warning(
             "%s of the boards written are undecided, and so are provisional: "
@@ -110,15 +111,28 @@ def _columns(source: Source, chosen: Filter, form: str, columns: Sequence[str]) 
     if form not in (*_WITH_COLUMNS, "parquet"):
         return ["deal"]
     more = [*source.facts, *(DIFFICULTY if chosen.difficulty else ())]
-    return source.origin.column_names(more, with_definition=form == "parquet")
+    return source.column_names(more, with_definition=form == "parquet")
 
 
-def _check_rules(origin: Origin, form: str, names: Sequence[str]) -> None:
-    """Refuse a format that cannot hold the game, and warn if reading back would need flags."""
-    variant = origin.variant
-    if not holds_game(form, variant):
-        games = "Black Hole, All in a Row and Golf" if form == "pysol" else "Golf"
-        raise TripeaksError(f"the {form} format holds {games} boards only, not {variant}")
+def _check_holds(source: Source, form: str) -> None:
+    if form == "parquet":
+        source.require_one_origin("a catalogue")
+    for variant in source.variants:
+        if not holds_game(form, variant):
+            games = "Black Hole, All in a Row and Golf" if form == "pysol" else "Golf"
+            raise TripeaksError(f"the {form} format holds {games} boards only, not {variant}")
+
+
+def _warn_of_reading_back(written: Sequence[Origin], form: str, names: Sequence[str]) -> None:
+    """Warn if tripeaks would need flags to read the output, or could not read it."""
+    origin, variant = written[0], written[0].variant
+    if any(other.variant != variant for other in written):
+        _log.warning("This %s output mixes games, so tripeaks cannot read it back.", form)
+        return
+    for name in CONSTANTS:
+        if name in names and len({other.constants[name] for other in written}) > 1:
+            _log.warning("These boards differ in %s, so tripeaks cannot read them back.", name)
+            return
     if form == "line":
         names = origin.usual_constants(with_definition=False)
     elif form not in (*_WITH_COLUMNS, "parquet"):

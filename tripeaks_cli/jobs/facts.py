@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tripeaks_cli.boards.dealing import first_shuffles, first_solvable
+from tripeaks_cli.boards.source import Source
 from tripeaks_cli.jobs.runner import Runner
 from tripeaks_cli.rows.batch import Batch, column_of
 from tripeaks_cli.rows.columns import COLUMNS, OPTIMA, Columns, Group
@@ -110,3 +111,10 @@ def batch_size(
     """For completing `wanted`, and `more` seconds of work on each board."""
     seconds = estimated_seconds(origin, wanted) + more
     return runner.batch_size(seconds, total, origin.solver.lanes)
+
+
+def batch_size_for(
+    runner: Runner, source: Source, wanted: Collection[str] = (), more: float = 0
+) -> int:
+    """As `batch_size`, for the slowest game of a source."""
+    return min(batch_size(runner, origin, source.total, wanted, more) for origin in source.origins)

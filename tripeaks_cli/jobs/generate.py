@@ -73,6 +73,7 @@ class Generated(NamedTuple):
 def generate(
     source: Source, output: PathLike, extras: Sequence[str], workers: Workers, *, force: bool
 ) -> Generated:
+    source.require_one_origin("a catalogue")
     check_storable(source.metadata.last or 0)
     to_folder = os.fspath(output).endswith(("/", os.sep)) or os.path.isdir(output)
     with workers.start() as runner:

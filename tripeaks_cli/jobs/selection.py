@@ -18,8 +18,9 @@ from tripeaks_cli.jobs.runner import Runner
 from tripeaks_cli.options import GRADES, names_of
 from tripeaks_cli.rows.batch import Batch, column_of
 from tripeaks_cli.rows.columns import VERDICT
+from tripeaks_cli.rows.origin import Origin
 
-_ORDER = "order"  # a column for sampling that never leaves this module
+_KEY = "key"  # a column for sampling that never leaves this module
 _PIECE = 8192
 
 
@@ -100,15 +101,20 @@ class Selection:
     ) -> None:
         self._source, self.chosen, self._runner = source, chosen, runner
         self._task = partial(_matching, chosen, tuple(names))
-        check_provable(source.origin, names)
+        for origin in source.origins:
+            check_provable(origin, names)
         scanned = source.total if chosen.columns else chosen.asked or source.total
-        self._size = batch_size(runner, source.origin, scanned, [*names, *chosen.columns])
+        wanted = [*names, *chosen.columns]
+        self._size = min(batch_size(runner, origin, scanned, wanted) for origin in source.origins)
+        self.origins: list[Origin] = []  # of the boards picked
         self.matched = self.provisional = 0
         self.last_scanned: int | None = None
 
     def __iter__(self) -> Iterator[Batch]:
         for batch in self._picked():
             self.provisional += len(provisional_numbers(batch))
+            if len(batch) and batch.origin not in self.origins:
+                self.origins.append(batch.origin)
             yield batch
 
     def _picked(self) -> Iterator[Batch]:
@@ -120,13 +126,14 @@ class Selection:
         if isinstance(source, RangeSource):
             # Met in random order, the first to match are a fair sample of even an enormous range.
             found = list(self.among(_shuffled(source, chosen.seed, self._size), chosen.sample))
-            sample, order = Batch.joined(found), "number"
+            joined = Batch.joined(found)
+            sample = [joined.rows(np.argsort(joined.columns["number"], kind="stable"))]
         else:
-            sample, order = self._lowest_keys(chosen.sample), _ORDER
-        sample = sample.rows(np.argsort(sample.columns[order], kind="stable"))
-        self.matched, self.last_scanned = len(sample), None
-        for start in range(0, len(sample), _PIECE):
-            yield sample.rows(slice(start, start + _PIECE))
+            sample = self._lowest_keys(chosen.sample)
+        self.matched, self.last_scanned = sum(map(len, sample)), None
+        for batch in sample:
+            for start in range(0, len(batch), _PIECE):
+                yield batch.rows(slice(start, start + _PIECE))
 
     def among(self, batches: Iterator[Batch], limit: int | None = None) -> Iterator[Batch]:
         """The first `limit` matches in these batches."""
@@ -141,22 +148,26 @@ class Selection:
             if enough:
                 return
 
-    def _lowest_keys(self, count: int) -> Batch:
-        """Give each match a random key, and keep the `count` lowest."""
+    def _lowest_keys(self, count: int) -> list[Batch]:
+        """Give each match a random key, and keep the `count` lowest, in their order."""
         dice = np.random.PCG64(_seed_number(self.chosen.seed))
         kept: list[Batch] = []
-
-        def pruned() -> Batch:
-            batch = Batch.joined(kept)
-            return batch.rows(np.argsort(batch.columns["key"], kind="stable")[:count])
-
-        for batch in self.among(self._source.batches(self._size)):
-            batch.columns["key"] = dice.random_raw(len(batch))
-            batch.columns[_ORDER] = np.arange(self.matched - len(batch), self.matched)
+        rows_kept = 0
+        for batch in filter(len, self.among(self._source.batches(self._size))):
+            batch.columns[_KEY] = dice.random_raw(len(batch))
             kept.append(batch)
-            if sum(map(len, kept)) > 2 * count or len(kept) > 1000:
-                kept = [pruned()]
-        return pruned()
+            rows_kept += len(batch)
+            if rows_kept > 2 * count:
+                kept, rows_kept = _with_lowest_keys(kept, count), count
+        return _with_lowest_keys(kept, count) if kept else []
+
+
+def _with_lowest_keys(batches: list[Batch], count: int) -> list[Batch]:
+    keys = np.concatenate([batch.columns[_KEY] for batch in batches])
+    keep = np.zeros(len(keys), bool)
+    keep[np.argsort(keys, kind="stable")[:count]] = True
+    by_batch = np.split(keep, np.cumsum([len(batch) for batch in batches[:-1]], dtype=int))
+    return list(Batch.packed(filter(len, map(Batch.rows, batches, by_batch))))
 
 
 def _seed_number(seed: int) -> int:

@@ -10,7 +10,7 @@ from tripeaks_cli.analysis.intervals import difference_interval, win_interval
 from tripeaks_cli.analysis.players.games import play_games, seconds_a_game
 from tripeaks_cli.boards.source import Source
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.jobs.facts import batch_size, complete
+from tripeaks_cli.jobs.facts import batch_size_for, complete
 from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.options import MAX_PLAYS, QUICK_STRATEGIES, STRATEGIES, Strategy, names_of
 from tripeaks_cli.rows.batch import Batch
@@ -25,7 +25,7 @@ def simulate(
     if not 1 <= plays <= MAX_PLAYS:
         raise TripeaksError(f"plays must be from 1 to {MAX_PLAYS:,}, not {plays}")
     strategies = [STRATEGIES[name] for name in names]
-    seconds = plays * sum(seconds_a_game(s, source.origin.variant) for s in strategies)
+    seconds = plays * sum(max(seconds_a_game(s, v) for v in source.variants) for s in strategies)
     # Whole numbers throughout, so that batches can be added in any grouping.
     boards, sums, products = (
         0,
@@ -33,7 +33,7 @@ def simulate(
         np.zeros((len(names),) * 2, object),
     )
     with workers.start() as runner:
-        size = batch_size(runner, source.origin, source.total, more=seconds)
+        size = batch_size_for(runner, source, more=seconds)
         runner.track(source.total)
         for more in runner.map(partial(_play, strategies, plays, seed), source.batches(size)):
             boards, sums, products = boards + more[0], sums + more[1], products + more[2]
@@ -51,7 +51,7 @@ def simulate(
     return [
         {
             "strategy": name,
-            **source.origin.variant.to_json(),
+            **_games_json(source),
             "boards": boards,
             "games": games,
             "wins": wins[i],
@@ -63,6 +63,16 @@ def simulate(
         }
         for i, name in enumerate(names)
     ]
+
+
+def _games_json(source: Source) -> dict[str, Any]:
+    """For mixed games, a rule that differs is null, and `mixed_games` lists them."""
+    first, *others = games = [variant.to_json() for variant in source.variants]
+    shared = {
+        key: value if all(other.get(key) == value for other in others) else None
+        for key, value in first.items()
+    }
+    return shared | ({"mixed_games": games} if others else {})
 
 
 def _play(

@@ -13,7 +13,7 @@ from tripeaks_cli.game.cards import DRAW, RANKS, Move, spell
 from tripeaks_cli.game.notation import spell_move
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.jobs.boards import PYTHON_SECONDS, Start, provisional_numbers, starts_in
-from tripeaks_cli.jobs.facts import batch_size, complete
+from tripeaks_cli.jobs.facts import batch_size_for, complete
 from tripeaks_cli.jobs.goals import Aim, Proof, rank_taken, revealed_by
 from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.options import Goal
@@ -63,7 +63,7 @@ def solve(source: Source, workers: Workers, aim: Aim, after: str = "") -> Iterat
     """`source` may hold positions."""
     with workers.start() as runner:
         wanted = () if aim.goal is Goal.DRAWS else OPTIMA
-        size = batch_size(runner, source.origin, source.total, wanted, PYTHON_SECONDS)
+        size = batch_size_for(runner, source, wanted, PYTHON_SECONDS)
         runner.track(source.total)
         for answers in runner.map(partial(_solve, aim, after), source.batches(size)):
             yield from answers

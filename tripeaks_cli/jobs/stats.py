@@ -38,6 +38,7 @@ def stats(
     force: bool = False,
     rate_only: bool = False,
 ) -> Figures:
+    source.require_one_origin("stats")
     if plot is None:
         return _figures(source, workers, checkpoint, rate_only)
     form = plot_format(plot)

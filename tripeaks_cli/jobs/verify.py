@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from tripeaks_cli.boards.number_set import NumberSet
 from tripeaks_cli.boards.source import RangeSource, Source
-from tripeaks_cli.jobs.facts import batch_size
+from tripeaks_cli.jobs.facts import batch_size_for
 from tripeaks_cli.jobs.proving import find_faults, other_graders
 from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.options import Numbering
@@ -30,6 +30,24 @@ def verify(
     subset: bool = False,
 ) -> int:
     """Report each fault as it is found, and return the number of boards."""
+    boards = 0
+    for part in source.parts:
+        its_report = report if part is source else partial(_report_in, part.name, report)
+        boards += _verify_part(part, workers, its_report, allow_unsolvable, subset)
+    return boards
+
+
+def _report_in(name: str, report: Callable[[Fault], None], fault: Fault) -> None:
+    report(Fault(fault.number, f"{fault.problem} (in {name})"))
+
+
+def _verify_part(
+    source: Source,
+    workers: Workers,
+    report: Callable[[Fault], None],
+    allow_unsolvable: bool,
+    subset: bool,
+) -> int:
     origin, maybe_raw = _claimed_origin(source)
     untied = _warn_if_untied(source, origin)
     roll = _RollCall(source, report)
@@ -41,14 +59,15 @@ def verify(
         nonlocal ungraded
         for chunk in source.chunks():
             roll.call(chunk)
-            chunk = Batch(origin, chunk.columns).without(["redeals"] if untied else [])
+            dealt_by = origin if chunk.origin == source.origin else chunk.origin
+            chunk = Batch(dealt_by, chunk.columns).without(["redeals"] if untied else [])
             ungraded += int(other_graders(chunk).sum())
             for start in range(0, len(chunk), size):
                 yield chunk.rows(slice(start, start + size))
 
     check = partial(find_faults, allow_unsolvable=allow_unsolvable, maybe_raw=maybe_raw)
     with workers.start() as runner:
-        batches = readable(batch_size(runner, origin, source.total, source.stored))
+        batches = readable(batch_size_for(runner, source, source.stored))
         runner.track(source.total)
         for faults in runner.map(check, batches):
             for fault in faults:

@@ -1,7 +1,8 @@
 """Some boards on their way through the program."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -73,6 +74,12 @@ class Batch:
         names = batches[0].columns
         columns = {name: np.concatenate([b.columns[name] for b in batches]) for name in names}
         return cls(batches[0].origin, columns)
+
+    @classmethod
+    def packed(cls, batches: Iterable["Batch"]) -> Iterator["Batch"]:
+        """The same rows in order, with neighbours joined where they are of one kind."""
+        kinds = groupby(batches, lambda batch: (batch.origin.constants, batch.columns.keys()))
+        return (cls.joined(list(alike)) for _, alike in kinds)
 
 
 def column_of(name: str, values: list[Any]) -> NDArray[Any]:

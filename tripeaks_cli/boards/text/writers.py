@@ -25,13 +25,15 @@ def holds_game(form: str, variant: Variant) -> bool:
 
 
 def as_text(form: str, origin: Origin, names: Sequence[str], batches: Batches) -> Iterator[str]:
-    """The whole file, a piece at a time."""
-    if form == "line":
-        yield f"{comment_of(origin)}\n"
-    elif form == "csv":
+    """The whole file, a piece at a time. `origin` heads a file that has no boards."""
+    if form == "csv":
         yield _csv_rows([names])
-    started = False
+    started, comment = False, ""
     for batch in filter(len, batches):
+        if form == "line" and comment != comment_of(batch.origin):
+            comment = comment_of(batch.origin)
+            yield f"{comment}\n"
+        variant = batch.origin.variant
         if form == "csv":
             yield _csv_rows(zip(*(map(_cell, batch.values(name)) for name in names), strict=True))
         elif form == "json":
@@ -39,15 +41,17 @@ def as_text(form: str, origin: Origin, names: Sequence[str], batches: Batches) -
         elif form == "jsonl":
             yield "".join(f"{line}\n" for line in _objects(batch, names))
         elif form == "pysol":
-            boards = (_pysol(deal, origin.variant) for deal in batch.values("deal"))
+            boards = (_pysol(deal, variant) for deal in batch.values("deal"))
             yield "\n" * started + "\n".join(boards)
         elif form == "solvitaire":
-            yield "".join(_solvitaire(deal, origin.variant) for deal in batch.values("deal"))
+            yield "".join(_solvitaire(deal, variant) for deal in batch.values("deal"))
         else:
             yield "\n".join(batch.values("deal")) + "\n"
         started = True
     if form == "json":
         yield "\n]\n" if started else "[]\n"
+    elif form == "line" and not started:
+        yield f"{comment_of(origin)}\n"
 
 
 def _csv_rows(rows: Iterable[Iterable[Any]]) -> str:
