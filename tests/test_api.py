@@ -39,7 +39,7 @@ def test_boards_in_python_forms():
     ("boards", "options", "cause"),
     [
         (range(5, 5), {}, "empty"),
-        ([1, 2], {}, "as a range"),
+        ([1, 2], {}, "solve_many"),
         (-1, {}, "start at 1"),
         ("1-2", {}, "solve_many"),
         (1, {"game": "klondike"}, "unknown game"),

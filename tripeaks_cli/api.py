@@ -6,7 +6,9 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from tripeaks_cli.arguments import PATH, checked
-from tripeaks_cli.boards.opening import Boards, open_boards
+from tripeaks_cli.boards.excluded import open_excluded
+from tripeaks_cli.boards.given import Boards
+from tripeaks_cli.boards.opening import open_boards
 from tripeaks_cli.boards.source import Source
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import PathLike
@@ -49,9 +51,13 @@ class Options(TypedDict, total=False):
 def _open(
     boards: Boards, options: Options, scheduler: str | None = None, *, positions: bool = False
 ) -> tuple[Source, Workers]:
-    given: dict[str, Any] = dict(options)
-    workers = Workers(given.pop("jobs", None), scheduler, given.pop("progress", False))
-    return open_boards(boards, BoardOptions(**given), positions=positions), workers
+    workers = Workers(options.get("jobs"), scheduler, options.get("progress", False))
+    return open_boards(boards, _board_options(options), positions=positions), workers
+
+
+def _board_options(options: Options) -> BoardOptions:
+    given: dict[str, Any] = {k: v for k, v in options.items() if k not in ("jobs", "progress")}
+    return BoardOptions(**given)
 
 
 @checked()
@@ -185,6 +191,7 @@ def export(
     solvable: bool | None = None,
     min_draws: str | int | tuple[int, int] | None = None,
     difficulty: str | Iterable[str] = (),
+    exclude: Boards | None = None,
     limit: int | None = None,
     sample: int | None = None,
     seed: int = 0,
@@ -194,8 +201,16 @@ def export(
     """Write selected boards to a file. Returns the count of `boards`, and `last_scanned`."""
     chosen = Filter.of(solvable, min_draws, difficulty, limit, sample, seed)
     source, workers = _open(boards, options)
+    excluded = open_excluded(() if exclude is None else exclude, source, _board_options(options))
     return exporting.export(
-        source, output, workers, chosen, form=format, columns=columns, force=force
+        source,
+        output,
+        workers,
+        chosen,
+        form=format,
+        columns=columns,
+        excluded=excluded,
+        force=force,
     ).to_json()
 
 

@@ -100,7 +100,7 @@ NAMES = Kind("a name or a list of names", _names)
 PATH = Kind("a path", _path)
 SPAN = Kind("a number, a pair or text such as '8-12'", _span)
 RANK = Kind("a rank such as 'K'", lambda value: value if isinstance(value, str) else _whole(value))
-BOARDS = Kind("a number, a range, text, a path or a list of deals", _boards)
+BOARDS = Kind("a number, a range, text, a path, a list or a DataFrame", _boards)
 
 _KINDS = {
     "after": TEXT,
@@ -111,6 +111,7 @@ _KINDS = {
     "columns": NAMES,
     "difficulty": NAMES,
     "effort": WHOLE.or_none(),
+    "exclude": BOARDS.or_none(),
     "extras": NAMES,
     "force": SWITCH,
     "format": TEXT.or_none(),

@@ -20,10 +20,12 @@ _log = logging.getLogger(__name__)
 class CatalogueSource(Source):
     total: int
 
-    def __init__(self, path: Path, options: BoardOptions) -> None:
-        self.name = str(path)
+    def __init__(self, path: Path, options: BoardOptions, name: str = "") -> None:
+        self.name = name or str(path)
         is_folder = path.is_dir()
-        self.files = [CatalogueFile(p) for p in (Folder(path).files() if is_folder else [path])]
+        self.files = [
+            CatalogueFile(p, name) for p in (Folder(path).files() if is_folder else [path])
+        ]
         self.total = sum(file.rows for file in self.files)
         manifest = Folder(path).manifest() if is_folder else None
         if not is_folder:
@@ -40,7 +42,7 @@ class CatalogueSource(Source):
         if not self.files and not self.unfinished:
             raise TripeaksError(f"{path} holds no Parquet files (its subfolders are not read)")
         if not self.total:
-            raise TripeaksError(self.unfinished or f"{path}: no boards found")
+            raise TripeaksError(self.unfinished or f"{self.name}: no boards found")
 
         first = next(file for file in self.files if file.rows)
         for file in self.files:
@@ -52,7 +54,7 @@ class CatalogueSource(Source):
         )
         self._settle_origin(options, self._constants)
         if "number" not in self.stored and "redeals" in self.stored:
-            _log.warning("%s has no number column, so its boards are counted from 1.", path)
+            _log.warning("%s has no number column, so its boards are counted from 1.", self.name)
         if is_folder:
             self.misfits = tuple(misfits(self.files, manifest))
         if changes := disagreements(self._constants, self.metadata.constants):

@@ -2,24 +2,26 @@
 
 import io
 import logging
-import operator
 import os
 import re
 import stat
 import sys
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from tripeaks_cli.boards.given import Boards, Deals, Numbers, arguments_in, is_frame
+from tripeaks_cli.boards.joined_source import JoinedSource
+from tripeaks_cli.boards.number_list import numbered
 from tripeaks_cli.boards.numbering import parse_pysolfc_range, parse_range
 from tripeaks_cli.boards.source import RangeSource, Source, numbered_origin
 from tripeaks_cli.boards.text.arguments import looks_like_cards
 from tripeaks_cli.boards.text_source import TextSource
 from tripeaks_cli.errors import TripeaksError, file_errors
-from tripeaks_cli.files import PathLike
 from tripeaks_cli.options import BoardOptions
 
-Boards = int | range | PathLike | Iterable[str]
+_MOST_NOTES = 3
+_SEVERAL = ". Put spaces between several, with no commas or quotes"
 _FORMS = "give a number such as 42, a range such as 1-5000, a quoted deal, a file, or -"
 
 _log = logging.getLogger(__name__)
@@ -27,18 +29,25 @@ _log = logging.getLogger(__name__)
 
 def open_boards(boards: Boards, options: BoardOptions, *, positions: bool = False) -> Source:
     """With `positions`, text may hold boards that are half played or not fully seen."""
+    parts = [_open_one(argument, options, positions) for argument in arguments_in(boards)]
+    if not parts:
+        raise TripeaksError("the list: no boards found")
+    return JoinedSource(parts) if parts[1:] else parts[0]
+
+
+def _open_one(boards: Any, options: BoardOptions, positions: bool) -> Source:
     if isinstance(boards, os.PathLike):
         return _open_path(Path(boards), options, positions)
-    if isinstance(boards, range):
-        return RangeSource(boards, numbered_origin(options))
-    if isinstance(boards, Iterable) and not isinstance(boards, str):
-        deals = list(boards)
-        if hasattr(boards, "columns") or not all(isinstance(deal, str) for deal in deals):
-            raise TripeaksError("give deals as text, such as a deal column, or numbers as a range")
-        return _open_text("\n".join(deals), "the list", options, positions)
-    if not isinstance(boards, str):
-        number = operator.index(boards)
-        return RangeSource(range(number, number + 1), numbered_origin(options))
+    if isinstance(boards, Numbers):
+        for word in boards.with_commas[:_MOST_NOTES]:
+            _log.warning("Taking %s for one board number. For several, put spaces between.", word)
+        return numbered(boards.ranges, numbered_origin(options))
+    if isinstance(boards, Deals):
+        return _open_text("\n".join(boards.lines), "the list", options, positions)
+    if is_frame(boards):
+        from tripeaks_cli.boards.frame_source import FrameSource
+
+        return FrameSource(boards, options)
     if boards == "-":
         if sys.stdin is None:
             raise TripeaksError("standard input is closed")
@@ -53,12 +62,10 @@ def open_boards(boards: Boards, options: BoardOptions, *, positions: bool = Fals
                 f"or 0{boards.replace(',', '').replace('_', '')} for the number"
             )
         return _open_path(Path(boards), options, positions)
-    if numbers := parse_range(boards):
-        return RangeSource(numbers, numbered_origin(options))
     if numbers := parse_pysolfc_range(boards):
         return _open_pysolfc(boards.strip(), numbers, options)
     if re.fullmatch(r"[\d\s,.:_+-]{0,45}", boards):
-        raise TripeaksError(f"{boards!r} is not a number or a range: {_FORMS}")
+        raise TripeaksError(f"{boards!r} is not a number or a range: {_FORMS}{_SEVERAL}")
     if looks_like_cards(boards):
         return _open_text(boards, "the deal", options, positions)
     raise TripeaksError(f"cannot read {boards}: no such file. For BOARDS, {_FORMS}")

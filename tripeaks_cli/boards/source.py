@@ -92,6 +92,11 @@ class Source(ABC):
         return "number" in self.stored
 
     @property
+    def states_rules(self) -> bool:
+        """For stored boards, whether they bring their game and rules without any flag."""
+        return self.claim is None or "wrap" in self.stored
+
+    @property
     def is_catalogue(self) -> bool:
         return are_catalogue_rows(self.stored)
 
@@ -228,7 +233,7 @@ class RangeSource(Source):
         first, last = numbers[0], numbers[-1]
         check_numbers(first, last, origin.numbering)
         self.origin = origin
-        self.numbers, self.total = numbers, last - first + 1
+        self.numbers, self.runs, self.total = numbers, [numbers], last - first + 1
         self.name = f"board {first}" if first == last else f"boards {first}-{last}"
         self.metadata = Metadata(first=first, last=last, boards=self.total)
 
@@ -238,6 +243,9 @@ class RangeSource(Source):
 
     def chunks(self) -> Iterator[Batch]:
         return self.batches(8192)
+
+    def number_at(self, row: int) -> int:
+        return self.numbers[row]
 
     def onwards(self) -> "RangeSource":
         """These boards and every later one."""

@@ -26,8 +26,8 @@ _DAMAGE = (OSError, ValueError, pa.ArrowException)
 
 
 class CatalogueFile:
-    def __init__(self, path: Path) -> None:
-        self.path, self.name = path, printable(path)
+    def __init__(self, path: Path, name: str = "") -> None:
+        self.path, self.name = path, name or printable(path)
         with self._opened() as reader:
             self.rows: int = reader.parquet.metadata.num_rows
             stored = reader.parquet.metadata.metadata or {}

@@ -9,6 +9,7 @@ import click
 from tripeaks_cli.analysis.wording import counted
 from tripeaks_cli.cli.shared import (
     board_flags,
+    boards_argument,
     difficulty_option,
     force_flag,
     open_source,
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 
 @click.command("export")
-@click.argument("boards")
+@boards_argument()
 @click.option("--output", "-o", metavar="FILE", help="Where to write.  [default: standard output]")
 @click.option(
     "--format",
@@ -38,6 +39,9 @@ if TYPE_CHECKING:
     "--min-draws", metavar="A-B", help="Only boards whose fewest draws are in this range."
 )
 @difficulty_option
+@click.option(
+    "--exclude", multiple=True, metavar="BOARDS", help="Leave out these deals (repeatable)."
+)
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help="The first N that match.")
 @click.option("--sample", type=click.IntRange(min=1), metavar="N", help="N matches at random.")
 @click.option("--seed", default=0, metavar="S", show_default=True, help="The seed for --sample.")
@@ -45,10 +49,11 @@ if TYPE_CHECKING:
 @board_flags
 @worker_flags()
 def command(
-    boards: str,
+    boards: tuple[str, ...],
     output: str | None,
     form: str | None,
     columns: str,
+    exclude: tuple[str, ...],
     force: bool,
     options: BoardOptions,
     workers: Workers,
@@ -61,17 +66,23 @@ def command(
       tripeaks export 1-100 -o boards.csv
       tripeaks export golf.parquet --min-draws 8-10 --sample 50 --seed 1 -o some.parquet
       tripeaks export 1-100000 --game golf --difficulty hard --limit 750 -o levels.json
+      tripeaks export 1-9999 --exclude last-year.csv --sample 365 -o this-year.csv
     """
     import sys
     from dataclasses import replace
 
+    from tripeaks_cli.boards.excluded import open_excluded
+    from tripeaks_cli.boards.given import Words
     from tripeaks_cli.jobs.export import export
     from tripeaks_cli.jobs.selection import Filter
 
     chosen, output = Filter.of(**filters), None if output == "-" else output
     workers = replace(workers, progress=output is not None or not sys.stdout.isatty())
     source = open_source(boards, options)
-    done = export(source, output, workers, chosen, form=form, columns=columns, force=force)
+    excluded = open_excluded(Words(exclude), source, options)
+    done = export(
+        source, output, workers, chosen, form=form, columns=columns, excluded=excluded, force=force
+    )
     report = [f"Wrote {counted(done.boards, 'board')} to {output}."] if output else []
     if chosen.asked and done.boards < chosen.asked:
         report.append(f"Only {done.boards:,} matched, fewer than the {chosen.asked:,} asked for.")

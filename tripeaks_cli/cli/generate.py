@@ -9,6 +9,7 @@ import click
 from tripeaks_cli.analysis.wording import counted
 from tripeaks_cli.cli.shared import (
     board_flags,
+    boards_argument,
     force_flag,
     json_flag,
     open_source,
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 
 @click.command("generate")
-@click.argument("boards")
+@boards_argument()
 @click.option(
     "--output", "-o", required=True, metavar="PATH", help="A Parquet file, or a folder ending in /."
 )
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
 @board_flags
 @worker_flags(cluster=True)
 def command(
-    boards: str,
+    boards: tuple[str, ...],
     output: str,
     extras: tuple[str, ...],
     force: bool,

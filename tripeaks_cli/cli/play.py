@@ -5,6 +5,7 @@ import click
 from tripeaks_cli.cli.shared import (
     after_option,
     board_flags,
+    boards_argument,
     difficulty_option,
     json_flag,
     open_source,
@@ -16,7 +17,7 @@ _ANY_BOARD = "1-999999"  # short enough to tell a friend
 
 
 @click.command("play")
-@click.argument("boards", required=False)
+@boards_argument(required=False)
 @after_option
 @click.option("--board", "number", type=int, metavar="N", help="Start with this board of BOARDS.")
 @difficulty_option
@@ -33,7 +34,7 @@ _ANY_BOARD = "1-999999"  # short enough to tell a friend
 @json_flag
 @board_flags
 def command(
-    boards: str | None,
+    boards: tuple[str, ...],
     after: str,
     number: int | None,
     difficulty: tuple[str, ...],
@@ -57,9 +58,9 @@ def command(
     import sys
 
     at_terminal = bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty() and not as_json
-    if boards == "-" or not sys.stdin:
+    if "-" in boards or not sys.stdin:
         raise TripeaksError("play reads its moves from standard input: give BOARDS another way")
-    if boards is None and not at_terminal:
+    if not boards and not at_terminal:
         raise TripeaksError("from a pipe, play needs BOARDS: for instance, tripeaks play 42")
 
     from contextlib import closing
@@ -72,7 +73,7 @@ def command(
     from tripeaks_cli.play.session import Session
     from tripeaks_cli.play.terminal import play_at_terminal
 
-    boards = _ANY_BOARD if boards is None else boards
+    boards = boards or (_ANY_BOARD,)
     # Only a whole deal has a grade.
     source = open_source(boards, options, positions=not difficulty).rereadable()
     at_random = at_terminal and source.total != 1 and number is None

@@ -27,7 +27,7 @@ from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.version import __version__
 
 _COMPLETION_VARIABLE = "_TRIPEAKS_COMPLETE"
-_MAY_BE_PATHS = ("boards", "output", "plot", "checkpoint", "game")
+_MAY_BE_PATHS = ("boards", "exclude", "output", "plot", "checkpoint", "game")
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -36,7 +36,7 @@ def program() -> None:
     """Deal, solve, catalogue and play TriPeaks and Golf solitaire boards.
 
     BOARDS is a number (42), a range (1-5000), a quoted deal, a catalogue, a text file of deals, or
-    - for standard input.
+    - for standard input. Give several with spaces between.
 
     \b
     Examples:

@@ -4,6 +4,7 @@ import os
 import shlex
 import subprocess
 import sys
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import asdict, replace
 
@@ -24,9 +25,11 @@ from tripeaks_cli.rows.origin import Origin
 _SWITCHES = ("wrap", "queens_on_kings")  # the only flags with a --no- form
 
 
-def resume_command(boards: str, options: BoardOptions, source: Source, game: Game) -> str:
+def resume_command(
+    boards: str | Sequence[str], options: BoardOptions, source: Source, game: Game
+) -> str:
     # A file may be wrong about its numbers, so each way to name the deal is tried first.
-    board = game.board
+    board, boards = game.board, [boards] if isinstance(boards, str) else boards
     words = (
         _by_number(source, board) or _by_file(boards, options, source, board) or _by_cards(board)
     )
@@ -58,15 +61,17 @@ def _is_dealt(origin: Origin, board: Board) -> bool:
     return False
 
 
-def _by_file(boards: str, options: BoardOptions, source: Source, board: Board) -> list[str]:
+def _by_file(
+    boards: Sequence[str], options: BoardOptions, source: Source, board: Board
+) -> list[str]:
     """With the flags as they were given, since those read the file rightly."""
-    if os.path.exists(boards) and not (os.path.isfile(boards) or os.path.isdir(boards)):
+    if any(os.path.exists(w) and not (os.path.isfile(w) or os.path.isdir(w)) for w in boards):
         return []  # a pipe cannot be read again
     again = playlist(source, (), at_random=False, number=board.number)
     with suppress(TripeaksError), closing(again):
         if next(again).known == board.known:
             which = [] if source.total == 1 else ["--board", str(board.number)]
-            return [boards, *which, *_given_flags(options)]
+            return [*boards, *which, *_given_flags(options)]
     return []
 
 

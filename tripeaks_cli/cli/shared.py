@@ -4,7 +4,7 @@ import functools
 import json
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +23,12 @@ class _GroupedInt(click.types.IntParamType):
     def convert(self, value: Any, param: Any, ctx: Any) -> Any:
         grouped = re.fullmatch(r"\d{1,3}(,\d{3})+", str(value))
         return super().convert(value.replace(",", "") if grouped else value, param, ctx)
+
+
+def boards_argument(*, required: bool = True) -> Callable[[Command], Command]:
+    """One or more BOARDS, as a tuple for `open_source`."""
+    metavar = "BOARDS..." if required else "[BOARDS]..."
+    return click.argument("boards", nargs=-1, required=required, metavar=metavar)
 
 
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -129,10 +135,14 @@ def worker_flags(*, cluster: bool = False) -> Callable[[Command], Command]:
     return decorate
 
 
-def open_source(boards: str, options: BoardOptions, *, positions: bool = False) -> "Source":
+def open_source(
+    boards: Sequence[str], options: BoardOptions, *, positions: bool = False
+) -> "Source":
+    from tripeaks_cli.boards.given import Words
     from tripeaks_cli.boards.opening import open_boards
 
-    return open_boards(boards, options, positions=positions)
+    words = Words([boards] if isinstance(boards, str) else boards)
+    return open_boards(words, options, positions=positions)
 
 
 def print_json(value: Any) -> None:

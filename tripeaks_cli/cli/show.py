@@ -11,6 +11,7 @@ import click
 from tripeaks_cli.cli.shared import (
     after_option,
     board_flags,
+    boards_argument,
     force_flag,
     json_flag,
     open_source,
@@ -29,7 +30,7 @@ _MOST_ON_A_SHEET = 24
 
 
 @click.command("show")
-@click.argument("boards")
+@boards_argument()
 @after_option
 @click.option(
     "--plot",
@@ -41,7 +42,7 @@ _MOST_ON_A_SHEET = 24
 @board_flags
 @worker_flags()
 def command(
-    boards: str,
+    boards: tuple[str, ...],
     after: str,
     plot: str | None,
     force: bool,

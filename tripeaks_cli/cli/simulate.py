@@ -10,6 +10,7 @@ from tripeaks_cli.analysis.intervals import percent_with_interval
 from tripeaks_cli.analysis.wording import counted
 from tripeaks_cli.cli.shared import (
     board_flags,
+    boards_argument,
     json_flag,
     open_source,
     print_json,
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 
 @click.command("simulate")
-@click.argument("boards")
+@boards_argument()
 @click.option(
     "--strategy",
     "strategies",
@@ -43,7 +44,7 @@ if TYPE_CHECKING:
 @board_flags
 @worker_flags(cluster=True)
 def command(
-    boards: str,
+    boards: tuple[str, ...],
     strategies: tuple[str, ...],
     plays: int,
     seed: int,

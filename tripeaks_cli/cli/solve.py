@@ -9,6 +9,7 @@ import click
 from tripeaks_cli.cli.shared import (
     after_option,
     board_flags,
+    boards_argument,
     json_flag,
     open_source,
     print_json,
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 
 @click.command("solve")
-@click.argument("boards")
+@boards_argument()
 @click.option(
     "--goal",
     type=click.Choice([goal.value for goal in Goal], case_sensitive=False),
@@ -38,7 +39,7 @@ if TYPE_CHECKING:
 @board_flags
 @worker_flags()
 def command(
-    boards: str,
+    boards: tuple[str, ...],
     goal: str,
     rank: str | None,
     moves: bool,

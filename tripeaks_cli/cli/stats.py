@@ -9,6 +9,7 @@ import click
 from tripeaks_cli.analysis.wording import counted
 from tripeaks_cli.cli.shared import (
     board_flags,
+    boards_argument,
     force_flag,
     json_flag,
     open_source,
@@ -26,7 +27,7 @@ _BAR_WIDTH = 22
 
 
 @click.command("stats")
-@click.argument("boards")
+@boards_argument()
 @click.option("--plot", metavar="FILE", help="Also draw the figures, as .png or .svg.")
 @click.option(
     "--checkpoint", metavar="FILE", help="Save the counts as they come; resume from them."
@@ -37,7 +38,7 @@ _BAR_WIDTH = 22
 @board_flags
 @worker_flags(cluster=True)
 def command(
-    boards: str,
+    boards: tuple[str, ...],
     plot: str | None,
     checkpoint: str | None,
     rate_only: bool,

@@ -9,6 +9,7 @@ import click
 from tripeaks_cli.analysis.wording import counted
 from tripeaks_cli.cli.shared import (
     board_flags,
+    boards_argument,
     json_flag,
     open_source,
     worker_flags,
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 
 @click.command("verify")
-@click.argument("boards")
+@boards_argument()
 @click.option("--allow-unsolvable", is_flag=True, help="An unsolvable board is no fault.")
 @click.option(
     "--subset", is_flag=True, help="Rows missing from the recorded range or count are no fault."
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 @board_flags
 @worker_flags(cluster=True)
 def command(
-    boards: str,
+    boards: tuple[str, ...],
     allow_unsolvable: bool,
     subset: bool,
     as_json: bool,

@@ -14,8 +14,9 @@ from tripeaks_cli.boards.source import Source
 from tripeaks_cli.boards.text.json_boards import MAX_DOCUMENT
 from tripeaks_cli.boards.text.writers import as_text, holds_game
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.files import PathLike, published
+from tripeaks_cli.files import PathLike, check_target, published
 from tripeaks_cli.game.choice import GAME_KEYS, GameChoice
+from tripeaks_cli.jobs.exclusion import excluding
 from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.jobs.selection import Filter, Selection
 from tripeaks_cli.options import EXPORT_FORMATS, names_of
@@ -52,6 +53,7 @@ def export(
     *,
     form: str | None = None,
     columns: str | Iterable[str] = (),
+    excluded: Sequence[Source] = (),
     force: bool = False,
 ) -> Exported:
     """Write to `output`, or to standard output if that is None."""
@@ -61,7 +63,13 @@ def export(
     if chosen.solvable is False and all(origin.redeals_unsolvable for origin in source.origins):
         raise TripeaksError("numbered boards are all solvable: --unsolvable needs --raw boards")
     with workers.start() as runner:
-        selection = Selection(source, chosen, names, runner)
+        if output is not None:
+            check_target(output, force=force)  # before the work of excluding
+        candidates = source
+        if excluded:
+            candidates, deals = excluding(source, excluded, runner)
+            chosen = replace(chosen, without=deals)
+        selection = Selection(candidates, chosen, names, runner)
         if form == "parquet":
             _write_catalogue(source, selection, output or "", names, force=force)
         else:

@@ -9,10 +9,12 @@ from itertools import islice
 
 import numpy as np
 
+from tripeaks_cli.boards.number_list import Numbered
 from tripeaks_cli.boards.numbering import parse_range
-from tripeaks_cli.boards.source import RangeSource, Source
+from tripeaks_cli.boards.source import Source
 from tripeaks_cli.errors import TripeaksError, located
 from tripeaks_cli.jobs.boards import provisional_numbers
+from tripeaks_cli.jobs.exclusion import DealSet
 from tripeaks_cli.jobs.facts import batch_size, check_provable, complete
 from tripeaks_cli.jobs.runner import Runner
 from tripeaks_cli.options import GRADES, names_of
@@ -20,7 +22,7 @@ from tripeaks_cli.rows.batch import Batch, column_of
 from tripeaks_cli.rows.columns import VERDICT
 from tripeaks_cli.rows.origin import Origin
 
-_KEY = "key"  # a column for sampling that never leaves this module
+_KEY, _ROW = "key", "row"  # columns for sampling that never leave this module
 _PIECE = 8192
 
 
@@ -32,6 +34,7 @@ class Filter:
     limit: int | None = None
     sample: int | None = None
     seed: int = 0
+    without: DealSet | None = None
 
     @classmethod
     def of(
@@ -62,7 +65,7 @@ class Filter:
     @property
     def picks(self) -> bool:
         """Whether it may leave boards out."""
-        return bool(self.columns or self.asked)
+        return bool(self.columns or self.asked) or self.without is not None
 
     @property
     def asked(self) -> int | None:
@@ -80,7 +83,7 @@ def _matching(chosen: Filter, names: Collection[str], batch: Batch) -> tuple[Bat
     last = int(batch.columns["number"][-1])
     # Counts and a line come almost free with the verdict; dearer columns wait for the boards kept.
     batch = complete(batch, {*chosen.columns, *({*VERDICT, "solution"} & set(names))})
-    keep = np.ones(len(batch), bool)
+    keep = ~chosen.without.holds(batch) if chosen.without else np.ones(len(batch), bool)
     if chosen.solvable is not None:
         keep &= batch.columns["solvable"] == chosen.solvable
     if chosen.min_draws:
@@ -103,7 +106,7 @@ class Selection:
         self._task = partial(_matching, chosen, tuple(names))
         for origin in source.origins:
             check_provable(origin, names)
-        scanned = source.total if chosen.columns else chosen.asked or source.total
+        scanned = source.total if chosen.columns or chosen.without else chosen.asked or source.total
         wanted = [*names, *chosen.columns]
         self._size = min(batch_size(runner, origin, scanned, wanted) for origin in source.origins)
         self.origins: list[Origin] = []  # of the boards picked
@@ -123,11 +126,11 @@ class Selection:
         if chosen.sample is None:
             yield from self.among(source.batches(self._size), chosen.limit)
             return
-        if isinstance(source, RangeSource):
+        if isinstance(source, Numbered) and source.total:
             # Met in random order, the first to match are a fair sample of even an enormous range.
             found = list(self.among(_shuffled(source, chosen.seed, self._size), chosen.sample))
             joined = Batch.joined(found)
-            sample = [joined.rows(np.argsort(joined.columns["number"], kind="stable"))]
+            sample = [joined.rows(np.argsort(joined.columns[_ROW]))]
         else:
             sample = self._lowest_keys(chosen.sample)
         self.matched, self.last_scanned = sum(map(len, sample)), None
@@ -174,10 +177,11 @@ def _seed_number(seed: int) -> int:
     return int.from_bytes(hashlib.sha256(str(seed).encode()).digest())
 
 
-def _shuffled(source: RangeSource, seed: int, size: int) -> Iterator[Batch]:
-    numbers = (source.numbers.start + index for index in permutation(source.total, seed))
-    while some := list(islice(numbers, size)):
-        yield Batch(source.origin, {"number": column_of("number", some)})
+def _shuffled(source: Numbered, seed: int, size: int) -> Iterator[Batch]:
+    rows = permutation(source.total, seed)
+    while some := list(islice(rows, size)):
+        numbers = column_of("number", list(map(source.number_at, some)))
+        yield Batch(source.origin, {"number": numbers, _ROW: column_of("number", some)})
 
 
 def permutation(count: int, seed: int) -> Iterator[int]:

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tripeaks_cli.boards.number_list import Numbered
 from tripeaks_cli.boards.number_set import NumberSet
-from tripeaks_cli.boards.source import RangeSource, Source
+from tripeaks_cli.boards.source import Source
 from tripeaks_cli.jobs.facts import batch_size_for
 from tripeaks_cli.jobs.proving import find_faults, other_graders
 from tripeaks_cli.jobs.runner import Workers
@@ -124,14 +125,14 @@ class _RollCall:
         self._first, self._last = source.metadata.first, source.metadata.last
         self._seen = NumberSet()
         self._previous: int | None = None
-        self._in_order = True
+        self._watching_order = not isinstance(source, Numbered)
         self.boards = 0
 
     def call(self, chunk: Batch) -> None:
         for fault in chunk.unreadable:
             self._report(fault)
         numbers, first, last = chunk.columns["number"], self._first, self._last
-        if self._in_order and len(numbers):
+        if self._watching_order and len(numbers):
             self._note_order(numbers)
         if spoilt := [fault.number for fault in chunk.unreadable if fault.number is not None]:
             numbers = np.concatenate([numbers, spoilt])
@@ -147,7 +148,7 @@ class _RollCall:
             numbers = np.concatenate([column_of("number", [self._previous]), numbers])
         self._previous = int(numbers[-1])
         for row in np.flatnonzero(numbers[1:] < numbers[:-1])[:1]:
-            self._in_order = False
+            self._watching_order = False
             _log.warning(
                 "The rows of %s are out of order: board %s comes after board %s.",
                 self._source.name,
@@ -157,6 +158,8 @@ class _RollCall:
 
     def finish(self, *, subset: bool) -> None:
         source, first, last = self._source, self._first, self._last
+        if isinstance(source, Numbered):
+            return
         if source.unfinished and subset:
             _log.warning("%s.", source.unfinished)
         elif source.unfinished:
@@ -168,7 +171,7 @@ class _RollCall:
             _log.warning(
                 "%s records no range, so completeness went unchecked%s.", source.name, beyond
             )
-        elif not subset and not isinstance(source, RangeSource):
+        elif not subset:
             for gap in self._seen.gaps(first, last):
                 also = f", and so is every board up to {gap[-1]}" if gap[1:] else ""
                 self._report(Fault(gap[0], f"missing from the recorded range {first}-{last}{also}"))

@@ -22,3 +22,9 @@ def looks_like_cards(text: str) -> bool:
         return True
     is_all_cards = len(names) == len(line.tokens) > 1
     return is_all_cards and (len(line.words) > 1 or all(map(has_suit, names)))
+
+
+def is_a_card(word: str) -> bool:
+    """Whether a word is one card, or the mark for one, and so no board by itself."""
+    tokens = scan(1, word, FreeSpelling()).tokens
+    return word in ("--", "??") or (len(tokens) == 1 and tokens[0].name != NOT_A_CARD)
