@@ -1,4 +1,4 @@
-"""Other solvers on the first deals of a game: their seconds without start-up, and their verdicts."""
+"""Other solvers on a game's first deals: their seconds without start-up, and their verdicts."""
 
 import subprocess
 from functools import partial
