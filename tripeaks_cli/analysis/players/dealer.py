@@ -119,7 +119,7 @@ def _deal_onto(known: Array, places: int, pool: Array, count: int, dice: Array, 
     for place in range(places):
         out[place] = known[place]
         if known[place] == UNKNOWN_RANK:
-            pick = roll(dice, count)
+            pick = roll(dice, count) if count > 1 else 0
             count -= 1
             pool[pick], pool[count] = pool[count], pool[pick]
             out[place] = pool[count]

@@ -31,7 +31,9 @@ from tripeaks_cli.solver.vectors import Array
 _WORK = 120_000  # imagined moves for each choice
 _ROUNDS = 3  # the worst move is dropped after each, while more than two remain
 _FEWEST_DEALS = 16  # in a round, however many moves there are
-_HALVINGS = 40  # each card left halves what a game counts, so that near misses count too
+# Each card left halves what a game counts, so that near misses count too. More cards need more
+# halvings, as far as the totals allow.
+_HALVINGS, _HALVINGS_IF_LARGE, _LARGE = 20, 44, 28
 # The quick rule's weights, found by hill climbing on shuffles from number 1,000,000,000 on.
 _OPENS, _BURIES, _ONE_NEIGHBOUR, _CONTINUES, _CONTINUES_TWICE = 6, 4, 12, 5, 10
 _WILD = -1000  # a wild is kept until nothing else fits
@@ -39,6 +41,7 @@ _WILD = -1000  # a wild is kept until nothing else fits
 
 class RolloutPlayer(NamedTuple):
     may_draw: bool
+    win: int  # what a win counts
     values: Array  # [move]: what its imagined games counted on average, at the latest choice
     totals: Array  # [move]
     moves: Array  # those still in the running
@@ -57,7 +60,8 @@ class RolloutPlayer(NamedTuple):
         pool = np.zeros(len(variant.pack.shuffled), np.int64)
         lengths = (layout.size, variant.stock_size, RANK_CODES, RANK_CODES)
         imagined = View(*(np.zeros(length, np.int64) for length in lengths))
-        return cls(may_draw, values, totals, moves, spot_merit, rank_merit, pool, imagined)
+        win = 1 << (_HALVINGS_IF_LARGE if layout.size > _LARGE else _HALVINGS)
+        return cls(may_draw, win, values, totals, moves, spot_merit, rank_merit, pool, imagined)
 
     def begin(self) -> None:
         pass
@@ -71,16 +75,14 @@ class RolloutPlayer(NamedTuple):
         if self.may_draw and turn.stock_count:
             self.moves[count] = DRAW
             count += 1
-        if count > 1:
-            _race(self, table, view, turn, count, dice)
-        return int(self.moves[0])
+        return _race(self, table, view, turn, count, dice) if count > 1 else int(self.moves[0])
 
 
 @helper
 def _race(
     player: RolloutPlayer, table: Table, view: View, turn: Turn, count: int, dice: Array
-) -> None:
-    """Put the best of the first `count` moves first."""
+) -> Move:
+    """The best of the first `count` moves."""
     moves, totals, imagined = player.moves, player.totals, player.imagined
     unseen, deals = gather_unseen(view, player.pool), 0
     for move in range(DRAW + 1):
@@ -97,20 +99,25 @@ def _race(
             deals += 1
             for index in range(count):
                 left = _play_out(player, table, turn, moves[index])
-                totals[moves[index]] += (1 << max(_HALVINGS - left, 0)) - left
-        _sort_by(totals, moves, count)
+                totals[moves[index]] += player.win >> min(left, 63)
         for index in range(count):
             player.values[moves[index]] = totals[moves[index]] // deals
-        count = max(count - 1, 2)
+        if count > 2:
+            worst = _extreme(totals, moves, count, -1)
+            count -= 1
+            for index in range(worst, count):
+                moves[index] = moves[index + 1]
+    return int(moves[_extreme(totals, moves, count, 1)])
 
 
 @inlined
-def _sort_by(totals: Array, moves: Array, count: int) -> None:
-    """The highest total first. Ties keep their order, which favours a take."""
+def _extreme(totals: Array, moves: Array, count: int, sign: int) -> int:
+    """The index of the first move with the highest total, or with `sign` -1 the lowest."""
+    found = 0
     for index in range(1, count):
-        while index and totals[moves[index]] > totals[moves[index - 1]]:
-            moves[index], moves[index - 1] = moves[index - 1], moves[index]
-            index -= 1
+        if sign * totals[moves[index]] > sign * totals[moves[found]]:
+            found = index
+    return found
 
 
 @inlined
