@@ -166,6 +166,12 @@ def _weigh_ranks(plan: Plan, view: View, stock: int) -> int:
 def _list_nodes(plan: Plan, start: int) -> int:
     """List the nodes that `start` leads to, itself first and the empty tableau last."""
     routes, reached, count = plan.routes, plan.reached, 0
+    if popcount(routes.tableau[start]) > _SMALL:
+        # So many follow that it is quicker to test every node than to trace the takes.
+        for node in range(start, len(routes.tableau)):
+            plan.nodes[count] = node
+            count += not routes.tableau[node] & ~routes.tableau[start]
+        return count
     reached[start >> 6] = 1 << (start & 63)
     for word in range(start >> 6, len(reached)):
         while reached[word]:
