@@ -1,6 +1,6 @@
 """The public Python functions. They take what the commands take, and give what `--json` prints."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
@@ -28,6 +28,7 @@ from tripeaks_cli.rows.columns import COLUMNS
 if TYPE_CHECKING:
     import pandas as pd
 
+_Strategy = str | Callable[[dict[str, Any]], str]
 _WITH_NULLS = {int: "Int64", bool: "boolean"}  # the types of pandas that can hold a null
 
 
@@ -214,21 +215,29 @@ def export(
     ).to_json()
 
 
-@checked()
+@checked(output=PATH.or_none())
 def simulate(
     boards: Boards,
-    strategies: str | Iterable[str] = (),
+    strategies: _Strategy | Iterable[_Strategy] = (),
     *,
     plays: int = 1,
     seed: int = 0,
+    output: PathLike | None = None,
+    plot: PathLike | None = None,
+    force: bool = False,
     scheduler: str | None = None,
     **options: Unpack[Options],
 ) -> "pd.DataFrame":
-    """A row for each player that cannot see hidden cards."""
+    """A row for each player: a name, or a function from the state of `play --json` to a move."""
     import pandas as pd
 
     from tripeaks_cli.jobs import simulate as simulating
+    from tripeaks_cli.play.function_player import FunctionPlayer
 
-    return pd.DataFrame(
-        simulating.simulate(*_open(boards, options, scheduler), strategies, plays, seed)
+    given = [strategies] if isinstance(strategies, str) or callable(strategies) else strategies
+    players = [FunctionPlayer(player) if callable(player) else player for player in given]
+    source, workers = _open(boards, options, scheduler)
+    done = simulating.simulate(
+        source, workers, players, plays, seed, output=output, plot=plot, force=force
     )
+    return pd.DataFrame(done.to_json()).astype({"mean_spare": "Float64"})

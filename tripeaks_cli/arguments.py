@@ -71,6 +71,11 @@ def _names(value: Any) -> str | list[str]:
     return _text(value) if isinstance(value, str) else [_text(name) for name in value]
 
 
+def _strategies(value: Any) -> list[Any]:
+    given = [value] if isinstance(value, str) or callable(value) else value
+    return [player if callable(player) else _text(player) for player in given]
+
+
 def _path(value: Any) -> Any:
     if b"\0" in os.fsencode(_text(os.fspath(value))):
         raise ValueError
@@ -97,6 +102,7 @@ WHOLE = Kind("a whole number", _whole)
 SWITCH = Kind("true or false", _switch).or_none()
 TEXT = Kind("text", _text)
 NAMES = Kind("a name or a list of names", _names)
+PLAYERS = Kind("a name, a function or a list of them", _strategies)
 PATH = Kind("a path", _path)
 SPAN = Kind("a number, a pair or text such as '8-12'", _span)
 RANK = Kind("a rank such as 'K'", lambda value: value if isinstance(value, str) else _whole(value))
@@ -137,7 +143,7 @@ _KINDS = {
     "solvable": SWITCH,
     "stock": WHOLE.or_none(),
     "stock_reversed": SWITCH,
-    "strategies": NAMES,
+    "strategies": PLAYERS,
     "subset": SWITCH,
     "wrap": SWITCH,
 }

@@ -74,6 +74,8 @@ class Figures:
         nouns = {Numbering.NATIVE: "board", Numbering.PYSOLFC: "PySolFC deal"}
         noun = nouns.get(self.origin.numbering, "deal")
         numbers = f"{noun} {first}" if first == last else f"{noun}s {first}-{last}"
+        if first is not None and last is not None and self.tally.boards != last - first + 1:
+            numbers = f"{self.tally.boards:,} of {numbers}"
         return f"{self.origin.variant}, {numbers}"
 
     @property

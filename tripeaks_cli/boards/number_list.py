@@ -23,7 +23,7 @@ class NumberList(Source):
         self.runs, self.origin = runs, origin
         *self._first_rows, self.total = accumulate((r.stop - r.start for r in runs), initial=0)
         named = [f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs[:_MOST_NAMED]]
-        self.name = f"boards {' '.join(named)}{' ...' * (len(runs) > _MOST_NAMED)}"
+        self.name = f"the list {' '.join(named)}{' ...' * (len(runs) > _MOST_NAMED)}"
         self.metadata = Metadata(boards=self.total, selection=True)
 
     @property

@@ -11,14 +11,17 @@ from tripeaks_cli.analysis.wording import counted
 from tripeaks_cli.cli.shared import (
     board_flags,
     boards_argument,
+    force_flag,
     json_flag,
     open_source,
     print_json,
+    say,
     worker_flags,
 )
 from tripeaks_cli.options import MAX_PLAYS, STRATEGIES, BoardOptions
 
 if TYPE_CHECKING:
+    from tripeaks_cli.analysis.simulation import Simulation
     from tripeaks_cli.jobs.runner import Workers
 
 
@@ -40,6 +43,14 @@ if TYPE_CHECKING:
     help="Games on each board.  [default: 1]",
 )
 @click.option("--seed", default=0, metavar="S", show_default=True, help="Seeds the players' dice.")
+@click.option(
+    "--output",
+    "-o",
+    metavar="FILE",
+    help="Write a row for each board and player (.parquet or .csv).",
+)
+@click.option("--plot", metavar="FILE", help="Also draw the results, as .png or .svg.")
+@force_flag
 @json_flag
 @board_flags
 @worker_flags(cluster=True)
@@ -48,6 +59,9 @@ def command(
     strategies: tuple[str, ...],
     plays: int,
     seed: int,
+    output: str | None,
+    plot: str | None,
+    force: bool,
     as_json: bool,
     options: BoardOptions,
     workers: Workers,
@@ -61,25 +75,38 @@ def command(
       tripeaks simulate 1-10000 --raw
       tripeaks simulate 1-500 --game golf --strategy greedy --strategy expert
       tripeaks simulate 42 --strategy uncover --plays 1000 --seed 7
+      tripeaks simulate 1-500 --plays 100 -o plays.csv --plot plays.png
     """
     from tripeaks_cli.jobs.simulate import simulate
 
     source = open_source(boards, options)
-    results = simulate(source, workers, strategies, plays, seed)
+    done = simulate(source, workers, strategies, plays, seed, output=output, plot=plot, force=force)
     if as_json:
-        for result in results:
+        for result in done.to_json():
             print_json(result)
-        return
-    first = results[0]["strategy"]
-    played = f"{counted(results[0]['boards'], 'board')}, {counted(plays, 'play')} each"
-    print(f"{source.games}: {played}, seed {seed}. Intervals are 95%.\n")
-    versus = f"Points over {first}" if results[1:] else ""
-    print(f"{'Strategy':<13}{'Win rate':<28}{'Score':>6}{'Left':>7}  {versus}".rstrip())
-    for result in results:
-        rate, low, high = percent_with_interval(result["win_rate"], result["ci95"])
-        row = f"{result['strategy']:<13}{f'{rate:>6} ({low} to {high})':<28}"
-        row += f"{result['mean_score']:>6.1f}{result['mean_left']:>7.2f}"
-        if paired := result["versus"].get(first):
-            points = (100 * value for value in (paired["difference"], *paired["ci95"]))
+    else:
+        _print_table(done)
+    if output is not None:
+        say(f"Wrote {counted(done.totals.boards * len(done.names), 'row')} to {output}.")
+    if plot is not None:
+        say(f"Wrote {plot}.")
+
+
+def _print_table(done: Simulation) -> None:
+    from tripeaks_cli.analysis.players.games import NEAR_MISS
+
+    first, *others = done.names
+    print(f"{done.subject}. Intervals are 95%.\n")
+    heads = f"{'Strategy':<13}{'Win rate':<28}{'Score':>6}{'Left':>7}{'Near':>7}{'Spare':>7}"
+    print(heads + f"  Points over {first}" * bool(others))
+    for standing in done.standings:
+        rate, low, high = percent_with_interval(standing.win_rate, standing.ci95)
+        spare = "-" if standing.mean_spare is None else f"{standing.mean_spare:.2f}"
+        row = f"{standing.strategy:<13}{f'{rate:>6} ({low} to {high})':<28}"
+        row += f"{standing.mean_score:>6.1f}{standing.mean_left:>7.2f}"
+        row += f"{standing.near_miss_rate:>7.1%}{spare:>7}"
+        if paired := standing.versus.get(first):
+            points = (100 * value for value in (paired.difference, *paired.ci95))
             row += "  {:+5.1f} ({:+.1f} to {:+.1f})".format(*points)
         print(row)
+    print(f"\nNear: games lost by 1 to {NEAR_MISS} cards. Spare: the stock that a win leaves.")

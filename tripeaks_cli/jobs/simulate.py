@@ -1,89 +1,123 @@
 """Let players that cannot see hidden cards play the same boards, and compare them."""
 
-from collections.abc import Iterable
-from functools import partial
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+from itertools import count
+from typing import Protocol
 
-import numpy as np
-
-from tripeaks_cli.analysis.intervals import difference_interval, win_interval
-from tripeaks_cli.analysis.players.games import play_games, seconds_a_game
+from tripeaks_cli.analysis.players.games import Outcomes, play_games, seconds_a_game
+from tripeaks_cli.analysis.plots import plot_format
+from tripeaks_cli.analysis.simulation import Simulation, Totals
 from tripeaks_cli.boards.source import Source
 from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.files import PathLike, published
+from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jobs.facts import batch_size_for, complete
+from tripeaks_cli.jobs.play_rows import Write, rows_file, rows_of
 from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.options import MAX_PLAYS, QUICK_STRATEGIES, STRATEGIES, Strategy, names_of
 from tripeaks_cli.rows.batch import Batch
-from tripeaks_cli.solver.vectors import Array
+from tripeaks_cli.rows.columns import Columns
+
+
+class Contestant(Protocol):
+    @property
+    def name(self) -> str: ...
+    def seconds_a_game(self, variant: Variant) -> float: ...
+    def play(self, batch: Batch, plays: int, seed: int) -> Outcomes: ...
+
+
+@dataclass(frozen=True)
+class _BuiltIn:
+    strategy: Strategy
+
+    @property
+    def name(self) -> str:
+        return self.strategy.label
+
+    def seconds_a_game(self, variant: Variant) -> float:
+        return seconds_a_game(self.strategy, variant)
+
+    def play(self, batch: Batch, plays: int, seed: int) -> Outcomes:
+        deals, numbers = batch.columns["deal"], batch.columns["number"]
+        return play_games(self.strategy, batch.origin.variant, deals, plays, seed, numbers)
 
 
 def simulate(
-    source: Source, workers: Workers, names: str | Iterable[str], plays: int, seed: int
-) -> list[dict[str, Any]]:
-    """For each strategy, the object that `simulate --json` prints."""
-    names = names_of("strategy", names, STRATEGIES) or QUICK_STRATEGIES
+    source: Source,
+    workers: Workers,
+    strategies: Iterable[str | Contestant],
+    plays: int,
+    seed: int,
+    *,
+    output: PathLike | None = None,
+    plot: PathLike | None = None,
+    force: bool = False,
+) -> Simulation:
+    players = _contestants(strategies)
     if not 1 <= plays <= MAX_PLAYS:
         raise TripeaksError(f"plays must be from 1 to {MAX_PLAYS:,}, not {plays}")
-    strategies = [STRATEGIES[name] for name in names]
-    seconds = plays * sum(max(seconds_a_game(s, v) for v in source.variants) for s in strategies)
-    # Whole numbers throughout, so that batches can be added in any grouping.
-    boards, sums, products = (
-        0,
-        np.zeros((len(names), 3), object),
-        np.zeros((len(names),) * 2, object),
-    )
+    if not all(isinstance(player, _BuiltIn) for player in players):
+        workers = replace(workers, jobs=1)  # a caller's function may remember earlier moves
+    form = None if plot is None else plot_format(plot)
+    # Opened first, so that a bad target is known before any game is played.
+    with ExitStack() as files:
+        picture = None if plot is None else files.enter_context(published(plot, force=force))
+        write = None if output is None else files.enter_context(rows_file(output, force=force))
+        totals = reduce(Totals.plus, _played(source, workers, players, plays, seed, write))
+        done = Simulation(_names(players), source.variants, source.games, plays, seed, totals)
+        if picture is not None:
+            from tripeaks_cli.analysis.simulation_plot import simulation_figure
+
+            simulation_figure(done).savefig(picture, format=form)
+    return done
+
+
+def _contestants(strategies: Iterable[str | Contestant]) -> list[Contestant]:
+    found: list[Contestant] = []
+    for given in strategies:
+        if isinstance(given, str):
+            named = (_BuiltIn(STRATEGIES[name]) for name in names_of("strategy", given, STRATEGIES))
+            found += [player for player in named if player not in found]
+        else:
+            found.append(given)
+    return found or _contestants(QUICK_STRATEGIES)
+
+
+def _names(players: Sequence[Contestant]) -> list[str]:
+    """A name that is taken gets a number: `<lambda>`, `<lambda>-2`."""
+    names: list[str] = []
+    for player in players:
+        choices = (player.name if n == 1 else f"{player.name}-{n}" for n in count(1))
+        names.append(next(name for name in choices if name not in names))
+    return names
+
+
+def _played(
+    source: Source,
+    workers: Workers,
+    players: list[Contestant],
+    plays: int,
+    seed: int,
+    write: Write | None,
+) -> Iterator[Totals]:
+    seconds = plays * max(sum(p.seconds_a_game(v) for p in players) for v in source.variants)
+    task = partial(_play, players, plays, seed, write is not None)
     with workers.start() as runner:
-        size = batch_size_for(runner, source, more=seconds)
+        batches = source.batches(batch_size_for(runner, source, more=seconds))
         runner.track(source.total)
-        for more in runner.map(partial(_play, strategies, plays, seed), source.batches(size)):
-            boards, sums, products = boards + more[0], sums + more[1], products + more[2]
-
-    games, wins = boards * plays, sums[:, 0]
-
-    def versus(one: int, other: int) -> dict[str, Any]:
-        total = wins[one] - wins[other]
-        squares = products[one, one] - 2 * products[one, other] + products[other, other]
-        return {
-            "difference": total / games,
-            "ci95": difference_interval(boards, plays, total, squares),
-        }
-
-    return [
-        {
-            "strategy": name,
-            **_games_json(source),
-            "boards": boards,
-            "games": games,
-            "wins": wins[i],
-            "win_rate": wins[i] / games,
-            "ci95": win_interval(boards, plays, wins[i], products[i, i]),
-            "mean_score": sums[i, 1] / games,
-            "mean_left": sums[i, 2] / games,
-            "versus": {other: versus(i, j) for j, other in enumerate(names) if j != i},
-        }
-        for i, name in enumerate(names)
-    ]
-
-
-def _games_json(source: Source) -> dict[str, Any]:
-    """For mixed games, a rule that differs is null, and `mixed_games` lists them."""
-    first, *others = games = [variant.to_json() for variant in source.variants]
-    shared = {
-        key: value if all(other.get(key) == value for other in others) else None
-        for key, value in first.items()
-    }
-    return shared | ({"mixed_games": games} if others else {})
+        for totals, rows in runner.map(task, batches):
+            if write is not None:
+                write(rows)
+            yield totals
 
 
 def _play(
-    strategies: list[Strategy], plays: int, seed: int, batch: Batch
-) -> tuple[int, Array, Array]:
-    """The boards; each strategy's wins, score and cards left; and the products of their wins."""
-    columns = complete(batch, ()).columns
-    outcomes = [
-        play_games(strategy, batch.origin.variant, columns["deal"], plays, seed, columns["number"])
-        for strategy in strategies
-    ]
-    wins = np.array([outcome.wins for outcome in outcomes])
-    sums = np.array([[o.wins.sum(), o.score.sum(), o.cards_left.sum()] for o in outcomes])
-    return len(batch), sums.astype(object), (wins @ wins.T).astype(object)
+    players: list[Contestant], plays: int, seed: int, with_rows: bool, batch: Batch
+) -> tuple[Totals, Columns]:
+    batch = complete(batch, ())
+    outcomes = [player.play(batch, plays, seed) for player in players]
+    rows = rows_of(batch.columns["number"], _names(players), outcomes, plays) if with_rows else {}
+    return Totals.of(outcomes, plays), rows
