@@ -111,6 +111,7 @@ BOARDS = Kind("a number, a range, text, a path, a list or a DataFrame", _boards)
 _KINDS = {
     "after": TEXT,
     "allow_unsolvable": SWITCH,
+    "blind": SWITCH,
     "board": BOARDS,
     "boards": BOARDS,
     "checkpoint": PATH.or_none(),
