@@ -13,6 +13,7 @@ from tripeaks_cli.analysis.wording import as_read, counted, percent
 from tripeaks_cli.cli.shared import (
     after_option,
     board_flags,
+    boards_argument,
     json_flag,
     open_source,
     print_json,
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
 
 
 @click.command("advise")
-@click.argument("boards", required=False)
+@boards_argument(required=False)
 @click.option("--blind", is_flag=True, help="First hide the cards that a player could not see.")
 @click.option(
     "--follow",
@@ -47,7 +48,7 @@ if TYPE_CHECKING:
 @board_flags
 @worker_flags()
 def command(
-    boards: str | None,
+    boards: tuple[str, ...],
     blind: bool,
     follow: bool,
     seed: int,
@@ -72,7 +73,7 @@ def command(
             raise click.UsageError("give --follow or --json, not both")
         _follow(boards, options, workers, after, blind, seed)
         return
-    if boards is None:
+    if not boards:
         raise click.UsageError("give BOARDS, or --follow to be asked for the cards")
     from tripeaks_cli.jobs.advise import advise
 
@@ -96,11 +97,16 @@ def _as_read(known: Observation, blind: bool) -> str:
 
 
 def _follow(
-    boards: str | None, options: BoardOptions, workers: Workers, after: str, blind: bool, seed: int
+    boards: tuple[str, ...],
+    options: BoardOptions,
+    workers: Workers,
+    after: str,
+    blind: bool,
+    seed: int,
 ) -> None:
-    if boards == "-" or not sys.stdin:
+    if "-" in boards or not sys.stdin:
         raise TripeaksError("--follow reads cards from standard input: give BOARDS another way")
-    if boards is None and after:
+    if not boards and after:
         raise click.UsageError("--after needs BOARDS")
     from tripeaks_cli.game.choice import choose_variant
     from tripeaks_cli.game.observation import Observation
@@ -109,7 +115,7 @@ def _follow(
     from tripeaks_cli.play.follow import follow
 
     read = ""
-    if boards is None:
+    if not boards:
         names = ("wrap", "queens_on_kings", "stock", "scoring")
         rules = {name: getattr(options, name) for name in names}
         known = Observation.undealt(choose_variant(options.game, **rules))

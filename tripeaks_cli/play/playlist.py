@@ -28,7 +28,7 @@ def playlist(
     size = source.origin.solver.lanes
     batches = chain(source.batches(size, start), source.batches(size, 0, start) if start else ())
     # A sweep of each board gets the solver ready before the first hint. A search is too dear.
-    fresh = ["solvable"] if is_swept(source.origin.variant) else []
+    fresh = ["solvable"] if all(map(is_swept, source.variants)) else []
     stale = [name for name in FACTS if name != "difficulty" and fresh]
     with Workers(jobs=1).start() as runner:
         selection = Selection(source, Filter(difficulty=difficulty), fresh, runner)
