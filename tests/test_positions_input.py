@@ -156,6 +156,7 @@ def test_other_commands_refuse_positions_and_say_where_to_go():
 
 
 def test_marks_are_separators_where_the_deal_is_whole_without_them():
+    assert line_of(*read(f"## Mine\n{DEAL}\n--\n## end\n")) == DEAL
     for mark in ("--", ".", "*"):
         assert line_of(*read(DEAL.replace(" ", f" {mark} "))) == DEAL
         short = " ".join(CARDS[:44])
@@ -263,6 +264,8 @@ def test_a_state_of_play_reads_back_with_the_cards_it_remembers(cli):
     *_, drawn, undone = cli("play 1 --json --no-wrap", stdin="d d undo").lines()
     (known,) = read(json.dumps(undone))
     assert known.variant == choose_variant(wrap=False) and spell(known.gone) == undone["gone"][0]
+    for count in (str(undone["stock"]), float(undone["stock"])):
+        assert read(json.dumps(undone | {"stock": count})) == [known]
     assert spell(known.deal.stock[:1]) == drawn["waste"]
     assert set(known.deal.stock[1:]) == set(known.deal.tableau[:18]) == {UNKNOWN}
 

@@ -1,5 +1,6 @@
 """One JSON object, as the text that a person would type for the same board."""
 
+import re
 from typing import Any
 
 from tripeaks_cli.boards.text.entry import column_name
@@ -10,6 +11,7 @@ from tripeaks_cli.game.cards import MAX_STOCK
 from tripeaks_cli.rows.columns import CONSTANTS
 
 _LONGEST_CARD = 12  # characters: more is a deal
+_COUNT = re.compile(r"\d{1,3}(\.0)?", re.ASCII)  # as other programs may save one again
 _PILES = ("tableau", "waste", "stock", "gone", "remembered")
 
 
@@ -68,6 +70,9 @@ def _with_gone(deal: str, piles: dict[str, Any]) -> str:
 
 def _labelled(piles: dict[str, Any]) -> str:
     tableau, stock = piles["tableau"], piles.get("stock")
+    is_state = "remembered" in piles or "gone" in piles
+    if _COUNT.fullmatch(str(stock)) and (is_state or not isinstance(stock, str)):
+        stock = int(float(str(stock)))
     if is_counted := type(stock) is int:
         if not 0 <= stock <= MAX_STOCK:
             raise TripeaksError(f'"stock" must be a list of cards, or a count up to {MAX_STOCK}')

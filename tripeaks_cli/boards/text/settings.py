@@ -62,13 +62,17 @@ def _unquoted(name: str, value: str) -> str:
         raise TripeaksError(f"{name} has a stray backslash or tab between its quotes") from None
 
 
+def _heading_in(line: str) -> re.Match[str] | None:
+    return _HEADING.match(line.replace("\N{NO-BREAK SPACE}", " "))
+
+
 def is_heading(line: str) -> bool:
-    return bool(_HEADING.match(line))
+    return bool(_heading_in(line))
 
 
 def read_heading(line: str, options: BoardOptions) -> dict[str, Any]:
     """The settings in `Board 7: Golf (no wrap, Queens on Kings)`. Flags override its rules."""
-    heading = _HEADING.match(line)
+    heading = _heading_in(line)
     if not heading:
         return {}
     settings: dict[str, Any] = {}

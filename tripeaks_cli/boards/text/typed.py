@@ -24,7 +24,7 @@ from tripeaks_cli.boards.text.lines import BOARD_MARKER, Pile, TypedLine, scan
 from tripeaks_cli.boards.text.one_board import plain_cards, read_freely, whole_deal
 from tripeaks_cli.boards.text.settings import is_heading, read_comment, read_heading
 from tripeaks_cli.boards.text.spelling import ANY_SPELLING
-from tripeaks_cli.boards.text.tokens import GAP, NOT_A_CARD, UNSEEN, bare, has_suit
+from tripeaks_cli.boards.text.tokens import GAP, NOT_A_CARD, UNSEEN, has_suit
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.game.cards import DECK_SIZE, RANKS
 
@@ -113,7 +113,7 @@ class _TypedText:
                     board.add(line)
                 if (tokens := tokens + len(line.tokens)) > _MAX_BOARD_TOKENS:
                     break
-        if any(bare(word) for line in lines for word in line.words):  # more than marks
+        if any(scan(line.number, line.text).words for line in lines):  # more than marks
             return self._passed(passage, read_freely(lines, passage.stated, self._games))
         for title in passage.titles:
             advice = "" if self._boards else ", and no boards follow"
