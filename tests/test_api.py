@@ -14,7 +14,8 @@ LAYERS = ["game", "solver", "rows", "catalogue", "boards", "analysis", "jobs", "
 
 
 def test_the_public_names():
-    names = "TripeaksError __version__ export generate load simulate solve solve_many stats verify"
+    names = "TripeaksError __version__ advise export generate load simulate solve solve_many "
+    names += "stats verify"
     assert tripeaks_cli.__all__ == names.split()
     assert all(getattr(tripeaks_cli, name) for name in names.split())
 
@@ -39,7 +40,7 @@ def test_boards_in_python_forms():
     ("boards", "options", "cause"),
     [
         (range(5, 5), {}, "empty"),
-        ([1, 2], {}, "as a range"),
+        ([1, 2], {}, "solve_many"),
         (-1, {}, "start at 1"),
         ("1-2", {}, "solve_many"),
         (1, {"game": "klondike"}, "unknown game"),

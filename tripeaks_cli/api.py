@@ -6,7 +6,9 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from tripeaks_cli.arguments import PATH, checked
-from tripeaks_cli.boards.opening import Boards, open_boards
+from tripeaks_cli.boards.excluded import open_excluded
+from tripeaks_cli.boards.given import Boards
+from tripeaks_cli.boards.opening import open_boards
 from tripeaks_cli.boards.source import Source
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import PathLike
@@ -15,7 +17,7 @@ from tripeaks_cli.jobs import generate as generating
 from tripeaks_cli.jobs import solve as solving
 from tripeaks_cli.jobs import stats as counting
 from tripeaks_cli.jobs import verify as verifying
-from tripeaks_cli.jobs.facts import batch_size, complete
+from tripeaks_cli.jobs.facts import batch_size_for, complete
 from tripeaks_cli.jobs.goals import Aim
 from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.jobs.selection import Filter
@@ -49,9 +51,13 @@ class Options(TypedDict, total=False):
 def _open(
     boards: Boards, options: Options, scheduler: str | None = None, *, positions: bool = False
 ) -> tuple[Source, Workers]:
-    given: dict[str, Any] = dict(options)
-    workers = Workers(given.pop("jobs", None), scheduler, given.pop("progress", False))
-    return open_boards(boards, BoardOptions(**given), positions=positions), workers
+    workers = Workers(options.get("jobs"), scheduler, options.get("progress", False))
+    return open_boards(boards, _board_options(options), positions=positions), workers
+
+
+def _board_options(options: Options) -> BoardOptions:
+    given: dict[str, Any] = {k: v for k, v in options.items() if k not in ("jobs", "progress")}
+    return BoardOptions(**given)
 
 
 @checked()
@@ -94,6 +100,25 @@ def solve_many(
 
 
 @checked()
+def advise(
+    board: Boards,
+    *,
+    after: str = "",
+    blind: bool = False,
+    seed: int = 0,
+    **options: Unpack[Options],
+) -> dict[str, Any]:
+    """Each legal move of one board or position, with its chance of a win."""
+    from tripeaks_cli.jobs import advise as advising
+
+    source, workers = _open(board, options, positions=True)
+    answer, *more = islice(advising.advise(source, workers, after, blind=blind, seed=seed), 2)
+    if more:
+        raise TripeaksError("advise takes one board")
+    return answer.to_json()
+
+
+@checked()
 def load(
     boards: Boards, *, extras: str | Iterable[str] = (), **options: Unpack[Options]
 ) -> "pd.DataFrame":
@@ -101,18 +126,21 @@ def load(
     import pandas as pd
 
     source, workers = _open(boards, options)
-    origin = source.origin
-    wanted = {*generating.column_names(origin, generating.extra_names(extras)), *source.facts}
+    groups = generating.extra_names(extras)
+    wanted = {name for origin in source.origins for name in generating.column_names(origin, groups)}
+    wanted.update(source.facts)
     names = [name for name in COLUMNS if name in wanted]
     with workers.start() as runner:
-        size = batch_size(runner, origin, source.total, names)
+        size = batch_size_for(runner, source, names)
         runner.track(source.total)
         batches = runner.map(partial(complete, wanted=names), source.batches(size))
         frames = [pd.DataFrame({name: batch.values(name) for name in names}) for batch in batches]
     with_nulls = {
         name: _WITH_NULLS[column.kind]
         for name, column in COLUMNS.items()
-        if name in names and column.kind in _WITH_NULLS and origin.may_be_null(name)
+        if name in names
+        and column.kind in _WITH_NULLS
+        and any(origin.may_be_null(name) for origin in source.origins)
     }
     return pd.concat([frame.astype(with_nulls) for frame in frames], ignore_index=True)
 
@@ -182,6 +210,7 @@ def export(
     solvable: bool | None = None,
     min_draws: str | int | tuple[int, int] | None = None,
     difficulty: str | Iterable[str] = (),
+    exclude: Boards | None = None,
     limit: int | None = None,
     sample: int | None = None,
     seed: int = 0,
@@ -191,8 +220,16 @@ def export(
     """Write selected boards to a file. Returns the count of `boards`, and `last_scanned`."""
     chosen = Filter.of(solvable, min_draws, difficulty, limit, sample, seed)
     source, workers = _open(boards, options)
+    excluded = open_excluded(() if exclude is None else exclude, source, _board_options(options))
     return exporting.export(
-        source, output, workers, chosen, form=format, columns=columns, force=force
+        source,
+        output,
+        workers,
+        chosen,
+        form=format,
+        columns=columns,
+        excluded=excluded,
+        force=force,
     ).to_json()
 
 

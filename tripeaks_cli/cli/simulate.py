@@ -10,6 +10,7 @@ from tripeaks_cli.analysis.intervals import percent_with_interval
 from tripeaks_cli.analysis.wording import counted
 from tripeaks_cli.cli.shared import (
     board_flags,
+    boards_argument,
     json_flag,
     open_source,
     print_json,
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 
 @click.command("simulate")
-@click.argument("boards")
+@boards_argument()
 @click.option(
     "--strategy",
     "strategies",
@@ -43,7 +44,7 @@ if TYPE_CHECKING:
 @board_flags
 @worker_flags(cluster=True)
 def command(
-    boards: str,
+    boards: tuple[str, ...],
     strategies: tuple[str, ...],
     plays: int,
     seed: int,
@@ -71,7 +72,7 @@ def command(
         return
     first = results[0]["strategy"]
     played = f"{counted(results[0]['boards'], 'board')}, {counted(plays, 'play')} each"
-    print(f"{source.origin.variant}: {played}, seed {seed}. Intervals are 95%.\n")
+    print(f"{source.games}: {played}, seed {seed}. Intervals are 95%.\n")
     versus = f"Points over {first}" if results[1:] else ""
     print(f"{'Strategy':<13}{'Win rate':<28}{'Score':>6}{'Left':>7}  {versus}".rstrip())
     for result in results:

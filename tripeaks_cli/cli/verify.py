@@ -9,6 +9,7 @@ import click
 from tripeaks_cli.analysis.wording import counted
 from tripeaks_cli.cli.shared import (
     board_flags,
+    boards_argument,
     json_flag,
     open_source,
     worker_flags,
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 
 @click.command("verify")
-@click.argument("boards")
+@boards_argument()
 @click.option("--allow-unsolvable", is_flag=True, help="An unsolvable board is no fault.")
 @click.option(
     "--subset", is_flag=True, help="Rows missing from the recorded range or count are no fault."
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 @board_flags
 @worker_flags(cluster=True)
 def command(
-    boards: str,
+    boards: tuple[str, ...],
     allow_unsolvable: bool,
     subset: bool,
     as_json: bool,
@@ -79,6 +80,6 @@ def command(
             print("]}")
         else:
             found = counted(faults, "fault") if faults else "no faults"
-            print(f"Checked {counted(count, 'board')} of {source.origin.variant}: {found}.")
+            print(f"Checked {counted(count, 'board')} of {source.games}: {found}.")
     if faults:
         raise click.exceptions.Exit(1)
