@@ -138,6 +138,7 @@ def test_one_position_in_many_spellings(text):
         (rows(CARDS, 3, 6, 9, 10, 1, 22), f"51 cards instead of 52: {CARDS[51]} is missing"),
         (rows(CARDS, 2, 4, 6, 8, 1, 15), "not the rows of TriPeaks"),
         (rows(DEAL[::3], 28) + f"Waste: {DEAL[84]}\nStock: 7", "`Stock: 7 cards`"),
+        ("Stock: empty\ntableau_cards = []", "there is no tableau"),
         (f"cards = {CARDS}", "names before = are not read"),
         (DEAL.replace("TS", "1OS"), "letter O"),
         (" ".join(["--"] * 3 + CARDS[:27] + ["--"] * 5 + CARDS[40:]), "is this another game"),

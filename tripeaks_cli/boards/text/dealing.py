@@ -23,6 +23,7 @@ _FOR_POSITIONS = "For a position, use `tripeaks advise` or `tripeaks solve --goa
 def entry_of(board: TypedBoard, stated: Stated, games: Games) -> Entry:
     check_words(board)
     numbers = [line.number for line in board.lines if line.words or line.stock_count is not None]
+    numbers = numbers or [line.number for line in board.lines]
     first, last = numbers[0], numbers[-1]
     expected = games.expected(first, stated)
     with located(f"line {first}" if first == last else f"lines {first}-{last}"):
