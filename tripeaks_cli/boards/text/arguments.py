@@ -26,5 +26,5 @@ def looks_like_cards(text: str) -> bool:
 
 def is_a_card(word: str) -> bool:
     """Whether a word is one card, or the mark for one, and so no board by itself."""
-    tokens = scan(1, word, FreeSpelling()).tokens
+    tokens = scan(1, word, ANY_SPELLING).tokens
     return word in ("--", "??") or (len(tokens) == 1 and tokens[0].name != NOT_A_CARD)
