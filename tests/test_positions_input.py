@@ -138,6 +138,7 @@ def test_one_position_in_many_spellings(text):
         (rows(CARDS, 3, 6, 9, 10, 1, 22), f"51 cards instead of 52: {CARDS[51]} is missing"),
         (rows(CARDS, 2, 4, 6, 8, 1, 15), "not the rows of TriPeaks"),
         (rows(DEAL[::3], 28) + f"Waste: {DEAL[84]}\nStock: 7", "`Stock: 7 cards`"),
+        ("Stock: empty\ntableau_cards = []", "there is no tableau"),
         (f"cards = {CARDS}", "names before = are not read"),
         (DEAL.replace("TS", "1OS"), "letter O"),
         (" ".join(["--"] * 3 + CARDS[:27] + ["--"] * 5 + CARDS[40:]), "is this another game"),
@@ -156,6 +157,7 @@ def test_other_commands_refuse_positions_and_say_where_to_go():
 
 
 def test_marks_are_separators_where_the_deal_is_whole_without_them():
+    assert line_of(*read(f"## Mine\n{DEAL}\n--\n## end\n")) == DEAL
     for mark in ("--", ".", "*"):
         assert line_of(*read(DEAL.replace(" ", f" {mark} "))) == DEAL
         short = " ".join(CARDS[:44])
@@ -263,6 +265,8 @@ def test_a_state_of_play_reads_back_with_the_cards_it_remembers(cli):
     *_, drawn, undone = cli("play 1 --json --no-wrap", stdin="d d undo").lines()
     (known,) = read(json.dumps(undone))
     assert known.variant == choose_variant(wrap=False) and spell(known.gone) == undone["gone"][0]
+    for count in (str(undone["stock"]), float(undone["stock"])):
+        assert read(json.dumps(undone | {"stock": count})) == [known]
     assert spell(known.deal.stock[:1]) == drawn["waste"]
     assert set(known.deal.stock[1:]) == set(known.deal.tableau[:18]) == {UNKNOWN}
 
