@@ -138,6 +138,8 @@ def _without_ordinal(text: str) -> str:
 def _grouped(text: str, words: list[str], spelling: PlainSpelling) -> list[list[str]]:
     """The words, in the groups that bars, semicolons, brackets or runs set apart."""
     pieces = _GROUP_END.split(text)
+    if len(pieces) == 1 and all(len(word) <= 2 for word in words):
+        return [words]
     marked = list(filter(None, map(spelling.words, pieces))) if len(pieces) > 1 else [words]
     for groups in (marked, [[word] for word in words]):
         sizes = (sum(len(spelling.names(word)) for word in group) for group in groups)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from operator import itemgetter
 
 from tripeaks_cli.boards.text.board import TypedBoard
 from tripeaks_cli.boards.text.counts import with_counts_read
@@ -17,7 +18,8 @@ from tripeaks_cli.game.cards import CARD_BY_NAME, DECK_SIZE
 def plain_cards(text: str) -> bytes:
     """The cards of a line spelt as we write it, quickly. Empty for any other line."""
     try:
-        return bytes(map(CARD_BY_NAME.__getitem__, text.split(" ")))
+        # One call looks up every word. Given one word alone, it gives a number and no tuple.
+        return bytes(itemgetter(*text.split(" "))(CARD_BY_NAME)) if " " in text else b""
     except KeyError:
         return b""
 

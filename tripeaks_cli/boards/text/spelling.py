@@ -89,6 +89,8 @@ class FreeSpelling(PlainSpelling):
         return [word for word in words if bare(word) or self.names(word)]
 
     def names(self, word: str) -> list[str]:
+        if has_suit(word := word.upper()):
+            return [word]
         word = plain_name(word)
         card = bare(word)
         if _GAP.fullmatch(word):
