@@ -10,11 +10,24 @@ from support import ROOT
 import tripeaks_cli
 from tripeaks_cli import TripeaksError
 
-LAYERS = ["game", "solver", "rows", "catalogue", "boards", "analysis", "jobs", "play", "cli"]
+LAYERS = [
+    "game",
+    "solver",
+    "rows",
+    "catalogue",
+    "packs",
+    "boards",
+    "analysis",
+    "making",
+    "jobs",
+    "play",
+    "cli",
+]
 
 
 def test_the_public_names():
-    names = "TripeaksError __version__ export generate load simulate solve solve_many stats verify"
+    names = "TripeaksError __version__ export generate levels load simulate solve solve_many"
+    names += " stats verify"
     assert tripeaks_cli.__all__ == names.split()
     assert all(getattr(tripeaks_cli, name) for name in names.split())
 

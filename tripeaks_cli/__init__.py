@@ -10,13 +10,24 @@ from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.version import __version__
 
 if TYPE_CHECKING:
-    from tripeaks_cli.api import export, generate, load, simulate, solve, solve_many, stats, verify
+    from tripeaks_cli.api import (
+        export,
+        generate,
+        levels,
+        load,
+        simulate,
+        solve,
+        solve_many,
+        stats,
+        verify,
+    )
 
 __all__ = [
     "TripeaksError",
     "__version__",
     "export",
     "generate",
+    "levels",
     "load",
     "simulate",
     "solve",

@@ -46,12 +46,17 @@ class Options(TypedDict, total=False):
     progress: bool
 
 
+def _split(options: Options, scheduler: str | None = None) -> tuple[BoardOptions, Workers]:
+    given: dict[str, Any] = dict(options)
+    workers = Workers(given.pop("jobs", None), scheduler, given.pop("progress", False))
+    return BoardOptions(**given), workers
+
+
 def _open(
     boards: Boards, options: Options, scheduler: str | None = None, *, positions: bool = False
 ) -> tuple[Source, Workers]:
-    given: dict[str, Any] = dict(options)
-    workers = Workers(given.pop("jobs", None), scheduler, given.pop("progress", False))
-    return open_boards(boards, BoardOptions(**given), positions=positions), workers
+    board_options, workers = _split(options, scheduler)
+    return open_boards(boards, board_options, positions=positions), workers
 
 
 @checked()
@@ -173,6 +178,23 @@ def stats(
     return counting.stats(
         source, workers, checkpoint=checkpoint, plot=plot, force=force, rate_only=rate_only
     ).to_json()
+
+
+@checked(output=PATH.or_none())
+def levels(
+    plan: "PathLike | pd.DataFrame",
+    output: PathLike | None = None,
+    *,
+    seed: int = 0,
+    plot: PathLike | None = None,
+    force: bool = False,
+    **options: Unpack[Options],
+) -> dict[str, Any]:
+    """Make a deal to order for each row of a plan. Returns the summary, with the whole `pack`."""
+    from tripeaks_cli.jobs.levels import levels as make_levels
+
+    made = make_levels(plan, output, *_split(options), seed=seed, plot=plot, force=force)
+    return made.to_json() | {"pack": made.pack}
 
 
 @checked(output=PATH.or_none())

@@ -83,6 +83,10 @@ def _span(value: Any) -> str | int | tuple[int, ...]:
     return _text(value) if isinstance(value, str) else _whole(value)
 
 
+def _plan(value: Any) -> Any:
+    return value if hasattr(value, "columns") and hasattr(value, "iloc") else _path(value)
+
+
 def _boards(value: Any) -> Any:
     if isinstance(value, os.PathLike):
         return _path(value)
@@ -122,6 +126,7 @@ _KINDS = {
     "numbering": TEXT.or_none(),
     "open_row_first": SWITCH,
     "output": PATH,
+    "plan": Kind("a path or a DataFrame", _plan),
     "plays": WHOLE,
     "plot": PATH.or_none(),
     "progress": SWITCH,

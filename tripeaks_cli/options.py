@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from tripeaks_cli.game.choice import GameChoice
 
 GRADES = ("easy", "medium", "hard", "expert")
-EXPORT_FORMATS = ("line", "csv", "json", "jsonl", "pysol", "solvitaire", "parquet")
+EXPORT_FORMATS = ("line", "csv", "json", "jsonl", "pysol", "solvitaire", "parquet", "pack")
 MAX_PLAYS = 10**6
 MAX_EFFORT = 10**15
 DEFAULT_EFFORT = 6_000_000  # states that a search may keep for one deal

@@ -12,6 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tripeaks_cli.boards.numbering import parse_pysolfc_range, parse_range
+from tripeaks_cli.boards.pack_source import pack_or_text
 from tripeaks_cli.boards.source import RangeSource, Source, numbered_origin
 from tripeaks_cli.boards.text.arguments import looks_like_cards
 from tripeaks_cli.boards.text_source import TextSource
@@ -45,7 +46,7 @@ def open_boards(boards: Boards, options: BoardOptions, *, positions: bool = Fals
         if sys.stdin.isatty():
             end = "Ctrl+Z and Enter" if sys.platform == "win32" else "Ctrl+D"
             _log.info("Type or paste the boards, then press %s on a new line.", end)
-        return TextSource(sys.stdin.buffer, "standard input", options, positions=positions)
+        return pack_or_text(sys.stdin.buffer, "standard input", options, positions=positions)
     if os.path.exists(boards):
         if re.fullmatch(r"[\d,_]+(-[\d,_]+)?", boards) and parse_range(boards):
             raise TripeaksError(
@@ -87,12 +88,12 @@ def _open_path(path: Path, options: BoardOptions, positions: bool) -> Source:
         if not stat.S_ISDIR(status.st_mode):
             stream = open(path, "rb")  # noqa: SIM115 (a pipe stays open for its source)
             if not stat.S_ISREG(status.st_mode):
-                return TextSource(stream, str(path), options, positions=positions)
+                return pack_or_text(stream, str(path), options, positions=positions)
             with stream:
                 if stream.read(4) != b"PAR1" and path.suffix != ".parquet":
                     stream.seek(0)
                     # Checked whole, so that a bad last line does not end hours of work.
-                    return TextSource(
+                    return pack_or_text(
                         stream, str(path), options, status.st_size, positions=positions
                     ).rereadable()
     # Imported late: pyarrow would slow the start of every command.

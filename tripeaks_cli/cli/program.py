@@ -14,6 +14,7 @@ from tripeaks_cli.cli import (
     export,
     games,
     generate,
+    levels,
     play,
     records,
     show,
@@ -27,7 +28,7 @@ from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.version import __version__
 
 _COMPLETION_VARIABLE = "_TRIPEAKS_COMPLETE"
-_MAY_BE_PATHS = ("boards", "output", "plot", "checkpoint", "game")
+_MAY_BE_PATHS = ("boards", "plan", "output", "plot", "checkpoint", "game")
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -49,6 +50,7 @@ def program() -> None:
 
 for _module in (generate, verify, stats, show, solve, play, records, games, export, simulate):
     program.add_command(_module.command)
+program.add_command(levels.command)
 
 
 class _Messages(logging.Handler):

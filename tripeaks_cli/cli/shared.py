@@ -61,6 +61,12 @@ _RULE_FLAGS = (
         help="How points are counted.  [default: the game's]",
     ),
 )
+_EFFORT_FLAG = click.option(
+    "--effort",
+    type=_GroupedInt(),
+    metavar="N",
+    help=f"In a large game, the most states to search for a deal.  [default: {DEFAULT_EFFORT}]",
+)
 _DEAL_FLAGS = (
     click.option(
         "--numbering",
@@ -68,12 +74,7 @@ _DEAL_FLAGS = (
         help="Whose deal a number stands for.  [default: native]",
     ),
     click.option("--raw", is_flag=True, help="Take each number's first shuffle, solvable or not."),
-    click.option(
-        "--effort",
-        type=_GroupedInt(),
-        metavar="N",
-        help=f"In a large game, the most states to search for a deal.  [default: {DEFAULT_EFFORT}]",
-    ),
+    _EFFORT_FLAG,
     click.option(
         "--stock-reversed", is_flag=True, help="A typed stock has its next card last, not first."
     ),
@@ -101,6 +102,7 @@ def _as_options(*flags: Callable[[Command], Command]) -> Callable[[Command], Com
 
 
 board_flags = _as_options(_GAME_FLAG, *_RULE_FLAGS, *_DEAL_FLAGS)
+making_flags = _as_options(_GAME_FLAG, *_RULE_FLAGS, _EFFORT_FLAG)
 rule_flags = _as_options(*_RULE_FLAGS)  # a parameter named `game` joins them
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from tripeaks_cli import version
 from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.jobs.runner import Work
 from tripeaks_cli.rows.batch import Batch
 
 _CONNECT_SECONDS = 5
@@ -106,7 +107,7 @@ class Cluster:
             _log.info("A worker has joined %s: going on.", self._address)
         self._deserted = not self._threads
 
-    def submit(self, task: Callable[[Batch], Any], batch: Batch) -> Any:
+    def submit(self, task: Callable[[Work], Any], batch: Work) -> Any:
         with self._reporting():
             return self._client.submit(_run_checked, version.__version__, task, batch, pure=False)
 

@@ -64,6 +64,10 @@ def export(
         selection = Selection(source, chosen, names, runner)
         if form == "parquet":
             _write_catalogue(source, selection, output or "", names, force=force)
+        elif form == "pack":
+            from tripeaks_cli.jobs.packing import pack_of
+
+            _write_text(pack_of(selection, runner), output, force=force)
         else:
             has_number_cells = form == "csv" and "number" in names
             batches = _watching_digits(selection) if has_number_cells else selection
@@ -125,6 +129,8 @@ def _check_holds(source: Source, form: str) -> None:
 
 def _warn_of_reading_back(written: Sequence[Origin], form: str, names: Sequence[str]) -> None:
     """Warn if tripeaks would need flags to read the output, or could not read it."""
+    if form == "pack":
+        return
     origin, variant = written[0], written[0].variant
     if any(other.variant != variant for other in written):
         _log.warning("This %s output mixes games, so tripeaks cannot read it back.", form)

@@ -13,7 +13,7 @@ from tripeaks_cli.jobs.replaying import Problem, settle_by_lines, wrong_lines
 from tripeaks_cli.options import Numbering
 from tripeaks_cli.quoting import printable
 from tripeaks_cli.rows.batch import Batch, Fault
-from tripeaks_cli.rows.columns import DIFFICULTY, FACTS, NULL, VERDICT, json_word
+from tripeaks_cli.rows.columns import DIFFICULTY, FACTS, LEVEL, NULL, VERDICT, json_word
 
 _FIRST_GRADER = 1
 
@@ -31,6 +31,10 @@ def other_graders(batch: Batch) -> NDArray[np.bool_]:
 
 def find_faults(batch: Batch, *, allow_unsolvable: bool, maybe_raw: bool) -> list[Fault]:
     """With `maybe_raw`, a number's first shuffle is as good as its first solvable one."""
+    if LEVEL in batch.columns:
+        from tripeaks_cli.making.checking import level_faults
+
+        return level_faults(batch, allow_unsolvable=allow_unsolvable)
     faults: list[Fault] = []
     if last := LAST_NUMBER.get(batch.origin.numbering):
         column = batch.columns["number"]

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sized
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from dataclasses import dataclass
@@ -10,8 +10,8 @@ from typing import Any, Protocol, TypeVar
 
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.jobs.progress import Progress
-from tripeaks_cli.rows.batch import Batch
 
+Work = TypeVar("Work", bound=Sized)  # a batch of boards, or a list of anything
 Result = TypeVar("Result")
 
 _LOCAL_BATCH_SECONDS, _CLUSTER_BATCH_SECONDS = 0.25, 0.5
@@ -22,7 +22,7 @@ _POLL_SECONDS = 0.2  # on Windows, Ctrl-C does not break a wait without a time-o
 
 class Pool(Protocol):
     def threads(self) -> int: ...
-    def submit(self, task: Callable[[Batch], Any], batch: Batch) -> Any: ...
+    def submit(self, task: Callable[[Work], Any], batch: Work) -> Any: ...
     def result(self, future: Any) -> Any: ...
     def close(self) -> None: ...
 
@@ -36,7 +36,7 @@ class _Threads:
     def threads(self) -> int:
         return self._count
 
-    def submit(self, task: Callable[[Batch], Any], batch: Batch) -> Future[Any]:
+    def submit(self, task: Callable[[Work], Any], batch: Work) -> Future[Any]:
         try:
             return self._executor.submit(task, batch)
         except RuntimeError as error:
@@ -97,14 +97,15 @@ class Runner:
             size = min(size, total // self.threads() + lanes)
         return size // lanes * lanes or max(1, size)
 
-    def track(self, total: int | None, done: int = 0) -> None:
+    def track(self, total: int | None, done: int = 0, unit: str = "boards") -> None:
         """Show progress towards `total` boards from now on."""
-        self._progress = Progress(total, done=done, bar=self._workers.progress)
+        self._progress.close()
+        self._progress = Progress(total, done=done, bar=self._workers.progress, unit=unit)
 
     def map(
-        self, task: Callable[[Batch], Result], batches: Iterable[Batch]
+        self, task: Callable[[Work], Result], batches: Iterable[Work], ahead: int = 2
     ) -> Generator[Result, None, None]:
-        """`task` of each batch, in order. Only a few batches are ever under way."""
+        """`task` of each batch, in order. Only `ahead` batches a thread are ever under way."""
         under_way: deque[tuple[Any, int]] = deque()
 
         def oldest() -> Any:
@@ -115,7 +116,7 @@ class Runner:
 
         for batch in batches:
             under_way.append((self._pool.submit(task, batch), len(batch)))
-            while len(under_way) > 2 * self.threads():
+            while len(under_way) > ahead * self.threads():
                 yield oldest()
         while under_way:
             yield oldest()

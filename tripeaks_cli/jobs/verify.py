@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tripeaks_cli.boards.number_set import NumberSet
+from tripeaks_cli.boards.pack_source import PackSource
 from tripeaks_cli.boards.source import RangeSource, Source
 from tripeaks_cli.jobs.facts import batch_size_for
 from tripeaks_cli.jobs.proving import find_faults, other_graders
@@ -80,6 +81,10 @@ def _verify_part(
             source.name,
             f"{ungraded:,}",
         )
+    if isinstance(source, PackSource):
+        from tripeaks_cli.making.checking import warn_of_levels
+
+        warn_of_levels(source.name, source.levels)
     roll.finish(subset=subset)
     return roll.boards
 

@@ -78,6 +78,7 @@ _MAX_JSON_NUMBER = 2**53
 # Two more columns come from typed text, and never leave the program.
 MADE_UP_SUITS = "made_up_suits"
 OBSERVED = "observed"  # an Observation where the row is a position and has no `deal`, else None
+LEVEL = "level"  # and one from level packs: the whole Level
 
 
 def required_columns(names: Collection[str]) -> set[str]:

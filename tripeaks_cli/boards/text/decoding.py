@@ -47,8 +47,14 @@ class _Rejoined(io.RawIOBase):
         return len(data)
 
 
-def decoded(stream: BinaryIO) -> TextIO:
+def peeked(stream: BinaryIO) -> tuple[bytes, BinaryIO]:
+    """The first bytes of a stream, and a stream that still begins with them."""
     head = stream.read(_HEAD)
+    return head, io.BufferedReader(_Rejoined(head, stream))
+
+
+def decoded(stream: BinaryIO) -> TextIO:
+    head, stream = peeked(stream)
     for signature, what in _SIGNATURES.items():
         if head.startswith(signature):
             raise TripeaksError(f"this is {what}")
@@ -59,7 +65,7 @@ def decoded(stream: BinaryIO) -> TextIO:
     if controls:
         raise TripeaksError("this is a binary file, not text or a Parquet catalogue")
     # A title in a legacy code page is no reason to fail; a card with a bad byte still does.
-    return io.TextIOWrapper(io.BufferedReader(_Rejoined(head, stream)), encoding, "replace")
+    return io.TextIOWrapper(stream, encoding, "replace")
 
 
 def _encoding(head: bytes) -> str:

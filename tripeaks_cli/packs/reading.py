@@ -1,0 +1,183 @@
+"""Read a level pack. A wrong shape is an error; a level whose cards are wrong is a fault."""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import fields
+from functools import cache
+from typing import Any, TypeVar
+
+from tripeaks_cli.errors import TripeaksError, located
+from tripeaks_cli.game.cards import CARD_BY_NAME
+from tripeaks_cli.game.variant import Variant
+from tripeaks_cli.options import MAX_PLAYS
+from tripeaks_cli.packs.level import ABSENT, MAX_SEED, Extra, Figures, Level, Sampling, Targets
+from tripeaks_cli.packs.writing import MAX_LEVELS, MAX_PACK_BYTES, PACK_FORMAT, piles_json
+from tripeaks_cli.quoting import printable
+from tripeaks_cli.rows.batch import Fault
+from tripeaks_cli.stored_files import check_size
+from tripeaks_cli.version import __version__
+
+Record = TypeVar("Record", Figures, Targets, Sampling)
+
+_KIND_NAMES = {
+    str: "text",
+    int: "a whole number",
+    float: "a number",
+    bool: "true or false",
+    list: "a list",
+    dict: "an object",
+}
+_SAME_IN_A_GAME_FILE = {
+    "name": str,
+    "decks": int,
+    "wilds": int,
+    "first_waste": str,
+    "wrap": bool,
+    "queens_on_kings": bool,
+}
+_SCORING = {"chain": list, "peaks": list, "clear": int, "stock_left": int}
+_SPOT = {"x": float, "y": float, "covered_by": list, "face_up": bool, "wild": bool}
+
+
+def is_pack(head: bytes) -> bool:
+    """From a file's first bytes, even if another tool has put the keys in a new order."""
+    text = head.decode(json.detect_encoding(head), "ignore")
+    keys = set(re.findall(r'"(\w+)"\s*:', text))
+    if not re.match(r'\s*\{\s*"(format_version|games|levels)"', text):
+        return False
+    return {"format_version", "games"} <= keys or bool(keys & {"game_index", "covered_by"})
+
+
+def read_pack(
+    encoded: bytes, name: str, variant_for: Callable[[str, str], Variant]
+) -> list[Level | Fault]:
+    """`variant_for` makes a game from the text of its game file, and its place for errors."""
+    check_size(encoded, name, MAX_PACK_BYTES)
+    with located(name):
+        pack = _parsed(encoded)
+        listed_games, listed_levels = _list(pack, "games", dict), _list(pack, "levels", dict)
+        if len(listed_levels) > MAX_LEVELS:
+            raise TripeaksError(f"a level pack holds at most {MAX_LEVELS:,} levels")
+
+    @cache
+    def game(index: int) -> Variant:
+        with located(place := f"{name}, game {index}"):
+            definition = json.dumps(_definition(listed_games[index]))
+        return variant_for(definition, place)
+
+    levels: list[Level | Fault] = []
+    numbers: dict[str, int] = {}
+    for number, stored in enumerate(listed_levels, 1):
+        with located(place := f"{name}, board {number}"):
+            if not 0 <= (index := _value(stored, "game_index", int)) < len(listed_games):
+                raise TripeaksError(f"game_index is {index}, but games has no such game")
+        variant = game(index)
+        with located(place):
+            level = _level(stored, variant)
+        problem = _wrong_cards(stored, level)
+        if (first := numbers.setdefault(level.name, number)) != number:
+            problem = f"duplicate: board {first} is also named {printable(level.name, 40)}"
+        levels.append(Fault(number, problem) if problem else level)
+    return levels
+
+
+def _parsed(encoded: bytes) -> dict[str, Any]:
+    try:
+        pack: dict[str, Any] = json.loads(encoded)
+    except (ValueError, RecursionError) as error:
+        raise TripeaksError(f"this level pack is damaged: {printable(error, 100)}") from None
+    if (version := _value(pack, "format_version", int)) > PACK_FORMAT:
+        raise TripeaksError(
+            f"this level pack has format version {version}, which is newer than tripeaks "
+            f"{__version__} reads (version {PACK_FORMAT}): upgrade tripeaks"
+        )
+    if version < 1:
+        raise TripeaksError(f"format_version must be 1 or more, not {version}")
+    return pack
+
+
+def _as_kind(value: Any, kind: type, what: str) -> Any:
+    # Other tools write 3 as 3.0, and 3.0 as 3.
+    is_number = type(value) in (int, float) and abs(value) <= MAX_SEED
+    if kind in (int, float):
+        if is_number and (kind is float or value == int(value)):
+            return int(value) if value == int(value) else value
+    elif type(value) is kind:
+        return value
+    shown = _KIND_NAMES[type(value)] if isinstance(value, list | dict) else json.dumps(value)
+    raise TripeaksError(f"{what} must be {_KIND_NAMES[kind]}, not {printable(shown, 40)}")
+
+
+def _value(table: dict[str, Any], key: str, kind: Any) -> Any:
+    if key not in table:
+        raise TripeaksError(f"{key} is missing")
+    return _as_kind(table[key], kind, key)
+
+
+def _values(table: dict[str, Any], kinds: dict[str, Any]) -> dict[str, Any]:
+    return {key: _value(table, key, kind) for key, kind in kinds.items()}
+
+
+def _list(table: dict[str, Any], key: str, kind: type) -> list[Any]:
+    return [_as_kind(item, kind, f"each item of {key}") for item in _value(table, key, list)]
+
+
+def _record(table: dict[str, Any], kind: type[Record]) -> Record:
+    values = _values(table, {field.name: field.type for field in fields(kind)})
+    for key, value in values.items():
+        if not isinstance(value, str) and value < 0 and value != ABSENT:
+            raise TripeaksError(f"{key} must be 0 or more, or -1 if absent, not {value}")
+    return kind(**values)
+
+
+def _extra(table: dict[str, Any]) -> Extra:
+    pairs = _list(table, "extra", dict)
+    with located("extra"):
+        return tuple((_value(pair, "key", str), _value(pair, "value", str)) for pair in pairs)
+
+
+def _definition(game: dict[str, Any]) -> dict[str, Any]:
+    spots = []
+    for index, spot in enumerate(_list(game, "spots", dict)):
+        with located(f"spot {index}"):
+            spots.append(dict(_extra(spot)) | _values(spot, _SPOT))
+    table = _value(game, "scoring", dict)
+    with located("scoring"):
+        scoring = _values(table, _SCORING)
+    rest = {"stock": _value(game, "stock_size", int), "scoring": scoring, "spots": spots}
+    return _values(game, _SAME_IN_A_GAME_FILE) | rest
+
+
+def _level(stored: dict[str, Any], variant: Variant) -> Level:
+    sampling = _record(stored, Sampling)
+    if not 1 <= sampling.plays <= MAX_PLAYS:
+        raise TripeaksError(f"plays must be from 1 to {MAX_PLAYS:,}, not {sampling.plays}")
+    _values(stored, {"tableau": list, "waste": str, "stock": list})
+    words = _value(stored, "deal", str).split()
+    return Level(
+        name=_value(stored, "level", str),
+        variant=variant,
+        line=bytes(CARD_BY_NAME[word] for word in words if word in CARD_BY_NAME),
+        solution=_value(stored, "solution", str),
+        solution_spots=tuple(_list(stored, "solution_spots", int)),
+        figures=_record(stored, Figures),
+        met=_value(stored, "met", bool),
+        targets=_record(stored, Targets),
+        sampling=sampling,
+        extra=_extra(stored),
+    )
+
+
+def _wrong_cards(stored: dict[str, Any], level: Level) -> str | None:
+    for word in stored["deal"].split():
+        if word not in CARD_BY_NAME:
+            return f"the deal has {printable(word, 20)}, which is not a card"
+    try:
+        level.variant.check_line(level.line)
+    except TripeaksError as error:
+        return f"the deal is wrong: {error}"
+    for key, cards in piles_json(level.variant, level.line).items():
+        if stored[key] != cards:
+            return f"{key} does not agree with the deal"
+    return None
