@@ -5,8 +5,8 @@ It stops at the first win, so it gives a verdict only, where the sweep also prov
 
 import numba
 import numpy as np
-
 from tripeaks_cli.game.rules import Rules
+
 from tripeaks_cli.solver.bits import lowest
 from tripeaks_cli.solver.inputs import accepted_ranks
 from tripeaks_cli.solver.vectors import Array

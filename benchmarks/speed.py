@@ -15,9 +15,9 @@ import click
 import llvmlite.binding
 import numba
 import numpy as np
+from tripeaks_cli.game.rules import Rules
 
 import tripeaks_cli
-from tripeaks_cli.game.rules import Rules
 from tripeaks_cli.jobs.runner import usable_cores
 from tripeaks_cli.solver.shuffle import shuffles
 

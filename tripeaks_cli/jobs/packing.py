@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.jobs.runner import Runner
+from tripeaks_cli.making.budget import follows_long_chains
 from tripeaks_cli.making.measuring import measured_level
 from tripeaks_cli.making.plan import Order
+from tripeaks_cli.options import Strategy
 from tripeaks_cli.packs.level import Level
 from tripeaks_cli.packs.writing import check_room, pack_json, pack_text
 from tripeaks_cli.quoting import printable
@@ -15,7 +17,7 @@ from tripeaks_cli.rows.columns import LEVEL
 from tripeaks_cli.solver.inputs import Starts
 from tripeaks_cli.solver.verdicts import Detail
 
-_SEED, _PLAYS = 0, 1000
+_SEED, _PLAYS, _SLOW_PLAYS = 0, 1000, 100
 _BATCH = 32
 
 
@@ -41,8 +43,9 @@ def _levels_of(batch: Batch) -> list[Level]:
     variant, deals = batch.origin.variant, batch.columns["deal"]
     found = batch.origin.solver.solve(Starts.openings(variant, deals), Detail.WINNING_LINES)
     levels = []
+    plays = _SLOW_PLAYS if follows_long_chains(Strategy.REFERENCE, variant) else _PLAYS
     for row, number in enumerate(batch.values("number")):
         win = found.line(row) if found.solvable[row] == 1 else []
         order = Order(str(number), variant)
-        levels.append(measured_level(order, deals[row].tobytes(), win, _SEED, _PLAYS))
+        levels.append(measured_level(order, deals[row].tobytes(), win, _SEED, plays))
     return levels

@@ -93,7 +93,6 @@ class Aim(NamedTuple):
 
     @classmethod
     def of(cls, targets: Targets, noise: float) -> "Aim":
-        """`noise` is the standard error between two measurements, at a variance of 1 a play."""
         bands = tuple(_inset(targets.band(name), noise) for name in RATES)
         return cls(bands, targets.band("spare"))
 

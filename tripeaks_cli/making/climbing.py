@@ -1,66 +1,31 @@
-"""Make one level: swap two cards at a time, keep the swap that comes nearest, and confirm.
-
-Every bound here is a count, so a level is the same on any machine.
-"""
+"""Make one level: swap two cards at a time, keep the swap that comes nearest, and confirm."""
 
 import hashlib
 import json
 import math
 from threading import Event
-from typing import NamedTuple
 
 import numpy as np
 
-from tripeaks_cli.making.aim import UNSOLVED, Aim, Candidates, rate_range
+from tripeaks_cli.making.aim import UNSOLVED, Aim, Candidates
+from tripeaks_cli.making.budget import Budget
 from tripeaks_cli.making.measuring import measured_level
 from tripeaks_cli.making.plan import Order
 from tripeaks_cli.making.trials import Trials
-from tripeaks_cli.options import Strategy
-from tripeaks_cli.packs.level import ABSENT, RATES, Level
+from tripeaks_cli.packs.level import RATES, Level
 from tripeaks_cli.packs.writing import typed_json
-from tripeaks_cli.solver.engine import is_swept, tableaux_up_to_limit
 
-_HEAT_PLAYS, _FINALISTS, _FINAL_PLAYS = 20, 5, 100  # in each step
-_MOST_STEPS, _FEWEST_STEPS = 1200, 120
-_TABLEAUX_TO_PROVE = 20_000_000  # over all steps, where each needs a proof
-_PATIENCE = 100  # steps that come no nearer, before a fresh start
-_USUAL_WIDTH, _MOST_MULTIPLE = 0.1, 16  # a narrower band gets more plays
+_PATIENCE = 150  # steps that come no nearer, before a fresh start
 _RUNNERS_UP = 6
-
-
-class _Budget(NamedTuple):
-    steps: int
-    checks: int  # how many deals may come up for confirmation
-    rounds: tuple[int, ...]  # the plays of a confirmation, which ends at the first round failed
-    reported: int  # the plays behind a level's figures
-
-    @classmethod
-    def of(cls, order: Order) -> "_Budget":
-        targets, steps = order.targets, _MOST_STEPS
-        if (
-            targets.band("spare").is_set
-            or targets.chain_max != ABSENT
-            or not is_swept(order.variant)
-        ):
-            affordable = _TABLEAUX_TO_PROVE // tableaux_up_to_limit(order.variant)
-            steps = min(max(affordable, _FEWEST_STEPS), _MOST_STEPS)
-        if order.player.plays_ahead:
-            return cls(steps, 24, (40, 80, 280), 400)
-        width = min(most - least for least, most in (rate_range(targets.band(n)) for n in RATES))
-        ratio = _USUAL_WIDTH / max(width, 0.001)
-        multiple = min(math.ceil(round(ratio * ratio, 6)), _MOST_MULTIPLE)
-        return cls(steps, 300, (600, 1400 * multiple, 3000 * multiple), 8000 * multiple)
-
-    @property
-    def noise(self) -> float:
-        return math.sqrt(1 / sum(self.rounds) + 1 / self.reported)
+_STAND_IN_PLAYS = 1000
 
 
 def make_level(order: Order, seed: int, effort: int, stop: Event) -> Level | None:
     """The level, or the nearest to it; None if no deal was found that can be cleared."""
     identity = [seed, order.name, order.variant.key, order.player.label, typed_json(order.targets)]
     entropy = int.from_bytes(hashlib.sha256(json.dumps(identity).encode()).digest())
-    trials, budget = Trials(order, entropy, effort), _Budget.of(order)
+    budget = Budget.of(order)
+    trials = Trials(order, entropy, effort, budget.step.candidates)
     deal = _Climb(order, trials, budget).run(stop).deals[0]
     if stop.is_set() or not (win := trials.winning_line(deal)):
         return None
@@ -68,12 +33,11 @@ def make_level(order: Order, seed: int, effort: int, stop: Event) -> Level | Non
 
 
 class _Climb:
-    def __init__(self, order: Order, trials: Trials, budget: _Budget) -> None:
+    def __init__(self, order: Order, trials: Trials, budget: Budget) -> None:
         self._player, self._trials, self._budget = order.player, trials, budget
         self._has_rates = any(order.targets.band(name).is_set for name in RATES)
         self._aim = self._steering = Aim.of(order.targets, budget.noise)
-        # An expert is too slow to steer by, so another stands in, and the expert confirms.
-        self._pilot = Strategy.REFERENCE if order.player.plays_ahead else order.player
+        self._pilot = budget.pilot
         self._seen: list[tuple[float, Candidates]] = []  # each step's best, by its distance
         self._checked: list[Candidates] = []
 
@@ -99,17 +63,17 @@ class _Climb:
 
     def _best_of(self, some: Candidates) -> Candidates:
         """A few plays of each, and more of the finalists."""
-        trials, aim = self._trials, self._steering
-        trials.play(some, self._pilot, _HEAT_PLAYS)
-        trials.count_chains(some)
+        trials, aim, step = self._trials, self._steering, self._budget.step
+        trials.play(some, self._pilot, step.heat_plays)
         # A win is a proof, so the solver is spared while the last step's deal is being won.
         needs_solver = aim.spare.is_set or not some.wins[-1]
         if needs_solver and trials.is_swept:
             trials.solve(some)
         # The last step's deal is always a finalist, so that luck does not undo progress.
-        others = np.argsort(aim.distance(some)[:-1], kind="stable")[: _FINALISTS - 1]
+        others = np.argsort(aim.distance(some)[:-1], kind="stable")[: step.finalists - 1]
         some = some.rows(np.append(others, -1))
-        trials.play(some, self._pilot, _FINAL_PLAYS)
+        trials.play(some, self._pilot, step.final_plays)
+        trials.count_chains(some)
         if needs_solver and not trials.is_swept:
             trials.solve(some)
         return some.rows(np.argsort(aim.distance(some), kind="stable")[:1])
@@ -124,7 +88,7 @@ class _Climb:
             is_last = real.plays[0] == sum(self._budget.rounds)
             if self._aim.distance(real, 0 if is_last else _error(real))[0]:
                 if self._pilot is not self._player:
-                    self._trials.play(stand_in := best.unplayed(), self._pilot, 1000)
+                    self._trials.play(stand_in := best.unplayed(), self._pilot, _STAND_IN_PLAYS)
                     self._steering = self._aim.for_stand_in(stand_in, real)
                 return False
         return True

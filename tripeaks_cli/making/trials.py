@@ -17,18 +17,19 @@ from tripeaks_cli.solver.shuffle import dealt, shuffled_packs
 from tripeaks_cli.solver.vectors import Array
 from tripeaks_cli.solver.verdicts import Detail
 
-CANDIDATES = 32  # a step; they share one sweep
 _QUICK_EFFORT = 30_000  # for a candidate of a searched game
 
 
 class Trials:
     """All its chance comes from `entropy`, in the order of the calls."""
 
-    def __init__(self, order: Order, entropy: int, effort: int) -> None:
+    def __init__(self, order: Order, entropy: int, effort: int, candidates: int) -> None:
+        self._candidates = candidates  # in each step
         self._variant, self._targets, self._effort = order.variant, order.targets, effort
         self._dice = np.random.PCG64(entropy)  # NumPy keeps its raw stream in every release
         self._solver = solver_for(order.variant, min(effort, _QUICK_EFFORT))
         self.is_swept = is_swept(order.variant)
+        self._excesses: dict[bytes, float] = {}
         # For each deal that a player won, how to play that again: a search may not find a win.
         self._replays: dict[bytes, tuple[Strategy, int, int]] = {}
 
@@ -39,11 +40,11 @@ class Trials:
         return Candidates.untried(packs, dealt(self._variant, packs))
 
     def shuffles(self) -> Candidates:
-        return self._untried(shuffled_packs(self._variant, self._roll(CANDIDATES)))
+        return self._untried(shuffled_packs(self._variant, self._roll(self._candidates)))
 
     def neighbours(self, pack: Array) -> Candidates:
         """Each with a dealt card swapped for any other, even an unused one. The last is `pack`."""
-        packs, rows = np.tile(pack, (CANDIDATES, 1)), np.arange(CANDIDATES - 1)
+        packs, rows = np.tile(pack, (self._candidates, 1)), np.arange(self._candidates - 1)
         in_play = self._variant.line_length - len(self._variant.pack.named_waste)
         one, other = self._roll(len(rows)) % in_play, self._roll(len(rows)) % len(pack)
         packs[rows, one], packs[rows, other] = pack[other], pack[one]
@@ -62,8 +63,14 @@ class Trials:
                 self._replays.setdefault(some.deals[row].tobytes(), (player, plays, seed))
 
     def count_chains(self, some: Candidates) -> None:
-        if (most := self._targets.chain_max) != ABSENT:
-            some.excess_links = excess_links(chain_counts(self._variant, some.deals), most)
+        if self._targets.chain_max != ABSENT:
+            some.excess_links = np.array([self._excess_of(deal) for deal in some.deals])
+
+    def _excess_of(self, deal: Array) -> float:
+        if (key := deal.tobytes()) not in self._excesses:
+            counts = chain_counts(self._variant, deal[None])
+            self._excesses[key] = excess_links(counts, self._targets.chain_max)[0]
+        return self._excesses[key]
 
     def solve(self, some: Candidates) -> None:
         starts = Starts.openings(self._variant, some.deals)
