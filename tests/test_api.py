@@ -26,8 +26,8 @@ LAYERS = [
 
 
 def test_the_public_names():
-    names = "TripeaksError __version__ export generate levels load simulate solve solve_many"
-    names += " stats verify"
+    names = "TripeaksError __version__ advise export generate levels load simulate solve "
+    names += "solve_many stats verify"
     assert tripeaks_cli.__all__ == names.split()
     assert all(getattr(tripeaks_cli, name) for name in names.split())
 
@@ -52,7 +52,7 @@ def test_boards_in_python_forms():
     ("boards", "options", "cause"),
     [
         (range(5, 5), {}, "empty"),
-        ([1, 2], {}, "as a range"),
+        ([1, 2], {}, "solve_many"),
         (-1, {}, "start at 1"),
         ("1-2", {}, "solve_many"),
         (1, {"game": "klondike"}, "unknown game"),

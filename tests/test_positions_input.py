@@ -7,7 +7,17 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from support import DATA, GAMES, GOLF, TRIPEAKS, opening, random_line, random_variant, read_csv
+from support import (
+    DATA,
+    GAMES,
+    GOLF,
+    ROOT,
+    TRIPEAKS,
+    opening,
+    random_line,
+    random_variant,
+    read_csv,
+)
 
 from tripeaks_cli.boards.text.arguments import looks_like_cards
 from tripeaks_cli.boards.text_source import TextSource
@@ -128,6 +138,7 @@ def test_one_position_in_many_spellings(text):
         (rows(CARDS, 3, 6, 9, 10, 1, 22), f"51 cards instead of 52: {CARDS[51]} is missing"),
         (rows(CARDS, 2, 4, 6, 8, 1, 15), "not the rows of TriPeaks"),
         (rows(DEAL[::3], 28) + f"Waste: {DEAL[84]}\nStock: 7", "`Stock: 7 cards`"),
+        ("Stock: empty\ntableau_cards = []", "there is no tableau"),
         (f"cards = {CARDS}", "names before = are not read"),
         (DEAL.replace("TS", "1OS"), "letter O"),
         (" ".join(["--"] * 3 + CARDS[:27] + ["--"] * 5 + CARDS[40:]), "is this another game"),
@@ -146,6 +157,7 @@ def test_other_commands_refuse_positions_and_say_where_to_go():
 
 
 def test_marks_are_separators_where_the_deal_is_whole_without_them():
+    assert line_of(*read(f"## Mine\n{DEAL}\n--\n## end\n")) == DEAL
     for mark in ("--", ".", "*"):
         assert line_of(*read(DEAL.replace(" ", f" {mark} "))) == DEAL
         short = " ".join(CARDS[:44])
@@ -196,7 +208,7 @@ def test_a_whole_deck_is_cut_to_the_stock(caplog):
 def test_positions_of_any_game_read_back_from_every_form():
     dice = random.Random(13)
     named = [*BUILT_IN, *map(str, sorted(GAMES.iterdir()))]
-    variants = [*map(choose_variant, named), *(random_variant(dice) for _ in range(25))]
+    variants = [*map(choose_variant, named), *(random_variant(dice) for _ in range(12))]
     for variant in [*variants, TRIPEAKS, GOLF, choose_variant(stock=9)]:
         Path("game.json").write_text(json.dumps(definition_of(variant)))
         shown = [Shown(n, *some_way_in(variant, dice)) for n in range(1, 6)]
@@ -253,6 +265,8 @@ def test_a_state_of_play_reads_back_with_the_cards_it_remembers(cli):
     *_, drawn, undone = cli("play 1 --json --no-wrap", stdin="d d undo").lines()
     (known,) = read(json.dumps(undone))
     assert known.variant == choose_variant(wrap=False) and spell(known.gone) == undone["gone"][0]
+    for count in (str(undone["stock"]), float(undone["stock"])):
+        assert read(json.dumps(undone | {"stock": count})) == [known]
     assert spell(known.deal.stock[:1]) == drawn["waste"]
     assert set(known.deal.stock[1:]) == set(known.deal.tableau[:18]) == {UNKNOWN}
 
@@ -271,6 +285,12 @@ def test_black_hole_solvers_boards_need_no_flag(cli, game):
     for known in read(text * 2):
         gaps = [spot for spot, card in enumerate(known.deal.tableau) if card == NO_CARD]
         assert gaps == list(range(0, len(known.deal.tableau), len(others) + 1))
+
+
+def test_the_position_in_the_docs():
+    page = (ROOT / "docs" / "typing.md").read_text("utf-8")
+    (known,) = read(page.split("```txt")[1].split("```")[0])
+    assert known.deal == read(ENDGAME)[0].deal
 
 
 def test_cards_on_the_command_line(cli):

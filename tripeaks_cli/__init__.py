@@ -11,6 +11,7 @@ from tripeaks_cli.version import __version__
 
 if TYPE_CHECKING:
     from tripeaks_cli.api import (
+        advise,
         export,
         generate,
         levels,
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 __all__ = [
     "TripeaksError",
     "__version__",
+    "advise",
     "export",
     "generate",
     "levels",

@@ -1,12 +1,14 @@
 """The public Python functions. They take what the commands take, and give what `--json` prints."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from tripeaks_cli.arguments import PATH, checked
-from tripeaks_cli.boards.opening import Boards, open_boards
+from tripeaks_cli.boards.excluded import open_excluded
+from tripeaks_cli.boards.given import Boards
+from tripeaks_cli.boards.opening import open_boards
 from tripeaks_cli.boards.source import Source
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import PathLike
@@ -26,6 +28,7 @@ from tripeaks_cli.rows.columns import COLUMNS
 if TYPE_CHECKING:
     import pandas as pd
 
+_Strategy = str | Callable[[dict[str, Any]], str]
 _WITH_NULLS = {int: "Int64", bool: "boolean"}  # the types of pandas that can hold a null
 
 
@@ -46,17 +49,20 @@ class Options(TypedDict, total=False):
     progress: bool
 
 
-def _split(options: Options, scheduler: str | None = None) -> tuple[BoardOptions, Workers]:
-    given: dict[str, Any] = dict(options)
-    workers = Workers(given.pop("jobs", None), scheduler, given.pop("progress", False))
-    return BoardOptions(**given), workers
-
-
 def _open(
     boards: Boards, options: Options, scheduler: str | None = None, *, positions: bool = False
 ) -> tuple[Source, Workers]:
-    board_options, workers = _split(options, scheduler)
-    return open_boards(boards, board_options, positions=positions), workers
+    workers = _workers(options, scheduler)
+    return open_boards(boards, _board_options(options), positions=positions), workers
+
+
+def _workers(options: Options, scheduler: str | None = None) -> Workers:
+    return Workers(options.get("jobs"), scheduler, options.get("progress", False))
+
+
+def _board_options(options: Options) -> BoardOptions:
+    given: dict[str, Any] = {k: v for k, v in options.items() if k not in ("jobs", "progress")}
+    return BoardOptions(**given)
 
 
 @checked()
@@ -96,6 +102,25 @@ def solve_many(
     if frame["min_left"].isna().any():
         types |= {"solvable": "boolean", "min_left": "Int64"}
     return frame.astype(types)
+
+
+@checked()
+def advise(
+    board: Boards,
+    *,
+    after: str = "",
+    blind: bool = False,
+    seed: int = 0,
+    **options: Unpack[Options],
+) -> dict[str, Any]:
+    """Each legal move of one board or position, with its chance of a win."""
+    from tripeaks_cli.jobs import advise as advising
+
+    source, workers = _open(board, options, positions=True)
+    answer, *more = islice(advising.advise(source, workers, after, blind=blind, seed=seed), 2)
+    if more:
+        raise TripeaksError("advise takes one board")
+    return answer.to_json()
 
 
 @checked()
@@ -193,7 +218,8 @@ def levels(
     """Make a deal to order for each row of a plan. Returns the summary, with the whole `pack`."""
     from tripeaks_cli.jobs.levels import levels as make_levels
 
-    made = make_levels(plan, output, *_split(options), seed=seed, plot=plot, force=force)
+    rules, workers = _board_options(options), _workers(options)
+    made = make_levels(plan, output, rules, workers, seed=seed, plot=plot, force=force)
     return made.to_json() | {"pack": made.pack}
 
 
@@ -207,6 +233,7 @@ def export(
     solvable: bool | None = None,
     min_draws: str | int | tuple[int, int] | None = None,
     difficulty: str | Iterable[str] = (),
+    exclude: Boards | None = None,
     limit: int | None = None,
     sample: int | None = None,
     seed: int = 0,
@@ -216,26 +243,42 @@ def export(
     """Write selected boards to a file. Returns the count of `boards`, and `last_scanned`."""
     chosen = Filter.of(solvable, min_draws, difficulty, limit, sample, seed)
     source, workers = _open(boards, options)
+    excluded = open_excluded(() if exclude is None else exclude, source, _board_options(options))
     return exporting.export(
-        source, output, workers, chosen, form=format, columns=columns, force=force
+        source,
+        output,
+        workers,
+        chosen,
+        form=format,
+        columns=columns,
+        excluded=excluded,
+        force=force,
     ).to_json()
 
 
-@checked()
+@checked(output=PATH.or_none())
 def simulate(
     boards: Boards,
-    strategies: str | Iterable[str] = (),
+    strategies: _Strategy | Iterable[_Strategy] = (),
     *,
     plays: int = 1,
     seed: int = 0,
+    output: PathLike | None = None,
+    plot: PathLike | None = None,
+    force: bool = False,
     scheduler: str | None = None,
     **options: Unpack[Options],
 ) -> "pd.DataFrame":
-    """A row for each player that cannot see hidden cards."""
+    """A row for each player: a name, or a function from the state of `play --json` to a move."""
     import pandas as pd
 
     from tripeaks_cli.jobs import simulate as simulating
+    from tripeaks_cli.play.function_player import FunctionPlayer
 
-    return pd.DataFrame(
-        simulating.simulate(*_open(boards, options, scheduler), strategies, plays, seed)
+    given = [strategies] if isinstance(strategies, str) or callable(strategies) else strategies
+    players = [FunctionPlayer(player) if callable(player) else player for player in given]
+    source, workers = _open(boards, options, scheduler)
+    done = simulating.simulate(
+        source, workers, players, plays, seed, output=output, plot=plot, force=force
     )
+    return pd.DataFrame(done.to_json()).astype({"mean_spare": "Float64"})

@@ -71,6 +71,11 @@ def _names(value: Any) -> str | list[str]:
     return _text(value) if isinstance(value, str) else [_text(name) for name in value]
 
 
+def _strategies(value: Any) -> list[Any]:
+    given = [value] if isinstance(value, str) or callable(value) else value
+    return [player if callable(player) else _text(player) for player in given]
+
+
 def _path(value: Any) -> Any:
     if b"\0" in os.fsencode(_text(os.fspath(value))):
         raise ValueError
@@ -101,20 +106,23 @@ WHOLE = Kind("a whole number", _whole)
 SWITCH = Kind("true or false", _switch).or_none()
 TEXT = Kind("text", _text)
 NAMES = Kind("a name or a list of names", _names)
+PLAYERS = Kind("a name, a function or a list of them", _strategies)
 PATH = Kind("a path", _path)
 SPAN = Kind("a number, a pair or text such as '8-12'", _span)
 RANK = Kind("a rank such as 'K'", lambda value: value if isinstance(value, str) else _whole(value))
-BOARDS = Kind("a number, a range, text, a path or a list of deals", _boards)
+BOARDS = Kind("a number, a range, text, a path, a list or a DataFrame", _boards)
 
 _KINDS = {
     "after": TEXT,
     "allow_unsolvable": SWITCH,
+    "blind": SWITCH,
     "board": BOARDS,
     "boards": BOARDS,
     "checkpoint": PATH.or_none(),
     "columns": NAMES,
     "difficulty": NAMES,
     "effort": WHOLE.or_none(),
+    "exclude": BOARDS.or_none(),
     "extras": NAMES,
     "force": SWITCH,
     "format": TEXT.or_none(),
@@ -141,7 +149,7 @@ _KINDS = {
     "solvable": SWITCH,
     "stock": WHOLE.or_none(),
     "stock_reversed": SWITCH,
-    "strategies": NAMES,
+    "strategies": PLAYERS,
     "subset": SWITCH,
     "wrap": SWITCH,
 }

@@ -11,6 +11,7 @@ from contextlib import suppress
 import click
 
 from tripeaks_cli.cli import (
+    advise,
     export,
     games,
     generate,
@@ -28,7 +29,7 @@ from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.version import __version__
 
 _COMPLETION_VARIABLE = "_TRIPEAKS_COMPLETE"
-_MAY_BE_PATHS = ("boards", "plan", "output", "plot", "checkpoint", "game")
+_MAY_BE_PATHS = ("boards", "plan", "exclude", "output", "plot", "checkpoint", "game")
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -37,7 +38,7 @@ def program() -> None:
     """Deal, solve, catalogue and play TriPeaks and Golf solitaire boards.
 
     BOARDS is a number (42), a range (1-5000), a quoted deal, a catalogue, a text file of deals, or
-    - for standard input.
+    - for standard input. Give several with spaces between.
 
     \b
     Examples:
@@ -48,9 +49,9 @@ def program() -> None:
     """
 
 
-for _module in (generate, verify, stats, show, solve, play, records, games, export, simulate):
+_BOARD_COMMANDS = (generate, verify, stats, show, solve, advise, export, simulate)
+for _module in (*_BOARD_COMMANDS, play, records, games, levels):
     program.add_command(_module.command)
-program.add_command(levels.command)
 
 
 class _Messages(logging.Handler):

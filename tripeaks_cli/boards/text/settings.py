@@ -43,6 +43,8 @@ def _quoted(value: object) -> str:
 
 def read_comment(number: int, line: str) -> dict[str, Any]:
     """The settings in a comment such as `# game=golf wrap=false`."""
+    if "=" not in line:
+        return {}
     settings = {}
     with located(f"line {number}"):
         for negation, spelled, value in _SETTING.findall("".join(COMMENT.split(line, 1)[1:])):
@@ -60,13 +62,17 @@ def _unquoted(name: str, value: str) -> str:
         raise TripeaksError(f"{name} has a stray backslash or tab between its quotes") from None
 
 
+def _heading_in(line: str) -> re.Match[str] | None:
+    return _HEADING.match(line.replace("\N{NO-BREAK SPACE}", " "))
+
+
 def is_heading(line: str) -> bool:
-    return bool(_HEADING.match(line))
+    return bool(_heading_in(line))
 
 
 def read_heading(line: str, options: BoardOptions) -> dict[str, Any]:
     """The settings in `Board 7: Golf (no wrap, Queens on Kings)`. Flags override its rules."""
-    heading = _HEADING.match(line)
+    heading = _heading_in(line)
     if not heading:
         return {}
     settings: dict[str, Any] = {}
