@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate, chain, islice
 
 from tripeaks_cli.boards.numbering import check_numbers
-from tripeaks_cli.boards.source import RangeSource, Source
+from tripeaks_cli.boards.range_source import RangeSource
+from tripeaks_cli.boards.source import Source
 from tripeaks_cli.catalogue.metadata import Metadata
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.rows.batch import Batch, column_of

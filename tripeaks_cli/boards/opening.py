@@ -15,7 +15,8 @@ from tripeaks_cli.boards.joined_source import JoinedSource
 from tripeaks_cli.boards.number_list import numbered
 from tripeaks_cli.boards.numbering import parse_pysolfc_range, parse_range
 from tripeaks_cli.boards.pack_source import pack_or_text
-from tripeaks_cli.boards.source import RangeSource, Source, numbered_origin
+from tripeaks_cli.boards.range_source import RangeSource, numbered_origin
+from tripeaks_cli.boards.source import Source
 from tripeaks_cli.boards.text.arguments import looks_like_cards
 from tripeaks_cli.boards.text_source import TextSource
 from tripeaks_cli.errors import TripeaksError, file_errors

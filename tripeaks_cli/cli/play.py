@@ -66,7 +66,7 @@ def command(
     from contextlib import closing
     from functools import partial
 
-    from tripeaks_cli.boards.source import RangeSource
+    from tripeaks_cli.boards.range_source import RangeSource
     from tripeaks_cli.cli.resume import resume_command
     from tripeaks_cli.play.pipe import play_piped
     from tripeaks_cli.play.playlist import playlist

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import asdict, replace
 
-from tripeaks_cli.boards.source import RangeSource, Source
+from tripeaks_cli.boards.range_source import RangeSource
+from tripeaks_cli.boards.source import Source
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.game.cards import spell
 from tripeaks_cli.game.choice import flag

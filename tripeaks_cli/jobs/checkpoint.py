@@ -13,7 +13,8 @@ import numpy as np
 
 from tripeaks_cli.analysis.tally import Tally
 from tripeaks_cli.boards.number_set import NumberSet
-from tripeaks_cli.boards.source import RangeSource, Source
+from tripeaks_cli.boards.range_source import RangeSource
+from tripeaks_cli.boards.source import Source
 from tripeaks_cli.catalogue.settings import changed_settings
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import published

@@ -25,7 +25,7 @@ class Shown(NamedTuple):
     @property
     def heading(self) -> str:
         position = self.position
-        progress = f", after {position.moves} moves (score {position.score})"
+        progress = f", after {counted(position.moves, 'move')} (score {position.score})"
         return f"Board {self.number}: {position.variant}{progress * bool(position.moves)}"
 
     def to_json(self) -> dict[str, Any]:

@@ -93,10 +93,11 @@ def _visit(
     arrived, columns = registers(slots), registers(lanes.column_bytes)
     here = entering
     for arrival in range(arrivals):
-        take = np.uint64(graph.first_in[node]) + np.uint64(arrival)
-        reach = load(slots, graph.in_slot[take])
+        # Unsigned, so that numba adds no check for a negative index.
+        take_in = np.uint64(graph.first_in[node]) + np.uint64(arrival)
+        reach = load(slots, graph.in_slot[take_in])
         store(arrived, arrival, reach)
-        columns[arrival] = lanes.column_bytes[graph.in_spot[take]]
+        columns[arrival] = lanes.column_bytes[graph.in_spot[take_in]]
         here = maximum(here, reach)
     stock = clamped_minus(here, filled(slots, 1))
 
