@@ -52,8 +52,12 @@ class Options(TypedDict, total=False):
 def _open(
     boards: Boards, options: Options, scheduler: str | None = None, *, positions: bool = False
 ) -> tuple[Source, Workers]:
-    workers = Workers(options.get("jobs"), scheduler, options.get("progress", False))
+    workers = _workers(options, scheduler)
     return open_boards(boards, _board_options(options), positions=positions), workers
+
+
+def _workers(options: Options, scheduler: str | None = None) -> Workers:
+    return Workers(options.get("jobs"), scheduler, options.get("progress", False))
 
 
 def _board_options(options: Options) -> BoardOptions:
@@ -199,6 +203,24 @@ def stats(
     return counting.stats(
         source, workers, checkpoint=checkpoint, plot=plot, force=force, rate_only=rate_only
     ).to_json()
+
+
+@checked(output=PATH.or_none())
+def levels(
+    plan: "PathLike | pd.DataFrame",
+    output: PathLike | None = None,
+    *,
+    seed: int = 0,
+    plot: PathLike | None = None,
+    force: bool = False,
+    **options: Unpack[Options],
+) -> dict[str, Any]:
+    """Make a deal to order for each row of a plan. Returns the summary, with the whole `pack`."""
+    from tripeaks_cli.jobs.levels import levels as make_levels
+
+    rules, workers = _board_options(options), _workers(options)
+    made = make_levels(plan, output, rules, workers, seed=seed, plot=plot, force=force)
+    return made.to_json() | {"pack": made.pack}
 
 
 @checked(output=PATH.or_none())

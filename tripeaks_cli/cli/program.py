@@ -15,6 +15,7 @@ from tripeaks_cli.cli import (
     export,
     games,
     generate,
+    levels,
     play,
     records,
     show,
@@ -28,7 +29,7 @@ from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.version import __version__
 
 _COMPLETION_VARIABLE = "_TRIPEAKS_COMPLETE"
-_MAY_BE_PATHS = ("boards", "exclude", "output", "plot", "checkpoint", "game")
+_MAY_BE_PATHS = ("boards", "plan", "exclude", "output", "plot", "checkpoint", "game")
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -49,7 +50,7 @@ def program() -> None:
 
 
 _BOARD_COMMANDS = (generate, verify, stats, show, solve, advise, export, simulate)
-for _module in (*_BOARD_COMMANDS, play, records, games):
+for _module in (*_BOARD_COMMANDS, play, records, games, levels):
     program.add_command(_module.command)
 
 
