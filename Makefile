@@ -7,7 +7,7 @@ NOTEBOOKS := notebooks/solvability.ipynb notebooks/advice.ipynb
 PEERS := $(if $(BLACK_HOLE_SOLVER),--black-hole-solver "$(BLACK_HOLE_SOLVER)") \
          $(if $(SOLITAIRE_PLAYER),--solitaire-player "$(SOLITAIRE_PLAYER)")
 
-.PHONY: catalogue test lint bench bench-scale notebooks notebooks-check data
+.PHONY: catalogue test lint bench bench-scale bench-levels notebooks notebooks-check data
 
 catalogue: .venv/installed
 	mkdir -p build
@@ -32,6 +32,9 @@ build/release-1:
 
 bench-scale: .venv/installed
 	$(BIN)/python benchmarks/scale.py
+
+bench-levels: .venv/installed
+	$(BIN)/python benchmarks/levels.py
 
 notebooks: .venv/installed-dev
 	$(BIN)/jupyter-execute --inplace $(NOTEBOOKS)

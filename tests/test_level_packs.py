@@ -86,7 +86,7 @@ def backwards(cards):
         (1, "near_miss", lambda rate: rate + 0.001, "near_miss is"),
         (1, "spare", lambda spare: spare + 1, "spare is"),
         (1, "chain", lambda chain: chain - 1, "chain is"),
-        (1, "seed", lambda seed: seed + 1, "win_rate is"),
+        (3, "seed", lambda seed: seed + 1, "win_rate is"),
         (1, "player", lambda _: "nobody", "unknown player"),
         (1, "win_rate_max", lambda _: 0.5, "met is true, but win_rate"),
         (1, "chain_max", lambda _: 1, "met is true, but chain"),

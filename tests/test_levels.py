@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from support import opening, random_variant
+from support import GAMES, opening, random_variant
 
 import tripeaks_cli
 from tripeaks_cli.game.choice import choose_variant
@@ -77,11 +77,12 @@ def test_impossible_rows_are_named_and_cost_no_other(cli):
 @pytest.mark.parametrize("effort", [1, None])
 def test_a_searched_game(cli, effort):
     """With no effort to speak of, the solution is a player's own win."""
-    made = make("game,player,win_rate\nall-in-a-row,greedy,30%\n", output="p.json", effort=effort)
+    game, spare = GAMES / "ridge.toml", "" if effort else "8"
+    made = make(f"win_rate,spare_min\n50%,{spare}\n", output="p.json", game=game, effort=effort)
     (level,) = made["pack"]["levels"]
-    assert level["met"] and (level["waste"], level["chain"], level["stock"]) == ("", -1, [])
-    start = opening(choose_variant("all-in-a-row"), level["deal"])
-    assert after(start, level["solution"]).status == "won"
+    end = after(opening(choose_variant(game), level["deal"]), level["solution"])
+    assert level["met"] and level["chain"] == -1
+    assert end.status == "won" and len(end.stock) == level["spare"] >= int(spare or 0)
     cli("verify p.json")
 
 

@@ -34,6 +34,7 @@ def test_a_plain_plan():
         PLAIN.replace(",", ";").replace(".", ",").replace("\n", "\r\n").encode("cp1252"),
         PLAIN.replace(",", "\t").encode("utf-16"),
         PLAIN.replace("\n", "\r").encode("utf-8-sig"),
+        f"```csv\n{PLAIN}```\n",
         f"sep=,\nLevels,,\nGame,of the year\n\n{PLAIN},,,,,\n\n",
         "Level, GAME, Stock, Win Rate, NEAR-MISS-MIN, note,\n"
         '007, Golf, 12.0, 60 %, "12,5%", Käse,\n,,\n8',
@@ -58,6 +59,11 @@ def test_defaults():
     assert (first.name, second.name) == ("1", "2")
     assert (first.targets, second.targets) == (Targets(0.93, 1), Targets(0, 0.07))
     assert (first.variant.name, first.variant.stock_size, first.variant.wrap) == ("golf", 9, True)
+
+
+def test_a_footnote_is_not_silently_a_level(caplog):
+    assert len(orders("level,stock\n1,5\nSee the wiki\n")) == 2
+    assert "row 3, with only 'See the wiki'" in caplog.text
 
 
 def test_game_files_lie_beside_the_plan():

@@ -96,6 +96,7 @@ class _Plan:
             more = [f"and {len(errors) - _MOST_ERRORS:,} more rows"] * (len(errors) > _MOST_ERRORS)
             raise TripeaksError("\n".join(errors[:_MOST_ERRORS] + more))
         self._note_other_columns()
+        self._note_lone_cells()
         return orders
 
     def _note_other_columns(self) -> None:
@@ -104,6 +105,16 @@ class _Plan:
         for index, heading in enumerate(self._headings):
             if not heading and any(any(row.cells[index : index + 1]) for row in self._rows):
                 _log.warning("Column %s has no name, and is left out.", index + 1)
+
+    def _note_lone_cells(self) -> None:
+        """A subheading or a footnote cannot be told from a level that has only a name."""
+        lone = [row for row in self._rows if row.cells[0] and not any(row.cells[1:])]
+        if self._known.get("level") == 0 or 0 not in self._known.values():
+            for row in lone[:_MOST_ERRORS] if len(lone) < len(self._rows) else ():
+                cell = columns.shown(row.cells[0])
+                _log.warning(
+                    "Taking %s, with only %s, for a level with no targets.", row.place, cell
+                )
 
     def _order(self, row: Row, count: int) -> Order:
         width = len(self._headings)

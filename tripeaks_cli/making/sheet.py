@@ -60,7 +60,8 @@ def _decoded(encoded: bytes) -> str:
         text = encoded.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")
     if "\0" in text:
         raise TripeaksError("this is a binary file: save the plan as CSV")
-    return text.rstrip("\x1a")
+    # DOS ends a file with Ctrl+Z, and a pasted table may keep its Markdown fence.
+    return re.sub(r"(?m)^```\w*(?=\r?$)", "", text.rstrip("\x1a"))
 
 
 def _rows(text: str, delimiter: str) -> Iterator[Row]:
