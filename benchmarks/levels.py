@@ -17,7 +17,7 @@ from tripeaks_cli.options import STRATEGIES, BoardOptions
 
 PLAN = Path(__file__).parent.parent / "data" / "campaign.csv"
 PLAYS, OTHER_SEED, SLACK = 4000, 987_654_321, 0.02
-OTHER_PLAYERS = ("greedy", "uncover", "even")
+OTHER_PLAYERS = ("greedy", "uncover", "even", "dig")
 IMPOSSIBLE = {"level": "impossible", "stock": "3", "win_rate": "90%", "chain_max": "2"}
 
 
