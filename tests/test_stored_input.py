@@ -59,7 +59,6 @@ def test_an_index_that_no_longer_fits_its_rows(refused, rows):
         ("mean_left", 29.0),
         ("grader", 0),
         ("difficulty", "ea\u202esy"),
-        ("solution", "7H\x7f"),
     ],
 )
 @pytest.mark.parametrize("form", ["parquet", "csv"])
@@ -68,6 +67,15 @@ def test_an_impossible_fact(cli, refused, rows, form, column, value):
     for command in ("stats", "export --format json"):
         assert f"board 1007: {column} is" in refused(f"{command} c.{form}")
     assert {fault["number"] for fault in tripeaks_cli.verify(f"c.{form}")["faults"]} == {1007}
+
+
+def test_a_control_character_in_a_solution(refused, rows):
+    spoilt = changed(rows, "solution", "7H\x7f")
+    spoilt.to_parquet("c.parquet")
+    spoilt.to_csv("c.csv", index=False)
+    assert "board 1007: solution is 7H\\x7f" in refused("stats c.parquet")
+    assert {fault["number"] for fault in tripeaks_cli.verify("c.parquet")["faults"]} == {1007}
+    assert "line 8: solution holds '\\x7f'" in refused("verify c.csv")
 
 
 @pytest.mark.parametrize("rate", [float("inf"), float("-inf"), -0.5])
@@ -116,9 +124,9 @@ def test_escape_codes_never_reach_the_terminal(cli, rows, column, row):
 
 
 def test_escape_codes_in_json_lines(cli, rows):
-    for column, status in (("difficulty", 1), ("solution", 1), ("game", 2)):
+    for column in ("difficulty", "solution", "game"):
         changed(rows, column, ESCAPE).to_json("c.jsonl", orient="records", lines=True)
-        shown = cli("verify c.jsonl", status=status)
+        shown = cli("verify c.jsonl", status=2)
         assert "\\x1b" in shown.out + shown.err
         assert_plain(*shown[1:])
 

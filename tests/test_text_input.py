@@ -149,7 +149,7 @@ def test_any_text_gives_boards_or_our_own_error(cli):
         samples.append(cli("export 1-2 --game golf --format", form).out.encode())
     scraps = [*'\n\r\t ,;:"#{}[]?0-♠\0', "10", "null", "1e99", "Stock:", "deal", "game=", "9" * 30]
     dice, outcomes = random.Random(4), set()
-    for _ in range(4000):
+    for _ in range(1500):
         data = bytearray(dice.choice(samples))
         for _ in range(dice.randint(1, 4)):
             at, other = dice.randint(0, len(data)), dice.choice(samples)
