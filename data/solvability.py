@@ -1,6 +1,6 @@
 """Rebuild solvability.csv: the share of first shuffles that can be cleared, for each game.
 
-It takes about an hour of one core. Counts are kept in build/solvability/, so a stopped run resumes.
+It takes half an hour of one core. Counts are kept in build/solvability/, so a stopped run resumes.
 """
 
 from pathlib import Path

@@ -198,6 +198,19 @@ def test_grades_of_other_games_are_their_own_quartiles():
     assert usual.difficulty.equals(microsoft.difficulty)
 
 
+def test_ties_leave_no_grade_empty():
+    grades = tripeaks_cli.load("1-600", game="hill", extras="difficulty").difficulty
+    assert grades.value_counts().min() > 10 and grades.nunique() == 4
+
+
+def test_excluded_text_is_of_the_game_that_a_catalogue_carries(cli):
+    rows = tripeaks_cli.load("1-6", game=GAMES / "crown.toml")
+    rows.to_parquet("c.parquet")
+    cli("export c.parquet --limit 2 -o used.csv")
+    for used in ("used.csv", rows.deal[:2], rows[["deal"]][:2]):
+        assert tripeaks_cli.export("c.parquet", "new.txt", exclude=used, force=True)["boards"] == 4
+
+
 def test_twin_cards_are_told_apart_by_their_spot(cli, refused):
     Path("twins.toml").write_text('decks = 2\nstock = 1\nrows = ["# # #"]')
     solve = ("solve --game twins.toml --json", "7H 7H 8S 6C KD")

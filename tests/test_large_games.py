@@ -43,13 +43,21 @@ def test_a_board_does_not_depend_on_the_effort(weak):
     assert some.loc[~decided, ["min_draws", "min_left", "solution"]].isna().all(axis=None)
 
 
-def test_verify_faults_provisional_rows_with_the_stored_effort(cli, refused, weak):
+def test_verify_faults_provisional_rows_with_the_stored_effort(cli, weak):
     faults = cli("verify c.parquet --allow-unsolvable --json", status=1).json()["faults"]
     assert [(f["number"], f["problem"][:9]) for f in faults] == [(n, "undecided") for n in weak]
-    assert "--effort 9 contradicts" in refused("verify c.parquet --effort 9")
     cli("export c.parquet --solvable -o sound.parquet")
     assert cli("verify sound.parquet --json").json()["boards"] == 40 - len(weak)
     assert "provisional" in cli("export c.parquet").err
+
+
+@pytest.mark.parametrize("output", ["better.parquet", "better/"])
+def test_more_effort_settles_a_catalogue(cli, weak, output):
+    assert "undecided" in cli("simulate c.parquet --strategy greedy").err
+    for _ in range(1 + output.endswith("/")):
+        cli("generate c.parquet --effort 500,000 -o", output)
+    assert tripeaks_cli.load(output).equals(tripeaks_cli.load("1-40", game=FIELD, effort=500_000))
+    assert cli("show c.parquet --effort 500000").out == cli("show", output).out
 
 
 def test_verify_takes_no_stored_verdict_on_trust(cli, weak):
@@ -102,6 +110,7 @@ def test_solve_proves_the_fewest_draws(cli):
     "words",
     [
         "solve 1 --goal score",
+        "export 1-9 --min-draws 0-3",
         "solve 1 --goal rank --rank K",
         "generate 1-9 --with optima -o c.parquet",
         "export 1 --format csv --columns best_chain",

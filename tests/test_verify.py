@@ -119,3 +119,12 @@ def test_numbers_without_their_numbering(cli):
     assert "not checked against" not in cli("verify some.csv --numbering native").err
     assert "counted as they stand" in cli("stats some.csv").err
     assert cli("stats some.csv --numbering native").out == cli("stats 1-40 --game golf").out
+
+
+def test_numbers_without_their_redeals(cli):
+    rows = tripeaks_cli.load("1-20")[["number", "game", "deal"]]
+    rows.to_csv("right.csv", index=False)
+    rows.assign(number=rows.number + 500).to_csv("wrong.csv", index=False)
+    assert "not checked against their numbers" in cli("verify wrong.csv").err
+    assert "not this number's" in cli("verify wrong.csv --numbering native", status=1).out
+    assert "not checked against" not in cli("verify right.csv --numbering native").err

@@ -11,6 +11,7 @@ from tripeaks_cli.files import PathLike
 
 if TYPE_CHECKING:
     from tripeaks_cli.game.choice import GameChoice
+    from tripeaks_cli.game.variant import Variant
 
 GRADES = ("easy", "medium", "hard", "expert")
 EXPORT_FORMATS = ("line", "csv", "json", "jsonl", "pysol", "solvitaire", "parquet", "pack")
@@ -46,7 +47,7 @@ def names_of(what: str, given: str | Iterable[str], known: Collection[str]) -> l
 class BoardOptions:
     """The flags that go with BOARDS. None means not given."""
 
-    game: PathLike | None = None
+    game: "PathLike | Variant | None" = None
     wrap: bool | None = None
     queens_on_kings: bool | None = None
     numbering: str | None = None

@@ -73,6 +73,12 @@ def _steps(variant: Variant) -> list[int]:
     origin = Origin(variant, Numbering.NATIVE, raw=False, effort=_SEARCH_EFFORT)
     with located("grades rank a board among its game's numbered boards"):
         deals = first_solvable(origin, numbers, Detail.VERDICT).deals
-    hardness = np.sort(_hardness(_play(variant, deals)))
-    # A board that ties with a quartile stays in the easier grade.
-    return [int(hardness[len(hardness) * quarter // 4 - 1]) + 1 for quarter in (1, 2, 3)]
+    hardness, steps = np.sort(_hardness(_play(variant, deals))), [0]
+    for quarter in (1, 2, 3):
+        # A board that ties with a quartile stays in the easier grade. Where such ties would leave
+        # a grade empty, the boards that remain are shared among the grades that remain.
+        last, rest = hardness[len(hardness) * quarter // 4 - 1], hardness[hardness >= steps[-1]]
+        if last < steps[-1]:
+            last = rest[(len(rest) - 1) // (5 - quarter)] if len(rest) else steps[-1]
+        steps.append(int(last) + 1)
+    return steps[1:]

@@ -61,16 +61,7 @@ def _quietly() -> Iterator[None]:
 
 
 def _by_rules_of(source: Source, argument: Any, options: BoardOptions) -> Source:
-    variant, options = source.origin.variant, replace(options, raw=None, effort=None)
-    if variant.built_in:
-        options = replace(
-            options,
-            game=variant.name,
-            wrap=variant.wrap,
-            queens_on_kings=variant.queens_on_kings,
-            stock=variant.stock_size,
-            scoring=variant.scoring.name,
-        )
+    options = replace(options, game=source.origin.variant, raw=None, effort=None)
     if not isinstance(argument, Numbers):
         options = replace(options, numbering=None)
     elif source.origin.numbering is Numbering.PYSOLFC:

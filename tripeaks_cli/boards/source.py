@@ -32,13 +32,18 @@ class Source(ABC):
     misfits: tuple[str, ...] = ()  # for a folder, what shows that it is not one catalogue
     mislabelled = ""  # for a file whose rows contradict its metadata, a message that says so
     claim: Claim | None = None
+    outdated: tuple[str, ...] = ()  # the columns that were stored with another effort
 
     def _settle_origin(self, options: BoardOptions, stated: Mapping[str, Any]) -> None:
         """For stored boards, once `name` and `stored` are known."""
         self.origin = stored_origin(options, stated, self.name, self.stored)
-        self.claim = Claim(
-            Numbering(stated.get("numbering", self.origin.numbering)), stated.get("raw")
-        )
+        numbering = stated.get("numbering", options.numbering or self.origin.numbering)
+        self.claim = Claim(Numbering(numbering), stated.get("raw"))
+        effort = self.origin.effort
+        if self.origin.may_be_undecided and stated.get("effort", effort) != effort:
+            # Another effort may also prove a provisional shuffle unsolvable.
+            dealt = ("redeals", "deal") if self.origin.redeals_unsolvable else ()
+            self.outdated = (*FACTS, *dealt)
 
     @abstractmethod
     def chunks(self) -> Iterator[Batch]:
@@ -96,7 +101,7 @@ class Source(ABC):
 
     @property
     def is_catalogue(self) -> bool:
-        return are_catalogue_rows(self.stored)
+        return are_catalogue_rows(self.stored) and not any(part.outdated for part in self.parts)
 
     @property
     def is_typed(self) -> bool:
@@ -123,6 +128,7 @@ class Source(ABC):
         for chunk in self.chunks():
             for fault in chunk.unreadable:
                 raise self._error(fault)
+            chunk = chunk.without(self.outdated)
             if not (facts and self.is_catalogue):
                 chunk = chunk.without(FACTS)
             for row, problem in sorted(impossible_facts(chunk).items()):

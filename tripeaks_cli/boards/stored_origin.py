@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.game.choice import contradiction, flag, usual_variant
 from tripeaks_cli.game.files import BUILT_IN
-from tripeaks_cli.options import DEFAULT_EFFORT, BoardOptions, Numbering
+from tripeaks_cli.options import DEFAULT_EFFORT, MAX_EFFORT, BoardOptions, Numbering
 from tripeaks_cli.quoting import printable
 from tripeaks_cli.rows.columns import FORMAT_1_CONSTANTS
 from tripeaks_cli.rows.origin import Origin
@@ -31,23 +31,24 @@ def stored_origin(
     options: BoardOptions, stated: Mapping[str, Any], name: str, columns: Collection[str]
 ) -> Origin:
     """What stored boards say of themselves, filled in from the flags and checked by them."""
-    numbering = stated.get("numbering", options.numbering or Numbering.IMPORTED)
-    if numbering not in list(Numbering):
-        raise TripeaksError(f"{name}: unknown numbering {printable(repr(numbering), 40)}")
-    if not {"number", "redeals"} <= set(columns):
-        numbering = Numbering.IMPORTED  # nothing ties these deals to their shuffles any more
+    claimed = stated.get("numbering", options.numbering or Numbering.IMPORTED)
+    if claimed not in list(Numbering):
+        raise TripeaksError(f"{name}: unknown numbering {printable(repr(claimed), 40)}")
+    if options.numbering not in (None, claimed):
+        raise contradiction(flag("numbering", options.numbering), name, "numbering", claimed)
+    if options.numbering not in (None, Numbering.IMPORTED) and "number" not in columns:
+        raise TripeaksError(
+            f"--numbering {options.numbering} contradicts {name}, whose deals have no numbers"
+        )
+    # Without both columns, nothing ties these deals to their shuffles any more.
+    numbering = claimed if {"number", "redeals"} <= set(columns) else Numbering.IMPORTED
     # Only native boards are ever dealt again.
     raw = numbering != Numbering.NATIVE or stated.get("raw", bool(options.raw))
-    effort = stated.get("effort", options.effort or DEFAULT_EFFORT)
-    if effort < 1:
-        raise TripeaksError(f"{name}: effort is {effort}, but must be 1 or more")
-    for key, given, found in (
-        ("numbering", options.numbering, numbering),
-        ("raw", options.raw or None, raw),
-        ("effort", options.effort, effort),
-    ):
-        if given not in (None, found):
-            raise contradiction(flag(key, given), name, key, found)
+    if options.raw and not raw:
+        raise contradiction("--raw", name, "raw", raw)
+    effort = options.effort or stated.get("effort", DEFAULT_EFFORT)
+    if not 1 <= effort <= MAX_EFFORT:
+        raise TripeaksError(f"{name}: effort is {effort}, but must be from 1 to {MAX_EFFORT:,}")
 
     if are_catalogue_rows(columns):
         stated = _with_usual_rules(stated)

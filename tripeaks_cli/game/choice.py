@@ -9,7 +9,7 @@ from typing import Any
 
 from tripeaks_cli.errors import TripeaksError, located
 from tripeaks_cli.files import PathLike
-from tripeaks_cli.game.definition import variant_of
+from tripeaks_cli.game.definition import definition_of, variant_of
 from tripeaks_cli.game.files import (
     BUILT_IN,
     DEFAULT_GAME,
@@ -36,13 +36,17 @@ class GameChoice:
 
     def __init__(
         self,
-        game: PathLike | None = None,
+        game: PathLike | Variant | None = None,
         wrap: bool | None = None,
         queens_on_kings: bool | None = None,
         stock: int | None = None,
         scoring: str | None = None,
     ) -> None:
-        self._game, self._file = game, None if game is None else game_file(game)
+        if isinstance(game, Variant):
+            self._game: object = game.name
+            self._file: GameFile | None = GameFile(definition_of(game))
+        else:
+            self._game, self._file = game, None if game is None else game_file(game)
         given = zip(_OVERRIDES, (wrap, queens_on_kings, stock, scoring), strict=True)
         self._rules = {name: value for name, value in given if value is not None}
         if scoring is not None:
@@ -100,7 +104,7 @@ class GameChoice:
         raise contradiction(f"--game {self._game}", place, "game", which)
 
 
-def choose_variant(game: PathLike | None = None, **rules: Any) -> Variant:
+def choose_variant(game: PathLike | Variant | None = None, **rules: Any) -> Variant:
     """A game by its name or path, with any of `wrap`, `queens_on_kings`, `stock` and `scoring`."""
     return GameChoice(game, **rules).variant()
 

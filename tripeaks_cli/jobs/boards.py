@@ -48,7 +48,7 @@ def refuse_provisional(batch: Batch) -> None:
         raise TripeaksError(
             f"board {number} is undecided: its shuffle was neither solved nor proved unsolvable "
             f"with --effort {batch.origin.effort}. Give a larger --effort, "
-            "or --raw for its first shuffle"
+            "or that number with --raw for its first shuffle"
         )
 
 

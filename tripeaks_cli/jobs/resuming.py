@@ -20,7 +20,8 @@ class PartCheck:
     def __init__(self, source: Source, names: Sequence[str]) -> None:
         self._source, self._names = source, names
         # What a part copies from the input, besides the deals that the settings have a digest of.
-        copies_redeals = "redeals" in source.stored and source.origin.numbering is Numbering.NATIVE
+        has_redeals = all("redeals" in {*p.stored} - {*p.outdated} for p in source.parts)
+        copies_redeals = has_redeals and source.origin.numbering is Numbering.NATIVE
         self._copied = ["number", "redeals"] if copies_redeals else ["number"]
         self._row: int | None = None
         self._batches: Iterator[Batch] = iter(())

@@ -21,6 +21,7 @@ from tripeaks_cli.options import GRADES, names_of
 from tripeaks_cli.rows.batch import Batch, column_of
 from tripeaks_cli.rows.columns import VERDICT
 from tripeaks_cli.rows.origin import Origin
+from tripeaks_cli.solver.engine import require_swept
 
 _KEY, _ROW = "key", "row"  # columns for sampling that never leave this module
 _PIECE = 8192
@@ -106,6 +107,8 @@ class Selection:
         self._task = partial(_matching, chosen, tuple(names))
         for origin in source.origins:
             check_provable(origin, names)
+            if chosen.min_draws:
+                require_swept(origin.variant, "the fewest draws of every board")
         scanned = source.total if chosen.columns or chosen.without else chosen.asked or source.total
         wanted = [*names, *chosen.columns]
         self._size = min(batch_size(runner, origin, scanned, wanted) for origin in source.origins)

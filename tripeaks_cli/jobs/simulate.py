@@ -1,5 +1,6 @@
 """Let players that cannot see hidden cards play the same boards, and compare them."""
 
+import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -14,12 +15,15 @@ from tripeaks_cli.boards.source import Source
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import PathLike, published
 from tripeaks_cli.game.variant import Variant
+from tripeaks_cli.jobs.boards import provisional_numbers
 from tripeaks_cli.jobs.facts import batch_size_for, complete
 from tripeaks_cli.jobs.play_rows import Write, rows_file, rows_of
 from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.options import MAX_PLAYS, QUICK_STRATEGIES, STRATEGIES, Strategy, names_of
 from tripeaks_cli.rows.batch import Batch
 from tripeaks_cli.rows.columns import Columns
+
+_log = logging.getLogger(__name__)
 
 
 class Contestant(Protocol):
@@ -108,16 +112,25 @@ def _played(
     with workers.start() as runner:
         batches = source.batches(batch_size_for(runner, source, more=seconds))
         runner.track(source.total)
-        for totals, rows in runner.map(task, batches):
+        provisional = 0
+        for totals, rows, undecided in runner.map(task, batches):
             if write is not None:
                 write(rows)
+            provisional += undecided
             yield totals
+    if provisional:
+        _log.warning(
+            "%s of the deals played are undecided, and so may not be their numbers' boards: "
+            "give a larger --effort.",
+            f"{provisional:,}",
+        )
 
 
 def _play(
     players: list[Contestant], plays: int, seed: int, with_rows: bool, batch: Batch
-) -> tuple[Totals, Columns]:
+) -> tuple[Totals, Columns, int]:
+    """The totals, the rows if wanted, and how many of the boards are provisional."""
     batch = complete(batch, ())
     outcomes = [player.play(batch, plays, seed) for player in players]
     rows = rows_of(batch.columns["number"], _names(players), outcomes, plays) if with_rows else {}
-    return Totals.of(outcomes, plays), rows
+    return Totals.of(outcomes, plays), rows, len(provisional_numbers(batch))

@@ -112,7 +112,7 @@ def _warn_if_untied(source: Source, origin: Origin) -> bool:
         lacking, advice = "numbering", " (see --numbering)"
     else:
         return False
-    if "redeals" in source.stored or lacking == "number":
+    if {"number", "redeals"} & set(source.stored) or lacking == "number":
         _log.warning(
             "%s has no %s column, so its deals are not checked against their numbers%s.",
             source.name,

@@ -4,6 +4,7 @@ import math
 import textwrap
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from enum import Enum
 from functools import cache
 from typing import BinaryIO, NamedTuple
@@ -139,7 +140,10 @@ def _side_by_side(layout: Layout) -> float:
 
 def _degrees(spot: Spot) -> float:
     rotation = dict(spot.extra).get("rotation")
-    return rotation % 360 if isinstance(rotation, int | float) else 0
+    with suppress(TypeError, ValueError, OverflowError):  # a level pack keeps it as text
+        if math.isfinite(degrees := float(rotation or 0)):
+            return degrees % 360
+    return 0
 
 
 def _bounds(cards: list[Placed]) -> tuple[float, float, float, float]:

@@ -9,7 +9,8 @@ import numpy as np
 
 Kept = TypeVar("Kept")
 
-_SHARED_BYTES, _THREAD_BYTES = 300_000_000, 150_000_000
+# Room for the largest swept game with its thin graphs.
+_SHARED_BYTES, _THREAD_BYTES = 450_000_000, 250_000_000
 
 
 class _Store:
