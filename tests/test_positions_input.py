@@ -300,3 +300,48 @@ def test_cards_on_the_command_line(cli):
     assert cli(f"show --json {position}").json()["deal"] == position
     assert all(map(looks_like_cards, ["-- 7H 8S", "7H8S9C", "A 2 3", DEAL.replace("TS", "XY")]))
     assert not any(map(looks_like_cards, ["7h", "boards.txt", "a/b", "data", "my boards", "2024"]))
+
+
+HIDDEN = "?? " * 18
+SUITED, BY_RANK = f"{HIDDEN}KH 4S AD QS TC 8S 9D 8C -- 9C", f"{HIDDEN}K 4 A Q 10 8 9 8 -- 9"
+
+
+@pytest.mark.parametrize(
+    "piles",
+    [
+        " Waste: 5S Stock: 22",
+        " Stock: 22 Waste: 5S",
+        "\nWaste: 5S\nStock:\n22",
+        "\nWaste: 5S\n22",
+        "\n5S\n22",
+        " Waste: 5S Stock (22):",
+        "\nWaste: 5S\nDeck: 22 cards",
+    ],
+)
+def test_a_counted_stock(cli, refused, piles):
+    assert cli("show - --json", stdin=SUITED + piles).json()["stock"] == ["??"] * 22
+    among_ranks = BY_RANK + piles.replace("5S", "5")
+    if "(" in piles or "cards" in piles:
+        assert cli("show - --json", stdin=among_ranks).json()["stock"] == ["??"] * 22
+    else:
+        for count in ("22", "7", "12"):
+            assert "may count the stock" in refused(
+                "show -", stdin=among_ranks.replace("22", count)
+            )
+
+
+def test_a_stock_is_not_taken_as_empty_in_silence(cli, refused):
+    piles = {"tableau": SUITED.split(), "waste": "5S"}
+    for text in (f"{SUITED} Waste: 5S", json.dumps(piles)):
+        assert "the stock is missing" in refused("solve - --goal reveal", stdin=text)
+    for text in (f"{SUITED} Waste: 5S Stock:", f"{SUITED} 5S"):
+        assert "taken as empty" in cli("show -", stdin=text).err
+    for text in (f"{SUITED} Waste: 5S Stock: empty", json.dumps(piles | {"stock": []})):
+        assert "taken as empty" not in cli("show -", stdin=text).err
+    assert "said to have 12" in refused("show -", stdin=f"{SUITED} Waste: 5S Stock (12): ? ? ?")
+
+
+@pytest.mark.parametrize("mark", ["*", ".", "--"])
+def test_marks_between_all_52_cards_only_separate(refused, mark):
+    text = rows(DEAL.split(), 3, 6, 9, 10, 23, 1).replace(" ", f" {mark} ")
+    assert "may be the waste or end the stock" in refused("advise -", stdin=text)

@@ -10,7 +10,10 @@ def counted(count: int, noun: str) -> str:
 
 def as_read(position: Position) -> str:
     """Enough of a typed board for its typist to see whether it was read in the right order."""
-    open_cards = spell(position.deal.tableau[spot] for spot in position.open_spots())
+    from_left = sorted(
+        position.open_spots(), key=lambda spot: position.variant.layout.spots[spot].x
+    )
+    open_cards = spell(position.deal.tableau[spot] for spot in from_left)
     waste = "none" if position.waste == NO_CARD else CARD_NAMES[position.waste]
     return (
         f"Read as: open cards {open_cards or 'none'}; waste {waste}; "

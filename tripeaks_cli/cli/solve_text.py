@@ -1,7 +1,7 @@
 """An answer of `solve`, in words."""
 
 from tripeaks_cli.analysis.wording import counted
-from tripeaks_cli.game.cards import CARD_NAMES, DRAW, NO_CARD, RANKS
+from tripeaks_cli.game.cards import CARD_NAMES, DRAW, NO_CARD, RANKS, UNKNOWN
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.jobs.goals import rank_taken, revealed_by
 from tripeaks_cli.jobs.solve import Answer
@@ -33,7 +33,8 @@ def _verdict(answer: Answer) -> str:
         least = f"leaves {counted(min_left, 'card')} or more" if min_left else "loses"
         return f"Unsolvable{here}: every line {least}."
     if unknown := answer.start.known.unknown_count:
-        return f"Undecided, with {counted(unknown, 'card')} unknown."
+        advice = " Only known cards are played: draw through the stock, and type it in."
+        return f"Undecided, with {counted(unknown, 'card')} unknown.{advice * (UNKNOWN in start.stock)}"
     return f"Undecided{here}: --effort {answer.origin.effort} found no win and no proof."
 
 

@@ -29,6 +29,7 @@ NO_MOVE = DRAW + 1  # pads rows of moves
 DECK_NAMES = tuple(rank + suit for rank in RANKS for suit in SUITS)
 CARD_BY_NAME = {name: card for card, name in enumerate((*DECK_NAMES, "WW"))}
 CARD_NAMES = {card: name for name, card in CARD_BY_NAME.items()} | {NO_CARD: "--", UNKNOWN: "??"}
+NUMBERED_RANKS = {"1": "A", "11": "J", "12": "Q", "13": "K"}
 SUIT_SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", SUITS * 2, "\ufe0e\ufe0f")
 
 

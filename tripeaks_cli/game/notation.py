@@ -4,7 +4,15 @@ import re
 from collections.abc import Iterable
 
 from tripeaks_cli.errors import IllegalMoveError, NotAMoveError
-from tripeaks_cli.game.cards import CARD_BY_NAME, CARD_NAMES, DRAW, RANKS, Move, plain_name
+from tripeaks_cli.game.cards import (
+    CARD_BY_NAME,
+    CARD_NAMES,
+    DRAW,
+    NUMBERED_RANKS,
+    RANKS,
+    Move,
+    plain_name,
+)
 from tripeaks_cli.game.position import Position
 
 _WITH_SPOT = re.compile(r"(.*)@(\d{1,3})", re.ASCII)
@@ -32,6 +40,7 @@ def parse_move(position: Position, word: str, *, ranks_alone: bool = False) -> M
     """The move that a word names. Whether the card fits is for `Position.play` to say."""
     with_spot = _WITH_SPOT.fullmatch(word)
     name = plain_name(with_spot[1] if with_spot else word)
+    name = NUMBERED_RANKS.get(name, name) if ranks_alone else name
     if name in ("D", "DRAW") and not with_spot:
         return DRAW
     names_a_card = name in CARD_BY_NAME or (ranks_alone and name in _RANK_NAMES)

@@ -102,6 +102,7 @@ def _dealt(
             variant.check_counts(variant.line(deal) + gone)
     else:
         position = Observation(variant, deal, gone).checked()
+        notes.append(_check_stock_is_given(position, board))
         if not (board.has_gaps or Pile.GONE in board.piles):
             position, note = _with_missing_as_gone(position, board, made_up_suits)
             notes.append(note)
@@ -115,6 +116,19 @@ def _is_whole(deal: Deal, variant: Variant) -> bool:
     has_its_waste = (deal.waste != NO_CARD) == variant.has_first_waste
     is_all_there = len(deal.stock) == variant.stock_size and NO_CARD not in cards
     return has_its_waste and is_all_there and UNKNOWN not in cards
+
+
+def _check_stock_is_given(position: Observation, board: TypedBoard) -> str:
+    """A stock left out by mistake would give a false proof. Returns a note, or nothing."""
+    is_given = position.deal.stock or board.piles.get(Pile.STOCK) or board.stock_count is not None
+    has_cards_for_one = position.unseen().total() > position.unknown_count
+    if is_given or not (position.variant.stock_size and has_cards_for_one):
+        return ""
+    if board.is_labelled and Pile.STOCK not in board.piles:
+        raise TripeaksError(
+            "the stock is missing: add `Stock: 12 cards`, its cards, or `Stock: empty`"
+        )
+    return "no stock is given, so it is taken as empty"
 
 
 def _with_missing_as_gone(

@@ -4,10 +4,9 @@ import re
 from collections import Counter
 
 from tripeaks_cli.boards.text.board import TypedBoard
-from tripeaks_cli.boards.text.spelling import NUMBERED_RANKS
 from tripeaks_cli.boards.text.tokens import GAP, NOT_A_CARD, UNSEEN, WILD, Token, has_suit
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.game.cards import DECK_NAMES, DECK_SIZE, RANKS, SUITS
+from tripeaks_cli.game.cards import DECK_NAMES, DECK_SIZE, NUMBERED_RANKS, RANKS, SUITS
 
 _COUNT_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight")
 _NEEDS_HEADER = "a table needs a header that names its deal column"

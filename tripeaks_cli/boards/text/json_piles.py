@@ -4,10 +4,9 @@ import re
 from typing import Any
 
 from tripeaks_cli.boards.text.entry import column_name
-from tripeaks_cli.boards.text.spelling import NUMBERED_RANKS
 from tripeaks_cli.boards.text.tokens import GAP, UNSEEN
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.game.cards import MAX_STOCK
+from tripeaks_cli.game.cards import MAX_STOCK, NUMBERED_RANKS
 from tripeaks_cli.rows.columns import CONSTANTS
 
 _LONGEST_CARD = 12  # characters: more is a deal
@@ -83,7 +82,8 @@ def _labelled(piles: dict[str, Any]) -> str:
     if "waste" in piles:
         lines.append(f"Waste: {_spelt('waste', piles['waste']) or GAP}")
     count = f"{len(stock)} cards: " if isinstance(stock, list) and len(stock) == 1 else ""
-    lines.append(f"Stock: {count}{_spelt('stock', stock)}")
+    if "stock" in piles:
+        lines.append(f"Stock: {count}{_spelt('stock', stock) or GAP}")
     if is_counted or "gone" in piles:
         lines.append(f"Gone: {_spelt('gone', piles.get('gone'))}")
     return "\n".join(lines)

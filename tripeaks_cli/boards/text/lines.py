@@ -32,7 +32,8 @@ _LABEL = re.compile(
     rf"\b({_LABELS})\b(?: pile| card)?(?:\s*\(\d+(?: cards)?\))?\s*[:=]?", re.I | re.A
 )
 _STOCK_COUNT = re.compile(
-    r"\b(?:stock|talon)(?: pile)?[\s:=(]+(\d{1,3}) +(?:cards?(?: left| remaining)?|left)\b\)?",
+    r"\b(?:stock|talon)(?: pile)?[\s:=(]+(\d{1,3})"
+    r"(?: +(?:cards?(?: left| remaining)?|left)\b\)?|\)(?=\s*[:=]))",
     re.I | re.A,
 )
 # "Row 2:", "Board #7:", "3.": these only count what follows.

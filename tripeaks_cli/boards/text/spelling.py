@@ -16,9 +16,7 @@ from tripeaks_cli.boards.text.tokens import (
     split_words,
     words_with_marks,
 )
-from tripeaks_cli.game.cards import RANKS, plain_name
-
-NUMBERED_RANKS = {"1": "A", "11": "J", "12": "Q", "13": "K"}
+from tripeaks_cli.game.cards import NUMBERED_RANKS, RANKS, plain_name
 
 _RANK_WORDS = "ace two three four five six seven eight nine ten jack queen king".split()  # noqa: SIM905
 _DASHES = "-\N{EN DASH}\N{EM DASH}"
@@ -39,6 +37,7 @@ _PHRASES = [
         (r"(?<!\S)##(?=\s*$|\s+\S{1,3}(?!\S))", UNSEEN),
         (r"^\s*(?:peaks\s*(?::|=|$)|board\s*:)", "Tableau: "),
         (r"^\s*(?:pile|draw|draw pile)\s*:", "Stock: "),
+        (r"^\s*deck\s*:(?=\s*\d{1,3} +cards?\b)", "Stock: "),
         (r"\bdraw(?:[_ ](?:cards|pile))?\s*=", "Stock: "),
         (r"\b(tableau|waste|stock|gone)_(?:cards?|pile)\b", r"\1"),
         (r"\b(waste|stock|talon|gone)[\s:=]+\(?(?:empty|none|nothing)\b", rf"\1: {GAP}"),

@@ -26,7 +26,7 @@ from tripeaks_cli.boards.text.settings import is_heading, read_comment, read_hea
 from tripeaks_cli.boards.text.spelling import ANY_SPELLING
 from tripeaks_cli.boards.text.tokens import GAP, NOT_A_CARD, UNSEEN, has_suit
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.game.cards import DECK_SIZE, RANKS
+from tripeaks_cli.game.cards import DECK_NAMES, DECK_SIZE, RANKS, SUITS
 
 _MAX_TITLE_LINES = 20
 _MAX_BOARD_TOKENS = 2000
@@ -90,6 +90,9 @@ class _TypedText:
                     return None
                 with suppress(TripeaksError):
                     return self._passed(passage, whole_deal(board, passage.stated, self._games))
+                if _is_one_deck(board) and (marked := _with_marks(board.lines)):
+                    # Then the marks only separate, and must not make two boards of it.
+                    return self._passed(passage, read_freely(marked, passage.stated, self._games))
                 return None
         return None
 
@@ -145,6 +148,17 @@ class _TypedText:
             notes = f"line {titles[0].number} was read as a title", entry.note
             return entry._replace(note="; ".join(filter(None, notes)))
         return entry
+
+
+def _is_one_deck(board: TypedBoard) -> bool:
+    names = sorted(token.name for token in board.tokens)
+    return names in (sorted(DECK_NAMES), sorted(RANKS * len(SUITS)))
+
+
+def _with_marks(lines: list[TypedLine]) -> list[TypedLine]:
+    """The lines in any spelling, if that finds marks such as `--` or `*` in them."""
+    free = [scan(line.number, line.text, ANY_SPELLING) for line in lines]
+    return free if any(t.name in (GAP, UNSEEN) for line in free for t in line.tokens) else []
 
 
 def _lists_gone_cards(number: int, text: str) -> bool:
