@@ -33,8 +33,10 @@ def _verdict(answer: Answer) -> str:
         least = f"leaves {counted(min_left, 'card')} or more" if min_left else "loses"
         return f"Unsolvable{here}: every line {least}."
     if unknown := answer.start.known.unknown_count:
-        advice = " Only known cards are played: draw through the stock, and type it in."
-        return f"Undecided, with {counted(unknown, 'card')} unknown.{advice * (UNKNOWN in start.stock)}"
+        text = f"Undecided, with {counted(unknown, 'card')} unknown."
+        if UNKNOWN in start.stock:
+            text += " Only known cards are played: draw through the stock, and type it in."
+        return text
     return f"Undecided{here}: --effort {answer.origin.effort} found no win and no proof."
 
 
