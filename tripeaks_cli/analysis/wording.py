@@ -1,14 +1,18 @@
 """The phrases that several commands share."""
 
+from typing import TYPE_CHECKING
+
 from tripeaks_cli.game.cards import CARD_NAMES, NO_CARD, spell
-from tripeaks_cli.game.position import Position
+
+if TYPE_CHECKING:
+    from tripeaks_cli.game.position import Position
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def as_read(position: Position) -> str:
+def as_read(position: "Position") -> str:
     """Enough of a typed board for its typist to see whether it was read in the right order."""
     from_left = sorted(
         position.open_spots(), key=lambda spot: position.variant.layout.spots[spot].x

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tripeaks_cli.analysis.wording import as_read, counted, percent
+from tripeaks_cli.analysis.wording import as_read
 from tripeaks_cli.cli.shared import (
     after_option,
     board_flags,
@@ -21,15 +21,10 @@ from tripeaks_cli.cli.shared import (
     worker_flags,
 )
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.game.cards import DRAW, UNKNOWN
-from tripeaks_cli.game.notation import spell_move
-from tripeaks_cli.game.position import Position
 from tripeaks_cli.options import DEFAULT_EFFORT, BoardOptions
 
 if TYPE_CHECKING:
-    from tripeaks_cli.analysis.advice.chances import MoveChance
     from tripeaks_cli.game.observation import Observation
-    from tripeaks_cli.jobs.advise import BoardAdvice
     from tripeaks_cli.jobs.runner import Workers
 
 
@@ -75,6 +70,7 @@ def command(
         return
     if not boards:
         raise click.UsageError("give BOARDS, or --follow to be asked for the cards")
+    from tripeaks_cli.cli.advise_text import advice_text
     from tripeaks_cli.jobs.advise import advise
 
     source = open_source(boards, options, positions=True)
@@ -89,7 +85,7 @@ def command(
         if as_json:
             print_json(answer.to_json())
         else:
-            print("\n" * bool(count) + _as_text(answer, read))
+            print("\n" * bool(count) + advice_text(answer, read))
 
 
 def _as_read(known: Observation, blind: bool) -> str:
@@ -108,7 +104,6 @@ def _follow(
         raise TripeaksError("--follow reads cards from standard input: give BOARDS another way")
     if not boards and after:
         raise click.UsageError("--after needs BOARDS")
-    from tripeaks_cli.game.choice import choose_variant
     from tripeaks_cli.game.observation import Observation
     from tripeaks_cli.jobs.advise import known_at
     from tripeaks_cli.jobs.boards import board_starts
@@ -116,9 +111,7 @@ def _follow(
 
     read = ""
     if not boards:
-        names = ("wrap", "queens_on_kings", "stock", "scoring")
-        rules = {name: getattr(options, name) for name in names}
-        known = Observation.undealt(choose_variant(options.game, **rules))
+        known = Observation.undealt(options.choice.variant())
     else:
         source = open_source(boards, options, positions=True)
         start, *more = islice(board_starts(source, workers, after), 2)
@@ -128,31 +121,3 @@ def _follow(
         read = _as_read(start.known, blind) if source.is_typed else ""
     print(*filter(None, [str(known.variant), read]), sep="\n")
     follow(known, seed, options.effort or DEFAULT_EFFORT, sys.stdin.buffer, sys.stdout)
-
-
-def _as_text(answer: BoardAdvice, read: str) -> str:
-    position = answer.known.position
-    lines = [f"Board {answer.start.number}: {position.variant}", read, _heading(answer)]
-    lines += [_row(position, move) for move in answer.advice.moves]
-    in_sight = [position.waste, *(position.deal.tableau[s] for s in position.open_spots())]
-    if UNKNOWN in in_sight:
-        lines.append(
-            "An open card or the waste card is unknown: type it in, as it may allow a take."
-        )
-    return "\n".join(filter(None, lines))
-
-
-def _heading(answer: BoardAdvice) -> str:
-    if not answer.advice.moves:
-        return "No move is left." if answer.known.position.tableau else "The board is cleared."
-    unknown = counted(answer.known.unknown_count, "card")
-    if answer.advice.exact:
-        return f"Exact chances of a win under best play, with {unknown} unknown:"
-    return f"Estimated chances of a win, with {unknown} unknown (best play wins more often):"
-
-
-def _row(position: Position, chance: MoveChance) -> str:
-    move, (low, high) = chance.move, chance.ci95
-    place = "draw" if move == DRAW else position.variant.layout.describe(move)
-    interval = f"  (95% interval {percent(low)} to {percent(high)})" * (low != high)
-    return f"  {spell_move(position, move):<6}{place:<16}{percent(chance.win_chance):>6}{interval}"

@@ -11,7 +11,6 @@ import click
 
 from tripeaks_cli.cli.shared import json_flag, print_json, rule_flags
 from tripeaks_cli.errors import TripeaksError, file_errors
-from tripeaks_cli.game.files import BUILT_IN
 from tripeaks_cli.options import BoardOptions
 
 if TYPE_CHECKING:
@@ -37,6 +36,7 @@ def command(name: str | None, as_json: bool, options: BoardOptions) -> None:
       tripeaks games golf --stock 12 --json > short-golf.json
     """
     from tripeaks_cli.game.choice import choose_variant
+    from tripeaks_cli.game.files import BUILT_IN
     from tripeaks_cli.play.overview import Summary, game_file_text, listing, overview
 
     if name is not None:
@@ -55,6 +55,7 @@ def command(name: str | None, as_json: bool, options: BoardOptions) -> None:
 
 def _variant(name: str, options: BoardOptions) -> Variant:
     from tripeaks_cli.boards.opening import open_boards
+    from tripeaks_cli.game.files import BUILT_IN
 
     if name.lower() not in BUILT_IN and _is_catalogue(name):
         return open_boards(Path(name), options).origin.variant

@@ -104,7 +104,7 @@ class GameChoice:
         raise contradiction(f"--game {self._game}", place, "game", which)
 
 
-def choose_variant(game: PathLike | Variant | None = None, **rules: Any) -> Variant:
+def choose_variant(game: PathLike | None = None, **rules: Any) -> Variant:
     """A game by its name or path, with any of `wrap`, `queens_on_kings`, `stock` and `scoring`."""
     return GameChoice(game, **rules).variant()
 
