@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tripeaks_cli.analysis.players.dealer import begin, choose
-from tripeaks_cli.analysis.players.planner import Plan, Planner, follow, make_plan, walk_to
+from tripeaks_cli.analysis.players.planner import Plan, Planner, follow, make_plan
+from tripeaks_cli.analysis.players.routes import walk_to
 from tripeaks_cli.analysis.players.view import Turn, View
 from tripeaks_cli.game.cards import Move
 from tripeaks_cli.game.layout import Bitboard
@@ -20,7 +21,7 @@ from tripeaks_cli.solver.inputs import Table
 from tripeaks_cli.solver.vectors import Array
 
 _FEW_CARDS = 12
-_STEPS_A_NODE = 2  # planning one takes about as long as so many of the scout's steps
+_STEPS_A_NODE = 2  # the work that planning one counts as
 
 
 class Follower(NamedTuple):

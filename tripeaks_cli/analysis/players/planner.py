@@ -9,16 +9,26 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tripeaks_cli.analysis.players.lanes import lane_sum, times, where_above
+from tripeaks_cli.analysis.players.routes import Routes, routes_of, walk_to
 from tripeaks_cli.analysis.players.view import CARD_RANKS, Turn, View, count_to_come
 from tripeaks_cli.game.cards import DRAW, MAX_SPOTS, RANK_CODES, UNKNOWN_RANK, WILD_RANK, Move
-from tripeaks_cli.game.layout import Bitboard, Layout
+from tripeaks_cli.game.layout import Bitboard
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.solver.bits import lowest, popcount, without_lowest
 from tripeaks_cli.solver.compiling import helper, inlined
-from tripeaks_cli.solver.graph import graph_of
 from tripeaks_cli.solver.inputs import Table
-from tripeaks_cli.solver.keeping import per_thread, shared
-from tripeaks_cli.solver.vectors import Array, Vectors, filled, load, maximum, store, vector_array
+from tripeaks_cli.solver.keeping import per_thread
+from tripeaks_cli.solver.vectors import (
+    Array,
+    Vec,
+    Vectors,
+    filled,
+    load,
+    maximum,
+    store,
+    vector_array,
+)
 
 # Whole numbers throughout, so that every processor makes the same choices.
 _WIN = 1 << 22
@@ -28,32 +38,14 @@ _MOST_WEIGHT = 2**31 // _WIN - RANK_CODES  # for all unseen cards, so that sums 
 _DRAWING = UNKNOWN_RANK  # the spare lane, which no card goes on
 # A plan for many cards is dear, and is kept until this many are gone; a small one, until a draw.
 _SMALL, _KEPT_FOR = 20, 5
-
-
-class Routes(NamedTuple):
-    """The solver's graph, read forwards: node `n` has takes `first[n]` to `first[n + 1] - 1`."""
-
-    tableau: Array
-    first: Array
-    spot: Array
-    target: Array
-
-
-def routes_of(layout: Layout) -> Routes:
-    def build() -> Routes:
-        graph = graph_of(layout)
-        targets = np.arange(len(graph.tableau), dtype=np.uint32).repeat(np.diff(graph.first_in))
-        by_source = np.argsort(graph.in_source.astype(np.int64) * MAX_SPOTS + graph.in_spot)
-        return Routes(graph.tableau, graph.first_out, graph.in_spot[by_source], targets[by_source])
-
-    return shared(("routes", layout.covered_by), build)
+_TRACED = 15  # from more cards, it is quicker to test every node than to trace the takes
 
 
 class Plan(NamedTuple):
     routes: Routes
     goes_on: Vectors  # [rank]: all ones in the lanes of the ranks that it goes on
     worth: Vectors  # [node]: a lane for each waste rank
-    weights: Array  # [rank]: how likely a draw is to bring it
+    weights: Array  # [rank]: how likely a draw is to bring it; also one vector
     reached: Array  # a bit for each node; all clear between plans
     nodes: Array  # those that the plan covers, in order
     work: Array  # one number: the nodes of all its plans
@@ -66,7 +58,7 @@ class Plan(NamedTuple):
         count = len(routes.tableau)
         worth = per_thread((purpose, count), lambda: vector_array(count, np.int32))
         reached, nodes = np.zeros(count // 64 + 1, np.int64), np.empty(count, np.uint32)
-        weights, work = np.zeros(RANK_CODES, np.int32), np.zeros(1, np.int64)
+        weights, work = vector_array(1, np.int32)[0], np.zeros(1, np.int64)
         return cls(routes, goes_on, worth, weights, reached, nodes, work)
 
 
@@ -99,17 +91,6 @@ class Planner(NamedTuple):
 
 
 @inlined
-def walk_to(routes: Routes, node: int, tableau: Bitboard) -> int:
-    """The node of a tableau, from one that leads to it."""
-    while routes.tableau[node] != tableau:
-        take = np.int64(routes.first[node])
-        while tableau >> routes.spot[take] & 1:
-            take += 1
-        node = int(np.int64(routes.target[take]))
-    return node
-
-
-@inlined
 def follow(
     plan: Plan, view: View, node: int, takes: Bitboard, may_draw: bool, values: Array
 ) -> Move:
@@ -135,17 +116,15 @@ def make_plan(plan: Plan, view: View, start: int, stock: int, may_draw: bool) ->
         node = plan.nodes[index]
         taking = filled(worth, 0)
         for take in range(routes.first[node], routes.first[node + 1]):
-            rank = view.ranks[routes.spot[take]]
+            rank = np.uint8(view.ranks[routes.spot[take]])  # an unsigned index is quicker
             after = filled(worth, worth[routes.target[take], rank])
             taking = maximum(taking, after & load(plan.goes_on, rank))
-        store(worth, node, taking)
-        drawing = _worth_of_drawing(plan, node, stock, total, 0)
+        drawing = _worth_of_drawing(plan, taking, stock, total, filled(worth, 0))
         if may_draw:
-            drawing = _worth_of_drawing(plan, node, stock, total, drawing)
-            store(worth, node, maximum(taking, filled(worth, drawing)))
+            drawing = _worth_of_drawing(plan, taking, stock, total, drawing)
+            store(worth, node, maximum(taking, drawing))
         else:
-            for lane in range(RANK_CODES):
-                worth[node, lane] = worth[node, lane] or drawing
+            store(worth, node, taking + where_above(filled(worth, 1), taking, drawing))
 
 
 @inlined
@@ -166,11 +145,12 @@ def _weigh_ranks(plan: Plan, view: View, stock: int) -> int:
 def _list_nodes(plan: Plan, start: int) -> int:
     """List the nodes that `start` leads to, itself first and the empty tableau last."""
     routes, reached, count = plan.routes, plan.reached, 0
-    if popcount(routes.tableau[start]) > _SMALL:
-        # So many follow that it is quicker to test every node than to trace the takes.
+    if popcount(routes.tableau[start]) > _TRACED:
+        gone = ~routes.tableau[start]
         for node in range(start, len(routes.tableau)):
-            plan.nodes[count] = node
-            count += not routes.tableau[node] & ~routes.tableau[start]
+            if not routes.tableau[np.uint64(node)] & gone:
+                plan.nodes[count] = node
+                count += 1
         return count
     reached[start >> 6] = 1 << (start & 63)
     for word in range(start >> 6, len(reached)):
@@ -186,11 +166,8 @@ def _list_nodes(plan: Plan, start: int) -> int:
 
 
 @inlined
-def _worth_of_drawing(plan: Plan, node: int, stock: int, total: int, floor: int) -> int:
-    """Of drawing until a take worth more than `floor` comes up. `worth` holds the takes'."""
-    gain = hits = np.int32(0)
-    for lane in range(RANK_CODES):
-        taking = plan.worth[node, lane]
-        hit = np.int32(plan.weights[lane] if taking > floor else 0)
-        gain, hits = np.int32(gain + hit * taking), np.int32(hits + hit)
-    return int(stock * gain // (_HASTE * total + stock * hits))
+def _worth_of_drawing(plan: Plan, taking: Vec, stock: int, total: int, floor: Vec) -> Vec:
+    """In every lane, that of drawing until a take worth more than `floor` comes up."""
+    hits = where_above(taking, floor, load(plan.weights, 0))
+    gain = lane_sum(times(hits, taking))
+    return filled(plan.worth, stock * gain // (_HASTE * total + stock * lane_sum(hits)))

@@ -10,16 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tripeaks_cli.analysis.players.dealer import Truth, gather_unseen, imagine
-from tripeaks_cli.analysis.players.view import (
-    Turn,
-    View,
-    after_draw,
-    after_take,
-    copy_view,
-    opened_by,
-    see,
-    unknown_spots,
-)
+from tripeaks_cli.analysis.players.view import Turn, View, opened_by, unknown_spots
 from tripeaks_cli.game.cards import DRAW, RANK_CODES, WILD_RANK, Move
 from tripeaks_cli.game.layout import Bitboard
 from tripeaks_cli.game.variant import Variant
@@ -48,7 +39,11 @@ class RolloutPlayer(NamedTuple):
     spot_merit: Array
     rank_merit: Array
     pool: Array  # the unseen ranks
-    imagined: View  # with every card filled in
+    imagined: Truth
+    # In the imagined deal, the bitboards of the cards that go on each:
+    on_rank: Array
+    on_spot: Array
+    on_draw: Array  # laid out as a view's stock
 
     @classmethod
     def of(cls, variant: Variant, may_draw: bool) -> "RolloutPlayer":
@@ -58,10 +53,11 @@ class RolloutPlayer(NamedTuple):
         rank_merit = np.array([_ONE_NEIGHBOUR * (sum(r[:WILD_RANK]) < 2) for r in variant.fits])
         rank_merit[WILD_RANK] = _WILD
         pool = np.zeros(len(variant.pack.shuffled), np.int64)
-        lengths = (layout.size, variant.stock_size, RANK_CODES, RANK_CODES)
-        imagined = View(*(np.zeros(length, np.int64) for length in lengths))
+        ranks, on_spot = np.zeros((2, layout.size), np.int64)
+        stock, on_draw = np.zeros((2, variant.stock_size), np.int64)
+        imagined = Truth(ranks, stock), np.zeros(RANK_CODES, np.int64), on_spot, on_draw
         win = 1 << (_HALVINGS_IF_LARGE if layout.size > _LARGE else _HALVINGS)
-        return cls(may_draw, win, values, totals, moves, spot_merit, rank_merit, pool, imagined)
+        return cls(may_draw, win, values, totals, moves, spot_merit, rank_merit, pool, *imagined)
 
     def begin(self) -> None:
         pass
@@ -83,19 +79,15 @@ def _race(
     player: RolloutPlayer, table: Table, view: View, turn: Turn, count: int, dice: Array
 ) -> Move:
     """The best of the first `count` moves."""
-    moves, totals, imagined = player.moves, player.totals, player.imagined
-    unseen, deals = gather_unseen(view, player.pool), 0
+    moves, totals = player.moves, player.totals
+    unseen, face_down, deals = gather_unseen(view, player.pool), unknown_spots(view), 0
     for move in range(DRAW + 1):
         totals[move] = 0
     for _ in range(_ROUNDS):
         steps = count * (popcount(turn.tableau) + turn.stock_count)
         for _ in range(max(_WORK // _ROUNDS // steps, _FEWEST_DEALS)):
-            copy_view(view, imagined)
-            imagine(view, turn, player.pool, unseen, dice, Truth(imagined.ranks, imagined.stock))
-            hidden = unknown_spots(view)
-            while hidden:
-                see(table, imagined, lowest(hidden), imagined.ranks[lowest(hidden)])
-                hidden = without_lowest(hidden)
+            imagine(view, turn, player.pool, unseen, dice, player.imagined)
+            _lay_out(player, table, view, turn, face_down)
             deals += 1
             for index in range(count):
                 left = _play_out(player, table, turn, moves[index])
@@ -121,41 +113,58 @@ def _extreme(totals: Array, moves: Array, count: int, sign: int) -> int:
 
 
 @inlined
-def _play_out(player: RolloutPlayer, table: Table, turn: Turn, move: Move) -> int:
-    """The cards left after `move` and quick play from there."""
-    ranks, stock, fitting, _ = player.imagined
-    while True:
-        if move == DRAW:
-            turn = after_draw(turn, stock[turn.stock_count - 1])
-        else:
-            turn = after_take(table, turn, move, ranks[move])
-        takes = turn.open_cards & fitting[turn.waste_rank]
-        while not takes:
-            if not turn.stock_count or not turn.tableau:
-                return int(popcount(turn.tableau))
-            turn = after_draw(turn, stock[turn.stock_count - 1])
-            takes = turn.open_cards & fitting[turn.waste_rank]
-        move = lowest(takes)
-        if without_lowest(takes):
-            best = 2 * _WILD
-            while takes:
-                spot = lowest(takes)
-                takes = without_lowest(takes)
-                merit = _merit(player, table, turn, spot)
-                if merit > best:
-                    move, best = spot, merit
+def _lay_out(
+    player: RolloutPlayer, table: Table, view: View, turn: Turn, face_down: Bitboard
+) -> None:
+    """Work out what goes on what in the imagined deal, once for all the moves."""
+    (ranks, stock), on_rank = player.imagined, player.on_rank
+    for rank in range(RANK_CODES):
+        on_rank[rank] = view.fitting[rank]
+    while face_down:
+        spot = lowest(face_down)
+        face_down = without_lowest(face_down)
+        goes_on = table.goes_on[ranks[spot]]
+        while goes_on:
+            on_rank[lowest(goes_on)] |= 1 << spot
+            goes_on = without_lowest(goes_on)
+    for spot in range(len(ranks)):
+        player.on_spot[spot] = on_rank[np.uint8(ranks[spot])]
+    for place in range(turn.stock_count):
+        player.on_draw[place] = on_rank[np.uint8(stock[place])]
 
 
 @inlined
-def _merit(player: RolloutPlayer, table: Table, turn: Turn, spot: int) -> int:
+def _play_out(player: RolloutPlayer, table: Table, turn: Turn, move: Move) -> int:
+    """The cards left after `move` and quick play from there."""
+    tableau, open_cards, _, stock_count = turn
+    takes = 0 if move == DRAW else 1 << move
+    while True:
+        while not takes:
+            if stock_count <= 0 or not tableau:
+                return int(popcount(tableau))
+            stock_count -= 1
+            takes = open_cards & player.on_draw[stock_count]
+        spot = lowest(takes)
+        if without_lowest(takes):
+            best = 2 * _WILD
+            while takes:
+                merit = _merit(player, table, tableau, open_cards, lowest(takes))
+                spot, best = lowest(takes) if merit > best else spot, max(merit, best)
+                takes = without_lowest(takes)
+        open_cards ^= 1 << spot | opened_by(table, tableau, spot)
+        tableau ^= 1 << spot
+        takes = open_cards & player.on_spot[spot]
+
+
+@inlined
+def _merit(
+    player: RolloutPlayer, table: Table, tableau: Bitboard, open_cards: Bitboard, spot: int
+) -> int:
     """How good a take looks, from open cards alone."""
-    ranks, _, fitting, _ = player.imagined
-    in_sight = turn.open_cards ^ 1 << spot
-    next_takes = in_sight & fitting[ranks[spot]]
-    merit = _OPENS * popcount(opened_by(table, turn.tableau, spot))
-    merit += player.spot_merit[spot] + player.rank_merit[ranks[spot]]
-    if next_takes:
-        second = lowest(next_takes)
-        in_sight ^= 1 << second
-        merit += _CONTINUES + _CONTINUES_TWICE * ((in_sight & fitting[ranks[second]]) != 0)
-    return int(merit)
+    in_sight = open_cards ^ 1 << spot
+    next_takes = in_sight & player.on_spot[spot]
+    second = lowest(next_takes or open_cards)  # any card will do for none, and spares a branch
+    third_takes = in_sight & ~(1 << second) & player.on_spot[second]
+    merit = _OPENS * popcount(opened_by(table, tableau, spot))
+    merit += player.spot_merit[spot] + player.rank_merit[np.uint8(player.imagined.ranks[spot])]
+    return int(merit + (next_takes != 0) * (_CONTINUES + _CONTINUES_TWICE * (third_takes != 0)))
