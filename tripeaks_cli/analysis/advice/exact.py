@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tripeaks_cli.analysis.advice.allowance import Allowance
-from tripeaks_cli.analysis.advice.memo import FORGOTTEN, Key, bucket_of, new_memo, recall, remember
+from tripeaks_cli.analysis.advice.ceiling import Supply, ceiling_for
+from tripeaks_cli.analysis.advice.memo import Key, bucket_of, new_memo, recall, remember
 from tripeaks_cli.analysis.players.view import (
     CARD_RANKS,
     Turn,
@@ -24,7 +25,7 @@ from tripeaks_cli.analysis.players.view import (
 from tripeaks_cli.game.cards import DRAW, NO_RANK, UNKNOWN, UNKNOWN_RANK, Move
 from tripeaks_cli.game.layout import Bitboard, bitboard
 from tripeaks_cli.game.observation import Observation
-from tripeaks_cli.solver.bits import lowest, without_lowest
+from tripeaks_cli.solver.bits import lowest
 from tripeaks_cli.solver.compiling import inlined, kernel
 from tripeaks_cli.solver.inputs import Table, table_of, words
 from tripeaks_cli.solver.vectors import Array
@@ -32,6 +33,7 @@ from tripeaks_cli.solver.vectors import Array
 _MOST_IN_A_KEY = 15  # unknown spots, or cards of one rank that can turn up: each gets four bits
 _DRAWING = UNKNOWN_RANK  # in place of a waste rank: the next move is a draw
 _GAVE_UP = -1.0
+_NO_FLOOR = -1.0
 _STATES_A_CALL = 4_000_000  # Ctrl-C is heard between calls, and the memo carries the work over
 
 _log = logging.getLogger(__name__)
@@ -40,6 +42,7 @@ _log = logging.getLogger(__name__)
 class _Search(NamedTuple):
     table: Table
     seen: View  # changed on the way down, and put back on the way up
+    supply: Supply
     unknown: Bitboard  # at the start
     unknown_spots: Array  # the same, with twins next to each other
     follows_twin: Bitboard
@@ -60,7 +63,7 @@ def exact_chances(known: Observation, allowance: Allowance) -> dict[Move, float]
             if not unspent:
                 return None
             search.states_left[0] = granted = min(unspent, _STATES_A_CALL)
-            chance = _chance(search, turn)
+            chance = _chance(search, turn, _NO_FLOOR)
             unspent -= granted - int(search.states_left[0])
             if not warned and allowance.states - unspent >= 2 * _STATES_A_CALL:
                 warned = True
@@ -90,6 +93,7 @@ def _prepare(known: Observation, memo_rows: int) -> _Search | None:
     return _Search(
         table=table_of(known.variant),
         seen=view,
+        supply=Supply.of(known.variant, view),
         unknown=unknown,
         unknown_spots=np.array(spots, np.int64),
         follows_twin=follows_twin,
@@ -100,8 +104,11 @@ def _prepare(known: Observation, memo_rows: int) -> _Search | None:
 
 
 @kernel
-def _chance(search: _Search, turn: Turn) -> float:
-    """In one piece: numba caches a kernel that calls itself, but not two that call each other."""
+def _chance(search: _Search, turn: Turn, floor: float) -> float:
+    """The chance, if it is above `floor`. If not, a ceiling on it that is no higher than `floor`.
+
+    In one piece: numba caches a kernel that calls itself, but not two that call each other.
+    """
     table, view = search.table, search.seen
     if not turn.tableau:
         return 1.0
@@ -117,39 +124,61 @@ def _chance(search: _Search, turn: Turn) -> float:
             break
         turn, takes = after_draw(turn, rank), turn.open_cards & view.fitting[rank]
 
+    ceiling = ceiling_for(search.supply, table, view, turn, hidden)
+    if ceiling <= max(floor, 0.0):
+        return ceiling
     key = _key(search, turn, hidden)
     bucket = bucket_of(search.memo, key)
-    recalled = recall(search.memo, bucket, key)
-    if recalled != FORGOTTEN:
+    recalled, is_exact = recall(search.memo, bucket, key)
+    if is_exact or recalled <= floor:
         return recalled
     if not search.states_left[0]:
         return _GAVE_UP
     search.states_left[0] -= 1
 
-    chance, cases = 0.0, 0
     if takes and not turning_up:  # the player chooses
-        while takes and chance < 1:
-            spot = lowest(takes)
-            takes = without_lowest(takes)
-            chance = max(chance, _chance(search, after_take(table, turn, spot, view.ranks[spot])))
-        if chance < 1 and turn.stock_count:
-            chance = max(chance, _chance(search, _drawing(turn)))
+        # A card is tried only at its first chance: the known draws could as well follow the take.
+        chance, untried = 0.0, turn.open_cards
+        while chance < ceiling:
+            takes = untried & view.fitting[turn.waste_rank]
+            if takes:
+                spot = lowest(takes)
+                untried ^= 1 << spot
+                after = after_take(table, turn, spot, view.ranks[spot])
+                chance = max(chance, _chance(search, after, max(chance, floor)))
+            elif not turn.stock_count:
+                break
+            elif view.stock[turn.stock_count - 1] != UNKNOWN_RANK:
+                turn = after_draw(turn, view.stock[turn.stock_count - 1])
+            else:
+                chance = max(chance, _chance(search, _drawing(turn), max(chance, floor)))
+                break
     else:  # a card turns up, in the tableau or from the stock
+        cases = 0
+        for rank in range(CARD_RANKS):
+            cases += view.unseen[rank]
+        lost, bearable = 0.0, cases * (1 - floor)  # both counted in cases
         for rank in range(CARD_RANKS):
             copies = view.unseen[rank]
-            cases += copies
-            if copies and turning_up:
+            if not copies:
+                continue
+            needed = 1 - (bearable - lost) / copies
+            if turning_up:
                 see(table, view, lowest(turning_up), rank)
-                chance += copies * _chance(search, turn)
+                outcome = _chance(search, turn, needed)
                 unsee(view, lowest(turning_up))
-            elif copies:
+            else:
                 view.unseen[rank] -= 1
-                chance += copies * _chance(search, after_draw(turn, rank))
+                outcome = _chance(search, after_draw(turn, rank), needed)
                 view.unseen[rank] += 1
-        chance /= cases
+            lost += copies * (1 - outcome)
+            chance = 1 - lost / cases
+            if outcome <= needed:  # even if all the other cases win
+                chance = min(chance, floor)
+                break
     if not search.states_left[0]:
         return _GAVE_UP
-    remember(search.memo, bucket, key, chance)
+    remember(search.memo, bucket, key, chance, chance > floor)
     return chance
 
 

@@ -6,9 +6,8 @@ import numpy as np
 
 from tripeaks_cli.solver.compiling import inlined
 from tripeaks_cli.solver.shuffle import mix
-from tripeaks_cli.solver.vectors import Array
+from tripeaks_cli.solver.vectors import Array, vector_array
 
-FORGOTTEN = -1.0
 _BUCKET = 4  # rows that a key may be in
 _CARDS, _TURNED_UP, _TO_COME, _CHANCE = range(4)
 
@@ -20,8 +19,9 @@ class Key(NamedTuple):
 
 
 def new_memo(rows: int) -> Array:
-    """[bucket, row]: a key, then the bits of its chance."""
-    return np.zeros((rows // _BUCKET + 1, _BUCKET, _CHANCE + 1), np.int64)
+    """[bucket, row]: a key, then the bits of its chance, negated if that is only a ceiling."""
+    cache_lines = (rows // _BUCKET + 1) * _BUCKET // 2
+    return vector_array(cache_lines, np.int64).reshape(-1, _BUCKET, _CHANCE + 1)
 
 
 @inlined
@@ -33,21 +33,33 @@ def bucket_of(memo: Array, key: Key) -> int:
 
 
 @inlined
-def recall(memo: Array, bucket: int, key: Key) -> float:
+def recall(memo: Array, bucket: int, key: Key) -> tuple[float, bool]:
+    """A ceiling on the chance, and whether it is the chance itself."""
     for row in range(_BUCKET):
-        held = memo[bucket, row]
-        if Key(held[_CARDS], held[_TURNED_UP], held[_TO_COME]) == key:
-            return float(np.int64(held[_CHANCE]).view(np.float64))
-    return FORGOTTEN
+        if _key_in(memo, bucket, row) == key:
+            chance = float(np.int64(memo[bucket, row, _CHANCE]).view(np.float64))
+            return abs(chance), chance >= 0
+        if not memo[bucket, row, _TO_COME]:  # rows fill in order
+            break
+    return 1.0, False
 
 
 @inlined
-def remember(memo: Array, bucket: int, key: Key, chance: float) -> None:
-    """In an empty row, or else in place of the cheapest state."""
+def remember(memo: Array, bucket: int, key: Key, chance: float, is_exact: bool) -> None:
+    """In the key's own row, an empty one, or else in place of the cheapest state."""
     cheapest = 0
-    for row in range(1, _BUCKET):
+    for row in range(_BUCKET):
+        if _key_in(memo, bucket, row) == key:
+            cheapest = row
+            break
         if memo[bucket, row, _TO_COME] < memo[bucket, cheapest, _TO_COME]:
             cheapest = row
     held = memo[bucket, cheapest]
     held[_CARDS], held[_TURNED_UP], held[_TO_COME] = key
-    held[_CHANCE] = np.float64(chance).view(np.int64)
+    held[_CHANCE] = np.float64(chance if is_exact else -chance).view(np.int64)
+
+
+@inlined
+def _key_in(memo: Array, bucket: int, row: int) -> Key:
+    held = memo[bucket, row]
+    return Key(held[_CARDS], held[_TURNED_UP], held[_TO_COME])
