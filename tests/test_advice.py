@@ -23,6 +23,7 @@ from tripeaks_cli.analysis.advice.allowance import Allowance
 from tripeaks_cli.analysis.advice.chances import advice_for, best_move
 from tripeaks_cli.analysis.advice.estimate import Estimator
 from tripeaks_cli.analysis.advice.exact import exact_chances
+from tripeaks_cli.analysis.advice.weights import weights_for
 from tripeaks_cli.game.cards import CARD_BY_NAME, DRAW, NO_CARD, UNKNOWN, spell
 from tripeaks_cli.game.choice import choose_variant
 from tripeaks_cli.game.deal import Deal
@@ -70,6 +71,22 @@ def test_exact_chances_agree_with_the_twin_in_any_game(memo_rows):
         assert exact_chances(known, Allowance(10**7, memo_rows)) == pytest.approx(expected)
         in_doubt += any(0 < chance < 1 for chance in expected.values())
     assert in_doubt > 20
+
+
+def test_exact_chances_agree_with_the_twin_through_long_known_stocks():
+    dice, in_doubt = random.Random(5), 0
+    for _ in range(100):
+        variant = random_variant(dice, most_spots=5, most_stock=12)
+        known = partly_hidden(random_position(variant, dice), dice, 2)
+        expected = twins.win_chances(known)
+        assert exact_chances(known, Allowance(10**7, 1000)) == pytest.approx(expected)
+        in_doubt += any(0 < chance < 1 for chance in expected.values())
+    assert in_doubt > 5
+
+
+def test_only_games_dealt_as_tripeaks_get_its_weights():
+    fitted = weights_for(TRIPEAKS)
+    assert weights_for(choose_variant("tripeaks", wrap=False)) == fitted != weights_for(GOLF)
 
 
 def test_running_out_of_work_gives_no_chances():
