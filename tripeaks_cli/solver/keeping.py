@@ -9,12 +9,11 @@ import numpy as np
 
 Kept = TypeVar("Kept")
 
-# Room for the largest swept game with its thin graphs.
-_SHARED_BYTES, _THREAD_BYTES = 450_000_000, 250_000_000
+_SHARED_BYTES, _THREAD_BYTES = 600_000_000, 250_000_000
 
 
 class _Store:
-    """Drops what was used longest ago. The latest thing stays, however large."""
+    """Drops what was used longest ago. The latest two things stay, however large."""
 
     def __init__(self, budget: int) -> None:
         self._budget = budget
@@ -23,7 +22,7 @@ class _Store:
     def get(self, key: Hashable, make: Callable[[], Kept]) -> Kept:
         if key not in self._kept:
             self._kept[key] = make()
-            while len(self._kept) > 1 and _bytes_in(tuple(self._kept.values())) > self._budget:
+            while len(self._kept) > 2 and _bytes_in(tuple(self._kept.values())) > self._budget:
                 self._kept.popitem(last=False)
         self._kept.move_to_end(key)
         return self._kept[key]  # type: ignore[no-any-return]

@@ -36,6 +36,7 @@ BLOCK = VECTOR_BYTES // 2
 NO_WAY, UNLIMITED = -10_000, 10_000  # a game has 2,016 links at most
 COUNTS = MAX_SPOTS + 1  # of cards, peaks or takes, from 0
 OUT_OF_ROOM = -2
+_NO_PLACE = 0  # ends the list of free places, and leads to itself
 
 
 class Block(NamedTuple):
@@ -73,11 +74,6 @@ class Memory(NamedTuple):
         )
 
 
-class _Pool(NamedTuple):
-    free: int  # the first free place; 0 stands for none
-    used: int  # how many places have ever been handed out
-
-
 @kernel
 def count_links(
     graph: Graph, memory: Memory, block: Block, by_cards: Vectors, by_node: Vectors
@@ -86,7 +82,10 @@ def count_links(
 
     Returns the longest chain, with the node and lane where it ends; or OUT_OF_ROOM.
     """
-    pool, longest = _Pool(0, 1), (-1, 0, 0)
+    for place in range(1, len(memory.following)):
+        memory.following[place] = place + 1
+    memory.following[_NO_PLACE] = memory.following[len(memory.following) - 1] = _NO_PLACE
+    free, longest = np.uint32(1), (-1, 0, 0)
     for node in range(len(graph.tableau)):
         here, ranks = filled(memory.pool, NO_WAY), 0
         if node == block.start_node:
@@ -114,8 +113,7 @@ def count_links(
                     links = maximum(links, load(memory.arrived, rank * COUNTS + length))
                 store(memory.arrived, rank * COUNTS + length, links)
                 lengths, last, place = without_lowest(lengths), place, memory.following[place]
-            memory.following[last] = pool.free
-            pool = _Pool(int(np.int64(memory.first[slot])), pool.used)
+            memory.following[last], free = free, memory.first[slot]
         if len(by_node):
             store(by_node, node, here)
 
@@ -126,15 +124,15 @@ def count_links(
             for take in range(graph.first_out[node], graph.first_out[node + 1]):
                 memory.lengths[graph.out_slot[take]] = 0
             continue
-        if pool.used + MAX_SPOTS * COUNTS > len(memory.pool):
-            return OUT_OF_ROOM, 0, 0
         kind = graph.cards_left[node] * COUNTS + popcount(graph.tableau[node] & block.peaks)
         store(by_cards, kind, maximum(load(by_cards, kind), here))
         after_a_draw = maximum(best_before(here), filled(memory.pool, earlier))
         for take in range(graph.first_out[node], graph.first_out[node + 1]):
             rank = block.ranks[graph.out_spot[take]]
             fresh = minimum(after_a_draw, load(block.gates, rank))
-            pool = _extend(memory, pool, graph.out_slot[take], fresh, block.goes_on[rank] & ranks)
+            free = _extend(memory, free, graph.out_slot[take], fresh, block.goes_on[rank] & ranks)
+        if free == _NO_PLACE:
+            return OUT_OF_ROOM, 0, 0
     return longest
 
 
@@ -149,15 +147,17 @@ def _enter(memory: Memory, block: Block) -> Vec:
 
 
 @inlined
-def _extend(memory: Memory, pool: _Pool, slot: int, fresh: Vec, sources: int) -> _Pool:
-    """Write a take: it may begin a chain after a draw, or follow the arrivals of these ranks."""
+def _extend(memory: Memory, free: np.uint32, slot: int, fresh: Vec, sources: int) -> np.uint32:
+    """Write a take: it may begin a chain after a draw, or follow the arrivals of these ranks.
+
+    Its vectors go in the first free places. Returns the next.
+    """
     lengths, rest = np.int64(not_negative(fresh) != 0), sources
     while rest:
         lengths |= memory.arrived_lengths[lowest(rest)]
         rest = without_lowest(rest)
     memory.lengths[slot] = lengths
-    free, used = pool
-    memory.first[slot] = free or used
+    memory.first[slot] = free
     while lengths:
         length, rest = lowest(lengths), sources
         links = fresh if length == 0 else filled(memory.pool, NO_WAY)
@@ -167,9 +167,7 @@ def _extend(memory: Memory, pool: _Pool, slot: int, fresh: Vec, sources: int) ->
                 before = load(memory.arrived, source * COUNTS + length)
                 links = maximum(links, before + filled(memory.pool, length))
             rest = without_lowest(rest)
-        place = np.uint32(free or used)
-        free, used = (int(np.int64(memory.following[place])), used) if free else (0, used + 1)
-        memory.following[place] = free or used
-        store(memory.pool, place, links)
+        store(memory.pool, free, links)
+        free = memory.following[free]
         lengths = without_lowest(lengths)
-    return _Pool(free, used)
+    return free

@@ -26,9 +26,6 @@ FEWEST_TURNS = 4  # that the sweep reads for each card, as it hardly ever needs 
 
 class Lanes(NamedTuple):
     cards: Vectors  # [spot * ROW + column]
-    # Offsets into `cards`. Looked up, as LLVM would work each out again in the innermost loop.
-    row_bytes: Array  # [spot]
-    column_bytes: Array  # [spot]
     entries: Vectors  # [i]: the reach of the lanes that start at `entry_nodes[i]`, else 0
     entry_nodes: Array  # rising, and ended by -1
     rank_bits: Array  # [spot, lane]
@@ -40,8 +37,6 @@ class Lanes(NamedTuple):
     def blank(cls) -> "Lanes":
         return cls(
             cards=vector_array(MAX_SPOTS * ROW, np.uint8),
-            row_bytes=np.arange(MAX_SPOTS, dtype=np.int64) * ROW * VECTOR_BYTES,
-            column_bytes=np.arange(MAX_SPOTS, dtype=np.int64) * VECTOR_BYTES,
             entries=vector_array(LANES + 1, np.uint8),
             entry_nodes=np.zeros(LANES + 1, np.int64),
             rank_bits=np.zeros((MAX_SPOTS + 1, LANES), np.uint16),

@@ -12,7 +12,9 @@ from tripeaks_cli.game.cards import MAX_SPOTS
 from tripeaks_cli.solver.compiling import helper, inlined
 from tripeaks_cli.solver.graph import Graph
 from tripeaks_cli.solver.sweep.lanes import FEWEST_TURNS, TURNS, WASTE, Lanes
+from tripeaks_cli.solver.sweep.steps import HEAD_WORDS, TAKE_WORDS
 from tripeaks_cli.solver.vectors import (
+    Array,
     Vec,
     Vectors,
     clamped_minus,
@@ -44,71 +46,82 @@ class Reaches(NamedTuple):
 
 
 @helper
-def sweep(graph: Graph, lanes: Lanes, turns: int, reaches: Reaches, keep_nodes: bool) -> None:
-    slots, nothing = reaches.slots, filled(reaches.slots, 0)
+def sweep(steps: Array, lanes: Lanes, turns: int, reaches: Reaches, keep_nodes: bool) -> None:
+    cards, slots, nothing = lanes.cards, reaches.slots, filled(reaches.slots, 0)
     for cards_left in range(MAX_SPOTS + 1):
         store(reaches.by_cards_left, cards_left, nothing)
-    entry, entry_node = 0, lanes.entry_nodes[0]
-    for node in range(len(graph.tableau)):
-        arrivals = np.int64(graph.first_in[node + 1]) - graph.first_in[node]
+    at, entry, entry_node = 0, 0, lanes.entry_nodes[0]
+    for node in range(len(reaches.nodes)):
+        arrivals, left = _word(steps, at), _word(steps, at + 2)
         usual = arrivals if node != entry_node and turns <= _USUAL_TURNS else 0
         # The same call each time: given constants, LLVM unrolls its loops, at twice the speed.
         if usual == 6:
-            here = _visit(graph, lanes, slots, node, 6, turns, _USUAL_TURNS, nothing)
+            here, at = _visit(steps, at, cards, slots, 6, turns, _USUAL_TURNS, nothing)
         elif usual == 5:
-            here = _visit(graph, lanes, slots, node, 5, turns, _USUAL_TURNS, nothing)
+            here, at = _visit(steps, at, cards, slots, 5, turns, _USUAL_TURNS, nothing)
         elif usual == 7:
-            here = _visit(graph, lanes, slots, node, 7, turns, _USUAL_TURNS, nothing)
+            here, at = _visit(steps, at, cards, slots, 7, turns, _USUAL_TURNS, nothing)
         elif usual == 4:
-            here = _visit(graph, lanes, slots, node, 4, turns, _USUAL_TURNS, nothing)
+            here, at = _visit(steps, at, cards, slots, 4, turns, _USUAL_TURNS, nothing)
         elif usual == 3:
-            here = _visit(graph, lanes, slots, node, 3, turns, _USUAL_TURNS, nothing)
+            here, at = _visit(steps, at, cards, slots, 3, turns, _USUAL_TURNS, nothing)
         elif usual == 8:
-            here = _visit(graph, lanes, slots, node, 8, turns, _USUAL_TURNS, nothing)
+            here, at = _visit(steps, at, cards, slots, 8, turns, _USUAL_TURNS, nothing)
         else:
             entering = nothing
             if node == entry_node:
                 entering = load(lanes.entries, entry)
                 entry += 1
                 entry_node = lanes.entry_nodes[entry]
-            here = _visit(graph, lanes, slots, node, arrivals, turns, turns, entering)
-        left = graph.cards_left[node]
+            here, at = _visit(steps, at, cards, slots, arrivals, turns, turns, entering)
         store(reaches.by_cards_left, left, maximum(load(reaches.by_cards_left, left), here))
         if keep_nodes:
             store(reaches.nodes, node, here)
 
 
 @inlined
+def _word(steps: Array, at: int) -> int:
+    # An unsigned index, so that numba adds no check for a negative one.
+    return int(np.int64(steps[np.uint64(at)]))
+
+
+@inlined
 def _visit(
-    graph: Graph,
-    lanes: Lanes,
+    steps: Array,
+    at: int,
+    cards: Vectors,
     slots: Vectors,
-    node: int,
     arrivals: int,
     turns: int,
     most_turns: int,
     entering: Vec,
-) -> Vec:
-    """Turn the reaches of the takes into `node` into those of the takes out of it."""
-    arrived, columns = registers(slots), registers(lanes.column_bytes)
-    here = entering
+) -> tuple[Vec, int]:
+    """Turn the reaches of the takes into a node into those of the takes out of it.
+
+    Returns the node's own reach, and where the next node's steps begin.
+    """
+    arrived, columns = registers(slots), registers(steps)
+    here, takes = entering, _word(steps, at + 1)
+    at += HEAD_WORDS
     for arrival in range(arrivals):
-        # Unsigned, so that numba adds no check for a negative index.
-        take_in = np.uint64(graph.first_in[node]) + np.uint64(arrival)
-        reach = load(slots, graph.in_slot[take_in])
+        reach = load(moved_on(slots, _word(steps, at)), 0)
         store(arrived, arrival, reach)
-        columns[arrival] = lanes.column_bytes[graph.in_spot[take_in]]
+        columns[arrival] = _word(steps, at + 1)
         here = maximum(here, reach)
+        at += TAKE_WORDS
     stock = clamped_minus(here, filled(slots, 1))
 
-    for take in range(graph.first_out[node], graph.first_out[node + 1]):
-        card = moved_on(lanes.cards, lanes.row_bytes[graph.out_spot[take]])
+    end = at + takes * TAKE_WORDS
+    while at != end:
+        card = moved_on(cards, _word(steps, at))
         reach = _reach_by_drawing(card, stock, turns, most_turns)
         for arrival in range(arrivals):
             fits = load(moved_on(card, columns[arrival]), 0)
             reach = maximum(reach, load(arrived, arrival) & fits)
-        store(slots, graph.out_slot[take], maximum(reach, entering & load(card, WASTE)))
-    return here
+        reach = maximum(reach, entering & load(card, WASTE))
+        store(moved_on(slots, _word(steps, at + 1)), 0, reach)
+        at += TAKE_WORDS
+    return here, at
 
 
 @inlined

@@ -11,7 +11,7 @@ from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.solver.compiling import kernel
 from tripeaks_cli.solver.graph import Graph, graph_of, nodes_of, thin_graph
 from tripeaks_cli.solver.inputs import Starts, Table, table_of
-from tripeaks_cli.solver.keeping import per_thread
+from tripeaks_cli.solver.keeping import per_thread, shared
 from tripeaks_cli.solver.sweep.lanes import (
     FEWEST_TURNS,
     LANES,
@@ -21,11 +21,12 @@ from tripeaks_cli.solver.sweep.lanes import (
     load_entries,
 )
 from tripeaks_cli.solver.sweep.passing import Reaches, sweep
+from tripeaks_cli.solver.sweep.steps import steps_of
 from tripeaks_cli.solver.sweep.tracing import Trail, trace
 from tripeaks_cli.solver.vectors import Array
 from tripeaks_cli.solver.verdicts import UNPROVED, Detail, Verdicts
 
-_SECONDS_A_TABLEAU, _SECONDS_A_DEAL = 0.8e-9, 1e-6
+_SECONDS_A_TABLEAU, _SECONDS_A_DEAL = 0.7e-9, 1e-6
 # For a verdict alone, graphs of these shares of the nodes are swept first, as a win there is a win.
 _THIN_SHARES = (0.08, 0.25)
 _WORTH_THINNING = 4 * LANES  # positions
@@ -101,11 +102,16 @@ class Sweeper:
         )
 
     def _sweep(self, graph: Graph, task: _Task, rows: Array) -> None:
-        _solve(graph, self._table, self._workspace(graph), task, rows)
+        # A layout's graphs differ in their count of nodes, or else are the same.
+        which = ("steps", self._variant.layout.covered_by, len(graph.tableau))
+        steps = shared(which, lambda: steps_of(graph))
+        _solve(graph, steps, self._table, self._workspace(graph), task, rows)
 
 
 @kernel
-def _solve(graph: Graph, table: Table, work: _Workspace, task: _Task, rows: Array) -> None:
+def _solve(
+    graph: Graph, steps: Array, table: Table, work: _Workspace, task: _Task, rows: Array
+) -> None:
     """Answer these `rows`, which come in rising order of their `turns`."""
     lanes, reaches, trail = work
     starts, nodes, turns, detail, out = task
@@ -113,7 +119,7 @@ def _solve(graph: Graph, table: Table, work: _Workspace, task: _Task, rows: Arra
         some = rows[first : first + LANES]
         load_cards(lanes, table, starts, some, turns[some[-1]])
         load_entries(lanes, starts, nodes, some)
-        sweep(graph, lanes, turns[some[-1]], reaches, detail >= Detail.WINNING_LINES.value)
+        sweep(steps, lanes, turns[some[-1]], reaches, detail >= Detail.WINNING_LINES.value)
         for lane in range(len(some)):
             row, left = some[lane], np.int64(0)
             while not reaches.by_cards_left[left, lane]:
