@@ -36,7 +36,7 @@ BLOCK = VECTOR_BYTES // 2
 NO_WAY, UNLIMITED = -10_000, 10_000  # a game has 2,016 links at most
 COUNTS = MAX_SPOTS + 1  # of cards, peaks or takes, from 0
 OUT_OF_ROOM = -2
-_NO_PLACE = 0  # ends the list of free places, and leads to itself
+_NO_SOURCE = RANK_CODES  # a rank with which nothing ever arrives
 
 
 class Block(NamedTuple):
@@ -54,9 +54,10 @@ class Block(NamedTuple):
 
 class Memory(NamedTuple):
     lengths: Array  # [slot]: the bit set of the lengths of the chains that this take extends
-    first: Array  # [slot]: where in the pool its vector for the shortest of them is
+    # A take's first vector is at its slot's own place, which keeps the graph's locality. Any
+    # others are in places past those, handed out from a list of the free ones.
     pool: Vectors
-    following: Array  # [place in the pool]: the same take's next vector, or the next free place
+    following: Array  # [place]: the same take's next vector, or the next free place
     arrived_lengths: Array  # [rank]: for the takes into one node, the chains that they end
     arrived: Vectors  # [rank * COUNTS + length]
     earlier: Array  # [node]: the most links in the blocks before this one
@@ -65,11 +66,10 @@ class Memory(NamedTuple):
     def blank(cls, graph: Graph, room: int) -> "Memory":
         return cls(
             lengths=np.zeros(graph.slots, np.int64),
-            first=np.zeros(graph.slots, np.uint32),
             pool=vector_array(room, np.int16),
             following=np.zeros(room, np.uint32),
-            arrived_lengths=np.zeros(RANK_CODES, np.int64),
-            arrived=vector_array(RANK_CODES * COUNTS, np.int16),
+            arrived_lengths=np.zeros(_NO_SOURCE + 1, np.int64),
+            arrived=vector_array(_NO_SOURCE * COUNTS + 1, np.int16),
             earlier=np.zeros(len(graph.tableau), np.int16),
         )
 
@@ -82,18 +82,16 @@ def count_links(
 
     Returns the longest chain, with the node and lane where it ends; or OUT_OF_ROOM.
     """
-    for place in range(1, len(memory.following)):
-        memory.following[place] = place + 1
-    memory.following[_NO_PLACE] = memory.following[len(memory.following) - 1] = _NO_PLACE
-    free, longest = np.uint32(1), (-1, 0, 0)
+    no_place = len(memory.following) - 1  # ends the list of free places, and leads to itself
+    for place in range(graph.slots, no_place + 1):
+        memory.following[place] = min(place + 1, no_place)
+    store(memory.arrived, _NO_SOURCE * COUNTS, filled(memory.pool, NO_WAY))
+    free, longest = np.uint32(graph.slots), (-1, 0, 0)
     for node in range(len(graph.tableau)):
         here, ranks = filled(memory.pool, NO_WAY), 0
         if node == block.start_node:
-            here, ranks, longest = (
-                _enter(memory, block),
-                1 << block.waste_rank,
-                (block.start_chain, node, 0),
-            )
+            here, ranks = _enter(memory, block), 1 << block.waste_rank
+            longest = (block.start_chain, node, 0)
         for take in range(graph.first_in[node], graph.first_in[node + 1]):
             slot = graph.in_slot[take]
             lengths = memory.lengths[slot]
@@ -103,7 +101,7 @@ def count_links(
             known = memory.arrived_lengths[rank] if ranks >> rank & 1 else 0
             ranks |= 1 << rank
             memory.arrived_lengths[rank] = known | lengths << 1
-            place = last = memory.first[slot]
+            place = last = slot
             while lengths:
                 length, links = lowest(lengths) + 1, load(memory.pool, place)
                 if length > longest[0]:
@@ -113,7 +111,8 @@ def count_links(
                     links = maximum(links, load(memory.arrived, rank * COUNTS + length))
                 store(memory.arrived, rank * COUNTS + length, links)
                 lengths, last, place = without_lowest(lengths), place, memory.following[place]
-            memory.following[last], free = free, memory.first[slot]
+            if last != slot:
+                memory.following[last], free = free, memory.following[slot]
         if len(by_node):
             store(by_node, node, here)
 
@@ -131,7 +130,7 @@ def count_links(
             rank = block.ranks[graph.out_spot[take]]
             fresh = minimum(after_a_draw, load(block.gates, rank))
             free = _extend(memory, free, graph.out_slot[take], fresh, block.goes_on[rank] & ranks)
-        if free == _NO_PLACE:
+        if free == no_place:
             return OUT_OF_ROOM, 0, 0
     return longest
 
@@ -150,24 +149,33 @@ def _enter(memory: Memory, block: Block) -> Vec:
 def _extend(memory: Memory, free: np.uint32, slot: int, fresh: Vec, sources: int) -> np.uint32:
     """Write a take: it may begin a chain after a draw, or follow the arrivals of these ranks.
 
-    Its vectors go in the first free places. Returns the next.
+    Returns the first place that is still free.
     """
-    lengths, rest = np.int64(not_negative(fresh) != 0), sources
-    while rest:
-        lengths |= memory.arrived_lengths[lowest(rest)]
-        rest = without_lowest(rest)
+    # Without wilds there are two sources at most. Reading two every time spares many branches.
+    one, rest = lowest(sources | 1 << _NO_SOURCE), without_lowest(sources)
+    other, rest = lowest(rest | 1 << _NO_SOURCE), without_lowest(rest)
+    lengths = memory.arrived_lengths[one] | memory.arrived_lengths[other]
+    lengths, more = lengths | (not_negative(fresh) != 0), rest
+    while more:
+        lengths, more = lengths | memory.arrived_lengths[lowest(more)], without_lowest(more)
     memory.lengths[slot] = lengths
-    memory.first[slot] = free
+    if not lengths:
+        return free
+    memory.following[slot], place = free, np.uint32(slot)
     while lengths:
-        length, rest = lowest(lengths), sources
-        links = fresh if length == 0 else filled(memory.pool, NO_WAY)
-        while rest:
-            source = lowest(rest)
-            if memory.arrived_lengths[source] >> length & 1:
-                before = load(memory.arrived, source * COUNTS + length)
-                links = maximum(links, before + filled(memory.pool, length))
-            rest = without_lowest(rest)
-        store(memory.pool, free, links)
-        free = memory.following[free]
-        lengths = without_lowest(lengths)
-    return free
+        length, more = lowest(lengths), rest
+        links = maximum(_arrived(memory, one, length), _arrived(memory, other, length))
+        while more:
+            links = maximum(links, _arrived(memory, lowest(more), length))
+            more = without_lowest(more)
+        links = links + filled(memory.pool, length) if length else maximum(links, fresh)
+        store(memory.pool, place, links)
+        lengths, place = without_lowest(lengths), memory.following[place]
+    return place
+
+
+@inlined
+def _arrived(memory: Memory, rank: int, length: int) -> Vec:
+    """The links of the chains of that length that came to this node with that rank."""
+    has_come = memory.arrived_lengths[rank] >> length & 1
+    return load(memory.arrived, rank * COUNTS + length if has_come else _NO_SOURCE * COUNTS)
