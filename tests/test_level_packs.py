@@ -25,7 +25,8 @@ def saved(pack):
 
 def test_every_command_reads_the_sample(cli, pack):
     deals = [level["deal"] for level in pack["levels"]]
-    assert cli("verify --json", SAMPLE).json() == {"boards": 8, "faults": []}
+    verified = cli("verify --json", SAMPLE)
+    assert verified.json() == {"boards": 8, "faults": []} and "numbering" not in verified.err
     for command in ("show --json", "solve --json --effort 10000", "export --format jsonl"):
         boards = cli(command, SAMPLE).lines()
         assert [(board["number"], board["deal"]) for board in boards] == list(enumerate(deals, 1))

@@ -104,7 +104,8 @@ def _claimed_origin(source: Source) -> tuple[Origin, bool]:
 
 def _warn_if_untied(source: Source, origin: Origin) -> bool:
     """Whether the boards may have had numbered deals, which can no longer be looked up."""
-    if origin.numbering is not Numbering.IMPORTED:
+    # A pack's numbers only count its levels.
+    if origin.numbering is not Numbering.IMPORTED or isinstance(source, PackSource):
         return False
     if source.claim and source.claim.numbering is not Numbering.IMPORTED:
         lacking, advice = "number", ""
