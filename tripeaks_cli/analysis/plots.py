@@ -1,11 +1,13 @@
-"""The picture for `stats --plot`."""
+"""Files for `--plot`, and the picture of `stats`."""
 
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.files import PathLike
+from tripeaks_cli.files import PathLike, published
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
     from tripeaks_cli.analysis.figures import Figures
 
 BLUE = "#31688e"
+Save = Callable[["Figure"], None]
 
 
 def plot_format(path: PathLike) -> str:
@@ -26,6 +29,17 @@ def plot_format(path: PathLike) -> str:
             "--plot needs matplotlib, from the plot extra: run `pip install matplotlib`"
         )
     return suffix[1:]
+
+
+def plot_file(path: PathLike | None, *, force: bool) -> AbstractContextManager[Save | None]:
+    """Checks the name at once. Enter it before the work, so that a bad target is known early."""
+    return nullcontext() if path is None else _saving(path, plot_format(path), force)
+
+
+@contextmanager
+def _saving(path: PathLike, form: str, force: bool) -> Iterator[Save]:
+    with published(path, force=force) as stream:
+        yield lambda figure: figure.savefig(stream, format=form)
 
 
 def stats_figure(figures: "Figures") -> "Figure":

@@ -4,13 +4,13 @@ import json
 import logging
 import os
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from threading import Event
 from typing import TYPE_CHECKING, Any
 
-from tripeaks_cli.analysis.plots import plot_format
+from tripeaks_cli.analysis.plots import plot_file
 from tripeaks_cli.analysis.wording import counted
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import PathLike, published
@@ -92,21 +92,18 @@ def levels(
         raise TripeaksError(
             "levels are made, not numbered or typed: give only a game and its rules"
         )
-    plot_kind = None if plot is None else plot_format(plot)
+    picture = plot_file(plot, force=force)
     _check_output(output, plan)
     orders = read_plan(plan, options)
     check_room(len(orders), _most_bytes(orders))
     # Both files are begun first, so that no work is done for one that cannot be written.
-    with ExitStack() as plot_file:
-        picture = None if plot is None else plot_file.enter_context(published(plot, force=force))
-        with ExitStack() as pack_file:
-            if output is not None:
-                stream = pack_file.enter_context(published(output, force=force))
+    with picture as save_plot:
+        with nullcontext() if output is None else published(output, force=force) as stream:
             made = Made(orders, _make(orders, seed, options, workers), output)
-            if output is not None:
+            if stream is not None:
                 stream.write(pack_text(made.pack).encode())
-        if picture:
-            levels_figure(orders, made.results, made.headline).savefig(picture, format=plot_kind)
+        if save_plot:
+            save_plot(levels_figure(orders, made.results, made.headline))
     return made
 
 

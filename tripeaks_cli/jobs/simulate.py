@@ -2,18 +2,18 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import count
 from typing import Protocol
 
 from tripeaks_cli.analysis.players.games import Outcomes, play_games, seconds_a_game
-from tripeaks_cli.analysis.plots import plot_format
+from tripeaks_cli.analysis.plots import plot_file
 from tripeaks_cli.analysis.simulation import Simulation, Totals
 from tripeaks_cli.boards.source import Source
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.files import PathLike, published
+from tripeaks_cli.files import PathLike
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jobs.boards import provisional_numbers
 from tripeaks_cli.jobs.facts import batch_size_for, complete
@@ -65,17 +65,17 @@ def simulate(
         raise TripeaksError(f"plays must be from 1 to {MAX_PLAYS:,}, not {plays}")
     if not all(isinstance(player, _BuiltIn) for player in players):
         workers = replace(workers, jobs=1)  # a caller's function may remember earlier moves
-    form = None if plot is None else plot_format(plot)
     # Opened first, so that a bad target is known before any game is played.
-    with ExitStack() as files:
-        picture = None if plot is None else files.enter_context(published(plot, force=force))
-        write = None if output is None else files.enter_context(rows_file(output, force=force))
+    with (
+        plot_file(plot, force=force) as save_plot,
+        nullcontext() if output is None else rows_file(output, force=force) as write,
+    ):
         totals = reduce(Totals.plus, _played(source, workers, players, plays, seed, write))
         done = Simulation(_names(players), source.variants, source.games, plays, seed, totals)
-        if picture is not None:
+        if save_plot:
             from tripeaks_cli.analysis.simulation_plot import simulation_figure
 
-            simulation_figure(done).savefig(picture, format=form)
+            save_plot(simulation_figure(done))
     return done
 
 

@@ -7,11 +7,11 @@ from functools import partial
 from pathlib import Path
 
 from tripeaks_cli.analysis.figures import Figures
-from tripeaks_cli.analysis.plots import plot_format, stats_figure
+from tripeaks_cli.analysis.plots import plot_file, stats_figure
 from tripeaks_cli.analysis.tally import Tally
 from tripeaks_cli.boards.number_set import NumberSet
 from tripeaks_cli.boards.source import Source
-from tripeaks_cli.files import PathLike, published
+from tripeaks_cli.files import PathLike
 from tripeaks_cli.jobs.checkpoint import Checkpoint
 from tripeaks_cli.jobs.facts import batch_size, complete
 from tripeaks_cli.jobs.runner import Workers
@@ -39,13 +39,10 @@ def stats(
     rate_only: bool = False,
 ) -> Figures:
     source.require_one_origin("stats")
-    if plot is None:
-        return _figures(source, workers, checkpoint, rate_only)
-    form = plot_format(plot)
-    # Opened first, so that a bad target is known before the counting.
-    with published(plot, force=force) as picture:
+    with plot_file(plot, force=force) as save_plot:
         figures = _figures(source, workers, checkpoint, rate_only)
-        stats_figure(figures).savefig(picture, format=form)
+        if save_plot:
+            save_plot(stats_figure(figures))
     return figures
 
 
