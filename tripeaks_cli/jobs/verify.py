@@ -104,10 +104,9 @@ def _claimed_origin(source: Source) -> tuple[Origin, bool]:
 
 def _warn_if_untied(source: Source, origin: Origin) -> bool:
     """Whether the boards may have had numbered deals, which can no longer be looked up."""
-    # A pack's numbers only count its levels.
-    if origin.numbering is not Numbering.IMPORTED or isinstance(source, PackSource):
+    if source.claim is None or origin.numbering is not Numbering.IMPORTED:
         return False
-    if source.claim and source.claim.numbering is not Numbering.IMPORTED:
+    if source.claim.numbering is not Numbering.IMPORTED:
         lacking, advice = "number", ""
     elif "numbering" not in source.stored:
         lacking, advice = "numbering", " (see --numbering)"
