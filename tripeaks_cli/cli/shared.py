@@ -4,7 +4,7 @@ import functools
 import json
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
@@ -138,13 +138,12 @@ def worker_flags(*, cluster: bool = False) -> Callable[[Command], Command]:
 
 
 def open_source(
-    boards: Sequence[str], options: BoardOptions, *, positions: bool = False
+    boards: tuple[str, ...], options: BoardOptions, *, positions: bool = False
 ) -> "Source":
     from tripeaks_cli.boards.given import Words
     from tripeaks_cli.boards.opening import open_boards
 
-    words = Words([boards] if isinstance(boards, str) else boards)
-    return open_boards(words, options, positions=positions)
+    return open_boards(Words(boards), options, positions=positions)
 
 
 def print_json(value: Any) -> None:

@@ -90,10 +90,10 @@ def _revealing(start: Position, proof: Proof, quickest: Line) -> tuple[Proof, Li
     covers = words(start.variant.layout.covered_by[spot] for spot in hidden)
     pile_known = start.waste != UNKNOWN and UNKNOWN not in start.stock
     if not hidden:
+        if pile_known:
+            return proof, quickest
         # A win on known cards is a win, but an unknown one might have made it quicker.
-        return proof if pile_known else Proof(
-            True, None, 0
-        ) if proof.solvable else Proof(), quickest
+        return (Proof(solvable=True, min_left=0) if proof.solvable else Proof()), quickest
 
     def turned_up(tableaux: Array) -> Array:
         return np.sum([tableaux & cover == 0 for cover in covers], axis=0)  # type: ignore[no-any-return]

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from tripeaks_cli.analysis.wording import counted
 from tripeaks_cli.boards.source import Source
 from tripeaks_cli.errors import TripeaksError, located
 from tripeaks_cli.game.cards import DRAW, RANKS, Move, spell
@@ -94,7 +95,7 @@ def _refuse_unknown_cards(starts: list[Start]) -> None:
         if unknown := start.known.unknown_count:
             with located(f"board {start.number}"):
                 raise TripeaksError(
-                    f"{unknown} unknown card{'s' * (unknown > 1)}: exact solving needs every card. "
+                    f"{counted(unknown, 'unknown card')}: exact solving needs every card. "
                     "`tripeaks advise` gives each move's chance of a win, and in a game that can "
                     "be restarted, `tripeaks solve --goal reveal` turns up more cards"
                 )
