@@ -48,6 +48,13 @@ def test_levels_meet_their_targets_by_other_measures(cli):
     assert level["chain"] <= 4 and 2 <= level["spare"] <= 3
 
 
+def test_rates_keep_clear_of_the_ends_of_their_bands():
+    """So that they hold with other dice."""
+    plan = pd.DataFrame({"win_rate": [0.3, 0.5, 0.7] * 10})
+    for level in tripeaks_cli.levels(plan, game="hill", stock=8)["pack"]["levels"]:
+        assert level["win_rate_min"] + 0.005 < level["win_rate"] < level["win_rate_max"] - 0.005
+
+
 def test_a_level_depends_on_its_own_row_and_the_seed_alone():
     first = deals(make(PLAN, output="1.json", jobs=1))
     make(PLAN, output="3.json", jobs=3)

@@ -129,18 +129,15 @@ def test_shuffling_the_unseen_cards_changes_no_choice(variant, name):
         assert play(name, variant, [other]).last_line[0][:turns].tolist() == line[:turns].tolist()
 
 
-def test_quick_players_need_neither_the_experts_nor_a_graph():
+def test_quick_players_do_not_wait_for_the_experts():
     script = """
-import sys, numpy as np
-from tripeaks_cli.analysis.players.games import Strategy, play_games
-from tripeaks_cli.game.choice import choose_variant
-deals = np.arange(52, dtype=np.uint8)[None]
-play_games(Strategy.REFERENCE, choose_variant("golf"), deals, 1, 0, np.zeros(1, int))
-from tripeaks_cli.analysis.players import games
-from tripeaks_cli.solver import keeping
-print(len(games._play_games.signatures), len(keeping._shared._kept))
+import sys, tripeaks_cli
+tripeaks_cli.simulate("1-9", "reference", game="golf", raw=True)
+print(*sys.modules)
 """
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["1", "0"]
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    ours = {name.rpartition(".")[2] for name in loaded if name.startswith("tripeaks_cli")}
+    assert "simple" in ours and not ours & {"planner", "rollouts"}
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,22 @@
-"""Every answer of release 1.0.0 is still given. Keys, columns and names may be added."""
+"""Every answer of releases 1.0.0 and 2.0.0 is still given. Keys, columns and names may be added."""
 
 import json
 import re
 
 import pytest
-from release_cases import CASES, PINS, plain
+import release_1_cases
+import release_2_cases
+from pinning import pins_folder, plain
 
 import tripeaks_cli
 
-PINNED = {group: json.loads((PINS / f"{group}.json").read_text()) for group in CASES}
+RELEASES = {"1.0.0": release_1_cases.CASES, "2.0.0": release_2_cases.CASES}
+PINNED = [
+    pytest.param(pin, cases[name], id=f"{version} {name}")
+    for version, groups in RELEASES.items()
+    for group, cases in groups.items()
+    for name, pin in json.loads((pins_folder(version) / f"{group}.json").read_text()).items()
+]
 
 
 def differences(pin, actual, place=""):
@@ -31,16 +39,14 @@ def differences(pin, actual, place=""):
         yield f"{place}: {actual!r} was {pin!r}"
 
 
-@pytest.mark.parametrize(
-    ("group", "name"), [(group, name) for group, pins in PINNED.items() for name in pins]
-)
-def test_the_same_answer(group, name):
-    assert list(differences(PINNED[group][name], plain(CASES[group][name]()))) == []
+@pytest.mark.parametrize(("pin", "case"), PINNED)
+def test_the_same_answer(pin, case):
+    assert list(differences(pin, plain(case()))) == []
 
 
 def test_the_public_names_remain():
     names = "TripeaksError __version__ export generate load simulate solve solve_many stats verify"
-    assert set(names.split()) <= set(tripeaks_cli.__all__)
+    assert {*names.split(), "advise", "levels"} <= set(tripeaks_cli.__all__)
 
 
 @pytest.mark.parametrize(
