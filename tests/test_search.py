@@ -2,8 +2,9 @@
 
 import random
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from support import GAMES, opening, played, random_position, random_variant, rea
 
 from tripeaks_cli.boards.pysolfc import pysolfc_deals
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.game.cards import DRAW, NO_CARD, UNKNOWN, WILD
+from tripeaks_cli.game.cards import DRAW, NO_CARD, NO_RANK, UNKNOWN, WILD
 from tripeaks_cli.game.choice import choose_variant
 from tripeaks_cli.game.deal import Deal
 from tripeaks_cli.game.definition import variant_of
@@ -105,10 +106,29 @@ def test_reference_verdicts(game):
     assert np.array_equal(found[verdicts != UNPROVED], verdicts[verdicts != UNPROVED])
 
 
-def test_each_direction_agrees_with_the_slow_twin():
+def with_random_fits(variant, dice):
+    """Some plain ranks that go on others no longer do, or do now."""
+    added, dropped = dice.choice([(0.02, 0), (0.15, 0.2), (0, 0.3)])
+    fits = [list(row) for row in variant.fits]
+    for waste, rank in product([*range(13), NO_RANK], range(13)):
+        fits[waste][rank] ^= dice.random() < (dropped if fits[waste][rank] else added)
+    changed = replace(variant)
+    vars(changed).update(fits=fits, key=f"{variant.key}{fits}")
+    return changed
+
+
+def as_it_is(variant, dice):
+    return variant
+
+
+each_table_of_fits = pytest.mark.parametrize("change", [as_it_is, with_random_fits])
+
+
+@each_table_of_fits
+def test_each_direction_agrees_with_the_slow_twin(change):
     dice, beam, wins = random.Random(1), Beam.for_effort(10_000), []
     for _ in range(150):
-        variant = random_variant(dice, most_stock=5)
+        variant = change(random_variant(dice, most_stock=5), dice)
         positions = [close_position(variant, dice) for _ in range(8)]
         fewest = [slow_fewest_draws(position) for position in positions]
         found = searched(positions, Detail.FEWEST_DRAWS)
@@ -127,10 +147,11 @@ def test_each_direction_agrees_with_the_slow_twin():
     assert 0.25 < np.mean(wins) < 0.75
 
 
-def test_agrees_with_the_sweep_on_random_games():
+@each_table_of_fits
+def test_agrees_with_the_sweep_on_random_games(change):
     dice = random.Random(2)
     for _ in range(40):
-        variant = random_variant(dice, most_spots=18)
+        variant = change(random_variant(dice, most_spots=18), dice)
         makers = [close_position, random_position] * 20
         assert_agrees_with_the_sweep([make(variant, dice) for make in makers])
 

@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from tripeaks_cli.game.cards import ACE, KING, WILD_RANK
+from tripeaks_cli.game.cards import KING, WILD_RANK
 from tripeaks_cli.solver.bits import lowest, popcount, without_lowest
 from tripeaks_cli.solver.compiling import inlined
 from tripeaks_cli.solver.search.puzzle import GIVER, PLAIN_RANKS, TAKER, Puzzle
@@ -40,8 +40,12 @@ def worth_taking(puzzle: Puzzle, states: Array, state: int) -> tuple[int, int]:
     if not takes:
         return 0, 0
 
-    wilds = popcount(tableau & puzzle.spots[WILD_RANK])
     entries = puzzle.stock_accepts[draws] | (0 if puzzle.backward else next_ranks)
+    if not entries & ranks_left:  # backward, this is also how the last card finds its source
+        return 0, 0
+    if not puzzle.keeps_to_ring:  # the tests of reach and supply would not be sound
+        return _without_equals(puzzle, takes), draws
+    wilds = popcount(tableau & puzzle.spots[WILD_RANK])
     if not wilds and not _joined(puzzle, ranks_left, entries):
         return 0, 0
 
@@ -59,8 +63,8 @@ def worth_taking(puzzle: Puzzle, states: Array, state: int) -> tuple[int, int]:
 def _joined(puzzle: Puzzle, ranks_left: int, entries: int) -> bool:
     """Whether steps of one rank, through ranks left, lead from the entries to them all."""
     if ranks_left == _PLAIN:
-        return entries & _PLAIN != 0
-    wraps = puzzle.accepts[KING] >> ACE & 1
+        return True
+    wraps = len(puzzle.ring) == PLAIN_RANKS
     reached, grown = 0, entries & ranks_left
     while grown != reached:
         reached = grown

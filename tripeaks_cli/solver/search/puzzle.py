@@ -46,6 +46,7 @@ class Puzzle(NamedTuple):
     holds_up: Array  # [spot]: a bitboard
     accepts: Array  # [waste rank]: the bit set of the ranks that may go on it
     ring: Array  # [place, TAKER or GIVER]: a rank; see `_ring`
+    keeps_to_ring: bool  # whether plain cards go on no others than the ring says
     # Of the start:
     root: Array  # a state
     ranks: Array  # [spot]
@@ -60,7 +61,9 @@ class Puzzle(NamedTuple):
     @classmethod
     def blank(cls, variant: Variant, *, backward: bool) -> "Puzzle":
         """Room for any start of this game."""
-        table, ring = table_of(variant), _ring(variant)
+        table = table_of(variant)
+        rings = [ring for ring in _RINGS if _holds_every_fit(ring, variant)]
+        ring = (rings or _RINGS)[0]  # any will do for guessing which states are promising
         size, turns = variant.layout.size, variant.stock_size + 2
         return cls(
             backward,
@@ -68,6 +71,7 @@ class Puzzle(NamedTuple):
             table.covered_by if backward else table.covers,
             table.accepts,
             ring,
+            bool(rings),
             root=np.zeros(STATE_WORDS, np.int64),
             ranks=np.zeros(size, np.int64),
             spots=np.zeros(RANK_CODES, np.int64),
@@ -82,12 +86,11 @@ class Puzzle(NamedTuple):
     def pose(self, start: Start) -> None:
         stock, waste = start.stock, start.waste
         if self.backward:
-            # An empty waste accepts what a wild does, and the tests of supply know wilds.
-            stock = [*reversed(stock), WILD_RANK if waste == NO_RANK else waste]
+            stock = [*reversed(stock), waste]
         _pose(self, start.ranks, start.tableau, waste, np.array(stock, np.int64))
 
 
-def _ring(variant: Variant) -> Array:
+def _ring(*, wrap: bool, queens_on_kings: bool) -> Array:
     """The ranks in steps of two. Each place's giver accepts its taker and the next place's.
 
         taker   A   3   5   7   9   J   K   2   4   6   8   T   Q   A ...
@@ -95,11 +98,26 @@ def _ring(variant: Variant) -> Array:
 
     Without wrap, two ranks that no card has lie between the King and the Ace.
     """
-    ranks = [*range(PLAIN_RANKS), *[NO_RANK] * (0 if variant.wrap else 2)]
-    givers = [NO_RANK if rank == KING and not variant.queens_on_kings else rank for rank in ranks]
+    ranks = [*range(PLAIN_RANKS), *[NO_RANK] * (0 if wrap else 2)]
+    givers = [NO_RANK if rank == KING and not queens_on_kings else rank for rank in ranks]
     size = len(ranks)
     places = [(ranks[2 * place % size], givers[(2 * place + 1) % size]) for place in range(size)]
     return np.array(places, np.int64)
+
+
+# That with the fewest fits comes first, as it prunes most.
+_RINGS = [
+    _ring(wrap=False, queens_on_kings=False),
+    _ring(wrap=False, queens_on_kings=True),
+    _ring(wrap=True, queens_on_kings=True),
+]
+
+
+def _holds_every_fit(ring: Array, variant: Variant) -> bool:
+    takers, givers = ring.T.tolist()
+    pairs = {*zip(givers, takers, strict=True), *zip(givers, takers[1:] + takers[:1], strict=True)}
+    plain = range(PLAIN_RANKS)
+    return all((w, rank) in pairs for w in plain for rank in plain if variant.fits[w][rank])
 
 
 @kernel
@@ -144,10 +162,11 @@ def _count_stock(puzzle: Puzzle, stock: Array) -> None:
         puzzle.stock_givers[end, place] = 0
     for draws in range(end - 1, -1, -1):
         drawn, later = stock[draws], draws + 1
-        puzzle.stock_wilds[draws] = puzzle.stock_wilds[later] + (drawn == WILD_RANK)
+        takes_any = drawn in (WILD_RANK, NO_RANK)  # an empty waste is a source, going backward
+        puzzle.stock_wilds[draws] = puzzle.stock_wilds[later] + takes_any
         puzzle.stock_accepts[draws] = puzzle.stock_accepts[later] | puzzle.accepts[drawn]
         for place in range(len(puzzle.ring)):
-            gives = drawn == puzzle.ring[place, GIVER]
+            gives = drawn == puzzle.ring[place, GIVER] and not takes_any
             puzzle.stock_givers[draws, place] = puzzle.stock_givers[later, place] + gives
 
 
