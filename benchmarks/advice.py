@@ -1,6 +1,7 @@
-"""Does advice flatter? Compare the chance that it quotes with the wins from following it.
+"""Is advice quick and honest on every game? Follow it, and compare the wins with what it quoted.
 
-Run `python benchmarks/advice.py [BOARDS [GAME ...]]`. It plays raw boards 1 to BOARDS on one core.
+Run `python benchmarks/advice.py [BOARDS [GAME ...]]`. It plays raw boards 1 to BOARDS blind, on
+one core. The status is 1 if a position took too long, or the quotes fall short of a quick player.
 """
 
 import statistics
@@ -9,56 +10,90 @@ import time
 
 import numpy as np
 
-from tripeaks_cli.analysis.advice.chances import advice_for, best_move
+from tripeaks_cli.analysis.advice.chances import advice_for
 from tripeaks_cli.analysis.intervals import wilson
 from tripeaks_cli.analysis.players.games import play_games
 from tripeaks_cli.game.choice import choose_variant
+from tripeaks_cli.game.definition import variant_of
+from tripeaks_cli.game.files import BUILT_IN
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.position import Position, Status
+from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.options import Strategy
 from tripeaks_cli.solver.shuffle import shuffles
 
-_TIMED_GAMES = 10  # in these, every move gets the whole advice, and is timed
+_TWO_ROWS = variant_of({"name": "two rows of ten", "rows": [" #" * 10, "# " * 10], "stock": 16})
+_MOST_SECONDS = 2.0
+_QUOTED_BOARDS = 100
+_ROW = "{:<16}{:>24}{:>16}{:>28}{:>9}{:>7}".format
 
 
-def _seen(position: Position) -> Observation:
+def seen(position: Position) -> Observation:
     return Observation.of(position).blind()
 
 
-def follow(position: Position, seconds: list[float] | None) -> bool:
+def follow(position: Position, seconds: list[float]) -> bool:
     while position.status is Status.PLAYING:
-        if seconds is None:
-            move = best_move(_seen(position))
-        else:
-            start = time.process_time()
-            move = advice_for(_seen(position)).moves[0].move
-            seconds.append(time.process_time() - start)
+        start = time.process_time()
+        move = advice_for(seen(position)).moves[0].move
+        seconds.append(time.process_time() - start)
         position = position.play(move)
     return position.status is Status.WON
 
 
-def with_interval(wins: int, boards: int) -> str:
-    low, high = wilson(wins / boards, boards)
-    return f"{wins / boards:.1%} ({low:.1%} to {high:.1%})"
+def openings(variant: Variant, count: int) -> list[Position]:
+    deals = shuffles(variant, np.arange(1, count + 1))
+    return [Position.opening(variant, variant.deal(deal.tobytes())) for deal in deals]
 
 
-def measure(game: str, boards: int) -> None:
-    variant, numbers = choose_variant(game), np.arange(1, boards + 1)
+def quoted(position: Position) -> float:
+    return max((move.win_chance for move in advice_for(seen(position)).moves), default=0)
+
+
+def mean_and_error(values: list[float]) -> tuple[float, float]:
+    """With half the width of its 95% interval."""
+    return statistics.fmean(values), 1.96 * statistics.stdev(values) / len(values) ** 0.5
+
+
+def best_quick_player(variant: Variant) -> tuple[str, float, float]:
+    """On boards with any hidden cards, as a quote is an average over them."""
+    numbers = np.arange(1, 20_001 if variant.stock_size else 501)
     deals = shuffles(variant, numbers)
-    openings = [Position.opening(variant, variant.deal(deal.tobytes())) for deal in deals]
-    quoted = statistics.fmean(advice_for(_seen(p)).moves[0].win_chance for p in openings)
+    wins = {
+        strategy.label: play_games(strategy, variant, deals, 1, 0, numbers).wins.tolist()
+        for strategy in Strategy
+        if not strategy.plays_ahead
+    }
+    best = max(wins, key=lambda name: sum(wins[name]))
+    return best, *mean_and_error(wins[best])
+
+
+def measure(variant: Variant, boards: int) -> bool:
+    quote, quote_error = mean_and_error(list(map(quoted, openings(variant, _QUOTED_BOARDS))))
+    player, rate, rate_error = best_quick_player(variant)
     seconds: list[float] = []
-    # The timed games come last, when all is compiled.
-    untimed = boards - _TIMED_GAMES
-    followed = sum(follow(p, None if i < untimed else seconds) for i, p in enumerate(openings))
-    expert = play_games(Strategy.EXPERT, variant, deals, 1, 0, numbers).wins.sum()
-    print(f"{variant}, raw boards 1-{boards}")
-    print(f"  following the advice   {with_interval(followed, boards)}")
-    print(f"  quoted at the opening  {quoted:.1%}")
-    print(f"  the expert             {with_interval(expert, boards)}")
-    print(f"  seconds for a position {statistics.median(seconds):.2f}, at most {max(seconds):.2f}")
+    wins = sum(follow(position, seconds) for position in openings(variant, boards))
+    low, high = wilson(wins / boards, boards)
+    cells = (
+        f"{wins / boards:.1%} ({low:.0%} to {high:.0%})",
+        f"{quote:.1%} ±{100 * quote_error:.1f}",
+        f"{player} {rate:.1%} ±{100 * rate_error:.1f}",
+        f"{statistics.median(seconds):.2f}",
+        f"{max(seconds):.2f}",
+    )
+    print(_ROW(variant.name, *cells), flush=True)
+    return max(seconds) <= _MOST_SECONDS and quote + quote_error >= rate - rate_error
+
+
+def compile_everything() -> None:
+    for game in ("tripeaks", "golf", "black-hole"):
+        follow(openings(choose_variant(game), 3)[2], [])
 
 
 if __name__ == "__main__":
-    for name in sys.argv[2:] or ("tripeaks", "golf"):
-        measure(name, int(sys.argv[1]) if len(sys.argv) > 1 else 300)
+    named = [choose_variant(name) for name in sys.argv[2:]]
+    compile_everything()
+    print(_ROW("Game", "Wins by following", "Quoted", "Best quick player", "Median s", "Most"))
+    games = named or [*map(choose_variant, BUILT_IN), _TWO_ROWS]
+    held = [measure(game, int(sys.argv[1]) if sys.argv[1:] else 30) for game in games]
+    sys.exit(not all(held))

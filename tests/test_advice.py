@@ -1,6 +1,8 @@
 import random
-from collections import Counter
+from pathlib import Path
+from statistics import fmean
 
+import numpy as np
 import player_twins as twins
 import pytest
 from support import (
@@ -18,18 +20,20 @@ from support import (
 from twins import fewest
 
 import tripeaks_cli
-from tripeaks_cli.analysis.advice import trials
-from tripeaks_cli.analysis.advice.allowance import Allowance
-from tripeaks_cli.analysis.advice.chances import advice_for, best_move
+from tripeaks_cli.analysis.advice import chances as advising
+from tripeaks_cli.analysis.advice.allowance import Allowance, allowance_for
+from tripeaks_cli.analysis.advice.chances import advice_for
 from tripeaks_cli.analysis.advice.estimate import Estimator
 from tripeaks_cli.analysis.advice.exact import exact_chances
-from tripeaks_cli.analysis.advice.weights import weights_for
 from tripeaks_cli.game.cards import CARD_BY_NAME, DRAW, NO_CARD, UNKNOWN, spell
 from tripeaks_cli.game.choice import choose_variant
 from tripeaks_cli.game.deal import Deal
 from tripeaks_cli.game.definition import variant_of
+from tripeaks_cli.game.files import BUILT_IN
+from tripeaks_cli.game.notation import after
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.options import DEFAULT_EFFORT
+from tripeaks_cli.solver.shuffle import shuffles
 
 ENDGAMES = read_csv("endgames/expected.csv")
 
@@ -84,9 +88,37 @@ def test_exact_chances_agree_with_the_twin_through_long_known_stocks():
     assert in_doubt > 5
 
 
-def test_only_games_dealt_as_tripeaks_get_its_weights():
-    fitted = weights_for(TRIPEAKS)
-    assert weights_for(choose_variant("tripeaks", wrap=False)) == fitted != weights_for(GOLF)
+def test_cards_that_are_never_dealt_make_no_endgame():
+    line = (
+        "AC KD QH d TS d d 7D 6C d d 4D 3D 4S d d 9C 8D d d d d d KC QD KH QC JD TC d 8S 7S 8C d "
+        "3H 4S"
+    )
+    bridge = choose_variant("bridge")
+    position = after(opening(bridge, tripeaks_cli.solve(3, game="bridge", raw=True)["deal"]), line)
+    assert allowance_for(Observation.of(position).blind()).states < 10**6
+    assert tripeaks_cli.advise(3, game="bridge", raw=True, blind=True, after=line)["moves"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "board", "chance"),
+    [
+        # The wild that is left is the pack's, and not the wild spot's.
+        ('wilds = 1\nrows = ["o","o","o","W"]', "WW 7H -- -- Waste: 2C", 8 / 50),
+        ('wilds = 1\nrows = ["o","o","o","W"]', "7H -- -- -- Waste: 2C Gone: WW", 9 / 51),
+        # One 8S was the first waste card, and the other is in sight.
+        ('decks = 2\nfirst_waste = "8S"\nrows = ["o","o","o"]', "8S 7H -- Waste: 2C", 14 / 100),
+    ],
+)
+def test_cards_that_the_rules_lay_out_are_not_expected_to_turn_up(keys, board, chance):
+    Path("g.toml").write_text(f"stock = 5\n{keys}")
+    answer = tripeaks_cli.advise(f"Tableau: {board} Stock: 1 cards", game="g.toml")
+    assert answer["exact"] and chances(answer) == {"d": pytest.approx(chance)}
+
+
+def test_a_wild_spot_lends_the_pack_no_wild(refused):
+    Path("g.toml").write_text('wilds = 1\nstock = 5\nrows = ["o","o","o","W"]')
+    board = "Tableau: WW WW -- -- Waste: 2C Stock: 1 cards"
+    assert "one WW too many" in refused("advise --game g.toml", board)
 
 
 def test_running_out_of_work_gives_no_chances():
@@ -141,17 +173,71 @@ def test_estimates_suit_any_game():
             assert all(wins[move] / games <= chance + 0.02 for move, chance in truth.items())
 
 
-def test_the_quoted_games_are_not_those_that_chose_the_move(monkeypatch):
-    used, try_moves = Counter(), trials._try_moves
+def test_no_imagined_deal_is_used_twice():
+    """Or the luck that chose a move would flatter its figure."""
+    known = Observation.of(opening(TRIPEAKS, random_line(TRIPEAKS, random.Random(1)))).blind()
+    estimator = Estimator(known, 0)
+    assert len({estimator.measure([DRAW])[1][DRAW] for _ in range(4)}) > 2
 
-    def counting(*arguments):
-        *_, first_deal, _, cards_left = arguments
-        used.update(range(first_deal, first_deal + cards_left.shape[1]))
-        try_moves(*arguments)
 
-    monkeypatch.setattr(trials, "_try_moves", counting)
-    tripeaks_cli.advise(42, blind=True)
-    assert len(used) > 1000 and set(used.values()) == {1}
+@pytest.mark.parametrize("game", ["tripeaks", "golf", "twins", "volcano", GAMES / "crown.toml"])
+def test_the_estimated_move_gives_little_away(game, monkeypatch):
+    monkeypatch.setattr(advising, "allowance_for", lambda known: None)
+    regrets, at_worst = [], []
+    for position in late_positions(choose_variant(game), 150, 5):
+        known = Observation.of(position).blind()
+        if len(position.legal_moves()) > 1 and len(regrets) < 12:
+            truth = exact_chances(known, Allowance(10**5, 10**5)) or {DRAW: 0}
+            if (spread := max(truth.values()) - min(truth.values())) > 0.02:
+                advice = advice_for(known)
+                assert not advice.exact
+                regrets.append(max(truth.values()) - truth[advice.moves[0].move])
+                at_worst.append(spread)
+    assert len(regrets) > 5 and max(regrets) < 0.04 and sum(regrets) < 0.05 * sum(at_worst)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"game": "bridge"},
+        {"game": "volcano"},
+        {"game": GAMES / "ridge.toml"},
+        {"game": "rows.toml"},
+        {"game": "twins", "stock": 8},
+    ],
+    ids=str,
+)
+def test_an_opening_is_quoted_no_lower_than_a_rule_of_thumb_wins(keys):
+    Path("rows.toml").write_text(f'stock = 16\nrows = ["{" #" * 10}", "{"# " * 10}"]')
+    variant, quotes, rates = choose_variant(**keys), [], []
+    for number in range(1, 5):
+        line = shuffles(variant, np.array([number]))[0].tobytes()
+        seen = Observation.of(opening(variant, line)).blind()
+        quotes.append(advice_for(seen).moves[0].win_chance)
+        pool, dice = list(seen.unseen().elements()), random.Random(number)
+        alike = (filled(seen, dice.sample(pool, seen.unknown_count)) for _ in range(1000))
+        rates.append(tripeaks_cli.simulate(list(alike), "uncover", **keys).win_rate[0])
+    assert fmean(quotes) > fmean(rates) - 0.01 > 0
+
+
+def filled(seen, cards):
+    return spell(cards.pop() if card == UNKNOWN else card for card in seen.variant.line(seen.deal))
+
+
+@pytest.mark.parametrize("game", [*BUILT_IN, GAMES / "crown.toml"], ids=str)
+def test_the_state_that_a_strategy_is_given_can_be_advised_on(game):
+    states = []
+
+    def first_card(state):
+        states.append(state)
+        return [*state["playable"], "d"][0]
+
+    tripeaks_cli.simulate(2, first_card, game=game)
+    state, named = states[-1], {} if game in BUILT_IN else {"game": game}
+    moves = chances(tripeaks_cli.advise(state, **named))
+    assert set(moves) == {*state["playable"], *"d" * bool(state["stock"])}
+    with pytest.raises(tripeaks_cli.TripeaksError, match="the dict"):
+        tripeaks_cli.advise({"cards": object()})
 
 
 @pytest.mark.parametrize("game", ["tripeaks", "golf", GAMES / "range.toml", GAMES / "towers.toml"])
@@ -166,7 +252,7 @@ def test_blind_advice_cannot_peek(game):
     other = [hidden.pop() if card == UNKNOWN else card for card in variant.line(seen.deal)]
     answer = tripeaks_cli.advise(spell(line), game=game, blind=True)
     assert answer == tripeaks_cli.advise(spell(other), game=game, blind=True)
-    assert not answer["exact"] and (answer["moves"][0]["spot"] in (None, best_move(seen)))
+    assert not answer["exact"]
     assert list(chances(answer).values()) == sorted(chances(answer).values(), reverse=True)
     assert all(m["ci95"][0] <= m["win_chance"] <= m["ci95"][1] for m in answer["moves"])
 

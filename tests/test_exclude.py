@@ -90,3 +90,23 @@ def test_exclude_in_python():
     for exclude in (rows, rows.number, rows.deal, [2, 4], [rows[:1], "4"]):
         assert left(exclude) == [1, 3, 5]
     assert left([]) == left(rows[:0]) == [1, 2, 3, 4, 5]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "",
+        "# game=golf\n",
+        "number,deal\n",
+        "[]",
+        '{"format_version":1,"games":[],"levels":[]}',
+        None,
+    ],
+)
+def test_nothing_used_yet_leaves_nothing_out(cli, content):
+    if content is None:
+        tripeaks_cli.load(1)[:0].to_parquet("used")
+    else:
+        Path("used").write_text(content)
+    done = cli("export 1-3 --exclude used --exclude 2 --format jsonl")
+    assert [row["number"] for row in done.lines()] == [1, 3] and "no boards" in done.err

@@ -140,3 +140,7 @@ def test_one_bad_board_leaves_no_file(cli, refused):
 )
 def test_bad_flags(refused, flags, cause):
     assert cause in refused(f"export 1-5 {flags}")
+
+
+def test_an_export_without_deals_says_that_it_cannot_be_read_back(cli):
+    assert "no deal column" in cli("export 1 --format csv --columns number,game,wrap").err

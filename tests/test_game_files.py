@@ -76,7 +76,11 @@ def spots(*tables):
         ('{"rows": ["#"], "stock": 1, "stock": 2}', '"stock" is given twice'),
         ('[ {"x": 0, "y": 0} ]', 'under "spots"'),
         (f"```toml\n{ROWS}```", "remove the lines of ```"),
-        (ROWS.encode() + b'name = "caf\xe9"', "line 2 is not UTF-8"),
+        (ROWS + "stock=0x" + "f" * 4000, "400 digits at most"),
+        (f"[[spots]]\nx=0\ny=0\ncovered_by=[0o{'7' * 9000}]", "400 digits at most"),
+        (f'rows = ["{"#" * 999_000}"]', "1 to 64 spots, but this has 999000"),
+        ("a" + ".a" * 20_000 + " = 1", "30 parts at most"),
+        ("[a" + ' . "a"' * 20_000 + "]", "30 parts at most"),
         (ROWS + "#" * 1_000_000, "1 MB at most"),
         ('{"rows": ' + "[" * 100_000, "nested too deeply"),
     ],
@@ -196,3 +200,13 @@ def test_the_examples_in_the_docs_are_games(cli):
     examples = re.findall(r"^```(?:toml|json)\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
     drawings = [cli("games", saved(example, "tent.toml")).out for example in examples]
     assert len(drawings) == 3 and drawings[0] in page
+
+
+@pytest.mark.parametrize("name", ["Niveau\xa01", "Niveau\u202f: 1", "می\u200cشود"])
+def test_a_name_may_hold_special_spaces(cli, name):
+    saved(f'{ROWS}name = "{name}"')
+    deal = cli("show 1 --game mine.toml --json").json()
+    assert deal["game"] == name
+    for command in ("show 1", "export 1", "export 1 --format csv"):
+        text = cli(f"{command} --game mine.toml").out
+        assert cli("show - --game mine.toml --json", stdin=text).json() == deal

@@ -134,8 +134,7 @@ def test_what_a_factory_makes_has_symbols_of_its_own():
     def symbol(factor):
         forget()
         kernel = importlib.import_module("tiny.kernels").times(factor)
-        kernel(1)
-        return kernel.overloads[kernel.signatures[0]].fndesc.qualname
+        return kernel.py_func.__qualname__
 
     assert symbol(2) == symbol(2) != symbol(3)
 

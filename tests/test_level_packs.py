@@ -159,3 +159,13 @@ def test_the_loader_plays_from_the_pack_alone(pack):
     ]
     pack["levels"][0]["solution_spots"].reverse()
     assert "illegal" in load(saved(pack)).stderr
+
+
+@pytest.mark.parametrize("first", [{"$schema": "pack.json"}, {"title": "Mine " * 2000}])
+def test_keys_of_ones_own_may_come_first(cli, pack, first):
+    assert cli("export --format pack", saved(first | pack)).out == SAMPLE.read_text()
+
+
+def test_a_scoring_must_be_the_one_that_it_is_named(cli, pack):
+    pack["games"][0]["scoring"]["name"] = "microsoft"
+    assert "named microsoft, but has another table" in cli("verify", saved(pack), status=1).out

@@ -44,7 +44,7 @@ REFUSALS = {
 
 
 def read(text, positions=True, **flags):
-    stream = io.BytesIO(text.encode())
+    stream = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")
     source = TextSource(stream, "text", BoardOptions(**flags), positions=positions)
     return [known for batch in source.batches(100) for known in batch.observations()]
 

@@ -95,3 +95,19 @@ def test_an_illegal_move_is_named_and_nothing_is_written(move, cause):
     with pytest.raises(TripeaksError, match=f"board 42, .*{cause}"):
         tripeaks_cli.simulate(42, lambda state: move, output="rows.parquet")
     assert os.listdir() == []
+
+
+@pytest.mark.parametrize(
+    ("flags", "words", "numbering", "raw"),
+    [
+        ("", "9 solvable boards", "native", False),
+        ("--raw", "9 raw boards", "native", True),
+        ("--numbering pysolfc", "9 raw PySolFC deals", "pysolfc", True),
+    ],
+)
+def test_it_says_which_boards_were_played(cli, flags, words, numbering, raw):
+    command = f"simulate 1-9 --strategy greedy --seed 4 {flags}"
+    assert words in cli(command).out
+    assert {"numbering": numbering, "raw": raw, "seed": 4}.items() <= cli(
+        command, "--json"
+    ).json().items()

@@ -233,3 +233,18 @@ def test_escape_codes_far_down_a_text_file(refused, rows):
     message = refused("verify deals.txt")
     assert "line 61" in message
     assert_plain(message)
+
+
+@pytest.mark.parametrize("numbering", ["native", "pysolfc"])
+def test_an_index_that_another_tool_has_sorted_away_from_its_rows(cli, numbering):
+    rows = tripeaks_cli.load("1-9", numbering=numbering).set_index(
+        pd.RangeIndex(1, 10, name="number")
+    )
+    table = pa.Table.from_pandas(rows.drop(columns="number"))
+    pq.write_table(table, "c.parquet")
+    assert not cli("export c.parquet").err
+    pq.write_table(table.sort_by("deal"), "c.parquet")
+    assert "reset_index()" in cli("export c.parquet --format csv", status=2).err
+    assert "reset_index()" in cli("verify c.parquet", status=1).out
+    pq.write_table(table.drop_columns("redeals"), "c.parquet")
+    assert "if another tool has reordered" in cli("export c.parquet").err

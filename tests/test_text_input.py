@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from support import DATA, read_csv
 
+from tripeaks_cli.boards.pack_source import pack_or_text
 from tripeaks_cli.boards.text import json_boards
-from tripeaks_cli.boards.text_source import TextSource
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.options import BoardOptions
 
@@ -156,7 +156,9 @@ def test_any_text_gives_boards_or_our_own_error(cli):
             pieces = [dice.choice(scraps).encode(), other[at : at + 40], dice.randbytes(1), b""]
             data[at : at + dice.choice([0, 1, 3, 50])] = dice.choice(pieces)
         try:
-            for batch in TextSource(io.BytesIO(data), "text", BoardOptions()).chunks():
+            for batch in pack_or_text(
+                io.BytesIO(data), "text", BoardOptions(), positions=False
+            ).chunks():
                 assert all(sorted(deck) == list(range(52)) for deck in batch.columns["deal"])
             outcomes.add("boards")
         except TripeaksError:

@@ -45,6 +45,7 @@ class Options(TypedDict, total=False):
     effort: int | None
     stock_reversed: bool
     open_row_first: bool
+    encoding: str | None
     jobs: int | None
     progress: bool
 

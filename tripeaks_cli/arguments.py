@@ -110,7 +110,7 @@ PLAYERS = Kind("a name, a function or a list of them", _strategies)
 PATH = Kind("a path", _path)
 SPAN = Kind("a number, a pair or text such as '8-12'", _span)
 RANK = Kind("a rank such as 'K'", lambda value: value if isinstance(value, str) else _whole(value))
-BOARDS = Kind("a number, a range, text, a path, a list or a DataFrame", _boards)
+BOARDS = Kind("a number, a range, text, a path, a list, a dict or a DataFrame", _boards)
 
 _KINDS = {
     "after": TEXT,
@@ -122,6 +122,7 @@ _KINDS = {
     "columns": NAMES,
     "difficulty": NAMES,
     "effort": WHOLE.or_none(),
+    "encoding": TEXT.or_none(),
     "exclude": BOARDS.or_none(),
     "extras": NAMES,
     "force": SWITCH,

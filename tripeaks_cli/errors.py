@@ -8,6 +8,10 @@ class TripeaksError(Exception):
     """Bad usage, bad input, or a file that cannot be read or written."""
 
 
+class NoBoardsError(TripeaksError):
+    """BOARDS that are sound, but empty."""
+
+
 class IllegalMoveError(TripeaksError):
     """A move or command that the position does not allow."""
 

@@ -6,6 +6,7 @@ from enum import IntEnum, StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from tripeaks_cli.decoding import check_encoding
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import PathLike
 
@@ -57,16 +58,20 @@ class BoardOptions:
     effort: int | None = None
     stock_reversed: bool = False
     open_row_first: bool = False
+    encoding: str | None = None
 
     def __post_init__(self) -> None:
         if self.effort is not None and not 1 <= self.effort <= MAX_EFFORT:
             raise TripeaksError(f"effort must be from 1 to {MAX_EFFORT:,}, not {self.effort}")
+        if self.encoding is not None:
+            check_encoding(self.encoding)
 
     @cached_property
     def choice(self) -> "GameChoice":
         from tripeaks_cli.game.choice import GameChoice
 
-        return GameChoice(self.game, self.wrap, self.queens_on_kings, self.stock, self.scoring)
+        rules = self.wrap, self.queens_on_kings, self.stock, self.scoring
+        return GameChoice(self.game, *rules, self.encoding)
 
 
 class Strategy(IntEnum):

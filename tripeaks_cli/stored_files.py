@@ -35,7 +35,7 @@ def read_small(path: PathLike, limit: int = MAX_SMALL_FILE) -> bytes | None:
     return content
 
 
-def check_size(content: bytes, name: object, limit: int = MAX_SMALL_FILE) -> None:
+def check_size(content: bytes | str, name: object, limit: int = MAX_SMALL_FILE) -> None:
     if len(content) > limit:
         raise TripeaksError(f"{name} is too large: the limit is {limit / 1e6:g} MB")
 

@@ -12,6 +12,7 @@ from tripeaks_cli.analysis.players.games import Outcomes
 from tripeaks_cli.analysis.wording import counted
 from tripeaks_cli.game.cards import MAX_SPOTS
 from tripeaks_cli.game.variant import Variant
+from tripeaks_cli.rows.origin import Origin
 from tripeaks_cli.solver.vectors import Array
 
 
@@ -62,11 +63,15 @@ class Standing(NamedTuple):
 @dataclass(frozen=True)
 class Simulation:
     names: list[str]
-    variants: list[Variant]
+    origins: list[Origin]
     games_in_words: str
     plays: int
     seed: int
     totals: Totals
+
+    @property
+    def variants(self) -> list[Variant]:
+        return list(dict.fromkeys(origin.variant for origin in self.origins))
 
     @property
     def games(self) -> int:
@@ -74,8 +79,11 @@ class Simulation:
 
     @property
     def subject(self) -> str:
-        played = f"{counted(self.totals.boards, 'board')}, {counted(self.plays, 'play')} each"
-        return f"{self.games_in_words}: {played}, seed {self.seed}"
+        kinds = {origin.kind_of_board for origin in self.origins}
+        boards = counted(self.totals.boards, kinds.pop() if len(kinds) == 1 else "mixed board")
+        return (
+            f"{self.games_in_words}: {boards}, {counted(self.plays, 'play')} each, seed {self.seed}"
+        )
 
     @property
     def standings(self) -> list[Standing]:
@@ -106,7 +114,9 @@ class Simulation:
 
     def to_json(self) -> list[dict[str, Any]]:
         """An object for each player."""
-        covered = self._rules_json() | {"boards": self.totals.boards, "games": self.games}
+        dealing = [{"numbering": o.numbering.value, "raw": o.raw} for o in self.origins]
+        covered = self._rules_json() | _shared(dealing) | {"seed": self.seed, "plays": self.plays}
+        covered |= {"boards": self.totals.boards, "games": self.games}
         return [
             {"strategy": standing.strategy, **covered, **standing._asdict()}
             | {"versus": {name: versus._asdict() for name, versus in standing.versus.items()}}
@@ -115,9 +125,13 @@ class Simulation:
 
     def _rules_json(self) -> dict[str, Any]:
         """For mixed games, a rule that differs is null, and `mixed_games` lists them."""
-        first, *others = games = [variant.to_json() for variant in self.variants]
-        shared = {
-            key: value if all(other.get(key) == value for other in others) else None
-            for key, value in first.items()
-        }
-        return shared | ({"mixed_games": games} if others else {})
+        games = [variant.to_json() for variant in self.variants]
+        return _shared(games) | ({"mixed_games": games} if games[1:] else {})
+
+
+def _shared(tables: list[dict[str, Any]]) -> dict[str, Any]:
+    """With null for each value on which they differ."""
+    return {
+        key: value if all(other.get(key) == value for other in tables) else None
+        for key, value in tables[0].items()
+    }

@@ -4,14 +4,15 @@ import logging
 from collections.abc import Iterator
 from pathlib import Path
 
+from tripeaks_cli.boards.dealing import shuffles_of
 from tripeaks_cli.boards.source import Source
 from tripeaks_cli.catalogue.folder import MANIFEST, Folder, misfits
 from tripeaks_cli.catalogue.metadata import Metadata
 from tripeaks_cli.catalogue.reading import CatalogueFile
 from tripeaks_cli.catalogue.settings import disagreements
-from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.options import BoardOptions
-from tripeaks_cli.rows.batch import Batch
+from tripeaks_cli.errors import NoBoardsError, TripeaksError
+from tripeaks_cli.options import BoardOptions, Numbering
+from tripeaks_cli.rows.batch import Batch, Fault
 from tripeaks_cli.rows.columns import required_columns
 
 _log = logging.getLogger(__name__)
@@ -42,7 +43,9 @@ class CatalogueSource(Source):
         if not self.files and not self.unfinished:
             raise TripeaksError(f"{path} holds no Parquet files (its subfolders are not read)")
         if not self.total:
-            raise TripeaksError(self.unfinished or f"{self.name}: no boards found")
+            if self.unfinished:
+                raise TripeaksError(self.unfinished)
+            raise NoBoardsError(f"{self.name}: no boards found")
 
         first = next(file for file in self.files if file.rows)
         for file in self.files:
@@ -55,6 +58,12 @@ class CatalogueSource(Source):
         self._settle_origin(options, self._constants)
         if "number" not in self.stored and "redeals" in self.stored:
             _log.warning("%s has no number column, so its boards are counted from 1.", self.name)
+        if self.origin.numbering is Numbering.IMPORTED and first.numbered_by_index:
+            _log.warning(
+                "%s keeps its numbers as a range in pandas' metadata. They are wrong if another "
+                "tool has reordered its rows.",
+                self.name,
+            )
         if is_folder:
             self.misfits = tuple(misfits(self.files, manifest))
         if changes := disagreements(self._constants, self.metadata.constants):
@@ -66,5 +75,21 @@ class CatalogueSource(Source):
     def chunks(self) -> Iterator[Batch]:
         rows_before = 0
         for file in self.files:
-            yield from file.chunks(self.origin, self._constants, rows_before, self.stored)
+            for chunk in file.chunks(self.origin, self._constants, rows_before, self.stored):
+                yield self._checked_against_index(chunk, file) if file.numbered_by_index else chunk
             rows_before += file.rows
+
+    def _checked_against_index(self, chunk: Batch, file: CatalogueFile) -> Batch:
+        """pyarrow sorts the rows, but hands on the range of numbers that pandas left."""
+        if self.origin.numbering is Numbering.IMPORTED or not len(chunk):
+            return chunk
+        numbers, redeals, deals = (chunk.columns[name] for name in ("number", "redeals", "deal"))
+        for number in numbers[(shuffles_of(self.origin, numbers, redeals) != deals).any(axis=1)][
+            :1
+        ]:
+            problem = (
+                f"{file.name} keeps its numbers as a pandas index that does not fit its rows, "
+                "as when another tool has sorted them: call reset_index() before saving"
+            )
+            chunk.unreadable.append(Fault(None, f"{problem} (board {number} is another deal)"))
+        return chunk

@@ -22,10 +22,13 @@ class Dealt(NamedTuple):
     verdicts: Verdicts
 
 
-def first_shuffles(origin: Origin, numbers: NDArray[Any]) -> NDArray[np.uint8]:
+def shuffles_of(
+    origin: Origin, numbers: NDArray[Any], redeals: NDArray[Any] | int = 0
+) -> NDArray[np.uint8]:
+    """By default, each number's first shuffle."""
     if origin.numbering is Numbering.PYSOLFC:
         return pysolfc_deals(origin.variant, numbers)
-    return shuffles(origin.variant, numbers)
+    return shuffles(origin.variant, numbers, redeals)
 
 
 def first_solvable(origin: Origin, numbers: NDArray[Any], detail: Detail) -> Dealt:

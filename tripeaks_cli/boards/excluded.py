@@ -11,7 +11,7 @@ from tripeaks_cli.boards.given import Boards, Numbers, arguments_in, is_frame
 from tripeaks_cli.boards.number_list import Numbered, numbered
 from tripeaks_cli.boards.opening import open_boards
 from tripeaks_cli.boards.source import Source
-from tripeaks_cli.errors import TripeaksError, located
+from tripeaks_cli.errors import NoBoardsError, TripeaksError, located
 from tripeaks_cli.options import BoardOptions, Numbering
 from tripeaks_cli.rows.origin import Origin
 
@@ -25,7 +25,11 @@ def open_excluded(boards: Boards, source: Source, options: BoardOptions) -> list
         for argument in arguments_in(boards):
             if is_frame(argument) and argument.empty:
                 continue
-            opened = _by_own_rules(argument) or _by_rules_of(source, argument, options)
+            try:
+                opened = _by_own_rules(argument, options) or _by_rules_of(source, argument, options)
+            except NoBoardsError as empty:
+                _log.warning("--exclude leaves nothing out for %s.", empty)
+                continue
             if isinstance(opened, Numbered):
                 found += _dealt_as(source, opened, options)
                 continue
@@ -38,12 +42,12 @@ def open_excluded(boards: Boards, source: Source, options: BoardOptions) -> list
     return found
 
 
-def _by_own_rules(argument: Any) -> Source | None:
+def _by_own_rules(argument: Any, options: BoardOptions) -> Source | None:
     """The boards, if they say what their rules are."""
     is_path = isinstance(argument, str | os.PathLike)
     if is_frame(argument) or (is_path and (os.path.isfile(argument) or os.path.isdir(argument))):
         with suppress(TripeaksError), _quietly():
-            opened = open_boards(argument, BoardOptions())
+            opened = open_boards(argument, BoardOptions(encoding=options.encoding))
             return opened if opened.states_rules else None
     return None
 

@@ -1,9 +1,12 @@
 """BOARDS as a caller gives them, sorted into arguments that are opened one by one."""
 
+import glob
+import json
 import operator
 import os
 import re
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 from numbers import Real
@@ -22,6 +25,17 @@ _FILE_NAME = re.compile(r"\S\.[a-z]{3,}$|/$")
 class Words(tuple[str, ...]):
     """From the command line, where each is BOARDS by itself, and never a line of one text."""
 
+    @classmethod
+    def expanded(cls, words: Iterable[str]) -> "Words":
+        """On Windows the shell leaves patterns such as b*.txt to the program."""
+        if sys.platform != "win32":
+            return cls(words)
+        return cls(path for word in words for path in _matches(word) or [word])
+
+
+def _matches(word: str) -> list[str]:
+    return [] if os.path.exists(word) else sorted(glob.glob(word.replace("[", "[[]")))
+
 
 @dataclass
 class Numbers:
@@ -34,6 +48,7 @@ class Numbers:
 @dataclass
 class Deals:
     lines: list[str]
+    name: str = "the list"
 
 
 def is_frame(boards: object) -> bool:
@@ -44,13 +59,18 @@ def arguments_in(boards: Any) -> list[Any]:
     """Each is `Numbers`, `Deals`, a DataFrame, a path or a word. These stand for themselves."""
     if isinstance(boards, bytes | bytearray) or getattr(boards, "ndim", 1) > 1 + is_frame(boards):
         raise TripeaksError("give boards as text, or as one column of numbers or of deals")
-    if isinstance(boards, str | range) or is_frame(boards) or not isinstance(boards, Iterable):
+    if (
+        isinstance(boards, str | range | Mapping)
+        or is_frame(boards)
+        or not isinstance(boards, Iterable)
+    ):
         items = [boards]
     else:
         items = list(boards)
         all_text = all(isinstance(item, str) for item in items)
         if all_text and not isinstance(boards, Words) and not all(map(_names_boards, items)):
             return [Deals(items)]
+    items = [_as_json(item) if isinstance(item, Mapping) else item for item in items]
     found: list[Any] = []
     pairs = ((item, _numbers_in(item)) for item in items)
     for are_numbers, group in groupby(pairs, lambda pair: pair[1] is not None):
@@ -58,6 +78,14 @@ def arguments_in(boards: Any) -> list[Any]:
         with_commas = [w.strip() for w in given if isinstance(w, str) and _may_be_a_list(w)]
         found += [Numbers(list(ranges), with_commas)] if are_numbers else given
     return found
+
+
+def _as_json(board: Mapping[Any, Any]) -> Deals:
+    """A state of play, or any other object that the JSON reader takes."""
+    try:
+        return Deals([json.dumps(dict(board))], "the dict")
+    except (TypeError, ValueError, RecursionError) as error:
+        raise TripeaksError(f"the dict is no board: {printable(error, 100)}") from None
 
 
 def _may_be_a_list(word: str) -> bool:

@@ -30,7 +30,7 @@ def open_argument(boards: Any, options: BoardOptions, positions: bool) -> Source
     if isinstance(boards, os.PathLike):
         return _open_path(Path(boards), options, positions)
     if isinstance(boards, Deals):
-        return _open_text("\n".join(boards.lines), "the list", options, positions)
+        return _open_text("\n".join(boards.lines), boards.name, options, positions)
     if is_frame(boards):
         from tripeaks_cli.boards.frame_source import FrameSource
 
@@ -70,9 +70,9 @@ def _open_pysolfc(text: str, numbers: range, options: BoardOptions) -> Source:
 
 
 def _open_text(text: str, name: str, options: BoardOptions, positions: bool) -> Source:
-    return TextSource(
-        io.BytesIO(text.encode(errors="replace")), name, options, positions=positions
-    ).rereadable()
+    # As a file would hold it: with any line ends, and no lone surrogate.
+    stream = io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8-sig")
+    return TextSource(stream, name, options, positions=positions).rereadable()
 
 
 def _open_path(path: Path, options: BoardOptions, positions: bool) -> Source:

@@ -1,6 +1,7 @@
 """Boards from a level pack: its levels, counted from 1, each with its own game."""
 
 from collections.abc import Iterator
+from io import TextIOWrapper
 from itertools import groupby
 from typing import BinaryIO
 
@@ -8,10 +9,10 @@ import numpy as np
 
 from tripeaks_cli.boards.source import Source
 from tripeaks_cli.boards.stored_origin import stored_origin
-from tripeaks_cli.boards.text.decoding import peeked
+from tripeaks_cli.boards.text.decoding import decoded
 from tripeaks_cli.boards.text_source import TextSource
 from tripeaks_cli.catalogue.metadata import Metadata
-from tripeaks_cli.errors import TripeaksError, file_errors
+from tripeaks_cli.errors import NoBoardsError, TripeaksError, file_errors, located
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.options import BoardOptions
 from tripeaks_cli.packs.level import Level
@@ -26,15 +27,19 @@ class PackSource(Source):
     stored = ("number", "deal")
     total: int
 
-    def __init__(self, stream: BinaryIO, name: str, options: BoardOptions) -> None:
+    def __init__(self, stream: TextIOWrapper, name: str, options: BoardOptions) -> None:
         self.name, self._options = name, options
         # By identity: equal games may differ in their names and in how they are drawn.
         self._origin_of: dict[int, Origin] = {}
-        with file_errors("read", name):
-            encoded = stream.read(MAX_PACK_BYTES + 1)
-        self._levels = read_pack(encoded, name, self._add_game)
+        stream.reconfigure(errors="strict")  # a level's name is passed on as it is read
+        try:
+            with file_errors("read", name):
+                text = stream.read(MAX_PACK_BYTES + 1)
+        except UnicodeDecodeError as error:
+            raise TripeaksError(f"{name}: this level pack is damaged: {error}") from None
+        self._levels = read_pack(text, name, self._add_game)
         if not self._levels:
-            raise TripeaksError(f"{name}: no boards found")
+            raise NoBoardsError(f"{name}: no boards found")
         self.origins = list(dict.fromkeys(self._origin_of.values()))
         self.origin, self.total = self.origins[0], len(self._levels)
         self.metadata = Metadata(first=1, last=self.total, boards=self.total)
@@ -70,8 +75,8 @@ def _columns(variant: Variant, numbered: list[tuple[int, Level]]) -> Columns:
 def pack_or_text(
     stream: BinaryIO, name: str, options: BoardOptions, size: int | None = None, *, positions: bool
 ) -> Source:
-    with file_errors("read", name):
-        head, stream = peeked(stream)
-    if is_pack(head):
-        return PackSource(stream, name, options)
-    return TextSource(stream, name, options, size, positions=positions)
+    with file_errors("read", name), located(name):
+        start, text = decoded(stream, name, options.encoding)
+    if is_pack(start):
+        return PackSource(text, name, options)
+    return TextSource(text, name, options, size, positions=positions)

@@ -6,7 +6,7 @@ import tempfile
 import weakref
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import IO, BinaryIO
+from typing import IO, TextIO
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from tripeaks_cli.boards.source import Source
 from tripeaks_cli.boards.text.entry import Entry
 from tripeaks_cli.boards.text.games import Games, WrongGameError
 from tripeaks_cli.boards.text.reader import read_entries
-from tripeaks_cli.errors import TripeaksError, file_errors, located
+from tripeaks_cli.errors import NoBoardsError, TripeaksError, file_errors, located
 from tripeaks_cli.options import BoardOptions
 from tripeaks_cli.quoting import printable
 from tripeaks_cli.rows.batch import Batch, column_of
@@ -32,7 +32,7 @@ class TextSource(Source):
 
     def __init__(
         self,
-        stream: BinaryIO,
+        stream: TextIO,
         name: str,
         options: BoardOptions,
         size: int | None = None,
@@ -47,13 +47,13 @@ class TextSource(Source):
         entries = self._read(stream, size)
         first = next(entries, None)
         if first is None:
-            raise TripeaksError(f"{name}: no boards found")
+            raise NoBoardsError(f"{name}: no boards found")
         self.stored = tuple(n for n in COLUMNS if n in {"deal", *first.stated, *first.fields})
         self._settle_origin(options, first.stated)
         self._games.settle(self.origin.variant, {**self.origin.constants, **first.stated})
         self._first, self._entries = first, chain([first], entries)
 
-    def _read(self, stream: BinaryIO, size: int | None) -> Iterator[Entry]:
+    def _read(self, stream: TextIO, size: int | None) -> Iterator[Entry]:
         try:
             with file_errors("read", self.name), located(self.name):
                 yield from read_entries(stream, size, self._games)

@@ -36,6 +36,7 @@ class CatalogueFile:
         present = schema.names
         absent = [n for n, column in COLUMNS.items() if column.kind is int and n not in present]
         self._ranges = range_columns(stored.get(PANDAS_KEY), absent, self.rows, self.name)
+        self.numbered_by_index = "number" in self._ranges
         self.names = [name for name in COLUMNS if name in present or name in self._ranges]
         if "deal" not in self.names:
             raise TripeaksError(

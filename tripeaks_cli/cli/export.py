@@ -79,7 +79,7 @@ def command(
     chosen, output = Filter.of(**filters), None if output == "-" else output
     workers = replace(workers, progress=output is not None or not sys.stdout.isatty())
     source = open_source(boards, options)
-    excluded = open_excluded(Words(exclude), source, options)
+    excluded = open_excluded(Words.expanded(exclude), source, options)
     done = export(
         source, output, workers, chosen, form=form, columns=columns, excluded=excluded, force=force
     )

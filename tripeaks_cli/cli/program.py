@@ -90,6 +90,10 @@ def run(arguments: Sequence[str]) -> int:
         return 2
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
+    if sys.platform == "win32":
+        import colorama
+
+        colorama.just_fix_windows_console()  # turns on colour and cursor codes
     try:
         try:
             if instruction := os.environ.get(_COMPLETION_VARIABLE):

@@ -1,9 +1,6 @@
 """The command that goes on with a game from where it was left."""
 
 import os
-import shlex
-import subprocess
-import sys
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import asdict, replace
@@ -21,6 +18,7 @@ from tripeaks_cli.play.game import Board, Game
 from tripeaks_cli.play.playlist import playlist
 from tripeaks_cli.play.shown import Shown
 from tripeaks_cli.play.style import Style
+from tripeaks_cli.quoting import command_line
 from tripeaks_cli.rows.origin import Origin
 
 _SWITCHES = ("wrap", "queens_on_kings")  # the only flags with a --no- form
@@ -38,8 +36,7 @@ def resume_command(
         words.append(flag("undo", game.allows_undo))
     if game.line:
         words += ["--after", spell_line(game.history[0], game.line)]
-    join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-    return join(["tripeaks", "play", *words])
+    return command_line(["tripeaks", "play", *words])
 
 
 def _by_number(source: Source, board: Board) -> list[str]:

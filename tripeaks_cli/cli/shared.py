@@ -73,6 +73,9 @@ _EFFORT_FLAG = click.option(
     metavar="N",
     help=f"In a large game, the most states to search for a deal.  [default: {DEFAULT_EFFORT}]",
 )
+_ENCODING_FLAG = click.option(
+    "--encoding", metavar="NAME", help="That of files which are not Unicode.  [default: cp1252]"
+)
 _DEAL_FLAGS = (
     click.option(
         "--numbering",
@@ -107,9 +110,9 @@ def _as_options(*flags: Callable[[Command], Command]) -> Callable[[Command], Com
     return decorate
 
 
-board_flags = _as_options(_GAME_FLAG, *_RULE_FLAGS, *_DEAL_FLAGS)
-making_flags = _as_options(_GAME_FLAG, *_RULE_FLAGS, _EFFORT_FLAG)
-rule_flags = _as_options(*_RULE_FLAGS)  # a parameter named `game` joins them
+board_flags = _as_options(_GAME_FLAG, *_RULE_FLAGS, *_DEAL_FLAGS, _ENCODING_FLAG)
+making_flags = _as_options(_GAME_FLAG, *_RULE_FLAGS, _EFFORT_FLAG, _ENCODING_FLAG)
+rule_flags = _as_options(*_RULE_FLAGS, _ENCODING_FLAG)  # a parameter named `game` joins them
 
 
 def worker_flags(*, cluster: bool = False) -> Callable[[Command], Command]:
@@ -143,7 +146,7 @@ def open_source(
     from tripeaks_cli.boards.given import Words
     from tripeaks_cli.boards.opening import open_boards
 
-    return open_boards(Words(boards), options, positions=positions)
+    return open_boards(Words.expanded(boards), options, positions=positions)
 
 
 def print_json(value: Any) -> None:

@@ -41,12 +41,13 @@ class GameChoice:
         queens_on_kings: bool | None = None,
         stock: int | None = None,
         scoring: str | None = None,
+        encoding: str | None = None,
     ) -> None:
         if isinstance(game, Variant):
             self._game: object = game.name
             self._file: GameFile | None = GameFile(definition_of(game))
         else:
-            self._game, self._file = game, None if game is None else game_file(game)
+            self._game, self._file = game, None if game is None else game_file(game, encoding)
         given = zip(_OVERRIDES, (wrap, queens_on_kings, stock, scoring), strict=True)
         self._rules = {name: value for name, value in given if value is not None}
         if scoring is not None:

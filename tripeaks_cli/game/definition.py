@@ -8,10 +8,11 @@ from dataclasses import asdict
 from typing import Any
 
 from tripeaks_cli.errors import TripeaksError, located
-from tripeaks_cli.game.cards import CARD_BY_NAME, CARD_NAMES, MAX_SPOTS, MAX_STOCK, WILD, plain_name
-from tripeaks_cli.game.layout import Layout, Spot
+from tripeaks_cli.game.cards import CARD_BY_NAME, CARD_NAMES, MAX_STOCK, WILD, plain_name
+from tripeaks_cli.game.layout import Layout, Spot, check_spot_count
 from tripeaks_cli.game.scoring import CUSTOM, DEFAULT_SCORING, SCORINGS, Scoring
 from tripeaks_cli.game.variant import FirstWaste, Pack, Variant
+from tripeaks_cli.quoting import is_printable
 
 Definition = Mapping[str, Any]
 
@@ -102,7 +103,7 @@ def _list(key: str, value: object, of: str) -> list[Any]:
 
 
 def _name(name: object) -> str:
-    if not (isinstance(name, str) and name.isprintable() and 0 < len(name.strip()) <= _MAX_NAME):
+    if not (isinstance(name, str) and is_printable(name) and 0 < len(name.strip()) <= _MAX_NAME):
         raise TripeaksError(
             f"name must be one line of 1 to {_MAX_NAME} printable characters, not {_shown(name)}"
         )
@@ -171,8 +172,9 @@ def _layout(definition: Definition) -> Layout:
     if "rows" in definition:
         with located("rows"):
             return _pictured(definition["rows"])
-    spots = []
-    for index, table in enumerate(_list("spots", definition["spots"], "tables")):
+    spots, tables = [], _list("spots", definition["spots"], "tables")
+    check_spot_count(len(tables))
+    for index, table in enumerate(tables):
         with located(f"spot {index}"):
             spots.append(_spot(table))
     return Layout(tuple(spots))
@@ -189,9 +191,10 @@ def _pictured(rows: object) -> Layout:
             raise TripeaksError(
                 f"row {y + 1}, character {x + 1} is {_shown(mark)}: use #, o, W and spaces"
             )
+    check_spot_count(len(marks))
 
     def covering(x: int, y: int) -> tuple[int, ...]:
-        others = enumerate(marks[:MAX_SPOTS])
+        others = enumerate(marks)
         return tuple(i for i, (x2, y2, _) in others if y2 == y + 1 and abs(x2 - x) < 2)
 
     return Layout(tuple(Spot(x, y, covering(x, y), m == "o", m == "W") for x, y, m in marks))

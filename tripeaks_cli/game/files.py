@@ -2,18 +2,26 @@
 
 import json
 import os
+import re
 import tomllib
 from collections import Counter
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tripeaks_cli.decoding import decode
 from tripeaks_cli.errors import TripeaksError, file_errors, located
 from tripeaks_cli.files import PathLike
 from tripeaks_cli.game.definition import Definition
 
 DEFAULT_GAME = "tripeaks"
 MAX_FILE_BYTES = 1_000_000
+_MOST_DIGITS = 400  # any float has fewer, and Python refuses to print many more
+_TOO_LARGE = 10**_MOST_DIGITS
+_MOST_KEY_PARTS = 30  # tomllib's time and memory grow with their square
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_LONG_KEY = re.compile(rf"(?:\.{_KEY_PART}){{{_MOST_KEY_PARTS}}}")
 _FOLDER = Path(__file__).with_name("built_in")
 # In the order of `tripeaks games`: the classics, then TriPeaks shapes from a first lesson on.
 BUILT_IN = (
@@ -34,7 +42,7 @@ def built_in(name: str) -> GameFile:
     )
 
 
-def game_file(game: PathLike) -> GameFile:
+def game_file(game: PathLike, encoding: str | None = None) -> GameFile:
     """A built-in game by its name, or the file at a path."""
     if isinstance(game, str) and game.lower() in BUILT_IN:
         return built_in(game.lower())
@@ -49,24 +57,19 @@ def game_file(game: PathLike) -> GameFile:
     with located(path):
         if len(encoded) > MAX_FILE_BYTES:
             raise TripeaksError("a game file may be 1 MB at most")
-        return GameFile({"name": Path(path).stem} | parse_definition(_decoded(encoded)), path)
-
-
-def _decoded(encoded: bytes) -> str:
-    try:
-        return encoded.decode(json.detect_encoding(encoded))
-    except UnicodeDecodeError as error:
-        line = encoded.count(b"\n", 0, error.start) + 1
-        raise TripeaksError(f"line {line} is not UTF-8 text: save the file as UTF-8") from None
+        keys = parse_definition(decode(encoded, path, encoding))
+    return GameFile({"name": Path(path).stem} | keys, path)
 
 
 def parse_definition(text: str) -> dict[str, Any]:
     """The keys and values of a game file. No TOML begins with a brace, so that tells JSON."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text.lstrip().startswith("```"):
         raise TripeaksError("remove the lines of ``` around the game")
     content = (line for line in text.split("\n") if not line.lstrip().startswith(("#", "//")))
     is_json = "".join("".join(content).split()).startswith(("{", "[{", "[]", "/*"))
+    if not is_json and _LONG_KEY.search(text):
+        raise TripeaksError(f"a dotted key may have {_MOST_KEY_PARTS} parts at most")
     try:
         parsed = json.loads(text, object_pairs_hook=_once_each) if is_json else tomllib.loads(text)
     except ValueError as error:
@@ -74,9 +77,19 @@ def parse_definition(text: str) -> dict[str, Any]:
         raise TripeaksError(f"this is not valid {kind}: {error}") from None
     except RecursionError:
         raise TripeaksError("this is nested too deeply to be a game") from None
+    if any(type(value) is int and abs(value) >= _TOO_LARGE for value in _values_in(parsed)):
+        raise TripeaksError(f"a number may have {_MOST_DIGITS:,} digits at most")
     if not isinstance(parsed, dict):
         raise TripeaksError('a game is one JSON object: put a list of spots under "spots"')
     return parsed
+
+
+def _values_in(parsed: object) -> Iterator[object]:
+    waiting = [parsed]
+    while waiting:
+        yield (value := waiting.pop())
+        if isinstance(value, dict | list):
+            waiting += value.values() if isinstance(value, dict) else value
 
 
 def _once_each(members: list[tuple[str, Any]]) -> dict[str, Any]:

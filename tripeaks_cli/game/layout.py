@@ -31,6 +31,11 @@ class Spot(NamedTuple):
     extra: tuple[tuple[str, Any], ...] = ()  # a game maker's own keys, which we only pass on
 
 
+def check_spot_count(count: int) -> None:
+    if not 1 <= count <= MAX_SPOTS:
+        raise TripeaksError(f"a layout has 1 to {MAX_SPOTS} spots, but this has {count}")
+
+
 @dataclass(frozen=True, eq=False)
 class Layout:
     """Checked geometry. The spots may come in any order."""
@@ -38,8 +43,7 @@ class Layout:
     spots: tuple[Spot, ...]
 
     def __post_init__(self) -> None:
-        if not 1 <= self.size <= MAX_SPOTS:
-            raise TripeaksError(f"a layout has 1 to {MAX_SPOTS} spots, but this has {self.size}")
+        check_spot_count(self.size)
         for index, spot in enumerate(self.spots):
             for other in spot.covered_by:
                 if not 0 <= other < self.size:

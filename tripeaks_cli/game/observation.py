@@ -56,10 +56,21 @@ class Observation(NamedTuple):
     def _named(self) -> bytes:
         return bytes(card for card in self._placed + self.gone if card not in (NO_CARD, UNKNOWN))
 
+    @property
+    def _named_of_shuffle(self) -> Counter[Card]:
+        """The named cards, but for those that the rules lay out: wild spots and a first waste."""
+        variant, deal = self.variant, self.deal
+        wild = variant.layout.wild
+        tableau = bytes(card for spot, card in enumerate(deal.tableau) if not wild >> spot & 1)
+        wilds_taken = sum(deal.tableau[spot] == NO_CARD for spot in spots_in(wild))
+        laid_out = Counter(bytes([WILD]) * wilds_taken + variant.pack.named_waste)
+        named = Counter(tableau + deal.stock) + (Counter([deal.waste, *self.gone]) - laid_out)
+        del named[NO_CARD], named[UNKNOWN]
+        return named
+
     def unseen(self) -> Counter[Card]:
         """The cards that may lie at each unknown place, all equally likely."""
-        not_named = self.variant.cards - Counter(self._named)
-        return not_named & Counter(self.variant.pack.shuffled)
+        return Counter(self.variant.pack.shuffled) - self._named_of_shuffle
 
     def blind(self) -> "Observation":
         """Without the cards that lie face down or in the stock. A wild spot is no secret."""
@@ -93,6 +104,11 @@ class Observation(NamedTuple):
         filled = self._replace(deal=self.deal._replace(tableau=bytes(tableau)))
         filled._check_gaps()
         variant.check_counts(filled._named)
+        for card in filled._named_of_shuffle - Counter(variant.pack.shuffled):
+            raise TripeaksError(
+                f"there is one {CARD_NAMES[card]} too many: that of "
+                f"{'a wild spot' if card == WILD else 'the first waste card'} has been played"
+            )
         if filled.unknown_count > (unseen := filled.unseen().total()):
             raise TripeaksError(
                 f"{filled.unknown_count} cards are unknown, but only {unseen} of the pack "

@@ -1,7 +1,6 @@
 """Write selected boards in a format for other programs, or as a catalogue."""
 
 import logging
-import shlex
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext, suppress
@@ -20,6 +19,7 @@ from tripeaks_cli.jobs.exclusion import excluding
 from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.jobs.selection import Filter, Selection
 from tripeaks_cli.options import EXPORT_FORMATS, names_of
+from tripeaks_cli.quoting import command_line
 from tripeaks_cli.rows.batch import Batch
 from tripeaks_cli.rows.columns import COLUMNS, CONSTANTS, DIFFICULTY
 from tripeaks_cli.rows.origin import Origin
@@ -139,6 +139,9 @@ def _warn_of_reading_back(written: Sequence[Origin], form: str, names: Sequence[
     """Warn if tripeaks would need flags to read the output, or could not read it."""
     if form == "pack":
         return
+    if "deal" not in names:
+        _log.warning("This %s output has no deal column, so tripeaks cannot read it back.", form)
+        return
     origin, variant = written[0], written[0].variant
     if any(other.variant != variant for other in written):
         _log.warning("This %s output mixes games, so tripeaks cannot read it back.", form)
@@ -155,7 +158,7 @@ def _warn_of_reading_back(written: Sequence[Origin], form: str, names: Sequence[
     with suppress(TripeaksError):
         if GameChoice().variant(kept) == variant:
             return
-    flags = "--game and its game file" if variant.flags is None else shlex.join(variant.flags)
+    flags = "--game and its game file" if variant.flags is None else command_line(variant.flags)
     _log.warning("This %s output does not hold the rules: read it back with %s.", form, flags)
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tripeaks_cli.boards.dealing import first_shuffles, first_solvable
+from tripeaks_cli.boards.dealing import first_solvable, shuffles_of
 from tripeaks_cli.boards.source import Source
 from tripeaks_cli.jobs.runner import Runner
 from tripeaks_cli.rows.batch import Batch, column_of
@@ -73,7 +73,7 @@ def complete(batch: Batch, wanted: Collection[str]) -> Batch:
         columns |= _verdict_columns(origin, columns["deal"], verdicts, detail)
     else:
         if "deal" not in columns:
-            columns["deal"] = first_shuffles(origin, columns["number"])
+            columns["deal"] = shuffles_of(origin, columns["number"])
         if detail is not None:
             verdicts = origin.solver.solve(Starts.openings(origin.variant, columns["deal"]), detail)
             columns |= _verdict_columns(origin, columns["deal"], verdicts, detail)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from tripeaks_cli.boards.dealing import first_shuffles
+from tripeaks_cli.boards.dealing import shuffles_of
 from tripeaks_cli.boards.numbering import LAST_NUMBER
 from tripeaks_cli.catalogue.plausible import impossible_facts
 from tripeaks_cli.jobs.facts import complete
@@ -71,7 +71,7 @@ def find_faults(batch: Batch, *, allow_unsolvable: bool, maybe_raw: bool) -> lis
 
 
 def _is_first_shuffle(board: Batch) -> bool:
-    first = first_shuffles(board.origin, board.columns["number"])
+    first = shuffles_of(board.origin, board.columns["number"])
     return np.array_equal(first, board.columns["deal"])
 
 

@@ -71,7 +71,7 @@ def simulate(
         nullcontext() if output is None else rows_file(output, force=force) as write,
     ):
         totals = reduce(Totals.plus, _played(source, workers, players, plays, seed, write))
-        done = Simulation(_names(players), source.variants, source.games, plays, seed, totals)
+        done = Simulation(_names(players), source.origins, source.games, plays, seed, totals)
         if save_plot:
             from tripeaks_cli.analysis.simulation_plot import simulation_figure
 

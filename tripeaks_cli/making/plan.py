@@ -52,7 +52,7 @@ def read_plan(plan: "PathLike | pd.DataFrame", options: BoardOptions) -> list[Or
     if isinstance(plan, str | os.PathLike):
         path = os.fspath(plan)
         name, folder = "standard input" if path == "-" else path, os.path.dirname(path)
-        sheet = read_sheet(path, name, columns.likeness)
+        sheet = read_sheet(path, name, options.encoding, columns.likeness)
     else:
         name, folder, sheet = "the plan", "", frame_sheet(plan)
     with located(name):

@@ -1,9 +1,7 @@
 """Text cells under a header, from a DataFrame or a CSV file as a spreadsheet saves it."""
 
-import codecs
 import csv
 import io
-import json
 import re
 import sys
 from collections.abc import Callable, Iterator
@@ -12,6 +10,7 @@ from datetime import datetime, time
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from tripeaks_cli.decoding import decode
 from tripeaks_cli.errors import TripeaksError, file_errors, located
 from tripeaks_cli.stored_files import MAX_SMALL_FILE, check_size
 
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
 
 _DELIMITERS = ";,\t|"  # a lone column is read with the first, so it may hold decimal commas
 _HEADER_WITHIN = 30  # rows
-_WORKBOOKS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 
 
 class Row(NamedTuple):
@@ -33,7 +31,7 @@ class Sheet(NamedTuple):
     rows: list[Row]  # none is empty
 
 
-def read_sheet(path: str, name: str, likeness: Callable[[str], int]) -> Sheet:
+def read_sheet(path: str, name: str, encoding: str | None, likeness: Callable[[str], int]) -> Sheet:
     """The header is the row whose cells have most `likeness` to the names of columns."""
     if path == "-" and sys.stdin is None:
         raise TripeaksError("standard input is closed")
@@ -44,24 +42,17 @@ def read_sheet(path: str, name: str, likeness: Callable[[str], int]) -> Sheet:
         encoded = stream.read(MAX_SMALL_FILE + 1)
     check_size(encoded, name)
     with located(name):
-        text = _decoded(encoded)
+        text = _without_fence(decode(encoded, name, encoding))
         delimiter, above = _find_header(text, likeness)
         header, *rows = islice(_rows(text, delimiter), above, None)
     return Sheet(header, [row for row in rows if any(row.cells)])
 
 
-def _decoded(encoded: bytes) -> str:
-    if encoded.startswith(_WORKBOOKS):
-        raise TripeaksError("this is a workbook: save the sheet as CSV")
-    try:
-        text = encoded.decode(json.detect_encoding(encoded))
-    except UnicodeDecodeError:
-        # What Excel on Windows calls CSV.
-        text = encoded.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")
+def _without_fence(text: str) -> str:
+    """A pasted table may keep its Markdown fence."""
     if "\0" in text:
         raise TripeaksError("this is a binary file: save the plan as CSV")
-    # DOS ends a file with Ctrl+Z, and a pasted table may keep its Markdown fence.
-    return re.sub(r"(?m)^```\w*(?=\r?$)", "", text.rstrip("\x1a"))
+    return re.sub(r"(?m)^```\w*(?=\r?$)", "", text)
 
 
 def _rows(text: str, delimiter: str) -> Iterator[Row]:

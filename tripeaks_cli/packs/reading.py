@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from tripeaks_cli.errors import TripeaksError, located
 from tripeaks_cli.game.cards import CARD_BY_NAME
+from tripeaks_cli.game.scoring import SCORINGS
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.options import MAX_PLAYS
 from tripeaks_cli.packs.level import ABSENT, MAX_SEED, Extra, Figures, Level, Sampling, Targets
@@ -40,22 +41,20 @@ _SCORING = {"chain": list, "peaks": list, "clear": int, "stock_left": int}
 _SPOT = {"x": float, "y": float, "covered_by": list, "face_up": bool, "wild": bool}
 
 
-def is_pack(head: bytes) -> bool:
-    """From a file's first bytes, even if another tool has put the keys in a new order."""
-    text = head.decode(json.detect_encoding(head), "ignore")
-    keys = set(re.findall(r'"(\w+)"\s*:', text))
-    if not re.match(r'\s*\{\s*"(format_version|games|levels)"', text):
-        return False
-    return {"format_version", "games"} <= keys or bool(keys & {"game_index", "covered_by"})
+def is_pack(start: str) -> bool:
+    """From how a text begins, even if another tool has added keys or put them in a new order."""
+    keys = set(re.findall(r'"(\w+)"\s*:', start)) if start.lstrip().startswith("{") else set()
+    own = {"format_version", "game_index", "covered_by"}
+    return bool(keys & {"games", "levels"} and keys & own)
 
 
 def read_pack(
-    encoded: bytes, name: str, variant_for: Callable[[str, str], Variant]
+    text: str, name: str, variant_for: Callable[[str, str], Variant]
 ) -> list[Level | Fault]:
     """`variant_for` makes a game from the text of its game file, and its place for errors."""
-    check_size(encoded, name, MAX_PACK_BYTES)
+    check_size(text, name, MAX_PACK_BYTES)
     with located(name):
-        pack = _parsed(encoded)
+        pack = _parsed(text)
         listed_games, listed_levels = _list(pack, "games", dict), _list(pack, "levels", dict)
         if len(listed_levels) > MAX_LEVELS:
             raise TripeaksError(f"a level pack holds at most {MAX_LEVELS:,} levels")
@@ -75,16 +74,16 @@ def read_pack(
         variant = game(index)
         with located(place):
             level = _level(stored, variant)
-        problem = _wrong_cards(stored, level)
+        problem = _wrong_cards(stored, level) or _wrong_scoring(listed_games[index], variant)
         if (first := numbers.setdefault(level.name, number)) != number:
             problem = f"duplicate: board {first} is also named {printable(level.name, 40)}"
         levels.append(Fault(number, problem) if problem else level)
     return levels
 
 
-def _parsed(encoded: bytes) -> dict[str, Any]:
+def _parsed(text: str) -> dict[str, Any]:
     try:
-        pack: dict[str, Any] = json.loads(encoded)
+        pack: dict[str, Any] = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise TripeaksError(f"this level pack is damaged: {printable(error, 100)}") from None
     if (version := _value(pack, "format_version", int)) > PACK_FORMAT:
@@ -180,4 +179,12 @@ def _wrong_cards(stored: dict[str, Any], level: Level) -> str | None:
     for key, cards in piles_json(level.variant, level.line).items():
         if stored[key] != cards:
             return f"{key} does not agree with the deal"
+    return None
+
+
+def _wrong_scoring(game: dict[str, Any], variant: Variant) -> str | None:
+    """A game may score by the name or by the table, so they must agree."""
+    name = str(game["scoring"].get("name")).lower()
+    if SCORINGS.get(name, variant.scoring) != variant.scoring:
+        return f"the scoring of its game is named {name}, but has another table"
     return None

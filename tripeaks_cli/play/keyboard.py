@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
 
 CTRL_C, CTRL_D, CTRL_Z = "\x03", "\x04", "\x1a"
 _ENTER_SCREEN, _LEAVE_SCREEN = "\x1b[?1049h\x1b[?25l", "\x1b[?25h\x1b[?1049l"
@@ -28,22 +29,25 @@ def game_screen() -> Iterator[Iterator[str]]:
                 print(_LEAVE_SCREEN * can_redraw(), end="", flush=True)
 
 
+def windows_keys(console: Any) -> Iterator[str]:
+    """From `msvcrt`, where an arrow key is two characters, of which the first is also an à."""
+    while True:
+        key = console.getwch()
+        if key in "\x00\xe0":
+            # A second character waits in the push-back buffer, which then takes no other.
+            with suppress(OSError):
+                console.ungetwch("\x00")
+            key += console.getwch().strip("\x00")
+        yield key
+
+
 if sys.platform == "win32":
 
     @contextmanager
     def _raw_keys() -> Iterator[Iterator[str]]:
         import msvcrt
 
-        import colorama
-
-        colorama.just_fix_windows_console()
-
-        def keys() -> Iterator[str]:
-            while True:
-                key = msvcrt.getwch()
-                yield key + msvcrt.getwch() if key in "\x00\xe0" else key
-
-        yield keys()
+        yield windows_keys(msvcrt)
 
 else:
     import termios

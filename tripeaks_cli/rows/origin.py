@@ -40,6 +40,12 @@ class Origin:
         return self.numbering is Numbering.NATIVE and not self.raw
 
     @property
+    def kind_of_board(self) -> str:
+        if self.numbering is Numbering.NATIVE:
+            return "raw board" if self.raw else "solvable board"
+        return "raw PySolFC deal" if self.numbering is Numbering.PYSOLFC else "imported deal"
+
+    @property
     def format_version(self) -> int:
         """The oldest catalogue format that can hold these boards."""
         return 1 if self.variant.built_in and is_released(self.variant) else 2

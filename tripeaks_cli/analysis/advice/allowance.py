@@ -10,12 +10,13 @@ from tripeaks_cli.game.layout import Layout, Spot, spots_in
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.tableaux import count_tableaux
 
-_FEW = 10  # an endgame has at most so many cards in the tableau, and so many unknown
+_FEW = 10  # an endgame has at most so many cards in the tableau, unknown, and unseen
 _ENDGAME_STATES = 1_000_000_000
 _STATES = 400_000
 _WORTH_A_TRY = 4 * _STATES  # the largest rough size
 # With most of the stock known, sure wins cut the work short, and an estimate is at its weakest.
 _STATES_IF_MOSTLY_KNOWN = 1_500_000
+_STATES_IF_SMALL = 600_000  # an endgame, but that cards never dealt may also turn up
 _MOST_ROWS = 2**23  # 270 MB
 
 
@@ -28,10 +29,12 @@ def allowance_for(known: Observation) -> Allowance | None:
     """None where a try would be wasted."""
     size, stock = _rough_size(known), known.deal.stock
     known_draws = len(stock) - stock.count(UNKNOWN)
-    if _is_endgame(known):
+    if _is_small(known) and known.unseen().total() <= _FEW:
         states = _ENDGAME_STATES
     elif known.unknown_count <= _FEW and 2 * known_draws >= len(stock):
         states = _STATES_IF_MOSTLY_KNOWN
+    elif _is_small(known):
+        states = _STATES_IF_SMALL
     elif size <= _WORTH_A_TRY:
         states = _STATES
     else:
@@ -39,12 +42,8 @@ def allowance_for(known: Observation) -> Allowance | None:
     return Allowance(states, min(4 * size * (1 + known_draws), 2 * states, _MOST_ROWS))
 
 
-def _is_endgame(known: Observation) -> bool:
-    """Small, and with no more cards unaccounted for than the game leaves out of its deals."""
-    variant = known.variant
-    never_dealt = variant.cards.total() - variant.line_length
-    accounted_for = known.unseen().total() <= known.unknown_count + never_dealt
-    return accounted_for and max(known.position.cards_left, known.unknown_count) <= _FEW
+def _is_small(known: Observation) -> bool:
+    return max(known.position.cards_left, known.unknown_count) <= _FEW
 
 
 def _rough_size(known: Observation) -> int:

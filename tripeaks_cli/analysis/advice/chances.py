@@ -41,16 +41,6 @@ def advice_for(known: Observation, seed: int = 0, effort: int = DEFAULT_EFFORT) 
     return Advice(not unproved, ranked)
 
 
-def best_move(known: Observation, seed: int = 0) -> Move:
-    """The first move of `advice_for`, sooner, where it has unknown cards and a legal move."""
-    moves = known.position.legal_moves()
-    if len(moves) == 1:
-        return moves[0]
-    if proved := _proved(known, DEFAULT_EFFORT):
-        return max(proved, key=proved.__getitem__)
-    return Estimator(known, seed).choose(moves)
-
-
 def _proved(known: Observation, effort: int) -> dict[Move, float]:
     if not known.position.legal_moves():
         return {}

@@ -1,28 +1,14 @@
 """From bytes to numbered lines of text, refusing what is plainly not text."""
 
-import codecs
 import io
 from collections.abc import Iterator
 from typing import Any, BinaryIO, TextIO
 
+from tripeaks_cli.decoding import encoding_of
 from tripeaks_cli.errors import TripeaksError
 
 MAX_LINE = 1_000_000
-_HEAD = 4096
-_BOMS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-_SIGNATURES = {
-    b"PAR1": "a Parquet catalogue: give its path instead of piping it",
-    b"PK\3\4": "a zip archive or a workbook: unpack it, or save the sheet as CSV",
-    b"\xd0\xcf\x11\xe0": "an Office document: save it as CSV or plain text",
-    b"\x1f\x8b": "compressed with gzip: unpack it, or pipe it through zcat",
-    b"%PDF": "a PDF: save the boards as plain text",
-    b"{\\rtf": "rich text: save it as plain text",
-}
+_HEAD = 1 << 16  # bytes that tell what a stream holds
 
 NumberedLine = tuple[int, str]
 
@@ -47,35 +33,19 @@ class _Rejoined(io.RawIOBase):
         return len(data)
 
 
-def peeked(stream: BinaryIO) -> tuple[bytes, BinaryIO]:
-    """The first bytes of a stream, and a stream that still begins with them."""
+def decoded(stream: BinaryIO, name: str, code_page: str | None) -> tuple[str, io.TextIOWrapper]:
+    """How the text begins, and the whole of it."""
     head = stream.read(_HEAD)
-    return head, io.BufferedReader(_Rejoined(head, stream))
-
-
-def decoded(stream: BinaryIO) -> TextIO:
-    head, stream = peeked(stream)
-    for signature, what in _SIGNATURES.items():
-        if head.startswith(signature):
-            raise TripeaksError(f"this is {what}")
-    encoding = _encoding(head)
-    controls = {c for c in head.decode(encoding, "ignore") if c < " "} - set("\t\n\v\f\r\x1a")
+    encoding = encoding_of(head, name, code_page)
+    start = head.decode(encoding, "ignore")
+    controls = {c for c in start if c < " "} - set("\t\n\v\f\r\x1a")
     if controls == {"\x1b"}:
-        raise TripeaksError("this text holds terminal colour codes: save it without them")
+        line = start.count("\n", 0, start.index("\x1b")) + 1
+        raise TripeaksError(f"line {line} holds terminal colour codes: save it without them")
     if controls:
         raise TripeaksError("this is a binary file, not text or a Parquet catalogue")
-    # A title in a legacy code page is no reason to fail; a card with a bad byte still does.
-    return io.TextIOWrapper(stream, encoding, "replace")
-
-
-def _encoding(head: bytes) -> str:
-    for bom, encoding in _BOMS.items():
-        if head.startswith(bom):
-            return encoding
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if max(even, odd) > len(head) // 4 and not min(even, odd):
-        return "utf-16-be" if even else "utf-16-le"
-    return "utf-8-sig"
+    # A bad byte in a title is no reason to fail; a card with one still does.
+    return start, io.TextIOWrapper(io.BufferedReader(_Rejoined(head, stream)), encoding, "replace")
 
 
 def numbered_lines(text: TextIO, first: int = 1) -> Iterator[NumberedLine]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Any, BinaryIO
+from typing import Any, TextIO
 
-from tripeaks_cli.boards.text.decoding import MAX_LINE, checked_line, decoded, numbered_lines
+from tripeaks_cli.boards.text.decoding import MAX_LINE, checked_line, numbered_lines
 from tripeaks_cli.boards.text.entry import Entry
 from tripeaks_cli.boards.text.games import Games
 from tripeaks_cli.boards.text.json_boards import read_json, starts_json
@@ -18,8 +18,7 @@ _HEADER_WITHIN = 30  # lines
 _CARDS_IN_TITLES = 16
 
 
-def read_entries(stream: BinaryIO, size: int | None, games: Games) -> Iterator[Entry]:
-    text = decoded(stream)
+def read_entries(text: TextIO, size: int | None, games: Games) -> Iterator[Entry]:
     number, first = 1, text.readline(MAX_LINE + 1)
     while first.isspace() and len(first) <= MAX_LINE:
         number, first = number + 1, text.readline(MAX_LINE + 1)

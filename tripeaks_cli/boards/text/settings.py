@@ -78,7 +78,7 @@ def read_heading(line: str, options: BoardOptions) -> dict[str, Any]:
     settings: dict[str, Any] = {}
     stock_size = heading["stock"] and int(heading["stock"])
     title = heading["title"]
-    if options.game is None or title != _title_of_file(options):
+    if options.game is None or title.split() != _title_of_file(options).split():
         settings["game"] = next((name for name in BUILT_IN if usual(name).title == title), title)
     if settings.get("game") in BUILT_IN and stock_size is None:
         game = usual(settings["game"])
@@ -92,7 +92,7 @@ def read_heading(line: str, options: BoardOptions) -> dict[str, Any]:
     return settings
 
 
-def _title_of_file(options: BoardOptions) -> str | None:
+def _title_of_file(options: BoardOptions) -> str:
     """A game file may share its name with a built-in game."""
     variant = options.choice.variant()
-    return None if variant.built_in else variant.title
+    return "" if variant.built_in else variant.title

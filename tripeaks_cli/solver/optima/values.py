@@ -41,8 +41,12 @@ class Links(NamedTuple):
     """The most links after each count of draws; negative where there is no way."""
 
     by_cards: Array  # [cards left, peaks left, draws]
-    by_node: Array  # [node, draws], if kept
+    by_node: Array  # [block, node, lane], if kept. To join the blocks would take as much again.
     longest: Chain
+
+    def at(self, node: int) -> Array:
+        """[draws]"""
+        return self.by_node[:, node].ravel()
 
 
 def optima(start: Position) -> Optima:
@@ -75,17 +79,18 @@ def winning_points(start: Position, links: Array) -> Array:
 
 def links_from(start: Position, *, keep_nodes: bool = False) -> Links:
     graph = graph_of(start.variant.layout)
-    by_cards, by_node, longest = [], [], Chain(-1, 0, 0)
-    for index, block in enumerate(_blocks(graph, start)):
+    blocks, nodes = _blocks(graph, start), len(graph.tableau) * keep_nodes
+    by_node = vector_array(len(blocks) * nodes, np.int16).reshape(len(blocks), nodes, BLOCK)
+    by_cards, longest = [], Chain(-1, 0, 0)
+    for index, block in enumerate(blocks):
         by_cards.append(vector_array((start.cards_left + 1) * COUNTS, np.int16))
         by_cards[-1][:] = NO_WAY
-        by_node.append(vector_array(len(graph.tableau) * keep_nodes, np.int16))
-        chain = _run(graph, block, by_cards[-1], by_node[-1])
+        chain = _run(graph, block, by_cards[-1], by_node[index])
         if chain.length > longest.length:
             longest = chain._replace(draws=index * BLOCK + chain.draws)
     joined = np.hstack(by_cards).reshape(start.cards_left + 1, COUNTS, -1)
     peaks = start.variant.layout.peaks.bit_count()
-    return Links(joined[:, : peaks + 1], np.hstack(by_node), longest)
+    return Links(joined[:, : peaks + 1], by_node, longest)
 
 
 def _blocks(graph: Graph, start: Position) -> list[Block]:

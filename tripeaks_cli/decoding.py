@@ -1,0 +1,71 @@
+"""From bytes to text, for every kind of text file that we read."""
+
+import codecs
+import logging
+
+from tripeaks_cli.errors import TripeaksError
+
+# Code pages cannot be told apart by a word or two, so there is one guess, and a note of it.
+_USUAL_CODE_PAGE = "cp1252"
+_UNICODE = [
+    "utf-8",
+    "utf-8-sig",
+    *(f"utf-{n}{end}" for n in (16, 32) for end in ("", "-le", "-be")),
+]
+_NOT_TEXT = {
+    b"PAR1": "a Parquet catalogue: give its path instead of piping it",
+    b"PK\3\4": "a zip archive or a workbook: unpack it, or save the sheet as CSV",
+    b"\xd0\xcf\x11\xe0": "an Office document or workbook: save it as CSV or plain text",
+    b"\x1f\x8b": "compressed with gzip: unpack it, or pipe it through zcat",
+    b"%PDF": "a PDF: save it as plain text",
+    b"{\\rtf": "rich text: save it as plain text",
+}
+_log = logging.getLogger(__name__)
+
+
+def check_encoding(encoding: str) -> None:
+    try:
+        b"    ".decode(encoding, "replace")
+    except (LookupError, ValueError):
+        raise TripeaksError(
+            f"unknown encoding {encoding!r}: give a name such as cp1251 or shift_jis"
+        ) from None
+
+
+def encoding_of(start: bytes, name: str, code_page: str | None) -> str:
+    """Of the text that begins so. `code_page` is the user's word for text that is not Unicode."""
+    import chardet  # late, as most commands read no text
+
+    for signature, what in _NOT_TEXT.items():
+        if start.startswith(signature):
+            raise TripeaksError(f"this is {what}")
+    found = chardet.detect(
+        start.rstrip(b"\x1a"),  # DOS ends a file with Ctrl+Z
+        max_bytes=len(start) + 1,
+        include_encodings=["ascii", *_UNICODE, _USUAL_CODE_PAGE],
+        compat_names=False,
+    )["encoding"]
+    if found in _UNICODE:
+        if code_page and start and not codecs.lookup(code_page).name.startswith(found[:5]):
+            _log.warning("%s is %s, so --encoding does not apply to it.", name, found.upper())
+        return found
+    if found == _USUAL_CODE_PAGE and not (code_page or start.isascii()):
+        _log.warning(
+            "%s is not Unicode, and was read as Windows-1252. If its letters come out wrong, "
+            "give its --encoding, such as cp1251.",
+            name,
+        )
+        return found
+    return code_page or "utf-8"
+
+
+def decode(content: bytes, name: str, code_page: str | None) -> str:
+    """A whole file, whose every byte must be text."""
+    encoding = encoding_of(content, name, code_page)
+    try:
+        return content.decode(encoding).removeprefix("\ufeff").rstrip("\x1a")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise TripeaksError(
+            f"line {line} is not {encoding} text: save the file as UTF-8, or give its --encoding"
+        ) from None
