@@ -10,16 +10,15 @@ import time
 
 import numpy as np
 
-from tripeaks_cli.analysis.advice.chances import advice_for
+from tripeaks_cli.advice.chances import advice_for
 from tripeaks_cli.analysis.intervals import wilson
-from tripeaks_cli.analysis.players.games import play_games
 from tripeaks_cli.game.choice import choose_variant
-from tripeaks_cli.game.definition import variant_of
-from tripeaks_cli.game.files import BUILT_IN
+from tripeaks_cli.game.gamefile import BUILT_IN, variant_of
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.position import Position, Status
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.options import Strategy
+from tripeaks_cli.players.run import play_games
 from tripeaks_cli.solver.shuffle import shuffles
 
 _TWO_ROWS = variant_of({"name": "two rows of ten", "rows": [" #" * 10, "# " * 10], "stock": 16})

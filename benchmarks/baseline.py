@@ -7,16 +7,16 @@ import numba
 import numpy as np
 
 from tripeaks_cli.game.variant import Variant
-from tripeaks_cli.solver.bits import lowest
-from tripeaks_cli.solver.inputs import table_of
-from tripeaks_cli.solver.vectors import Array
+from tripeaks_cli.jit.bits import lowest
+from tripeaks_cli.jit.simd import Array
+from tripeaks_cli.solver.interface import rule_table
 
 _MEMO_BITS = 19  # room for every tableau of TriPeaks or Golf
 _KEY = 13  # a row of the memo: for each waste rank the set of stock positions tried, then its key
 
 
 def solvable(variant: Variant, decks: Array) -> list[bool]:
-    tables = table_of(variant)[:3]
+    tables = rule_table(variant)[:3]
     memo = np.zeros((1 << _MEMO_BITS, _KEY + 1), np.int64)
     return [_search(*tables, deck >> 2, memo, count) for count, deck in enumerate(decks, 1)]
 

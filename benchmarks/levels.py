@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 import tripeaks_cli
-from tripeaks_cli.analysis.players.games import play_games
-from tripeaks_cli.boards.opening import open_boards
+from tripeaks_cli.boards.open import open_boards
 from tripeaks_cli.options import STRATEGIES, BoardOptions
+from tripeaks_cli.players.run import play_games
 
 PLAN = Path(__file__).parent.parent / "data" / "campaign.csv"
 PLAYS, OTHER_SEED, SLACK = 4000, 987_654_321, 0.02

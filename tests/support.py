@@ -13,7 +13,7 @@ import pytest
 
 from tripeaks_cli.game.cards import CARD_BY_NAME, DECK_NAMES, DRAW
 from tripeaks_cli.game.choice import choose_variant, released_variants
-from tripeaks_cli.game.definition import variant_of
+from tripeaks_cli.game.gamefile import variant_of
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.solver.shuffle import shuffles
 

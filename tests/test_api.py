@@ -11,17 +11,8 @@ import tripeaks_cli
 from tripeaks_cli import TripeaksError
 
 LAYERS = [
-    "game",
-    "solver",
-    "rows",
-    "catalogue",
-    "packs",
-    "boards",
-    "analysis",
-    "making",
-    "jobs",
-    "play",
-    "cli",
+    *("jit", "game", "solver", "players", "advice", "store", "typed", "formats", "boards"),
+    *("analysis", "levels", "jobs", "render", "play", "cli"),
 ]
 
 

@@ -6,9 +6,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from tripeaks_cli.arguments import PATH, checked
-from tripeaks_cli.boards.excluded import open_excluded
-from tripeaks_cli.boards.given import Boards
-from tripeaks_cli.boards.opening import open_boards
+from tripeaks_cli.boards.open import Boards, open_boards, open_excluded
 from tripeaks_cli.boards.source import Source
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import PathLike
@@ -17,13 +15,13 @@ from tripeaks_cli.jobs import generate as generating
 from tripeaks_cli.jobs import solve as solving
 from tripeaks_cli.jobs import stats as counting
 from tripeaks_cli.jobs import verify as verifying
-from tripeaks_cli.jobs.facts import batch_size_for, complete
-from tripeaks_cli.jobs.goals import Aim
+from tripeaks_cli.jobs.computed import batch_size_for, complete
 from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.jobs.selection import Filter
+from tripeaks_cli.jobs.solve import Objective
 from tripeaks_cli.options import BoardOptions
-from tripeaks_cli.rows.batch import Fault
-from tripeaks_cli.rows.columns import COLUMNS
+from tripeaks_cli.store.batch import Fault
+from tripeaks_cli.store.columns import COLUMNS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -77,7 +75,7 @@ def solve(
 ) -> dict[str, Any]:
     """The verdict and best line of one board."""
     source, workers = _open(board, options, positions=True)
-    answer, *more = islice(solving.solve(source, workers, Aim.of(goal, rank), after), 2)
+    answer, *more = islice(solving.solve(source, workers, Objective.of(goal, rank), after), 2)
     if more:
         raise TripeaksError("solve takes one board: use solve_many for several")
     return answer.to_json()
@@ -95,7 +93,9 @@ def solve_many(
     """The same as `solve`, with a row for each board."""
     import pandas as pd
 
-    answers = solving.solve(*_open(boards, options, positions=True), Aim.of(goal, rank), after)
+    answers = solving.solve(
+        *_open(boards, options, positions=True), Objective.of(goal, rank), after
+    )
     frame = pd.DataFrame(answer.to_json() for answer in answers)
     frame["number"] = frame["number"].map(int)
     counts = ("min_draws", "score", "longest_chain", "draws", "cards_left")

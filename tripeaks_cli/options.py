@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 GRADES = ("easy", "medium", "hard", "expert")
 EXPORT_FORMATS = ("line", "csv", "json", "jsonl", "pysol", "solvitaire", "parquet", "pack")
 MAX_PLAYS = 10**6
+NEAR_MISS = 3  # the most cards that a near miss leaves
 MAX_EFFORT = 10**15
 DEFAULT_EFFORT = 6_000_000  # states that a search may keep for one deal
 

@@ -1,1 +1,1 @@
-"""Statistics, players that do not peek, difficulty and plots."""
+"""Statistics of solvability and of play, difficulty grades, and their plots."""

@@ -6,18 +6,18 @@ from functools import lru_cache
 
 import numpy as np
 
-from tripeaks_cli.analysis.players.games import Outcomes, play_games
 from tripeaks_cli.boards.dealing import first_solvable
 from tripeaks_cli.errors import located
 from tripeaks_cli.game.choice import choose_variant
 from tripeaks_cli.game.scoring import DEFAULT_SCORING, SCORINGS
 from tripeaks_cli.game.variant import Variant
+from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.options import GRADES, Numbering, Strategy
-from tripeaks_cli.rows.columns import Columns
-from tripeaks_cli.rows.origin import Origin
+from tripeaks_cli.players.run import Outcomes, play_games
 from tripeaks_cli.solver.engine import is_swept
-from tripeaks_cli.solver.vectors import Array
-from tripeaks_cli.solver.verdicts import Detail
+from tripeaks_cli.solver.interface import Detail
+from tripeaks_cli.store.batch import Origin
+from tripeaks_cli.store.columns import Columns
 
 # Catalogues store this version. Raise it with any change to the numbers in this file, to the
 # reference player, or to which of a large game's boards the search solves with _SEARCH_EFFORT.

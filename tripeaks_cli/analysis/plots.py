@@ -1,19 +1,27 @@
-"""Files for `--plot`, and the picture of `stats`."""
+"""Files for `--plot`, and the pictures of `stats` and `simulate`."""
 
+from __future__ import annotations
+
+import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import PathLike, published
+from tripeaks_cli.options import NEAR_MISS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from tripeaks_cli.analysis.figures import Figures
+    from tripeaks_cli.analysis.simulation import Simulation
+    from tripeaks_cli.analysis.stats import Stats
+
 
 BLUE = "#31688e"
 Save = Callable[["Figure"], None]
@@ -42,53 +50,99 @@ def _saving(path: PathLike, form: str, force: bool) -> Iterator[Save]:
         yield lambda figure: figure.savefig(stream, format=form)
 
 
-def stats_figure(figures: "Figures") -> "Figure":
+# --- stats
+
+
+def stats_figure(stats: Stats) -> Figure:
     from matplotlib.figure import Figure
 
-    painters = [_draws_panel, _stock_panel] if figures.has_draws else [_verdicts_panel]
-    painters += [_grades_panel] if figures.grades else []
+    painters = [_draws_panel, _stock_panel] if stats.has_draws else [_verdicts_panel]
+    painters += [_grades_panel] if stats.grades else []
     figure = Figure(figsize=(max(7.5, 4.6 * len(painters)), 4.2), dpi=120, layout="constrained")
-    figure.suptitle(f"{figures.subject}\n{figures.headline}", fontsize=11, parse_math=False)
+    figure.suptitle(f"{stats.subject}\n{stats.headline}", fontsize=11, parse_math=False)
     panels = figure.subplots(1, len(painters), squeeze=False)[0]
     for paint, panel in zip(painters, panels, strict=True):
-        paint(panel, figures)
+        paint(panel, stats)
         plain_frame(panel)
     return figure
 
 
-def plain_frame(panel: "Axes") -> None:
+def plain_frame(panel: Axes) -> None:
     panel.spines[["top", "right"]].set_visible(False)
     panel.set_axisbelow(True)
     panel.grid(axis="y", alpha=0.3)
 
 
-def _draws_panel(panel: "Axes", figures: "Figures") -> None:
-    panel.bar(list(figures.min_draws), list(figures.min_draws.values()), color=BLUE)
-    panel.set(xlabel="Fewest draws that clear the board", ylabel=f"Solvable {figures.unit}s")
+def _draws_panel(panel: Axes, stats: Stats) -> None:
+    panel.bar(list(stats.min_draws), list(stats.min_draws.values()), color=BLUE)
+    panel.set(xlabel="Fewest draws that clear the board", ylabel=f"Solvable {stats.unit}s")
     panel.locator_params(integer=True)
     panel.yaxis.set_major_formatter("{x:,.0f}")
-    panel.set_xlim(-0.7, figures.origin.variant.stock_size + 0.7)
+    panel.set_xlim(-0.7, stats.origin.variant.stock_size + 0.7)
 
 
-def _stock_panel(panel: "Axes", figures: "Figures") -> None:
-    shares = figures.solvable_by_stock
+def _stock_panel(panel: Axes, stats: Stats) -> None:
+    shares = stats.solvable_by_stock
     panel.plot(list(shares), list(shares.values()), marker="o", markersize=4, color=BLUE)
-    panel.set(xlabel="Cards in the stock", ylabel=f"Share of {figures.unit}s solvable")
+    panel.set(xlabel="Cards in the stock", ylabel=f"Share of {stats.unit}s solvable")
     panel.set(xlim=(-0.7, max(shares) + 0.7), ylim=(-0.02, 1.02))
     panel.locator_params(axis="x", integer=True)
     panel.yaxis.set_major_formatter("{x:.0%}")
 
 
-def _verdicts_panel(panel: "Axes", figures: "Figures") -> None:
-    counts = {"solvable": figures.tally.first_shuffles.total(), "unsolvable": figures.unsolvable}
-    _labelled_bars(panel, counts | ({"undecided": figures.undecided} if figures.undecided else {}))
-    panel.set(ylabel=f"{figures.unit.capitalize()}s")
+def _verdicts_panel(panel: Axes, stats: Stats) -> None:
+    counts = {"solvable": stats.tally.first_shuffles.total(), "unsolvable": stats.unsolvable}
+    _labelled_bars(panel, counts | ({"undecided": stats.undecided} if stats.undecided else {}))
+    panel.set(ylabel=f"{stats.unit.capitalize()}s")
 
 
-def _grades_panel(panel: "Axes", figures: "Figures") -> None:
-    _labelled_bars(panel, figures.grades)
+def _grades_panel(panel: Axes, stats: Stats) -> None:
+    _labelled_bars(panel, stats.grades)
     panel.set(xlabel="Difficulty", ylabel="Boards as stored")
 
 
-def _labelled_bars(panel: "Axes", counts: dict[str, int]) -> None:
+def _labelled_bars(panel: Axes, counts: dict[str, int]) -> None:
     panel.bar_label(panel.bar(list(counts), list(counts.values()), color=BLUE), fmt="{:,.0f}")
+
+
+# --- simulate
+
+
+_PALE = "#b5cfe0"
+
+
+def simulation_figure(simulation: Simulation) -> Figure:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(11, 4.6), dpi=120, layout="constrained")
+    figure.suptitle(textwrap.fill(simulation.subject, 130), fontsize=11, parse_math=False)
+    for paint, panel in zip((_rates_panel, _left_panel), figure.subplots(1, 2), strict=True):
+        paint(panel, simulation)
+        plain_frame(panel)
+        panel.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
+    return figure
+
+
+def _rates_panel(panel: Axes, simulation: Simulation) -> None:
+    standings = simulation.standings
+    places, rates = np.arange(len(standings)), np.array([s.win_rate for s in standings])
+    errors = abs(np.array([s.ci95 for s in standings]).T - rates)
+    near = [s.near_miss_rate for s in standings]
+    panel.bar(
+        places - 0.2, rates, 0.4, yerr=errors, capsize=3, color=BLUE, label="won (95% interval)"
+    )
+    panel.bar(places + 0.2, near, 0.4, color=_PALE, label=f"lost by 1 to {NEAR_MISS} cards")
+    panel.set_xticks(places, simulation.names, rotation=20, parse_math=False)
+    panel.set(ylabel="Share of games")
+    panel.legend(frameon=False, ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1))
+
+
+def _left_panel(panel: Axes, simulation: Simulation) -> None:
+    totals, most = simulation.totals, max(variant.layout.size for variant in simulation.variants)
+    shares = totals.boards_by_left[:, : most + 1].cumsum(axis=1) / totals.boards
+    lines = panel.plot(shares.T.astype(float), marker="o", markersize=3)
+    on_average = ", on average over a board's plays" * (simulation.plays > 1)
+    panel.set(xlabel=f"Cards left{on_average}", ylabel="Share of boards with at most so many")
+    panel.set(ylim=(-0.02, 1.02))
+    panel.locator_params(axis="x", integer=True)
+    panel.legend(lines, simulation.names, frameon=False, loc="lower right")

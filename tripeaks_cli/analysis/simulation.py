@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tripeaks_cli.analysis.intervals import difference_interval, win_interval
-from tripeaks_cli.analysis.players.games import Outcomes
-from tripeaks_cli.analysis.wording import counted
 from tripeaks_cli.game.cards import MAX_SPOTS
 from tripeaks_cli.game.variant import Variant
-from tripeaks_cli.rows.origin import Origin
-from tripeaks_cli.solver.vectors import Array
+from tripeaks_cli.jit.simd import Array
+from tripeaks_cli.players.run import Outcomes
+from tripeaks_cli.store.batch import Origin
+from tripeaks_cli.wording import counted
 
 
 class Totals(NamedTuple):

@@ -1,1 +1,1 @@
-"""Board numbers, text formats, and BOARDS as a stream of batches."""
+"""Board numbers, and BOARDS of any kind as a stream of batches."""

@@ -1,23 +1,83 @@
 """BOARDS as a stream of batches: what every kind of source has in common."""
 
 import hashlib
+import logging
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from tripeaks_cli.boards.number_set import NumberSet
-from tripeaks_cli.boards.stored_origin import Claim, are_catalogue_rows, stored_origin
-from tripeaks_cli.catalogue.metadata import Metadata
-from tripeaks_cli.catalogue.plausible import impossible_facts
+from tripeaks_cli.boards.numbers import NumberSet
 from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.game.choice import contradiction, flag, usual_variant
+from tripeaks_cli.game.gamefile import BUILT_IN
 from tripeaks_cli.game.variant import Variant
-from tripeaks_cli.options import BoardOptions, Numbering
-from tripeaks_cli.rows.batch import Batch, Fault
-from tripeaks_cli.rows.columns import COLUMNS, FACTS, json_word
-from tripeaks_cli.rows.origin import Origin
+from tripeaks_cli.options import DEFAULT_EFFORT, MAX_EFFORT, BoardOptions, Numbering
+from tripeaks_cli.store.batch import Batch, Fault, Origin, impossible_facts
+from tripeaks_cli.store.columns import COLUMNS, FACTS, FORMAT_1_CONSTANTS, json_word
+from tripeaks_cli.store.metadata import Metadata
+from tripeaks_cli.wording import printable
+
+_log = logging.getLogger(__name__)
+
+
+# --- The game, rules and numbering of stored boards: what they say, and what the flags add.
+
+
+class Claim(NamedTuple):
+    """How stored boards say they were dealt, even if too few columns are left to rely on it."""
+
+    numbering: Numbering
+    raw: bool | None  # None if they do not say
+
+
+def are_catalogue_rows(columns: Collection[str]) -> bool:
+    """Whether rows say which game their facts are for, so that those can be used as stored."""
+    return {*FORMAT_1_CONSTANTS, "number", "redeals"} <= set(columns)
+
+
+def stored_origin(
+    options: BoardOptions, stated: Mapping[str, Any], name: str, columns: Collection[str]
+) -> Origin:
+    """What stored boards say of themselves, filled in from the flags and checked by them."""
+    claimed = stated.get("numbering", options.numbering or Numbering.IMPORTED)
+    if claimed not in list(Numbering):
+        raise TripeaksError(f"{name}: unknown numbering {printable(repr(claimed), 40)}")
+    if options.numbering not in (None, claimed):
+        raise contradiction(flag("numbering", options.numbering), name, "numbering", claimed)
+    if options.numbering not in (None, Numbering.IMPORTED) and "number" not in columns:
+        raise TripeaksError(
+            f"--numbering {options.numbering} contradicts {name}, whose deals have no numbers"
+        )
+    # Without both columns, nothing ties these deals to their shuffles any more.
+    numbering = claimed if {"number", "redeals"} <= set(columns) else Numbering.IMPORTED
+    # Only native boards are ever dealt again.
+    raw = numbering != Numbering.NATIVE or stated.get("raw", bool(options.raw))
+    if options.raw and not raw:
+        raise contradiction("--raw", name, "raw", raw)
+    effort = options.effort or stated.get("effort", DEFAULT_EFFORT)
+    if not 1 <= effort <= MAX_EFFORT:
+        raise TripeaksError(f"{name}: effort is {effort}, but must be from 1 to {MAX_EFFORT:,}")
+
+    if are_catalogue_rows(columns):
+        stated = _with_usual_rules(stated)
+    if not (options.choice.names_a_game or stated.keys() & {"game", "definition"}):
+        _log.warning("The game is not shown by %s: assuming TriPeaks (see --game).", name)
+    return Origin(options.choice.variant(stated, name), Numbering(numbering), raw, effort)
+
+
+def _with_usual_rules(stated: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Format 1 has no column for the stock or the scoring: they are the game's usual ones."""
+    if stated.get("game") not in BUILT_IN or stated.keys() & {"definition", "game_key"}:
+        return stated
+    return usual_variant(stated["game"]).to_json() | dict(stated)
+
+
+# --- BOARDS as a stream of batches: what every kind of source has in common.
+
 
 _MOST_GAMES_NAMED = 3
 
@@ -213,3 +273,60 @@ def _as_bytes(column: NDArray[Any]) -> bytes:
     if column.dtype == object:
         return "".join([f"{value}\n" for value in column.tolist()]).encode()
     return column.astype("<i8").tobytes()
+
+
+# --- Several BOARDS, one after another.
+
+
+_MOST_NAMED = 3
+
+
+class JoinedSource(Source):
+    """Boards keep their own numbers. Those that have none are counted on from part to part."""
+
+    total: int
+
+    def __init__(self, parts: Sequence[Source]) -> None:
+        self.parts = [part.rereadable() for part in parts]
+        self.origins = list(dict.fromkeys(origin for part in parts for origin in part.origins))
+        self.origin = self.origins[0]
+        self.total = sum(part.total or 0 for part in self.parts)
+        self.stored = tuple(n for n in parts[0].stored if all(n in part.stored for part in parts))
+        self.metadata = Metadata(selection=any(part.metadata.selection for part in parts))
+        names = [part.name for part in parts[:_MOST_NAMED]]
+        names += [f"{len(parts) - _MOST_NAMED:,} more"] * (len(parts) > _MOST_NAMED)
+        self.name = f"{', '.join(names[:-1])} and {names[-1]}"
+
+    @property
+    def has_numbers(self) -> bool:
+        return any(part.has_numbers for part in self.parts)
+
+    def index_of(self, number: int) -> int:
+        for part, rows_before, offset in self._placed():
+            with suppress(TripeaksError):
+                return rows_before + part.index_of(number - offset)
+        raise TripeaksError(f"board {number} cannot be found in {self.name}")
+
+    def chunks(self) -> Iterator[Batch]:
+        return self.batches(8192)
+
+    def batches(
+        self, size: int, start: int = 0, stop: int | None = None, *, facts: bool = True
+    ) -> Iterator[Batch]:
+        for part, rows_before, offset in self._placed():
+            rows = part.total or 0
+            first = max(0, start - rows_before)
+            end = rows if stop is None else min(rows, stop - rows_before)
+            if first < end or not rows:
+                # Read to its end if it can be, where a damaged last page shows.
+                for batch in part.batches(size, first, end if end < rows else None, facts=facts):
+                    numbers = batch.columns["number"] + offset
+                    yield Batch(batch.origin, batch.columns | {"number": numbers})
+
+    def _placed(self) -> Iterator[tuple[Source, int, int]]:
+        """Each part, the rows before it, and what is added to its numbers."""
+        rows_before = counted = 0
+        for part in self.parts:
+            yield part, rows_before, 0 if part.has_numbers else counted
+            rows_before += part.total or 0
+            counted += 0 if part.has_numbers else part.total or 0

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tripeaks_cli.analysis.wording import as_read
 from tripeaks_cli.cli.shared import (
     after_option,
     board_flags,
@@ -22,6 +21,7 @@ from tripeaks_cli.cli.shared import (
 )
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.options import DEFAULT_EFFORT, BoardOptions
+from tripeaks_cli.render.board import as_read
 
 if TYPE_CHECKING:
     from tripeaks_cli.game.observation import Observation
@@ -70,8 +70,8 @@ def command(
         return
     if not boards:
         raise click.UsageError("give BOARDS, or --follow to be asked for the cards")
-    from tripeaks_cli.cli.advise_text import advice_text
     from tripeaks_cli.jobs.advise import advise
+    from tripeaks_cli.render.answers import advice_text
 
     source = open_source(boards, options, positions=True)
     # Answers on the terminal show the progress themselves, and would tear a bar.
@@ -106,7 +106,7 @@ def _follow(
         raise click.UsageError("--after needs BOARDS")
     from tripeaks_cli.game.observation import Observation
     from tripeaks_cli.jobs.advise import known_at
-    from tripeaks_cli.jobs.boards import board_starts
+    from tripeaks_cli.jobs.starts import board_starts
     from tripeaks_cli.play.follow import follow
 
     read = ""

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tripeaks_cli.analysis.wording import counted
 from tripeaks_cli.cli.shared import (
     board_flags,
     boards_argument,
@@ -17,6 +16,7 @@ from tripeaks_cli.cli.shared import (
     worker_flags,
 )
 from tripeaks_cli.options import EXPORT_FORMATS, BoardOptions
+from tripeaks_cli.wording import counted
 
 if TYPE_CHECKING:
     from tripeaks_cli.jobs.runner import Workers
@@ -71,8 +71,7 @@ def command(
     import sys
     from dataclasses import replace
 
-    from tripeaks_cli.boards.excluded import open_excluded
-    from tripeaks_cli.boards.given import Words
+    from tripeaks_cli.boards.open import Words, open_excluded
     from tripeaks_cli.jobs.export import export
     from tripeaks_cli.jobs.selection import Filter
 

@@ -36,8 +36,8 @@ def command(name: str | None, as_json: bool, options: BoardOptions) -> None:
       tripeaks games golf --stock 12 --json > short-golf.json
     """
     from tripeaks_cli.game.choice import choose_variant
-    from tripeaks_cli.game.files import BUILT_IN
-    from tripeaks_cli.play.overview import Summary, game_file_text, listing, overview
+    from tripeaks_cli.game.gamefile import BUILT_IN
+    from tripeaks_cli.render.overview import Summary, game_file_text, listing, overview
 
     if name is not None:
         variant = _variant(name, options)
@@ -54,8 +54,8 @@ def command(name: str | None, as_json: bool, options: BoardOptions) -> None:
 
 
 def _variant(name: str, options: BoardOptions) -> Variant:
-    from tripeaks_cli.boards.opening import open_boards
-    from tripeaks_cli.game.files import BUILT_IN
+    from tripeaks_cli.boards.open import open_boards
+    from tripeaks_cli.game.gamefile import BUILT_IN
 
     if name.lower() not in BUILT_IN and _is_catalogue(name):
         return open_boards(Path(name), options).origin.variant

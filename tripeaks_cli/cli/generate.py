@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tripeaks_cli.analysis.wording import counted
 from tripeaks_cli.cli.shared import (
     board_flags,
     boards_argument,
@@ -17,6 +16,7 @@ from tripeaks_cli.cli.shared import (
     worker_flags,
 )
 from tripeaks_cli.options import BoardOptions
+from tripeaks_cli.wording import counted
 
 if TYPE_CHECKING:
     from tripeaks_cli.jobs.runner import Workers

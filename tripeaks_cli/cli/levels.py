@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tripeaks_cli.analysis.wording import counted
 from tripeaks_cli.cli.shared import force_flag, json_flag, making_flags, print_json, worker_flags
 from tripeaks_cli.options import BoardOptions
+from tripeaks_cli.wording import counted
 
 if TYPE_CHECKING:
     from tripeaks_cli.jobs.runner import Workers

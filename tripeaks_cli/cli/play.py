@@ -66,11 +66,10 @@ def command(
     from contextlib import closing
     from functools import partial
 
-    from tripeaks_cli.boards.range_source import RangeSource
-    from tripeaks_cli.cli.resume import resume_command
+    from tripeaks_cli.boards.numbered import RangeSource
     from tripeaks_cli.play.pipe import play_piped
-    from tripeaks_cli.play.playlist import playlist
-    from tripeaks_cli.play.session import Session
+    from tripeaks_cli.play.resume import resume_command
+    from tripeaks_cli.play.session import Session, playlist
     from tripeaks_cli.play.terminal import play_at_terminal
 
     boards = boards or (_ANY_BOARD,)

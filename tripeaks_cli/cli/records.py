@@ -7,12 +7,8 @@ from typing import Any
 
 import click
 
-from tripeaks_cli.cli.shared import (
-    json_flag,
-    print_json,
-    say,
-)
-from tripeaks_cli.quoting import printable
+from tripeaks_cli.cli.shared import json_flag, print_json, say
+from tripeaks_cli.wording import printable
 
 
 @click.command("records")
@@ -50,7 +46,7 @@ def command(game: str | None, as_json: bool) -> None:
 def _of_game(entries: list[dict[str, Any]], game: str) -> list[dict[str, Any]]:
     """A name stands for a game under any rules, and a file for its very content."""
     from tripeaks_cli.game.choice import choose_variant
-    from tripeaks_cli.game.files import BUILT_IN
+    from tripeaks_cli.game.gamefile import BUILT_IN
     from tripeaks_cli.play.records import variant_in
 
     is_built_in = game.lower() in BUILT_IN

@@ -143,8 +143,7 @@ def worker_flags(*, cluster: bool = False) -> Callable[[Command], Command]:
 def open_source(
     boards: tuple[str, ...], options: BoardOptions, *, positions: bool = False
 ) -> "Source":
-    from tripeaks_cli.boards.given import Words
-    from tripeaks_cli.boards.opening import open_boards
+    from tripeaks_cli.boards.open import Words, open_boards
 
     return open_boards(Words.expanded(boards), options, positions=positions)
 

@@ -24,7 +24,7 @@ from tripeaks_cli.options import BoardOptions
 
 if TYPE_CHECKING:
     from tripeaks_cli.jobs.runner import Workers
-    from tripeaks_cli.play.shown import Shown
+    from tripeaks_cli.render.board import Shown
 
 _MOST_ON_A_SHEET = 24
 
@@ -63,9 +63,9 @@ def command(
     """
     import sys
 
-    from tripeaks_cli.jobs.boards import board_starts
-    from tripeaks_cli.play.shown import Shown
-    from tripeaks_cli.play.style import Style
+    from tripeaks_cli.jobs.starts import board_starts
+    from tripeaks_cli.render.board import Shown
+    from tripeaks_cli.render.text import Style
 
     starts = board_starts(open_source(boards, options, positions=True), workers, after)
     shown: Iterable[Shown] = (Shown(*start) for start in starts)
@@ -92,7 +92,7 @@ def _plotted(shown: Iterable[Shown], path: str, force: bool) -> list[Shown]:
             "or pick some with `tripeaks export --limit`"
         )
 
-    from tripeaks_cli.play.picture import write_sheet
+    from tripeaks_cli.render.picture import write_sheet
 
     with published(path, force=force) as stream:
         write_sheet([(board.heading, board.position) for board in boards], stream, kind)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import click
 
 from tripeaks_cli.analysis.intervals import percent_with_interval
-from tripeaks_cli.analysis.wording import counted
 from tripeaks_cli.cli.shared import (
     board_flags,
     boards_argument,
@@ -18,7 +17,8 @@ from tripeaks_cli.cli.shared import (
     say,
     worker_flags,
 )
-from tripeaks_cli.options import MAX_PLAYS, STRATEGIES, BoardOptions
+from tripeaks_cli.options import MAX_PLAYS, NEAR_MISS, STRATEGIES, BoardOptions
+from tripeaks_cli.wording import counted
 
 if TYPE_CHECKING:
     from tripeaks_cli.analysis.simulation import Simulation
@@ -93,8 +93,6 @@ def command(
 
 
 def _print_table(done: Simulation) -> None:
-    from tripeaks_cli.analysis.players.games import NEAR_MISS
-
     first, *others = done.names
     print(f"{done.subject}. Intervals are 95%.\n")
     heads = f"{'Strategy':<13}{'Win rate':<28}{'Score':>6}{'Left':>7}{'Near':>7}{'Spare':>7}"

@@ -66,14 +66,13 @@ def command(
     from dataclasses import replace
     from itertools import chain, islice
 
-    from tripeaks_cli.analysis.wording import as_read
-    from tripeaks_cli.cli.solve_text import answer_text, verdict_word
-    from tripeaks_cli.jobs.goals import Aim
-    from tripeaks_cli.jobs.solve import solve
+    from tripeaks_cli.jobs.solve import Objective, solve
+    from tripeaks_cli.render.answers import answer_text, verdict_word
+    from tripeaks_cli.render.board import as_read
 
-    aim, source = Aim.of(goal, rank), open_source(boards, options, positions=True)
+    objective, source = Objective.of(goal, rank), open_source(boards, options, positions=True)
     # Answers on the terminal show the progress themselves, and would tear a bar.
-    answers = solve(source, replace(workers, progress=not sys.stdout.isatty()), aim, after)
+    answers = solve(source, replace(workers, progress=not sys.stdout.isatty()), objective, after)
     first = list(islice(answers, 2))
     alone = len(first) == 1
     read = as_read(first[0].start.known.position) if alone and source.is_typed else ""

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tripeaks_cli.analysis.wording import counted
 from tripeaks_cli.cli.shared import (
     board_flags,
     boards_argument,
@@ -18,9 +17,10 @@ from tripeaks_cli.cli.shared import (
     worker_flags,
 )
 from tripeaks_cli.options import BoardOptions
+from tripeaks_cli.wording import counted
 
 if TYPE_CHECKING:
-    from tripeaks_cli.analysis.figures import Figures
+    from tripeaks_cli.analysis.stats import Stats
     from tripeaks_cli.jobs.runner import Workers
 
 _BAR_WIDTH = 22
@@ -77,11 +77,11 @@ def command(
         raise
 
 
-def _print_json(figures: Figures) -> None:
+def _print_json(figures: Stats) -> None:
     print_json(figures.to_json())
 
 
-def _print_text(figures: Figures) -> None:
+def _print_text(figures: Stats) -> None:
     if figures.partial:
         print(f"Partial: interrupted after {counted(figures.tally.boards, 'board')}.")
     print(figures.subject, figures.headline, sep="\n")
@@ -96,7 +96,7 @@ def _print_text(figures: Figures) -> None:
         _print_stored(figures)
 
 
-def _print_stored(figures: Figures) -> None:
+def _print_stored(figures: Stats) -> None:
     tally, solvable = figures.tally, figures.tally.stored.total()
     text = f"\nAs stored: {solvable:,} of {counted(tally.boards, 'board')} solvable"
     if solvable and figures.has_draws:

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tripeaks_cli.analysis.wording import counted
 from tripeaks_cli.cli.shared import (
     board_flags,
     boards_argument,
@@ -15,6 +14,7 @@ from tripeaks_cli.cli.shared import (
     worker_flags,
 )
 from tripeaks_cli.options import BoardOptions
+from tripeaks_cli.wording import counted
 
 if TYPE_CHECKING:
     from tripeaks_cli.jobs.runner import Workers
@@ -54,7 +54,7 @@ def command(
     import tempfile
 
     from tripeaks_cli.jobs.verify import verify
-    from tripeaks_cli.rows.batch import Fault
+    from tripeaks_cli.store.batch import Fault
 
     source, faults = open_source(boards, options), 0
     # JSON waits on disk, as there may be millions of faults and it must come out whole.

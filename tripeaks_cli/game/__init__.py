@@ -1,1 +1,1 @@
-"""Games as data, and their positions, in plain Python: the referee for everything else."""
+"""Games as data, and the plain rules in Python, against which every kernel is tested."""

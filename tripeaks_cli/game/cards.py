@@ -8,6 +8,7 @@ A card is 4 * rank + suit. Three more ranks follow the King, so that one table s
 """
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 Card = int
 Move = int  # the spot to take, or DRAW
@@ -44,3 +45,11 @@ def spell(cards: Iterable[Card]) -> str:
 def plain_name(word: str) -> str:
     """A card or a rank as we spell it, from any case, `10` for `T` and suit symbols."""
     return word.upper().translate(SUIT_SYMBOLS).replace("10", "T")
+
+
+class Deal(NamedTuple):
+    """A half-played board has NO_CARD at some spots, and one not fully seen has UNKNOWN cards."""
+
+    tableau: bytes  # by spot
+    waste: Card  # NO_CARD if there is none
+    stock: bytes  # the next card first

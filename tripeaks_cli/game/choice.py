@@ -9,14 +9,15 @@ from typing import Any
 
 from tripeaks_cli.errors import TripeaksError, located
 from tripeaks_cli.files import PathLike
-from tripeaks_cli.game.definition import definition_of, variant_of
-from tripeaks_cli.game.files import (
+from tripeaks_cli.game.gamefile import (
     BUILT_IN,
     DEFAULT_GAME,
     GameFile,
     built_in,
+    definition_of,
     game_file,
     parse_definition,
+    variant_of,
 )
 from tripeaks_cli.game.scoring import CUSTOM, SCORINGS
 from tripeaks_cli.game.variant import Variant
@@ -182,7 +183,7 @@ def with_flags(variant: Variant) -> Variant:
 def dealt_alike(one: Variant, other: Variant) -> bool:
     """Whether two games differ only in what the flags can override."""
     first, second = (
-        (v.layout.covered_by, v.layout.face_up, v.layout.wild, v.pack) for v in (one, other)
+        (v.layout.covered_by, v.layout.face_up, v.layout.wild, v.deck) for v in (one, other)
     )
     return first == second
 

@@ -1,8 +1,9 @@
-"""Where the tableau cards lie and which cover which."""
+"""Where the tableau cards lie, which cover which, and how many tableaux play can leave."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
@@ -133,3 +134,32 @@ def _reversed(relation: tuple[Bitboard, ...]) -> tuple[Bitboard, ...]:
         bitboard(other for other, related in enumerate(relation) if related >> spot & 1)
         for spot in range(len(relation))
     )
+
+
+def count_tableaux(layout: Layout, cap: float = math.inf) -> int:
+    """The full and the empty one included. Past `cap` it stops, and gives some larger number."""
+    tied = [above | below for above, below in zip(layout.buried_by, layout.buries, strict=True)]
+
+    def group_of_first(spots: Bitboard) -> Bitboard:
+        group, grown = 0, spots & -spots
+        while new := grown & ~group:
+            group = grown
+            for spot in spots_in(new):
+                grown |= tied[spot] & spots
+        return group
+
+    @cache
+    def ways(undecided: Bitboard) -> int:
+        """In how many ways these spots can be there or gone."""
+        if not undecided:
+            return 1
+        group = group_of_first(undecided)
+        if group != undecided:
+            return ways(group) * ways(undecided ^ group)
+        pivot = max(spots_in(group), key=lambda spot: (tied[spot] & group).bit_count())
+        others = group ^ 1 << pivot
+        # If it is there, so is all beneath it. If it is gone, so is all above it.
+        there = ways(others & ~layout.buries[pivot])
+        return there if there > cap else there + ways(others & ~layout.buried_by[pivot])
+
+    return ways(layout.full)

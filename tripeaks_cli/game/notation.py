@@ -28,12 +28,17 @@ def spell_move(position: Position, move: Move) -> str:
     return f"{name}@{move}" if has_twin else name
 
 
-def spell_line(position: Position, moves: Iterable[Move]) -> str:
+def write_line(position: Position, moves: Iterable[Move]) -> tuple[str, Position]:
+    """The text of a line of play, and the position after it. An illegal move is refused."""
     words = []
     for move in moves:
         words.append(spell_move(position, move))
         position = position.play(move)
-    return " ".join(words)
+    return " ".join(words), position
+
+
+def spell_line(position: Position, moves: Iterable[Move]) -> str:
+    return write_line(position, moves)[0]
 
 
 def parse_move(position: Position, word: str, *, ranks_alone: bool = False) -> Move:

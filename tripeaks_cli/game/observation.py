@@ -4,8 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.game.cards import CARD_NAMES, NO_CARD, UNKNOWN, WILD, Card
-from tripeaks_cli.game.deal import Deal
+from tripeaks_cli.game.cards import CARD_NAMES, NO_CARD, UNKNOWN, WILD, Card, Deal
 from tripeaks_cli.game.layout import spots_in
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.game.variant import Variant
@@ -32,7 +31,7 @@ class Observation(NamedTuple):
     def undealt(cls, variant: Variant) -> "Observation":
         """What the rules alone tell of an opening."""
         tableau = bytes(WILD if spot.wild else UNKNOWN for spot in variant.layout.spots)
-        waste = variant.pack.named_waste or bytes([UNKNOWN]) * variant.has_first_waste
+        waste = variant.deck.named_waste or bytes([UNKNOWN]) * variant.has_first_waste
         return cls(variant, variant.deal(tableau + waste + bytes([UNKNOWN]) * variant.stock_size))
 
     @property
@@ -63,14 +62,14 @@ class Observation(NamedTuple):
         wild = variant.layout.wild
         tableau = bytes(card for spot, card in enumerate(deal.tableau) if not wild >> spot & 1)
         wilds_taken = sum(deal.tableau[spot] == NO_CARD for spot in spots_in(wild))
-        laid_out = Counter(bytes([WILD]) * wilds_taken + variant.pack.named_waste)
+        laid_out = Counter(bytes([WILD]) * wilds_taken + variant.deck.named_waste)
         named = Counter(tableau + deal.stock) + (Counter([deal.waste, *self.gone]) - laid_out)
         del named[NO_CARD], named[UNKNOWN]
         return named
 
     def unseen(self) -> Counter[Card]:
         """The cards that may lie at each unknown place, all equally likely."""
-        return Counter(self.variant.pack.shuffled) - self._named_of_shuffle
+        return Counter(self.variant.deck.shuffled) - self._named_of_shuffle
 
     def blind(self) -> "Observation":
         """Without the cards that lie face down or in the stock. A wild spot is no secret."""
@@ -104,7 +103,7 @@ class Observation(NamedTuple):
         filled = self._replace(deal=self.deal._replace(tableau=bytes(tableau)))
         filled._check_gaps()
         variant.check_counts(filled._named)
-        for card in filled._named_of_shuffle - Counter(variant.pack.shuffled):
+        for card in filled._named_of_shuffle - Counter(variant.deck.shuffled):
             raise TripeaksError(
                 f"there is one {CARD_NAMES[card]} too many: that of "
                 f"{'a wild spot' if card == WILD else 'the first waste card'} has been played"

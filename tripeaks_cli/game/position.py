@@ -4,8 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from tripeaks_cli.errors import IllegalMoveError
-from tripeaks_cli.game.cards import CARD_NAMES, DRAW, NO_CARD, Card, Move, rank_of
-from tripeaks_cli.game.deal import Deal
+from tripeaks_cli.game.cards import CARD_NAMES, DRAW, NO_CARD, Card, Deal, Move, rank_of
 from tripeaks_cli.game.layout import Bitboard, bitboard
 from tripeaks_cli.game.variant import Variant
 

@@ -22,8 +22,8 @@ from tripeaks_cli.game.cards import (
     WILD,
     WILD_RANK,
     Card,
+    Deal,
 )
-from tripeaks_cli.game.deal import Deal
 from tripeaks_cli.game.layout import Layout, spots_in
 from tripeaks_cli.game.scoring import DEFAULT_SCORING, Scoring
 
@@ -40,7 +40,7 @@ class FirstWaste(StrEnum):
     NONE = "none"
 
 
-class Pack(NamedTuple):
+class Deck(NamedTuple):
     decks: int = 1
     wilds: int = 0
     first_waste: FirstWaste | Card = FirstWaste.DEALT
@@ -65,7 +65,7 @@ class Variant:
 
     name: str
     layout: Layout
-    pack: Pack
+    deck: Deck
     stock_size: int
     wrap: bool
     queens_on_kings: bool
@@ -81,7 +81,7 @@ class Variant:
             )
         if not 0 <= self.stock_size <= MAX_STOCK:
             raise TripeaksError(f"stock must be from 0 to {MAX_STOCK}, not {self.stock_size}")
-        if self.stock_size > (spare := self.pack.left_for_stock(self.layout)):
+        if self.stock_size > (spare := self.deck.left_for_stock(self.layout)):
             raise TripeaksError(
                 f"stock is {self.stock_size}, but the pack has only {spare} cards left once "
                 f"{self.layout.size} spots are dealt: shorten it, or add decks"
@@ -93,7 +93,7 @@ class Variant:
         layout = self.layout
         content = [
             [layout.covered_by, layout.face_up, layout.wild],
-            [*self.pack, self.stock_size, self.wrap, self.queens_on_kings],
+            [*self.deck, self.stock_size, self.wrap, self.queens_on_kings],
             astuple(self.scoring),
         ]
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
@@ -121,7 +121,7 @@ class Variant:
 
     @property
     def has_first_waste(self) -> bool:
-        return self.pack.first_waste is not FirstWaste.NONE
+        return self.deck.first_waste is not FirstWaste.NONE
 
     @cached_property
     def stock_start(self) -> int:
@@ -136,7 +136,7 @@ class Variant:
     def cards(self) -> Counter[Card]:
         """Every card that can appear on the table, and how often."""
         wild_spots = bytes([WILD]) * self.layout.wild.bit_count()
-        return Counter(self.pack.shuffled + self.pack.named_waste + wild_spots)
+        return Counter(self.deck.shuffled + self.deck.named_waste + wild_spots)
 
     def deal(self, line: bytes) -> Deal:
         """The cards of a deal line, by where they lie."""
@@ -161,7 +161,7 @@ class Variant:
                 raise TripeaksError(
                     f"spot {spot} is always a wild (WW), but holds {CARD_NAMES[line[spot]]}"
                 )
-        for named in self.pack.named_waste:
+        for named in self.deck.named_waste:
             if (waste := self.deal(line).waste) != named:
                 raise TripeaksError(
                     f"first_waste is {CARD_NAMES[named]} in {self.title}, not {CARD_NAMES[waste]}"
@@ -200,7 +200,7 @@ class Variant:
     def __str__(self) -> str:
         kings = "Queens on Kings" if self.queens_on_kings else "nothing on a King"
         rules = ["Ace and King connect" if self.wrap else f"no wrap, {kings}"]
-        if self.stock_size != self.pack.left_for_stock(self.layout):
+        if self.stock_size != self.deck.left_for_stock(self.layout):
             rules.append(f"stock of {self.stock_size}")
         if self.scoring.name != DEFAULT_SCORING:
             rules.append(f"{self.scoring.name} scoring")

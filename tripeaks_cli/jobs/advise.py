@@ -5,17 +5,16 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from tripeaks_cli.analysis.advice.chances import Advice, advice_for
+from tripeaks_cli.advice.chances import Advice, advice_for
 from tripeaks_cli.boards.source import Source
 from tripeaks_cli.game.cards import DRAW, spell
 from tripeaks_cli.game.notation import spell_move
 from tripeaks_cli.game.observation import Observation
-from tripeaks_cli.jobs.boards import Start, refuse_provisional, starts_in
-from tripeaks_cli.jobs.facts import complete
+from tripeaks_cli.jobs.computed import complete
 from tripeaks_cli.jobs.runner import Workers
-from tripeaks_cli.rows.batch import Batch
-from tripeaks_cli.rows.columns import json_number
-from tripeaks_cli.rows.origin import Origin
+from tripeaks_cli.jobs.starts import BoardStart, refuse_provisional, starts_in
+from tripeaks_cli.store.batch import Batch, Origin
+from tripeaks_cli.store.columns import json_number
 
 _SECONDS = 0.2  # roughly, for one board
 
@@ -23,7 +22,7 @@ _SECONDS = 0.2  # roughly, for one board
 @dataclass(frozen=True)
 class BoardAdvice:
     origin: Origin
-    start: Start
+    start: BoardStart
     known: Observation  # all that the advice rests on
     advice: Advice
 
@@ -46,7 +45,7 @@ class BoardAdvice:
         }
 
 
-def known_at(start: Start, blind: bool) -> Observation:
+def known_at(start: BoardStart, blind: bool) -> Observation:
     """What is known after any --after."""
     known = Observation.of(start.position, start.known.gone)
     return known.blind() if blind else known

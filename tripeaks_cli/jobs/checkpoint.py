@@ -11,16 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from tripeaks_cli.analysis.tally import Tally
-from tripeaks_cli.boards.number_set import NumberSet
-from tripeaks_cli.boards.range_source import RangeSource
+from tripeaks_cli.analysis.stats import Tally
+from tripeaks_cli.boards.numbered import RangeSource
+from tripeaks_cli.boards.numbers import NumberSet
 from tripeaks_cli.boards.source import Source
-from tripeaks_cli.catalogue.settings import changed_settings
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.files import published
-from tripeaks_cli.jobs.facts import complete
-from tripeaks_cli.rows.columns import NULL, VERDICT
-from tripeaks_cli.stored_files import read_small, versioned_object
+from tripeaks_cli.files import published, read_small, versioned_object
+from tripeaks_cli.jobs.computed import complete
+from tripeaks_cli.store.columns import NULL, VERDICT
+from tripeaks_cli.store.metadata import changed_settings
 
 NEWEST_FORMAT = 2
 _SAVE_SECONDS = 2.0

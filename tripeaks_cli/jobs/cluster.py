@@ -10,8 +10,7 @@ from typing import Any
 
 from tripeaks_cli import version
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.jobs.runner import Work
-from tripeaks_cli.rows.batch import Batch
+from tripeaks_cli.store.batch import Batch
 
 _CONNECT_SECONDS = 5
 _FIRST_WORKER_SECONDS = 30
@@ -107,7 +106,7 @@ class Cluster:
             _log.info("A worker has joined %s: going on.", self._address)
         self._deserted = not self._threads
 
-    def submit(self, task: Callable[[Work], Any], batch: Work) -> Any:
+    def submit(self, task: Callable[[Any], Any], batch: Any) -> Any:
         with self._reporting():
             return self._client.submit(_run_checked, version.__version__, task, batch, pure=False)
 

@@ -8,21 +8,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tripeaks_cli.boards.number_set import NumberSet
+from tripeaks_cli.boards.numbers import NumberSet
 from tripeaks_cli.boards.source import Source
-from tripeaks_cli.boards.text.json_boards import MAX_DOCUMENT
-from tripeaks_cli.boards.text.writers import as_text, holds_game
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import PathLike, check_target, published
+from tripeaks_cli.formats.json import MAX_DOCUMENT
+from tripeaks_cli.formats.write import as_text, holds_game
 from tripeaks_cli.game.choice import GAME_KEYS, GameChoice
-from tripeaks_cli.jobs.exclusion import excluding
 from tripeaks_cli.jobs.runner import Workers
-from tripeaks_cli.jobs.selection import Filter, Selection
+from tripeaks_cli.jobs.selection import Filter, Selection, excluding
 from tripeaks_cli.options import EXPORT_FORMATS, names_of
-from tripeaks_cli.quoting import command_line
-from tripeaks_cli.rows.batch import Batch
-from tripeaks_cli.rows.columns import COLUMNS, CONSTANTS, DIFFICULTY
-from tripeaks_cli.rows.origin import Origin
+from tripeaks_cli.store.batch import Batch, Origin
+from tripeaks_cli.store.columns import COLUMNS, CONSTANTS, DIFFICULTY
+from tripeaks_cli.wording import command_line
 
 _BY_SUFFIX = {
     **{f".{form}": form for form in EXPORT_FORMATS},
@@ -73,7 +71,7 @@ def export(
         if form == "parquet":
             _write_catalogue(source, selection, output or "", names, force=force)
         elif form == "pack":
-            from tripeaks_cli.jobs.packing import pack_of
+            from tripeaks_cli.jobs.levels import pack_of
 
             _write_text(pack_of(selection, runner), output, force=force)
         else:
@@ -177,7 +175,7 @@ def _watching_digits(selection: Selection) -> Iterator[Batch]:
 def _write_catalogue(
     source: Source, selection: Selection, output: PathLike, names: Sequence[str], *, force: bool
 ) -> None:
-    from tripeaks_cli.catalogue.writing import catalogue_file, check_storable, to_table
+    from tripeaks_cli.store.parquet import catalogue_file, check_storable, to_table
 
     check_storable(source.metadata.last or 0)
     seen = NumberSet()

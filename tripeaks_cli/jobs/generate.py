@@ -11,34 +11,33 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
-from tripeaks_cli.analysis.figures import Figures
-from tripeaks_cli.analysis.tally import Tally
-from tripeaks_cli.analysis.wording import duration
-from tripeaks_cli.boards.catalogue_source import CatalogueSource
-from tripeaks_cli.boards.number_set import NumberSet
+from tripeaks_cli.analysis.stats import Stats, Tally
+from tripeaks_cli.boards.catalogue import CatalogueSource
+from tripeaks_cli.boards.numbers import NumberSet
 from tripeaks_cli.boards.source import Source
-from tripeaks_cli.catalogue.folder import Folder
-from tripeaks_cli.catalogue.metadata import Metadata
-from tripeaks_cli.catalogue.reading import CatalogueFile
-from tripeaks_cli.catalogue.writing import catalogue_file, check_storable, to_table
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import PathLike
 from tripeaks_cli.game.choice import GameChoice
-from tripeaks_cli.jobs.facts import batch_size, check_provable, complete, estimated_seconds
-from tripeaks_cli.jobs.resuming import PartCheck
+from tripeaks_cli.jobs.computed import batch_size, check_provable, complete, estimated_seconds
 from tripeaks_cli.jobs.runner import Runner, Workers
-from tripeaks_cli.options import names_of
-from tripeaks_cli.rows.batch import Batch
-from tripeaks_cli.rows.columns import EXTRAS
-from tripeaks_cli.rows.origin import Origin
+from tripeaks_cli.options import Numbering, names_of
+from tripeaks_cli.store.batch import Batch, Origin
+from tripeaks_cli.store.columns import EXTRAS, required_columns
+from tripeaks_cli.store.folder import Folder, Part
+from tripeaks_cli.store.metadata import Metadata, disagreements
+from tripeaks_cli.store.parquet import CatalogueFile, catalogue_file, check_storable, to_table
+from tripeaks_cli.store.parquet_limits import CHUNK_ROWS
+from tripeaks_cli.wording import duration
+
+_log = logging.getLogger(__name__)
+
 
 # A part ends at either limit, so a crash costs little work however slow the boards are.
 PART_ROWS, PART_SECONDS = 250_000, 10.0
 _LONG_RUN_SECONDS = 60
-
-_log = logging.getLogger(__name__)
 
 Piece = tuple[pa.Table, Tally]
 
@@ -58,7 +57,7 @@ def column_names(origin: Origin, extras: Iterable[str]) -> list[str]:
 class Generated(NamedTuple):
     output: str
     resumed: int  # how many boards were already there
-    figures: Figures  # of those written by this run
+    figures: Stats  # of those written by this run
 
     def to_json(self) -> dict[str, Any]:
         written = self.figures.tally.boards
@@ -79,7 +78,7 @@ def generate(
     with workers.start() as runner:
         write = _write_folder if to_folder else _write_file
         tally, resumed = write(source, Path(output), extras, runner, force)
-    return Generated(os.fspath(output), resumed, Figures(source.origin, tally, with_stored=True))
+    return Generated(os.fspath(output), resumed, Stats(source.origin, tally, with_stored=True))
 
 
 def _make_piece(origin: Origin, names: Sequence[str], batch: Batch) -> Piece:
@@ -163,3 +162,48 @@ def _write_part(path: Path, pieces: Iterator[Piece], names: list[str], whole: Me
         # No range: pyarrow hands the first part's metadata on to whatever it saves of the folder.
         writer.metadata = replace(whole, first=None, last=None, boards=None)
     return tally
+
+
+# --- Checking that the parts in a folder hold what this run would have put there
+
+
+class PartCheck:
+    """Call it with each part, in order. It solves nothing, so stored facts are left to `verify`."""
+
+    def __init__(self, source: Source, names: Sequence[str]) -> None:
+        self._source, self._names = source, names
+        # What a part copies from the input, besides the deals that the settings have a digest of.
+        has_redeals = all("redeals" in {*p.stored} - {*p.outdated} for p in source.parts)
+        copies_redeals = has_redeals and source.origin.numbering is Numbering.NATIVE
+        self._copied = ["number", "redeals"] if copies_redeals else ["number"]
+        self._row: int | None = None
+        self._batches: Iterator[Batch] = iter(())
+        self._ahead: list[Batch] = []
+
+    def __call__(self, part: Part) -> None:
+        file, origin = part.file, self._source.origin
+        if required_columns(file.names) != required_columns(self._names):
+            raise TripeaksError(f"{file.name} has other columns than this catalogue")
+        if changes := disagreements(file.constants(), origin.settings()):
+            raise TripeaksError(f"{file.name} belongs to another catalogue ({changes})")
+        if part.rows.start != self._row:
+            self._batches = self._source.batches(CHUNK_ROWS, part.rows.start, facts=False)
+            self._ahead = []
+        self._row = part.rows.stop
+        for found in file.chunks(origin, {}, part.rows.start, self._copied):
+            for fault in found.unreadable:
+                raise TripeaksError(f"{file.name}: {fault.problem}")
+            wanted = self._take(len(found))
+            for name in self._copied:
+                if not np.array_equal(found.columns[name], wanted.columns[name]):
+                    raise TripeaksError(
+                        f"the {name} column of {file.name} is not that of {self._source.name}"
+                    )
+
+    def _take(self, count: int) -> Batch:
+        """The next `count` boards of the input."""
+        while sum(map(len, self._ahead)) < count and (batch := next(self._batches, None)):
+            self._ahead.append(batch)
+        boards = Batch.joined(self._ahead)
+        self._ahead = [boards.rows(slice(count, None))]
+        return boards.rows(slice(count))

@@ -3,7 +3,8 @@
 import json
 import logging
 import os
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,25 +12,29 @@ from threading import Event
 from typing import TYPE_CHECKING, Any
 
 from tripeaks_cli.analysis.plots import plot_file
-from tripeaks_cli.analysis.wording import counted
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import PathLike, published
-from tripeaks_cli.jobs.runner import Workers
-from tripeaks_cli.making.climbing import make_level
-from tripeaks_cli.making.plan import Order, read_plan
-from tripeaks_cli.making.plot import levels_figure
-from tripeaks_cli.options import DEFAULT_EFFORT, BoardOptions
-from tripeaks_cli.packs.level import MAX_SEED, Level
-from tripeaks_cli.packs.writing import check_room, game_json, pack_json, pack_text
-from tripeaks_cli.quoting import printable
+from tripeaks_cli.jobs.runner import Runner, Workers
+from tripeaks_cli.levels.climb import follows_long_chains, make_level
+from tripeaks_cli.levels.measure import measured_level
+from tripeaks_cli.levels.plan import Order, read_plan
+from tripeaks_cli.levels.plot import levels_figure
+from tripeaks_cli.options import DEFAULT_EFFORT, BoardOptions, Strategy
+from tripeaks_cli.solver.interface import Detail, Starts
+from tripeaks_cli.store.batch import Batch
+from tripeaks_cli.store.columns import LEVEL
+from tripeaks_cli.store.level import MAX_SEED, Level
+from tripeaks_cli.store.pack import check_room, game_json, pack_json, pack_text
+from tripeaks_cli.wording import counted, printable
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_log = logging.getLogger(__name__)
+
+
 _AHEAD = 64  # levels for each thread: one slow level must not leave the others idle
 _BYTES_A_LEVEL, _BYTES_A_CARD = 450, 18  # at most, in a pack
-
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -146,3 +151,40 @@ def _make(
                 _log.warning("Level %s misses: %s.", name, _misses(level))
             results.append(level)
     return results
+
+
+# --- Any boards as a level pack, for `export`. A pack's own levels stay whole
+
+
+_SEED, _PLAYS, _SLOW_PLAYS = 0, 1000, 100
+_BATCH = 32
+
+
+def pack_of(batches: Iterable[Batch], runner: Runner) -> Iterator[str]:
+    pieces, boards = [], 0
+    for batch in batches:
+        check_room(boards := boards + len(batch))
+        pieces += [batch.rows(slice(row, row + _BATCH)) for row in range(0, len(batch), _BATCH)]
+    runner.track(boards, unit="levels")
+    levels = [level for some in runner.map(_levels_of, pieces) for level in some]
+    for name, count in Counter(level.name for level in levels).most_common(1):
+        if count > 1:
+            raise TripeaksError(
+                f"{count} levels would be named {printable(name, 40)}, "
+                "but each level of a pack has its own name"
+            )
+    yield pack_text(pack_json(levels))
+
+
+def _levels_of(batch: Batch) -> list[Level]:
+    if LEVEL in batch.columns:
+        return list(batch.columns[LEVEL])
+    variant, deals = batch.origin.variant, batch.columns["deal"]
+    found = batch.origin.solver.solve(Starts.openings(variant, deals), Detail.WINNING_LINES)
+    levels = []
+    plays = _SLOW_PLAYS if follows_long_chains(Strategy.REFERENCE, variant) else _PLAYS
+    for row, number in enumerate(batch.values("number")):
+        win = found.line(row) if found.solvable[row] == 1 else []
+        order = Order(str(number), variant)
+        levels.append(measured_level(order, deals[row].tobytes(), win, _SEED, plays))
+    return levels

@@ -6,18 +6,17 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from tripeaks_cli.analysis.figures import Figures
 from tripeaks_cli.analysis.plots import plot_file, stats_figure
-from tripeaks_cli.analysis.tally import Tally
-from tripeaks_cli.boards.number_set import NumberSet
+from tripeaks_cli.analysis.stats import Stats, Tally
+from tripeaks_cli.boards.numbers import NumberSet
 from tripeaks_cli.boards.source import Source
 from tripeaks_cli.files import PathLike
 from tripeaks_cli.jobs.checkpoint import Checkpoint
-from tripeaks_cli.jobs.facts import batch_size, complete
+from tripeaks_cli.jobs.computed import batch_size, complete
 from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.options import Numbering
-from tripeaks_cli.rows.batch import Batch
-from tripeaks_cli.rows.columns import VERDICT
+from tripeaks_cli.store.batch import Batch
+from tripeaks_cli.store.columns import VERDICT
 
 _log = logging.getLogger(__name__)
 
@@ -25,7 +24,7 @@ _log = logging.getLogger(__name__)
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C, with the figures for the boards that were finished."""
 
-    def __init__(self, figures: Figures) -> None:
+    def __init__(self, figures: Stats) -> None:
         self.figures = figures
 
 
@@ -37,7 +36,7 @@ def stats(
     plot: PathLike | None = None,
     force: bool = False,
     rate_only: bool = False,
-) -> Figures:
+) -> Stats:
     source.require_one_origin("stats")
     with plot_file(plot, force=force) as save_plot:
         figures = _figures(source, workers, checkpoint, rate_only)
@@ -48,15 +47,15 @@ def stats(
 
 def _figures(
     source: Source, workers: Workers, checkpoint: PathLike | None, rate_only: bool
-) -> Figures:
+) -> Stats:
     seen, saved = NumberSet(), None
     if checkpoint is not None:
         source = source.rereadable()
         saved = Checkpoint(Path(checkpoint), source, seen, rate_only=rate_only)
     tally = saved.tally if saved else Tally()
 
-    def figures() -> Figures:
-        return Figures(source.origin, tally, source.is_catalogue, rate_only)
+    def figures() -> Stats:
+        return Stats(source.origin, tally, source.is_catalogue, rate_only)
 
     try:
         with workers.start() as runner, saved.kept() if saved else nullcontext():

@@ -1,1 +1,1 @@
-"""A game in progress, the screen, the pipe protocol and the records."""
+"""A game in progress: at a terminal, from a pipe, or followed in another window."""

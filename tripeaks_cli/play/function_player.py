@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from tripeaks_cli.analysis.players.games import NEAR_MISS, Outcomes
 from tripeaks_cli.errors import IllegalMoveError, NotAMoveError
 from tripeaks_cli.game.cards import NO_MOVE
 from tripeaks_cli.game.notation import parse_move
 from tripeaks_cli.game.position import Status
 from tripeaks_cli.game.variant import Variant
+from tripeaks_cli.options import NEAR_MISS
 from tripeaks_cli.play.game import Board, Game
-from tripeaks_cli.rows.batch import Batch
+from tripeaks_cli.players.run import Outcomes
+from tripeaks_cli.store.batch import Batch
 
 Chooser = Callable[[dict[str, Any]], str]
 _SECONDS_A_MOVE = 1e-4  # a guess, for sizing batches

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 
-from tripeaks_cli.analysis.wording import counted
 from tripeaks_cli.game.cards import DRAW
 from tripeaks_cli.game.position import Position, Status
-from tripeaks_cli.play.game import Game
-from tripeaks_cli.play.hints import Hint
+from tripeaks_cli.play.game import Game, Hint
 from tripeaks_cli.play.records import KINDS
 from tripeaks_cli.play.session import Command, Reply
+from tripeaks_cli.wording import counted
 
 _ANNOUNCED_CHAIN = 4
 _LONGEST_TITLE = 20

@@ -11,11 +11,10 @@ from tripeaks_cli.errors import IllegalMoveError, NotAMoveError
 from tripeaks_cli.game.cards import Move
 from tripeaks_cli.game.notation import parse_move, spell_move
 from tripeaks_cli.play import messages
-from tripeaks_cli.play.drawing import draw_piles, draw_tableau, faces_of
 from tripeaks_cli.play.game import Game
 from tripeaks_cli.play.session import Command, Reply, Session
-from tripeaks_cli.play.style import Style
-from tripeaks_cli.quoting import printable
+from tripeaks_cli.render.text import Style, draw_piles, draw_tableau, faces_of
+from tripeaks_cli.wording import printable
 
 _LONGEST_WORD = 40
 _COMMANDS = {command.value: command for command in Command}

@@ -10,16 +10,15 @@ from filelock import FileLock
 from platformdirs import user_data_path
 
 from tripeaks_cli.errors import TripeaksError, file_errors
-from tripeaks_cli.files import published
+from tripeaks_cli.files import check_size, is_count, published, read_small, versioned_object
 from tripeaks_cli.game.cards import spell
 from tripeaks_cli.game.choice import GameChoice, is_released, released_variants
-from tripeaks_cli.game.definition import definition_of
+from tripeaks_cli.game.gamefile import definition_of
 from tripeaks_cli.game.layout import Layout
 from tripeaks_cli.game.position import Status
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.play.game import Game
-from tripeaks_cli.rows.columns import json_number
-from tripeaks_cli.stored_files import check_size, is_count, read_small, versioned_object
+from tripeaks_cli.store.columns import json_number
 
 FORMAT_VERSION = 2
 _FORMAT_1_KEYS = ("game", "wrap", "queens_on_kings")

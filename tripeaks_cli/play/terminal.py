@@ -1,20 +1,191 @@
-"""Play at a terminal: one key a move."""
+"""Play at a terminal: one key a move, on a screen of 80 x 24 whatever the layout."""
 
+import os
+import re
 import sys
-from collections.abc import Callable
+import textwrap
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple
 
 from tripeaks_cli.errors import IllegalMoveError
 from tripeaks_cli.game.cards import CARD_BY_NAME, DRAW, Move
+from tripeaks_cli.game.layout import Layout
 from tripeaks_cli.game.notation import spell_move
 from tripeaks_cli.game.position import Status
 from tripeaks_cli.play import messages
 from tripeaks_cli.play.game import Game
-from tripeaks_cli.play.keyboard import CTRL_C, CTRL_D, CTRL_Z, can_redraw, game_screen
-from tripeaks_cli.play.keys import keys_of
-from tripeaks_cli.play.screen import Notices, screen
 from tripeaks_cli.play.session import Command, Reply, Session
-from tripeaks_cli.play.style import Style
+from tripeaks_cli.render.text import (
+    BLUE,
+    DIM,
+    GOLD,
+    INDENT,
+    MARGIN,
+    ROOMY_PITCH,
+    WIDTH,
+    KeyPlace,
+    Style,
+    draw_piles,
+    draw_with_keys,
+    faces_of,
+    grid_of,
+    keys_of,
+)
 from tripeaks_cli.solver.engine import is_swept
+
+# --- The keyboard, which is put back as it was however the game ends
+
+
+CTRL_C, CTRL_D, CTRL_Z = "\x03", "\x04", "\x1a"
+_ENTER_SCREEN, _LEAVE_SCREEN = "\x1b[?1049h\x1b[?25l", "\x1b[?25h\x1b[?1049l"
+# An arrow or function key sends several characters, which must not be taken for moves.
+_KEY = re.compile(r"\x1b[\[O][0-?]*[ -/]*[@-~]?|\x1b.?|.", re.DOTALL)
+
+
+def can_redraw() -> bool:
+    return os.environ.get("TERM") != "dumb"
+
+
+@contextmanager
+def game_screen() -> Iterator[Iterator[str]]:
+    """Switch to a screen of our own, and give the keys as they are pressed."""
+    with _raw_keys() as keys:
+        try:
+            print(_ENTER_SCREEN * can_redraw(), end="", flush=True)
+            yield keys
+        finally:
+            with suppress(OSError):  # the terminal may be gone
+                print(_LEAVE_SCREEN * can_redraw(), end="", flush=True)
+
+
+def windows_keys(console: Any) -> Iterator[str]:
+    """From `msvcrt`, where an arrow key is two characters, of which the first is also an à."""
+    while True:
+        key = console.getwch()
+        if key in "\x00\xe0":
+            # A second character waits in the push-back buffer, which then takes no other.
+            with suppress(OSError):
+                console.ungetwch("\x00")
+            key += console.getwch().strip("\x00")
+        yield key
+
+
+if sys.platform == "win32":
+
+    @contextmanager
+    def _raw_keys() -> Iterator[Iterator[str]]:
+        import msvcrt
+
+        yield windows_keys(msvcrt)
+
+else:
+    import termios
+
+    @contextmanager
+    def _raw_keys() -> Iterator[Iterator[str]]:
+        # Not click.getchar: between its reads, Ctrl+Z would suspend us and typed keys be lost.
+        terminal = sys.stdin.fileno()
+        before, raw = termios.tcgetattr(terminal), termios.tcgetattr(terminal)
+        raw[3] &= ~(termios.ICANON | termios.ECHO | termios.IEXTEN)
+        raw[6][termios.VMIN], raw[6][termios.VTIME] = 1, 0
+        raw[6][termios.VSUSP] = raw[6][termios.VQUIT] = os.fpathconf(terminal, "PC_VDISABLE")
+
+        def keys() -> Iterator[str]:
+            with suppress(OSError):
+                while pressed := os.read(terminal, 4096):
+                    yield from _KEY.findall(pressed.decode(errors="ignore"))
+
+        try:
+            termios.tcsetattr(terminal, termios.TCSANOW, raw)
+            yield keys()
+        finally:
+            with suppress(termios.error):
+                termios.tcsetattr(terminal, termios.TCSANOW, before)
+
+
+# --- The screen
+
+
+HEIGHT = 24
+_MESSAGE_LINES = 4
+# The tallest tableau that leaves room for everything else, and that leaves room for a tight screen.
+_ROOMY_TABLEAU, _TALLEST_TABLEAU = 12, 16
+
+
+class Notices(NamedTuple):
+    ending: list[str]
+    message: str = ""
+    hint: Move | None = None
+
+
+def key_place(layout: Layout) -> KeyPlace:
+    if (grid := grid_of(layout)) and 2 * len(grid) <= _TALLEST_TABLEAU:
+        return KeyPlace.BELOW
+    if (grid := grid_of(layout, ROOMY_PITCH)) and len(grid) <= _TALLEST_TABLEAU:
+        return KeyPlace.BESIDE
+    return KeyPlace.LISTED
+
+
+def screen(game: Game, notices: Notices, style: Style) -> list[str]:
+    position, place = game.position, key_place(game.variant.layout)
+    faces = faces_of(position, style, remembered=game.remembered_spots, hint=notices.hint)
+    tableau = draw_with_keys(position, faces, place)
+    piles, seen_stock = [
+        *draw_piles(position, style, remembered=game.remembered_stock, hint=notices.hint),
+        "",
+    ][:2]
+    status = style.paint(messages.status_line(game)[:WIDTH], bold=True)
+    chain = messages.chain_banner(game)
+    banner = chain and style.paint(chain, **GOLD)
+    if len(tableau) <= _ROOMY_TABLEAU:
+        top = [status, banner and f"{'':14}{banner}", *tableau, piles, seen_stock]
+        bottom = [*_key_help(game, place), _legend(game, style)]
+    else:
+        top = [status, *tableau, piles + (banner and f"{'':6}{banner}"), seen_stock]
+        bottom = _key_help(game, place)
+    return [*top, *_said(notices, style, HEIGHT - len(top) - len(bottom)), *bottom]
+
+
+def _said(notices: Notices, style: Style, room: int) -> list[str]:
+    def wrapped(texts: list[str]) -> list[str]:
+        return [line for text in texts for line in textwrap.wrap(text, WIDTH - MARGIN)]
+
+    ending, message = wrapped(notices.ending), wrapped([notices.message])
+    if ending:
+        ending[0] = style.paint(ending[0], bold=True)
+    # The answer to the last key comes before the end of the ending, which quitting prints again.
+    lines = ending[: max(1, room - len(message))] + message
+    lines += [""] * (_MESSAGE_LINES - len(lines))
+    return [INDENT + line for line in lines[:room]]
+
+
+def _key_help(game: Game, place: KeyPlace) -> list[str]:
+    count = len(set(keys_of(game.variant.layout)))
+    side = "above" if place is KeyPlace.BELOW else "after"
+    take = f"a key takes the card {side} it"
+    if count <= 10:
+        digits = {1: "1", 10: "1-9,0"}.get(count, f"1-{count}")
+        take = f"{digits} take the card {side} that key"
+    undo = "u/Ctrl+Z undo" if game.allows_undo else "no undo (see --undo)"
+    return [
+        f"{INDENT}{take}   space/d draw   {undo}",
+        f"{INDENT}h hint   c does it still solve?   r restart   n next board   q quit",
+    ]
+
+
+def _legend(game: Game, style: Style) -> str:
+    marks = [f"{style.paint('*..*', **GOLD)} can be taken", f"{style.paint('>..<', **BLUE)} hint"]
+    layout = game.variant.layout
+    if layout.wild & ~layout.face_up:
+        marks.append(f"{style.paint('(..)', **DIM)} face down, but known")
+    elif game.allows_undo:
+        marks.append(f"{style.paint('(..)', **DIM)} seen before an undo")
+    return INDENT + "   ".join(marks)
+
+
+# --- The game
+
 
 QUIT_KEYS, BACK_KEYS = ("q", "Q", CTRL_D), ("b", "B")
 COMMAND_KEYS: dict[str, Command | Move] = {
@@ -32,7 +203,7 @@ _SEARCHING_COMMANDS = (Command.HINT, Command.CHECK, Command.NEXT)
 
 def play_at_terminal(session: Session, resume: Callable[[Game], str], greeting: str = "") -> None:
     """`resume` gives the command that would go on from a game."""
-    table = _Table(session, Style.of(sys.stdout))
+    table = _Terminal(session, Style.of(sys.stdout))
     try:
         with game_screen() as keys:
             table.paint(greeting or table.records_problem)
@@ -50,7 +221,7 @@ def play_at_terminal(session: Session, resume: Callable[[Game], str], greeting: 
             print(table.records_problem, file=sys.stderr)
 
 
-class _Table:
+class _Terminal:
     """A session on the screen."""
 
     def __init__(self, session: Session, style: Style) -> None:

@@ -1,1 +1,1 @@
-"""The numba kernels, behind typed wrappers: arrays in, arrays out, no I/O."""
+"""Proofs, by numba kernels behind typed wrappers: arrays in, arrays out, no I/O."""

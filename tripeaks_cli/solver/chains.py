@@ -10,11 +10,11 @@ import numpy as np
 
 from tripeaks_cli.game.cards import MAX_SPOTS, MAX_STOCK, RANK_CODES
 from tripeaks_cli.game.variant import Variant
-from tripeaks_cli.solver.bits import lowest, without_lowest
-from tripeaks_cli.solver.compiling import inlined, kernel
+from tripeaks_cli.jit.bits import lowest, without_lowest
+from tripeaks_cli.jit.compile import inlined, kernel
+from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.solver.graph import Graph, graph_of
-from tripeaks_cli.solver.inputs import Starts, Table, table_of
-from tripeaks_cli.solver.vectors import Array
+from tripeaks_cli.solver.interface import RuleTable, Starts, rule_table
 
 _NEVER = MAX_STOCK + 1  # as a count of draws
 
@@ -34,7 +34,7 @@ def chain_counts(variant: Variant, deals: Array) -> Array:
     by_slot, by_rank = _Arrivals.blank(graph.slots), _Arrivals.blank(RANK_CODES)
     turns = np.zeros((_NEVER + 1, RANK_CODES), np.uint8)
     starts = Starts.openings(variant, deals)
-    _count_chains(graph, table_of(variant), starts, turns, by_slot, by_rank, counts)
+    _count_chains(graph, rule_table(variant), starts, turns, by_slot, by_rank, counts)
     return counts
 
 
@@ -45,7 +45,7 @@ def longest_of(counts: Array) -> Array:
 @kernel
 def _count_chains(
     graph: Graph,
-    table: Table,
+    table: RuleTable,
     starts: Starts,
     turns: Array,
     by_slot: _Arrivals,
@@ -75,7 +75,7 @@ def _count_chains(
 
 
 @inlined
-def _find_turns(table: Table, stock: Array, turns: Array) -> None:
+def _find_turns(table: RuleTable, stock: Array, turns: Array) -> None:
     """`turns[draws, rank]`: the first later draw that the rank goes on."""
     for draws in range(_NEVER, -1, -1):
         for rank in range(RANK_CODES):

@@ -4,13 +4,13 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.game.tableaux import count_tableaux
+from tripeaks_cli.game.layout import count_tableaux
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.options import DEFAULT_EFFORT
-from tripeaks_cli.solver.verdicts import Solver
+from tripeaks_cli.solver.interface import Solver
 
 if TYPE_CHECKING:
-    from tripeaks_cli.solver.sweep.sweeper import Sweeper
+    from tripeaks_cli.solver.sweep import Sweeper
 
 # Stored rows depend on which solver a game gets, so this may not fall.
 MAX_SWEPT_TABLEAUX = 2**21
@@ -38,13 +38,13 @@ def require_swept(variant: Variant, what: str) -> None:
 def solver_for(variant: Variant, effort: int = DEFAULT_EFFORT) -> Solver:
     if is_swept(variant):
         return sweeper_for(variant)
-    from tripeaks_cli.solver.search.searcher import Searcher
+    from tripeaks_cli.solver.search import Searcher
 
     return Searcher(variant, effort)
 
 
 def sweeper_for(variant: Variant) -> "Sweeper":
-    from tripeaks_cli.solver.sweep.sweeper import Sweeper
+    from tripeaks_cli.solver.sweep import Sweeper
 
     require_swept(variant, "that")
     return Sweeper(variant, tableaux_up_to_limit(variant))

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from tripeaks_cli.game.layout import Bitboard, Layout, bitboard, spots_in
-from tripeaks_cli.solver.bits import highest, lowest, popcount, without_lowest
-from tripeaks_cli.solver.compiling import kernel
-from tripeaks_cli.solver.inputs import words
-from tripeaks_cli.solver.keeping import shared
-from tripeaks_cli.solver.vectors import Array
+from tripeaks_cli.jit.bits import highest, lowest, popcount, without_lowest
+from tripeaks_cli.jit.compile import kernel
+from tripeaks_cli.jit.memory import shared
+from tripeaks_cli.jit.simd import Array
+from tripeaks_cli.solver.interface import words
 
 
 class Graph(NamedTuple):

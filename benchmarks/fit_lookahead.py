@@ -1,0 +1,61 @@
+"""Fit the weights of the player of advice's imagined games, by letting it play many games.
+
+Run `python benchmarks/fit_lookahead.py [STEPS]`. It starts from the weights in use, and prints new
+ones. Each step nudges all weights at random, plays the same deals with the nudge and with its
+opposite, and moves towards the one that won more (simultaneous perturbation).
+"""
+
+import sys
+
+import numpy as np
+
+from tripeaks_cli.advice.estimate import ImaginedDeals
+from tripeaks_cli.game.cards import DRAW
+from tripeaks_cli.game.choice import choose_variant
+from tripeaks_cli.game.observation import Observation
+from tripeaks_cli.players.lookahead import Feature, LookaheadPlayer
+
+# Each with its stock. TriPeaks counts for most, as most advice is asked for it.
+_GAMES = [
+    *((name, None) for name in ("twins", "valley", "diamonds", "bridge", "volcano", "fortress")),
+    *(("tripeaks", stock) for stock in (23, 23, 23, 14)),
+    ("twins", 8),
+    ("hill", 5),
+]
+_DEALS = 400
+_FIRST_RATE = 0.3
+_NUDGES = {
+    30: "BURIES FORERUNNER RIVAL FOLLOWER COVER",
+    70: "PEAK OPEN TWIN LINKED OPEN_UNKNOWN",
+    200: "TAKE LUCKY_TURN SCARCE_COVER GOES_ON DRAW_TWO",
+    350: "WILD SCARCE DRAW_ONE",
+}
+
+
+def win_rate(game: Observation, weights: np.ndarray, seed: int) -> float:
+    player = LookaheadPlayer.of(game.variant)
+    player.evaluator.weights[:] = weights.round()
+    return float(np.mean(ImaginedDeals(game, player, seed).cards_left([DRAW], _DEALS) == 0))
+
+
+def fit(steps: int) -> None:
+    games = [Observation.undealt(choose_variant(name, stock=stock)) for name, stock in _GAMES]
+    sizes = {name: size for size, names in _NUDGES.items() for name in names.split()}
+    scale = np.array([sizes[feature.name] for feature in Feature])
+    weights, dice = (
+        LookaheadPlayer.of(games[0].variant).evaluator.weights.astype(float),
+        np.random.default_rng(0),
+    )
+    for step in range(steps):
+        game, nudge = games[step % len(games)], scale * dice.choice([-1, 1], scale.shape)
+        up, down = (win_rate(game, weights + way * nudge, seed=step + 1) for way in (1, -1))
+        # In standard deviations, so that a hard game has as much say as an easy one.
+        mean = (up + down) / 2
+        gain = (up - down) / np.sqrt(mean * (1 - mean) + 0.01)
+        weights += _FIRST_RATE * (1 - step / steps) * gain * nudge
+    for feature, weight in zip(Feature, weights.round().astype(int).tolist(), strict=True):
+        print(f"    Feature.{feature.name}: {weight},")
+
+
+if __name__ == "__main__":
+    fit(int(sys.argv[1]) if len(sys.argv) > 1 else 10_000)

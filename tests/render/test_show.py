@@ -1,0 +1,105 @@
+"""`show`: boards and positions as text and JSON that read back, and as pictures."""
+
+import json
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import DATA
+
+from tripeaks_cli.game.choice import choose_variant
+from tripeaks_cli.game.gamefile import variant_of
+from tripeaks_cli.game.notation import spell_line
+from tripeaks_cli.game.position import Position
+from tripeaks_cli.render.picture import laid_out
+from tripeaks_cli.solver.shuffle import shuffles
+
+FILES = {path.stem: path for path in sorted((DATA / "games").iterdir())}
+GAMES = {
+    name: name for name in ("tripeaks", "golf", "black-hole", "all-in-a-row", "bridge")
+} | FILES
+TABLE = ("game", "stock_size", "tableau", "waste", "stock")
+
+
+def first_shuffle(variant):
+    return Position.opening(variant, variant.deal(shuffles(variant, np.array([1]))[0].tobytes()))
+
+
+def some_moves(variant, count):
+    dice, moves = random.Random(count), []
+    position = opening = first_shuffle(variant)
+    while len(moves) < count and position.legal_moves():
+        moves.append(dice.choice(position.playable() or position.legal_moves()))
+        position = position.play(moves[-1])
+    return spell_line(opening, moves)
+
+
+def table(board):
+    return [board[key] for key in TABLE], sorted(board["gone"])
+
+
+@pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
+@pytest.mark.parametrize("moves", [0, 3, 12])
+def test_what_is_drawn_reads_back(cli, game, moves):
+    flags = ("--game", game, "--after", some_moves(choose_variant(game), moves))
+    text, board = cli("show 1 --raw", *flags).out, cli("show 1 --raw --json", *flags).json()
+    assert table(cli("show - --json --game", game, stdin=text).json()) == table(board)
+    assert ("Gone" in text) == bool(board["gone"])
+
+
+@pytest.mark.parametrize(
+    "game",
+    ["tripeaks", "all-in-a-row", FILES["fans"], FILES["crown"]],
+    ids=lambda game: Path(game).stem,
+)
+@pytest.mark.parametrize("moves", [0, 9])
+def test_a_state_of_play_reads_back_as_a_position(cli, game, moves):
+    line = some_moves(choose_variant(game), moves)
+    state = cli("play 1 --raw --json --game", game, "--after", line).json()
+    flags = () if isinstance(game, str) else ("--game", game)
+    board = cli("show - --json", *flags, stdin=json.dumps(state)).json()
+    wild = choose_variant(game).layout.wild
+    state["tableau"] = [
+        c and ("WW" if wild >> s & 1 else c) for s, c in enumerate(state["tableau"])
+    ]
+    assert table(board) == table(state | {"stock": ["??"] * state["stock"]})
+    for again in (json.dumps(board), cli("show -", *flags, stdin=json.dumps(state)).out):
+        assert table(cli("show - --json", *flags, stdin=again).json()) == table(board)
+
+
+def test_a_layout_with_no_picture_reads_back(cli):
+    Path("wide.json").write_text(json.dumps({"rows": ["# " * 64], "decks": 4, "stock": 100}))
+    text = cli("show 1-2 --raw --game wide.json").out
+    boards = cli("show 1-2 --raw --json --game wide.json").lines()
+    assert cli("show - --json --game wide.json", stdin=text).lines() == boards
+
+
+def test_covering_cards_are_drawn_on_top_and_turned():
+    fans = choose_variant(FILES["fans"])
+    position = first_shuffle(fans)
+    position = position._replace(deal=position.deal._replace(tableau=bytes(range(22))))
+    drawn = laid_out(position)[:22]
+    order = [placed.card for placed in drawn]
+    for spot, its in enumerate(fans.layout.spots):
+        assert all(order.index(spot) < order.index(above) for above in its.covered_by)
+    assert drawn[order.index(20)].degrees == 90
+
+
+def test_cards_in_one_place_are_drawn_apart():
+    heap = [{"x": 5, "y": 5, "covered_by": [s - 1] * bool(s), "rotation": "no"} for s in range(4)]
+    drawn = laid_out(first_shuffle(variant_of({"name": "heap", "spots": heap, "stock": 0})))
+    assert len({(placed.x, placed.y) for placed in drawn}) == 4 + 1
+
+
+def test_a_sheet_of_boards(cli, refused):
+    Path("mine.json").write_text(json.dumps({"name": r"$\no$ 山", "rows": ["# #"], "stock": 1}))
+    cli("show 1-3 --raw --game mine.json --plot sheet.svg")
+    assert Path("sheet.svg").read_text("utf-8").count('<g id="axes_') == 3
+    Path("one.png").write_text("mine")
+    assert "--force" in refused("show 1 --plot one.png")
+    assert "1 to 24 boards" in refused("show 1-25 --plot one.png --force")
+    assert ".png or .svg" in refused("show 1 --plot one.jpg")
+    assert Path("one.png").read_text() == "mine"
+    cli("show 1 --plot one.png --force")
+    assert Path("one.png").read_bytes().startswith(b"\x89PNG")

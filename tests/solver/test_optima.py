@@ -1,0 +1,101 @@
+import random
+from dataclasses import replace
+
+import twins
+from support import (
+    TRIPEAKS,
+    each_reference,
+    each_rules,
+    late_positions,
+    opening,
+    played,
+    random_position,
+    random_variant,
+    read_csv,
+)
+
+import tripeaks_cli
+from tripeaks_cli.game.gamefile import variant_of
+from tripeaks_cli.game.notation import after
+from tripeaks_cli.options import Goal
+from tripeaks_cli.solver.optima import optima, optimal_line
+
+COLUMNS = ("best_score", "best_winning_score", "best_chain")
+
+
+def expected(row, prefix):
+    return tuple(int(row[prefix + name]) if row[prefix + name] else None for name in COLUMNS)
+
+
+def replayed(start):
+    """The value of each goal's line under the referee."""
+    start = start._replace(score=0, longest_chain=start.chain)
+    lines = [optimal_line(start, goal) for goal in (Goal.SCORE, Goal.WINNING_SCORE, Goal.CHAIN)]
+    best, winning, chain = (None if line is None else played(start, line) for line in lines)
+    assert winning is None or winning.status == "won"
+    return best.score, winning and winning.score, chain.longest_chain
+
+
+@each_reference
+def test_reference_values(cli, rules, prefix):
+    rows = read_csv(f"{rules.name}.csv")
+    deals = "\n".join(row["deal"] for row in rows)
+    found = cli("export - --format jsonl --columns", ",".join(COLUMNS), *rules.flags, stdin=deals)
+    assert [tuple(line.values()) for line in found.lines()] == [expected(r, prefix) for r in rows]
+
+
+@each_reference
+def test_lines_replay_to_the_reference_values(rules, prefix):
+    for row in read_csv(f"{rules.name}.csv")[:25]:
+        assert replayed(opening(rules, row["deal"])) == expected(row, prefix)
+
+
+def check_against_the_twin(starts):
+    truth = [twins.optima(start) for start in starts]
+    assert [optima(start) for start in starts] == truth
+    assert [replayed(start) for start in starts] == truth
+
+
+@each_rules
+def test_mid_game_agrees_with_the_twin(rules):
+    check_against_the_twin(late_positions(rules, 12, most_left=14))
+
+
+def test_random_games_agree_with_the_twin():
+    dice = random.Random(12)
+    check_against_the_twin([random_position(random_variant(dice), dice) for _ in range(300)])
+
+
+def test_long_stocks_agree_with_the_twin():
+    dice = random.Random(13)
+    for stock in (31, 32, 33, 64, 100) * 6:
+        variant = random_variant(dice, most_spots=5)
+        variant = replace(variant, deck=variant.deck._replace(decks=3), stock_size=stock)
+        check_against_the_twin([random_position(variant, dice)])
+
+
+def test_one_chain_of_64_wilds():
+    game = {
+        "name": "wild",
+        "rows": ["W W W W"] * 16,
+        "decks": 2,
+        "stock": 3,
+        "scoring": "microsoft",
+    }
+    start = opening(variant_of(game), "WW " * 64 + "AS 2S 3S 4S")
+    best = 64 * 100 + 200 * 63 * 32 + 6500
+    assert optima(start) == replayed(start) == (best, best, 64)
+
+
+def test_after_counts_the_whole_game():
+    whole = tripeaks_cli.solve(42, goal="score")
+    moves = whole["solution"].split()
+    rest = tripeaks_cli.solve(42, goal="score", after=" ".join(moves[:10]))
+    assert rest["score"] == whole["score"]
+    line = " ".join([*moves[:10], rest["solution"]])
+    assert after(opening(TRIPEAKS, whole["deal"]), line).score == whole["score"]
+
+
+def test_no_winning_line_is_null():
+    answer = tripeaks_cli.solve(1, game="golf", raw=True, goal="winning-score")
+    assert (answer["solvable"], answer["solution"], answer["score"]) == (False, None, None)

@@ -1,0 +1,171 @@
+import json
+import shutil
+import subprocess
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+from support import DATA, ROOT
+
+import tripeaks_cli
+
+SAMPLE = DATA / "pack-1" / "levels.json"  # never rewritten: every release must read it
+LARGE = 6  # the board of a searched game
+
+
+@pytest.fixture
+def pack():
+    return json.loads(SAMPLE.read_text())
+
+
+def saved(pack):
+    Path("p.json").write_text(json.dumps(pack))
+    return "p.json"
+
+
+def test_every_command_reads_the_sample(cli, pack):
+    deals = [level["deal"] for level in pack["levels"]]
+    verified = cli("verify --json", SAMPLE)
+    assert verified.json() == {"boards": 8, "faults": []} and "numbering" not in verified.err
+    for command in ("show --json", "solve --json --effort 10000", "export --format jsonl"):
+        boards = cli(command, SAMPLE).lines()
+        assert [(board["number"], board["deal"]) for board in boards] == list(enumerate(deals, 1))
+    assert cli("simulate --strategy greedy --json", SAMPLE).json()["boards"] == 8
+    moves = pack["levels"][3]["solution"]
+    assert cli("play --board 4 --json", SAMPLE, stdin=moves).lines()[-1]["status"] == "won"
+
+
+def test_export_keeps_levels_whole(cli, pack):
+    assert cli("export --format pack", SAMPLE).out == SAMPLE.read_text()
+    picked = cli("export --format pack --limit 2", SAMPLE).json()
+    assert picked["levels"] == pack["levels"][:2] and picked["games"] == pack["games"][:1]
+    assert "own name" in cli("export --format pack", SAMPLE, SAMPLE, status=2).err
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_as_other_tools_save_it_and_from_a_pipe(cli, pack, encoding):
+    text = json.dumps(dict(reversed(pack.items())), indent=2).replace("-1.0", "-1")
+    assert cli("export - --format pack", stdin=text.encode(encoding)).out == SAMPLE.read_text()
+
+
+def test_no_key_or_type_varies(cli, pack):
+    shapes = defaultdict(set)
+
+    def note(path, value):
+        shapes[path].add(tuple(value) if isinstance(value, dict) else type(value))
+        assert value is not None and not (path.endswith("[]") and isinstance(value, list))
+        for key, inner in value.items() if isinstance(value, dict) else ():
+            note(f"{path}.{key}", inner)
+        for inner in value if isinstance(value, list) else ():
+            note(f"{path}[]", inner)
+
+    note("", pack)
+    note("", cli("export 1-3 --game golf --raw --format pack").json())
+    assert ".games[].spots[].extra[].value" in shapes
+    assert {path: kinds for path, kinds in shapes.items() if len(kinds) > 1} == {}
+
+
+def test_any_boards_as_a_pack(cli):
+    cli("export 5-12 --game golf --raw --format pack -o p.json")
+    levels = json.loads(Path("p.json").read_text())["levels"]
+    rows = tripeaks_cli.load("5-12", game="golf", raw=True)
+    assert [level["level"] for level in levels] == list(map(str, rows.number))
+    assert [level["deal"] for level in levels] == rows.deal.tolist()
+    assert [level["met"] for level in levels] == rows.solvable.tolist()
+    assert cli("verify p.json", status=1).out.count("unsolvable") == (~rows.solvable).sum() > 0
+    cli("verify p.json --allow-unsolvable")
+
+
+def backwards(cards):
+    return " ".join(cards.split()[::-1]) if isinstance(cards, str) else cards[::-1]
+
+
+@pytest.mark.parametrize(
+    ("number", "key", "change", "problem"),
+    [
+        (1, "win_rate", lambda rate: rate + 0.001, "win_rate is"),
+        (1, "near_miss", lambda rate: rate + 0.001, "near_miss is"),
+        (1, "spare", lambda spare: spare + 1, "spare is"),
+        (1, "chain", lambda chain: chain - 1, "chain is"),
+        (3, "seed", lambda seed: seed + 1, "win_rate is"),
+        (1, "player", lambda _: "nobody", "unknown player"),
+        (1, "win_rate_max", lambda _: 0.5, "met is true, but win_rate"),
+        (1, "chain_max", lambda _: 1, "met is true, but chain"),
+        (1, "met", lambda _: False, "every target is met"),
+        (7, "met", lambda _: True, "met is true, but spare"),
+        (1, "tableau", backwards, "tableau does not agree"),
+        (1, "stock", backwards, "stock does not agree"),
+        (1, "waste", lambda _: "", "waste does not agree"),
+        (1, "deal", lambda deal: deal[3:], "cards instead of"),
+        (1, "deal", lambda deal: f"{deal} \x1b", "\\x1b, which is not a card"),
+        (1, "solution_spots", backwards, "solution_spots does not agree"),
+        (1, "solution", lambda _: "", "solution is missing"),
+        (2, "level", lambda _: "first", "duplicate"),
+        (LARGE, "solution", lambda line: line[:-3], "leaves 1"),
+        (LARGE, "solution", backwards, "illegal"),
+        (LARGE, "spare", lambda _: 2, "spare is 2"),
+    ],
+)
+def test_verify_finds(cli, pack, number, key, change, problem):
+    level = pack["levels"][number - 1]
+    level[key] = change(level[key])
+    pack["levels"] = [level] if key != "level" else pack["levels"][:2]
+    faults = cli("verify --json", saved(pack), status=1).json()["faults"]
+    assert {fault["number"] for fault in faults} == {len(pack["levels"])}
+    assert any(problem in fault["problem"] for fault in faults), faults
+
+
+def test_rates_of_another_player_version_are_unchecked(cli, pack):
+    pack["levels"] = [pack["levels"][0] | {"player_version": 99, "win_rate": 0.8}]
+    assert "went unchecked" in cli("verify", saved(pack)).err
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda pack: pack.update(format_version=2, levels=None), "upgrade tripeaks"),
+        (lambda pack: pack.update(levels=[]), "no boards"),
+        (lambda pack: pack.update(levels=[1]), "each item of levels must be an object"),
+        (lambda pack: pack["levels"][1].pop("met"), "board 2: met is missing"),
+        (lambda pack: pack["levels"][1].update(win_rate=None), "must be a number, not null"),
+        (lambda pack: pack["levels"][1].update(win_rate=float("nan")), "not NaN"),
+        (lambda pack: pack["levels"][1].update(game_index=-1), "game_index is -1"),
+        (lambda pack: pack["levels"][1].update(plays=10**12), "plays must be"),
+        (lambda pack: pack["levels"][1]["stock"].pop(), "board 2: stock does not agree"),
+        (lambda pack: pack["games"][0]["spots"][0].update(covered_by=[99]), "game 0"),
+    ],
+)
+def test_damage_is_named(refused, pack, damage, cause):
+    damage(pack)
+    assert cause in refused("show", saved(pack))
+
+
+def test_a_cut_or_enormous_pack_and_a_contradiction(refused, monkeypatch):
+    assert "damaged" in refused("show -", stdin=SAMPLE.read_text()[:-50])
+    assert "contradicts" in refused("show --game golf", SAMPLE)
+    monkeypatch.setattr("tripeaks_cli.store.pack.MAX_PACK_BYTES", 1000)
+    assert "too large" in refused("show", SAMPLE)
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
+def test_the_loader_plays_from_the_pack_alone(pack):
+    def load(path):
+        words = ["node", ROOT / "docs" / "loader.js", path]
+        return subprocess.run(words, capture_output=True, text=True)
+
+    assert load(SAMPLE).stdout.splitlines() == [
+        f"level {level['level']}: cleared, with {level['spare']} to spare"
+        for level in pack["levels"]
+    ]
+    pack["levels"][0]["solution_spots"].reverse()
+    assert "illegal" in load(saved(pack)).stderr
+
+
+@pytest.mark.parametrize("first", [{"$schema": "pack.json"}, {"title": "Mine " * 2000}])
+def test_keys_of_ones_own_may_come_first(cli, pack, first):
+    assert cli("export --format pack", saved(first | pack)).out == SAMPLE.read_text()
+
+
+def test_a_scoring_must_be_the_one_that_it_is_named(cli, pack):
+    pack["games"][0]["scoring"]["name"] = "microsoft"
+    assert "named microsoft, but has another table" in cli("verify", saved(pack), status=1).out

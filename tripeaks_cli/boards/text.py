@@ -1,0 +1,179 @@
+"""Boards from text: a file, a pipe, a quoted deal or a level pack."""
+
+import logging
+import pickle
+import tempfile
+import weakref
+from collections.abc import Iterator
+from io import BytesIO, TextIOWrapper
+from itertools import chain, groupby, islice
+from typing import IO, BinaryIO, TextIO
+
+import numpy as np
+
+from tripeaks_cli.boards.source import Source, stored_origin
+from tripeaks_cli.errors import NoBoardsError, TripeaksError, file_errors, located
+from tripeaks_cli.formats.read import read_entries
+from tripeaks_cli.formats.stream import decoded
+from tripeaks_cli.game.variant import Variant
+from tripeaks_cli.options import BoardOptions
+from tripeaks_cli.store.batch import Batch, Fault, Origin, column_of
+from tripeaks_cli.store.columns import COLUMNS, LEVEL, MADE_UP_SUITS, OBSERVED, Columns
+from tripeaks_cli.store.level import Level
+from tripeaks_cli.store.metadata import Metadata
+from tripeaks_cli.store.pack import MAX_PACK_BYTES, is_pack, read_pack
+from tripeaks_cli.typed.games import Games, WrongGameError
+from tripeaks_cli.typed.resolve import Entry
+from tripeaks_cli.wording import printable
+
+_log = logging.getLogger(__name__)
+
+
+_CHUNK_ROWS = 4096
+_MAX_NOTES = 3
+_LONGEST_MESSAGE = 1000
+
+
+class TextSource(Source):
+    """Reads its stream once, as batches are asked for, unless made `rereadable`."""
+
+    def __init__(
+        self,
+        stream: TextIO,
+        name: str,
+        options: BoardOptions,
+        size: int | None = None,
+        *,
+        positions: bool = False,
+    ) -> None:
+        self.name = name
+        self._spool: IO[bytes] | None = None
+        self._offsets: list[int] = []
+        self._notes = 0
+        self._games = Games(options, name, positions=positions)
+        entries = self._read(stream, size)
+        first = next(entries, None)
+        if first is None:
+            raise NoBoardsError(f"{name}: no boards found")
+        self.stored = tuple(n for n in COLUMNS if n in {"deal", *first.stated, *first.fields})
+        self._settle_origin(options, first.stated)
+        self._games.settle(self.origin.variant, {**self.origin.constants, **first.stated})
+        self._first, self._entries = first, chain([first], entries)
+
+    def _read(self, stream: TextIO, size: int | None) -> Iterator[Entry]:
+        try:
+            with file_errors("read", self.name), located(self.name):
+                yield from read_entries(stream, size, self._games)
+        except (TripeaksError, WrongGameError) as error:
+            # The readers' messages quote the text.
+            raise TripeaksError(printable(error, _LONGEST_MESSAGE)) from None
+
+    def rereadable(self) -> "TextSource":
+        """Read and check every board now, and keep them on disk instead of in memory."""
+        if self._spool is None:
+            with file_errors("write", f"a temporary file in {tempfile.gettempdir()}"):
+                spool, total = tempfile.SpooledTemporaryFile(1 << 20), 0  # noqa: SIM115
+                weakref.finalize(self, spool.close)
+                for chunk in self.chunks():
+                    self._offsets.append(spool.tell())
+                    pickle.dump(chunk, spool)
+                    total += len(chunk)
+            self._spool, self.total = spool, total
+        return self
+
+    def chunks(self) -> Iterator[Batch]:
+        if self._spool is not None:
+            for offset in self._offsets:
+                self._spool.seek(offset)
+                yield pickle.load(self._spool)
+            return
+        count = 0
+        while entries := list(islice(self._entries, _CHUNK_ROWS)):
+            for entry in entries:
+                if entry.fields or entry.note or self._first.fields:
+                    self._check(entry)
+            cards = np.frombuffer(bytearray().join(entry.cards for entry in entries), np.uint8)
+            columns: Columns = {
+                "number": np.arange(count + 1, count + len(entries) + 1),
+                "deal": cards.reshape(len(entries), self.origin.variant.line_length),
+                MADE_UP_SUITS: np.array([entry.made_up_suits for entry in entries]),
+            }
+            if self._games.positions:
+                columns[OBSERVED] = np.fromiter((entry.position for entry in entries), object)
+            for name in self._first.fields:
+                columns[name] = column_of(name, [entry.fields[name] for entry in entries])
+            count += len(entries)
+            yield Batch(self.origin, columns)
+
+    def _check(self, entry: Entry) -> None:
+        place = f"{self.name}: line {entry.line}"
+        if differing := entry.fields.keys() ^ self._first.fields.keys():
+            raise TripeaksError(f"{place}: some boards have {min(differing)} and some do not")
+        if entry.note and self._notes < _MAX_NOTES:
+            self._notes += 1
+            _log.warning("%s: %s.", place, printable(entry.note))
+
+
+class PackSource(Source):
+    stored = ("number", "deal")
+    total: int
+
+    def __init__(self, stream: TextIOWrapper, name: str, options: BoardOptions) -> None:
+        self.name, self._options = name, options
+        # By identity: equal games may differ in their names and in how they are drawn.
+        self._origin_of: dict[int, Origin] = {}
+        stream.reconfigure(errors="strict")  # a level's name is passed on as it is read
+        try:
+            with file_errors("read", name):
+                text = stream.read(MAX_PACK_BYTES + 1)
+        except UnicodeDecodeError as error:
+            raise TripeaksError(f"{name}: this level pack is damaged: {error}") from None
+        self._levels = read_pack(text, name, self._add_game)
+        if not self._levels:
+            raise NoBoardsError(f"{name}: no boards found")
+        self.origins = list(dict.fromkeys(self._origin_of.values()))
+        self.origin, self.total = self.origins[0], len(self._levels)
+        self.metadata = Metadata(first=1, last=self.total, boards=self.total)
+
+    def _add_game(self, definition: str, place: str) -> Variant:
+        origin = stored_origin(self._options, {"definition": definition}, place, self.stored)
+        self._origin_of[id(origin.variant)] = origin
+        return origin.variant
+
+    @property
+    def levels(self) -> list[Level]:
+        return [level for level in self._levels if isinstance(level, Level)]
+
+    def chunks(self) -> Iterator[Batch]:
+        faults = [level for level in self._levels if isinstance(level, Fault)]
+        if faults:
+            yield Batch(self.origin, _columns(self.origin.variant, []), faults)
+        sound = [(n, level) for n, level in enumerate(self._levels, 1) if isinstance(level, Level)]
+        for game, run in groupby(sound, lambda pair: id(pair[1].variant)):
+            origin = self._origin_of[game]
+            yield Batch(origin, _columns(origin.variant, list(run)))
+
+
+def _columns(variant: Variant, numbered: list[tuple[int, Level]]) -> Columns:
+    cards = np.frombuffer(bytearray().join(level.line for _, level in numbered), np.uint8)
+    return {
+        "number": np.array([number for number, _ in numbered], np.int64),
+        "deal": cards.reshape(len(numbered), variant.line_length),
+        LEVEL: np.fromiter((level for _, level in numbered), object),
+    }
+
+
+def pack_or_text(
+    stream: BinaryIO, name: str, options: BoardOptions, size: int | None = None, *, positions: bool
+) -> Source:
+    with file_errors("read", name), located(name):
+        start, text = decoded(stream, name, options.encoding)
+    if is_pack(start):
+        return PackSource(text, name, options)
+    return TextSource(text, name, options, size, positions=positions)
+
+
+def quoted_text(text: str, name: str, options: BoardOptions, positions: bool) -> Source:
+    # As a file would hold it: with any line ends, and no lone surrogate.
+    stream = TextIOWrapper(BytesIO(text.encode(errors="replace")), "utf-8-sig")
+    return TextSource(stream, name, options, positions=positions).rereadable()

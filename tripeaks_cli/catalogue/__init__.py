@@ -1,1 +1,0 @@
-"""The Parquet files and folders of a catalogue."""

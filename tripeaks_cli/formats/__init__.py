@@ -1,0 +1,1 @@
+"""Boards as programs write them: CSV, JSON, and other solvers' files."""

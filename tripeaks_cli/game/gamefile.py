@@ -1,0 +1,338 @@
+"""Game files, in TOML or JSON: from their text to a variant, and back.
+
+The built-in games are such files too.
+"""
+
+import difflib
+import json
+import math
+import os
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tripeaks_cli.decoding import decode
+from tripeaks_cli.errors import TripeaksError, file_errors, located
+from tripeaks_cli.files import PathLike
+from tripeaks_cli.game.cards import CARD_BY_NAME, CARD_NAMES, MAX_STOCK, WILD, plain_name
+from tripeaks_cli.game.layout import Layout, Spot, check_spot_count
+from tripeaks_cli.game.scoring import CUSTOM, DEFAULT_SCORING, SCORINGS, Scoring
+from tripeaks_cli.game.variant import Deck, FirstWaste, Variant
+from tripeaks_cli.wording import is_printable
+
+# --- From keys and values to a variant, and back
+
+
+Definition = Mapping[str, Any]
+
+_KEYS = "name rows spots decks wilds first_waste stock wrap queens_on_kings scoring".split()  # noqa: SIM905
+_SPOT_KEYS = ("x", "y", "covered_by", "face_up", "wild")
+_MAX_DECKS, _MAX_WILDS, _MAX_POINTS, _MAX_NAME = 8, 16, 10**9, 100
+_MAX_COORDINATE = 10**12
+_CARD_MARKS = "#oW"
+
+
+def variant_of(definition: Definition) -> Variant:
+    _refuse_unknown(definition, _KEYS)
+    layout, deck = _layout(definition), _deck(definition)
+    return Variant(
+        name=_name(definition.get("name")),
+        layout=layout,
+        deck=deck,
+        stock_size=_stock(definition, layout, deck),
+        wrap=_switch(definition, "wrap", default=True),
+        queens_on_kings=_switch(definition, "queens_on_kings", default=True),
+        scoring=_scoring(definition.get("scoring", DEFAULT_SCORING)),
+    )
+
+
+def definition_of(variant: Variant) -> dict[str, Any]:
+    """A complete game file, with every key spelled out."""
+    first_waste, scoring = variant.deck.first_waste, variant.scoring
+    return {
+        "name": variant.name,
+        "decks": variant.deck.decks,
+        "wilds": variant.deck.wilds,
+        "first_waste": CARD_NAMES[first_waste]
+        if isinstance(first_waste, int)
+        else f"{first_waste}",
+        "stock": variant.stock_size,
+        "wrap": variant.wrap,
+        "queens_on_kings": variant.queens_on_kings,
+        "scoring": _with_lists(asdict(scoring)) if scoring.name == CUSTOM else scoring.name,
+        "spots": [
+            _with_lists({key: getattr(spot, key) for key in _SPOT_KEYS}) | dict(spot.extra)
+            for spot in variant.layout.spots
+        ],
+    }
+
+
+def _with_lists(table: dict[str, Any]) -> dict[str, Any]:
+    return {key: list(value) if isinstance(value, tuple) else value for key, value in table.items()}
+
+
+def _shown(value: object) -> str:
+    text = json.dumps(value, default=str)
+    return text if len(text) <= 40 else f"{text[:37]}..."
+
+
+def _nearest(key: str, known: Collection[str], likeness: float) -> str | None:
+    return next(iter(difflib.get_close_matches(key[:40].lower(), known, 1, likeness)), None)
+
+
+def _refuse_unknown(table: Definition, known: Collection[str]) -> None:
+    for key in table:
+        if key not in known:
+            meant = _nearest(key, known, 0.6)
+            advice = f"did you mean {meant}?" if meant else f"the keys are {', '.join(known)}"
+            raise TripeaksError(f"unknown key {_shown(key)}: {advice}")
+
+
+def _whole(key: str, value: object, least: int, most: int) -> int:
+    # Level editors often write every number as a float.
+    whole = int(value) if isinstance(value, float) and value.is_integer() else value
+    if type(whole) is not int or not least <= whole <= most:
+        raise TripeaksError(
+            f"{key} must be a whole number from {least} to {most:,}, not {_shown(value)}"
+        )
+    return whole
+
+
+def _switch(table: Definition, key: str, *, default: bool) -> bool:
+    value = table.get(key, default)
+    if not isinstance(value, bool):
+        raise TripeaksError(f"{key} must be true or false, not {_shown(value)}")
+    return value
+
+
+def _list(key: str, value: object, of: str) -> list[Any]:
+    if not isinstance(value, list):
+        raise TripeaksError(f"{key} must be a list of {of}, not {_shown(value)}")
+    return value
+
+
+def _name(name: object) -> str:
+    if not (isinstance(name, str) and is_printable(name) and 0 < len(name.strip()) <= _MAX_NAME):
+        raise TripeaksError(
+            f"name must be one line of 1 to {_MAX_NAME} printable characters, not {_shown(name)}"
+        )
+    return name.strip()
+
+
+def _deck(definition: Definition) -> Deck:
+    decks = _whole("decks", definition.get("decks", 1), 1, _MAX_DECKS)
+    wilds = _whole("wilds", definition.get("wilds", 0), 0, _MAX_WILDS)
+    first = definition.get("first_waste", FirstWaste.DEALT)
+    if isinstance(first, str) and first.lower() in set(FirstWaste):
+        return Deck(decks, wilds, FirstWaste(first.lower()))
+    card = CARD_BY_NAME.get(plain_name(first)) if isinstance(first, str) else None
+    if card is None:
+        raise TripeaksError(
+            f'first_waste must be "dealt", "none" or a card such as "AS", not {_shown(first)}'
+        )
+    if card == WILD and not wilds:
+        raise TripeaksError("first_waste is WW, but the pack has no wild: set wilds")
+    return Deck(decks, wilds, card)
+
+
+def _stock(definition: Definition, layout: Layout, deck: Deck) -> int:
+    rest = deck.left_for_stock(layout)
+    if rest < 0:
+        raise TripeaksError(
+            f"the pack is too small: it is {-rest} short of dealing {layout.size} spots, "
+            "before any stock. Raise decks"
+        )
+    if "stock" not in definition and rest > MAX_STOCK:
+        raise TripeaksError(
+            f"stock is needed: the rest of the pack is {rest} cards, and the most is {MAX_STOCK}"
+        )
+    return _whole("stock", definition.get("stock", rest), 0, MAX_STOCK)
+
+
+def _scoring(given: object) -> Scoring:
+    if isinstance(given, str) and given.lower() in SCORINGS:
+        return SCORINGS[given.lower()]
+    if not isinstance(given, dict):
+        raise TripeaksError(
+            f"unknown scoring {_shown(given)}: choose {' or '.join(SCORINGS)}, "
+            "or give a table in a game file"
+        )
+
+    def points(key: str, default: list[int]) -> list[int]:
+        values = _list(key, given.get(key, default), "points")
+        return [_whole(key, value, 0, _MAX_POINTS) for value in values]
+
+    with located("scoring"):
+        _refuse_unknown(given, list(asdict(Scoring())))
+        chain, peaks = points("chain", [1, 1]), points("peaks", [])
+        if len(chain) != 2:
+            raise TripeaksError("chain must be two numbers: for a first take, and for each step up")
+        while peaks and not peaks[-1]:
+            peaks.pop()  # so that tables which score alike are equal
+        clear = _whole("clear", given.get("clear", 0), 0, _MAX_POINTS)
+        stock_left = _whole("stock_left", given.get("stock_left", 0), 0, _MAX_POINTS)
+    return Scoring((chain[0], chain[1]), tuple(peaks), clear, stock_left)
+
+
+def _layout(definition: Definition) -> Layout:
+    if ("rows" in definition) == ("spots" in definition):
+        fault = "is given twice" if "rows" in definition else "is missing"
+        raise TripeaksError(f"the layout {fault}: give either rows or spots")
+    if "rows" in definition:
+        with located("rows"):
+            return _pictured(definition["rows"])
+    spots, tables = [], _list("spots", definition["spots"], "tables")
+    check_spot_count(len(tables))
+    for index, table in enumerate(tables):
+        with located(f"spot {index}"):
+            spots.append(_spot(table))
+    return Layout(tuple(spots))
+
+
+def _pictured(rows: object) -> Layout:
+    lines = rows.strip("\r\n").splitlines() if isinstance(rows, str) else rows
+    if not isinstance(lines, list) or not all(isinstance(line, str) for line in lines):
+        raise TripeaksError('give a list of strings, such as [" #", "# #"]')
+    marks = [(x, y, mark) for y, line in enumerate(lines) for x, mark in enumerate(line)]
+    marks = [(x, y, mark) for x, y, mark in marks if mark not in " \N{NO-BREAK SPACE}"]
+    for x, y, mark in marks:
+        if mark not in _CARD_MARKS:
+            raise TripeaksError(
+                f"row {y + 1}, character {x + 1} is {_shown(mark)}: use #, o, W and spaces"
+            )
+    check_spot_count(len(marks))
+
+    def covering(x: int, y: int) -> tuple[int, ...]:
+        others = enumerate(marks)
+        return tuple(i for i, (x2, y2, _) in others if y2 == y + 1 and abs(x2 - x) < 2)
+
+    return Layout(tuple(Spot(x, y, covering(x, y), m == "o", m == "W") for x, y, m in marks))
+
+
+def _spot(table: object) -> Spot:
+    if not isinstance(table, dict):
+        raise TripeaksError(f"give a table with x, y and covered_by, not {_shown(table)}")
+    extra = {key: value for key, value in table.items() if key not in _SPOT_KEYS}
+    for key, value in extra.items():
+        if key in _KEYS and key != "name":
+            raise TripeaksError(f"{key} is a key of the game: in TOML, put it above [[spots]]")
+        # Passed on as the maker's own, a misspelt key would silently change the game.
+        meant = _nearest(key, _SPOT_KEYS, 0.74)
+        if meant and meant not in table:
+            raise TripeaksError(f"unknown key {_shown(key)}: did you mean {meant}?")
+        try:
+            json.dumps(value, allow_nan=False)
+        except (TypeError, ValueError):
+            raise TripeaksError(f"JSON cannot hold the value of {_shown(key)}") from None
+    indices = _list("covered_by", table.get("covered_by", []), "spot numbers")
+    for index in indices:
+        if type(index) is not int and not (isinstance(index, float) and index.is_integer()):
+            raise TripeaksError(f"covered_by must list spot numbers, not {_shown(index)}")
+    return Spot(
+        x=_coordinate(table, "x"),
+        y=_coordinate(table, "y"),
+        covered_by=tuple(sorted(set(map(int, indices)))),
+        face_up=_switch(table, "face_up", default=False),
+        wild=_switch(table, "wild", default=False),
+        extra=tuple(extra.items()),
+    )
+
+
+def _coordinate(table: Definition, key: str) -> float:
+    value = table.get(key, math.nan)
+    if type(value) not in (int, float) or not abs(value) <= _MAX_COORDINATE:
+        found = f", not {_shown(value)}" if key in table else ", but is missing"
+        raise TripeaksError(f"{key} must be a number{found}")
+    return value  # type: ignore[no-any-return]
+
+
+# --- From a name or a path to keys and values
+
+
+DEFAULT_GAME = "tripeaks"
+MAX_FILE_BYTES = 1_000_000
+_MOST_DIGITS = 400  # any float has fewer, and Python refuses to print many more
+_TOO_LARGE = 10**_MOST_DIGITS
+_MOST_KEY_PARTS = 30  # tomllib's time and memory grow with their square
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_LONG_KEY = re.compile(rf"(?:\.{_KEY_PART}){{{_MOST_KEY_PARTS}}}")
+_FOLDER = Path(__file__).with_name("built_in")
+# In the order of `tripeaks games`: the classics, then TriPeaks shapes from a first lesson on.
+BUILT_IN = (
+    *(DEFAULT_GAME, "golf", "black-hole", "all-in-a-row"),
+    *("hill", "twins", "valley", "diamonds", "bridge", "volcano", "fortress"),
+)
+
+
+class GameFile(NamedTuple):
+    definition: Definition  # with its name
+    path: str | None = None  # None for a built-in game, or one that a catalogue brought
+
+
+@cache
+def built_in(name: str) -> GameFile:
+    return GameFile(
+        {"name": name} | parse_definition((_FOLDER / f"{name}.toml").read_text("utf-8"))
+    )
+
+
+def game_file(game: PathLike, encoding: str | None = None) -> GameFile:
+    """A built-in game by its name, or the file at a path."""
+    if isinstance(game, str) and game.lower() in BUILT_IN:
+        return built_in(game.lower())
+    path = os.fspath(game)
+    if not os.path.exists(path):
+        raise TripeaksError(
+            f"unknown game {path!r}: there is no such file, and the built-in games are "
+            f"{', '.join(BUILT_IN)}"
+        )
+    with file_errors("read", path), open(path, "rb") as stream:
+        encoded = stream.read(MAX_FILE_BYTES + 1)
+    with located(path):
+        if len(encoded) > MAX_FILE_BYTES:
+            raise TripeaksError("a game file may be 1 MB at most")
+        keys = parse_definition(decode(encoded, path, encoding))
+    return GameFile({"name": Path(path).stem} | keys, path)
+
+
+def parse_definition(text: str) -> dict[str, Any]:
+    """The keys and values of a game file. No TOML begins with a brace, so that tells JSON."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.lstrip().startswith("```"):
+        raise TripeaksError("remove the lines of ``` around the game")
+    content = (line for line in text.split("\n") if not line.lstrip().startswith(("#", "//")))
+    is_json = "".join("".join(content).split()).startswith(("{", "[{", "[]", "/*"))
+    if not is_json and _LONG_KEY.search(text):
+        raise TripeaksError(f"a dotted key may have {_MOST_KEY_PARTS} parts at most")
+    try:
+        parsed = json.loads(text, object_pairs_hook=_once_each) if is_json else tomllib.loads(text)
+    except ValueError as error:
+        kind = "JSON, which has no comments or trailing commas" if is_json else "TOML"
+        raise TripeaksError(f"this is not valid {kind}: {error}") from None
+    except RecursionError:
+        raise TripeaksError("this is nested too deeply to be a game") from None
+    if any(type(value) is int and abs(value) >= _TOO_LARGE for value in _values_in(parsed)):
+        raise TripeaksError(f"a number may have {_MOST_DIGITS:,} digits at most")
+    if not isinstance(parsed, dict):
+        raise TripeaksError('a game is one JSON object: put a list of spots under "spots"')
+    return parsed
+
+
+def _values_in(parsed: object) -> Iterator[object]:
+    waiting = [parsed]
+    while waiting:
+        yield (value := waiting.pop())
+        if isinstance(value, dict | list):
+            waiting += value.values() if isinstance(value, dict) else value
+
+
+def _once_each(members: list[tuple[str, Any]]) -> dict[str, Any]:
+    for key, count in Counter(key for key, _ in members).items():
+        if count > 1:
+            raise ValueError(f"the key {json.dumps(key[:40])} is given twice")
+    return dict(members)

@@ -1,0 +1,1 @@
+"""Compiling kernels, and what they are built from. Nothing here knows about cards."""

@@ -1,0 +1,126 @@
+"""Work out the columns that a batch lacks. Every job's batch function is built on this."""
+
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from tripeaks_cli.boards.dealing import first_solvable, shuffles_of
+from tripeaks_cli.boards.source import Source
+from tripeaks_cli.jobs.runner import Runner
+from tripeaks_cli.solver.engine import require_swept
+from tripeaks_cli.solver.interface import Detail, Starts, Verdicts
+from tripeaks_cli.store.batch import Batch, Origin, column_of
+from tripeaks_cli.store.columns import COLUMNS, OPTIMA, ColumnGroup, Columns
+from tripeaks_cli.store.spelling import spell_lines
+
+_SHUFFLES_A_BOARD = 2  # a guess, for sizing batches
+
+# The groups that one call of the solver gives, and how much it must be asked for.
+_SOLVED = {
+    ColumnGroup.VERDICT: Detail.VERDICT,
+    ColumnGroup.COUNTS: Detail.COUNTS,
+    ColumnGroup.LINE: Detail.ALL_LINES,
+}
+
+
+# These two import late, as defining kernels slows the start of commands that need none.
+def _optima(batch: Batch) -> Columns:
+    from tripeaks_cli.solver.optima import optima
+
+    found = [optima(known.position) for known in batch.observations()]
+    return {name: column_of(name, [row[i] for row in found]) for i, name in enumerate(OPTIMA)}
+
+
+def _difficulty(batch: Batch) -> Columns:
+    from tripeaks_cli.analysis.difficulty import rate
+
+    return rate(batch.origin.variant, batch.columns["deal"], batch.columns["solvable"])
+
+
+class _Computation(NamedTuple):
+    """How a group of columns is worked out from the deals."""
+
+    work: Callable[[Batch], Columns]
+    seconds: Callable[[Origin], float]  # roughly, for one board
+    needs: tuple[str, ...] = ()
+
+
+_COMPUTATIONS = {
+    ColumnGroup.OPTIMA: _Computation(_optima, lambda origin: 200 * origin.solver.seconds),
+    ColumnGroup.DIFFICULTY: _Computation(_difficulty, lambda origin: 1e-3, needs=("solvable",)),
+}
+
+
+def check_provable(origin: Origin, wanted: Collection[str]) -> None:
+    """Refuse, before any work, columns that this game cannot have."""
+    if ColumnGroup.OPTIMA in _groups(wanted):
+        require_swept(origin.variant, "best scores and chains")
+
+
+def complete(batch: Batch, wanted: Collection[str]) -> Batch:
+    """The batch with its deals, and every column in `wanted`. What it already has is kept."""
+    origin, columns = batch.origin, dict(batch.columns)
+    check_provable(origin, set(wanted) - columns.keys())
+    steps = [
+        step for group, step in _COMPUTATIONS.items() if group in _groups({*wanted} - {*columns})
+    ]
+    lacking = _groups({*wanted, *(name for step in steps for name in step.needs)} - {*columns})
+    detail = max((_SOLVED[group] for group in lacking if group in _SOLVED), default=None)
+
+    columns.setdefault("redeals", np.zeros(len(batch), np.int64))
+    if "deal" not in columns and origin.redeals_unsolvable:
+        detail = detail or Detail.VERDICT
+        columns["redeals"], columns["deal"], verdicts = first_solvable(
+            origin, columns["number"], detail
+        )
+        columns |= _verdict_columns(origin, columns["deal"], verdicts, detail)
+    else:
+        if "deal" not in columns:
+            columns["deal"] = shuffles_of(origin, columns["number"])
+        if detail is not None:
+            verdicts = origin.solver.solve(Starts.openings(origin.variant, columns["deal"]), detail)
+            columns |= _verdict_columns(origin, columns["deal"], verdicts, detail)
+    for step in steps:
+        columns |= step.work(Batch(origin, columns))
+    return Batch(origin, columns)
+
+
+def _groups(names: Collection[str]) -> set[ColumnGroup]:
+    return {COLUMNS[name].group for name in names if name in COLUMNS}
+
+
+def _verdict_columns(
+    origin: Origin, deals: np.ndarray, verdicts: Verdicts, detail: Detail
+) -> Columns:
+    columns = {"solvable": verdicts.solvable}
+    if detail >= Detail.COUNTS:
+        columns |= {"min_draws": verdicts.min_draws, "min_left": verdicts.min_left}
+    if detail >= Detail.WINNING_LINES:
+        columns["solution"] = np.array(spell_lines(origin.variant, deals, verdicts.lines), object)
+        columns["solution"][~verdicts.has_line] = None
+    return columns
+
+
+def estimated_seconds(origin: Origin, wanted: Collection[str] = ()) -> float:
+    """About what `complete` takes for one board. It sizes batches, and no result uses it."""
+    dealing = origin.solver.seconds * (_SHUFFLES_A_BOARD if origin.redeals_unsolvable else 1)
+    groups = _groups(wanted)
+    return dealing + sum(
+        step.seconds(origin) for group, step in _COMPUTATIONS.items() if group in groups
+    )
+
+
+def batch_size(
+    runner: Runner, origin: Origin, total: int | None, wanted: Collection[str] = (), more: float = 0
+) -> int:
+    """For completing `wanted`, and `more` seconds of work on each board."""
+    seconds = estimated_seconds(origin, wanted) + more
+    return runner.batch_size(seconds, total, origin.solver.lanes)
+
+
+def batch_size_for(
+    runner: Runner, source: Source, wanted: Collection[str] = (), more: float = 0
+) -> int:
+    """As `batch_size`, for the slowest game of a source."""
+    return min(batch_size(runner, origin, source.total, wanted, more) for origin in source.origins)

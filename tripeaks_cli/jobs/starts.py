@@ -1,0 +1,62 @@
+"""Boards one by one, as positions to show, solve or play from."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+from tripeaks_cli.boards.source import Source
+from tripeaks_cli.errors import TripeaksError, located
+from tripeaks_cli.game.notation import after as position_after
+from tripeaks_cli.game.observation import Observation
+from tripeaks_cli.game.position import Position
+from tripeaks_cli.jobs.computed import batch_size_for, complete
+from tripeaks_cli.jobs.runner import Workers
+from tripeaks_cli.store.batch import Batch
+from tripeaks_cli.store.columns import NULL
+
+PYTHON_SECONDS = 100e-6  # roughly, for what is done to each board in plain Python
+
+
+class BoardStart(NamedTuple):
+    number: int
+    known: Observation  # the board as it was given
+    position: Position  # after any --after
+
+
+def board_starts(source: Source, workers: Workers, after: str = "") -> Iterator[BoardStart]:
+    with workers.start() as runner:
+        size = batch_size_for(runner, source, more=PYTHON_SECONDS)
+        for found in runner.map(partial(_numbered_starts, after), source.batches(size)):
+            yield from found
+
+
+def _numbered_starts(after: str, batch: Batch) -> list[BoardStart]:
+    batch = complete(batch, ())
+    refuse_provisional(batch)
+    return starts_in(batch, after)
+
+
+def provisional_numbers(batch: Batch) -> list[int]:
+    """The numbers whose deal here is not proved to be their board."""
+    if not batch.origin.redeals_unsolvable or "solvable" not in batch.columns:
+        return []
+    return list(batch.columns["number"][batch.columns["solvable"] == NULL].tolist())
+
+
+def refuse_provisional(batch: Batch) -> None:
+    for number in provisional_numbers(batch):
+        raise TripeaksError(
+            f"board {number} is undecided: its shuffle was neither solved nor proved unsolvable "
+            f"with --effort {batch.origin.effort}. Give a larger --effort, "
+            "or that number with --raw for its first shuffle"
+        )
+
+
+def starts_in(batch: Batch, after: str) -> list[BoardStart]:
+    """Of a batch that has its deals."""
+    found = []
+    for number, known in zip(batch.values("number"), batch.observations(), strict=True):
+        with located(f"--after on board {number}"):
+            position = position_after(known.position, after, ranks_alone=True)
+        found.append(BoardStart(number, known, position))
+    return found

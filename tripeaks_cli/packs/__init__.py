@@ -1,1 +1,0 @@
-"""Level packs: what a level is, and the JSON file that a game loads."""

@@ -1,0 +1,96 @@
+"""The command that goes on with a game from where it was left."""
+
+import os
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from dataclasses import asdict, replace
+
+from tripeaks_cli.boards.numbered import RangeSource
+from tripeaks_cli.boards.source import Source
+from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.game.cards import spell
+from tripeaks_cli.game.choice import flag
+from tripeaks_cli.game.notation import spell_line
+from tripeaks_cli.jobs.computed import complete
+from tripeaks_cli.jobs.starts import provisional_numbers
+from tripeaks_cli.options import DEFAULT_EFFORT, BoardOptions, Numbering
+from tripeaks_cli.play.game import Board, Game
+from tripeaks_cli.play.session import playlist
+from tripeaks_cli.render.board import Shown
+from tripeaks_cli.render.text import Style
+from tripeaks_cli.store.batch import Origin
+from tripeaks_cli.wording import command_line
+
+_SWITCHES = ("wrap", "queens_on_kings")  # the only flags with a --no- form
+
+
+def resume_command(
+    boards: str | Sequence[str], options: BoardOptions, source: Source, game: Game
+) -> str:
+    # A file may be wrong about its numbers, so each way to name the deal is tried first.
+    board, boards = game.board, [boards] if isinstance(boards, str) else boards
+    words = (
+        _by_number(source, board) or _by_file(boards, options, source, board) or _by_cards(board)
+    )
+    if game.allows_undo != game.variant.undo_by_default:
+        words.append(flag("undo", game.allows_undo))
+    if game.line:
+        words += ["--after", spell_line(game.history[0], game.line)]
+    return command_line(["tripeaks", "play", *words])
+
+
+def _by_number(source: Source, board: Board) -> list[str]:
+    origin = board.origin
+    if origin.numbering is Numbering.IMPORTED or origin.variant.flags is None:
+        return []
+    for raw in (origin.raw, not origin.raw):
+        if isinstance(source, RangeSource) or _is_dealt(replace(origin, raw=raw), board):
+            native = origin.numbering is Numbering.NATIVE
+            numbering = ["--raw"] * raw if native else ["--numbering", origin.numbering]
+            return [str(board.number), *numbering, *_game_flags(origin)]
+    return []
+
+
+def _is_dealt(origin: Origin, board: Board) -> bool:
+    with suppress(TripeaksError):
+        [batch] = RangeSource(range(board.number, board.number + 1), origin).batches(1)
+        dealt = complete(batch, ())
+        return dealt.observations() == [board.known] and not provisional_numbers(dealt)
+    return False
+
+
+def _by_file(
+    boards: Sequence[str], options: BoardOptions, source: Source, board: Board
+) -> list[str]:
+    """With the flags as they were given, since those read the file rightly."""
+    if any(os.path.exists(w) and not (os.path.isfile(w) or os.path.isdir(w)) for w in boards):
+        return []  # a pipe cannot be read again
+    again = playlist(source, (), at_random=False, number=board.number)
+    with suppress(TripeaksError), closing(again):
+        if next(again).known == board.known:
+            which = [] if source.total == 1 else ["--board", str(board.number)]
+            return [*boards, *which, *_given_flags(options)]
+    return []
+
+
+def _by_cards(board: Board) -> list[str]:
+    """The last resort, as it shows the hidden cards."""
+    known = board.known
+    cards = spell(known.variant.line(known.deal))
+    if known.is_half_played:
+        cards = "\n".join(Shown(board.number, known, known.position).lines(Style()))
+    return [cards, *_game_flags(board.origin)]
+
+
+def _game_flags(origin: Origin) -> list[str]:
+    variant = origin.variant
+    flags = ["--game", variant.name] if variant.flags is None else [*variant.flags]
+    return flags + ["--effort", str(origin.effort)] * (origin.effort != DEFAULT_EFFORT)
+
+
+def _given_flags(options: BoardOptions) -> list[str]:
+    words = []
+    for name, value in asdict(options).items():
+        if value is not None and (value is not False or name in _SWITCHES):
+            words += flag(name, value).split(" ", 1)
+    return words

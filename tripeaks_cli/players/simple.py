@@ -1,0 +1,106 @@
+"""Players that follow one rule of thumb, and break ties at random.
+
+`reference` defines the difficulty grades. A change to what it does, or to its use of the dice,
+changes stored results: see GRADER in `difficulty.py` and PLAYER_VERSION in `run.py`.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tripeaks_cli.game.cards import DRAW, MAX_SPOTS, Move
+from tripeaks_cli.game.layout import Bitboard
+from tripeaks_cli.game.variant import Variant
+from tripeaks_cli.jit.bits import lowest, popcount, without_lowest
+from tripeaks_cli.jit.compile import inlined
+from tripeaks_cli.jit.simd import Array
+from tripeaks_cli.options import Strategy
+from tripeaks_cli.players.state import Turn, View, any_of, opened_by, roll
+from tripeaks_cli.solver.interface import RuleTable, words
+
+_LAPSE = 5  # the reference player takes any card, without looking, one time in this many
+_MAX_RUN_STEPS = 10_000  # with one deck and no wilds, only a stacked deal comes near it
+_NO_MERIT = -MAX_SPOTS - 1
+
+
+class _Run(NamedTuple):
+    """A chain being followed. Each array is indexed by the takes so far."""
+
+    tableau: Array
+    open_cards: Array
+    untried: Array
+
+
+class SimplePlayer(NamedTuple):
+    strategy: int
+    piles: Array
+    run: _Run
+
+    @classmethod
+    def of(cls, strategy: Strategy, variant: Variant) -> "SimplePlayer":
+        run = _Run(*np.zeros((3, MAX_SPOTS + 1), np.int64))
+        return cls(int(strategy), words(variant.layout.piles), run)
+
+    def begin(self) -> None:
+        pass
+
+    def choose(
+        self, table: RuleTable, view: View, turn: Turn, takes: Bitboard, dice: Array
+    ) -> Move:
+        strategy = self.strategy
+        if strategy == Strategy.RANDOM and turn.stock_count and not roll(dice, popcount(takes) + 1):
+            return DRAW
+        if not without_lowest(takes):
+            return int(lowest(takes))
+        if strategy == Strategy.REFERENCE:
+            strategy = Strategy.LONGEST_RUN.value if roll(dice, _LAPSE) else Strategy.GREEDY.value
+        best, best_merit = 0, _NO_MERIT
+        while takes:
+            spot = lowest(takes)
+            takes = without_lowest(takes)
+            merit = _merit(strategy, self, table, view, turn, spot)
+            best = (best if merit <= best_merit else 0) | (merit >= best_merit) << spot
+            best_merit = max(best_merit, merit)
+        return any_of(dice, best)
+
+
+@inlined
+def _merit(
+    strategy: int, player: SimplePlayer, table: RuleTable, view: View, turn: Turn, spot: int
+) -> int:
+    if strategy == Strategy.LONGEST_RUN:
+        return _longest_run(player.run, table, view, turn, spot)
+    if strategy == Strategy.UNCOVER:
+        return int(popcount(opened_by(table, turn.tableau, spot)))
+    if strategy in (Strategy.EVEN.value, Strategy.DIG.value):
+        sign, merit = 1 if strategy == Strategy.EVEN else -1, _NO_MERIT
+        for pile in player.piles:
+            if pile >> spot & 1:
+                merit = max(merit, sign * popcount(pile & turn.tableau))
+        return merit
+    return 0
+
+
+@inlined
+def _longest_run(run: _Run, table: RuleTable, view: View, turn: Turn, first: int) -> int:
+    """The longest chain of known cards that begins with `first`."""
+    tableau, open_cards, untried = turn.tableau, turn.open_cards, 1 << first
+    depth = longest = 0
+    for _ in range(_MAX_RUN_STEPS):
+        spot = lowest(untried)
+        untried = without_lowest(untried)
+        opened = open_cards ^ 1 << spot | opened_by(table, tableau, spot)
+        further = opened & view.fitting[view.ranks[spot]]
+        longest = max(longest, depth + 1)
+        if further:
+            run.tableau[depth], run.open_cards[depth] = tableau, open_cards
+            run.untried[depth] = untried
+            tableau, open_cards, untried = tableau ^ 1 << spot, opened, further
+            depth += 1
+        while not untried:
+            if not depth:
+                return longest
+            depth -= 1
+            tableau, open_cards = run.tableau[depth], run.open_cards[depth]
+            untried = run.untried[depth]
+    return longest

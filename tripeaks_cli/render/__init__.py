@@ -1,0 +1,1 @@
+"""Boards and games drawn, as text and as pictures."""

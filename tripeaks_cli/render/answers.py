@@ -1,0 +1,119 @@
+"""The answers of `solve` and `advise`, in words."""
+
+from tripeaks_cli.advice.chances import MoveChance
+from tripeaks_cli.game.cards import CARD_NAMES, DRAW, NO_CARD, RANKS, UNKNOWN
+from tripeaks_cli.game.notation import spell_move
+from tripeaks_cli.game.position import Position
+from tripeaks_cli.jobs.advise import BoardAdvice
+from tripeaks_cli.jobs.solve import Answer, rank_taken, revealed_by
+from tripeaks_cli.options import Goal
+from tripeaks_cli.wording import counted, percent
+
+# --- solve
+
+
+def verdict_word(answer: Answer) -> str:
+    return {True: "solvable", False: "unsolvable", None: "undecided"}[answer.proof.solvable]
+
+
+def answer_text(answer: Answer, as_read: str = "") -> str:
+    lines = [f"Board {answer.start.number}: {answer.origin.variant}", as_read, _verdict(answer)]
+    if answer.provisional:
+        lines.append("Until it is decided, this shuffle is not known to be that board.")
+    if answer.end is not None:
+        lines.append(f"{_title(answer)}: {answer.solution or '(no more moves)'}")
+        lines += [_outcome(answer, answer.end), *_places(answer)]
+    return "\n".join(filter(None, lines))
+
+
+def _verdict(answer: Answer) -> str:
+    start, (solvable, min_draws, min_left) = answer.start.position, answer.proof
+    here = " from here" if start.moves or NO_CARD in start.deal.tableau else ""
+    if solvable and min_draws is None:
+        return f"Solvable{here}. The fewest draws were not proved."
+    if solvable:
+        return f"Solvable{here}, in {counted(min_draws or 0, 'draw')} at best."
+    if solvable is False:
+        least = f"leaves {counted(min_left, 'card')} or more" if min_left else "loses"
+        return f"Unsolvable{here}: every line {least}."
+    if unknown := answer.start.known.unknown_count:
+        text = f"Undecided, with {counted(unknown, 'card')} unknown."
+        if UNKNOWN in start.stock:
+            text += " Only known cards are played: draw through the stock, and type it in."
+        return text
+    return f"Undecided{here}: --effort {answer.origin.effort} found no win and no proof."
+
+
+def _title(answer: Answer) -> str:
+    goal, proof = answer.objective.goal, answer.proof
+    if answer.objective.rank is not None:
+        return f"Most {RANKS[answer.objective.rank]}s"
+    if goal is Goal.REVEAL and answer.end and revealed_by(answer.end):
+        return "Most cards turned up"
+    if goal in (Goal.DRAWS, Goal.REVEAL):
+        if proof.solvable is None:
+            return "On the known cards"
+        if proof.solvable:
+            return "A winning line" if proof.min_draws is None else "Fewest draws"
+        return "Fewest cards left"
+    titles = {Goal.SCORE: "Best score", Goal.WINNING_SCORE: "Best winning score"}
+    return titles.get(goal, "Longest chain")
+
+
+def _outcome(answer: Answer, end: Position) -> str:
+    draws, rank = counted(end.draws, "draw"), answer.objective.rank
+    if spots := revealed_by(end):
+        places = "; ".join(map(end.variant.layout.describe, spots))
+        return (
+            f"That line turns up {counted(len(spots), 'unknown card')} with {draws}: {places}.\n"
+            "Play it, type those cards in, restart the game, and solve again."
+        )
+    what = f"leaves {end.cards_left}" if end.cards_left else "clears the board"
+    if rank is not None:
+        what = f"takes {rank_taken(end, rank)} of them and {what}"
+    return f"That line {what} with {draws}: score {end.score}, longest chain {end.longest_chain}."
+
+
+def _places(answer: Answer) -> list[str]:
+    if not (answer.made_up_suits and answer.moves):
+        return []
+    layout, cards = answer.origin.variant.layout, answer.start.position.deal.tableau
+    steps = [
+        "draw" if move == DRAW else f"{CARD_NAMES[cards[move]][0]} at {layout.describe(move)}"
+        for move in answer.moves
+    ]
+    return [
+        "The suits are made up, so here is where each card lies (row 1 is the most buried):",
+        *(f"{count:>4}. {step}" for count, step in enumerate(steps, 1)),
+    ]
+
+
+# --- advise
+
+
+def advice_text(answer: BoardAdvice, read: str) -> str:
+    position = answer.known.position
+    lines = [f"Board {answer.start.number}: {position.variant}", read, _heading(answer)]
+    lines += [_row(position, move) for move in answer.advice.moves]
+    in_sight = [position.waste, *(position.deal.tableau[s] for s in position.open_spots())]
+    if UNKNOWN in in_sight:
+        lines.append(
+            "An open card or the waste card is unknown: type it in, as it may allow a take."
+        )
+    return "\n".join(filter(None, lines))
+
+
+def _heading(answer: BoardAdvice) -> str:
+    if not answer.advice.moves:
+        return "No move is left." if answer.known.position.tableau else "The board is cleared."
+    unknown = counted(answer.known.unknown_count, "card")
+    if answer.advice.exact:
+        return f"Exact chances of a win under best play, with {unknown} unknown:"
+    return f"Estimated chances of a win, with {unknown} unknown (best play wins more often):"
+
+
+def _row(position: Position, chance: MoveChance) -> str:
+    move, (low, high) = chance.move, chance.ci95
+    place = "draw" if move == DRAW else position.variant.layout.describe(move)
+    interval = f"  (95% interval {percent(low)} to {percent(high)})" * (low != high)
+    return f"  {spell_move(position, move):<6}{place:<16}{percent(chance.win_chance):>6}{interval}"

@@ -1,0 +1,83 @@
+"""A board or a position with every known card face up. Both forms read back as BOARDS."""
+
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from tripeaks_cli.game.cards import CARD_NAMES, NO_CARD, UNKNOWN, spell
+from tripeaks_cli.game.observation import Observation
+from tripeaks_cli.game.position import Position
+from tripeaks_cli.render.text import CARD_WIDTH, INDENT, Grid, Style, draw_grid, faces_of, grid_of
+from tripeaks_cli.store.columns import json_number
+from tripeaks_cli.wording import counted
+
+if TYPE_CHECKING:
+    from tripeaks_cli.game.position import Position
+
+
+class Shown(NamedTuple):
+    number: int
+    given: Observation
+    position: Position  # after any moves from there
+
+    @property
+    def now(self) -> Observation:
+        return Observation.of(self.position, self.given.gone)
+
+    @property
+    def heading(self) -> str:
+        position = self.position
+        progress = f", after {counted(position.moves, 'move')} (score {position.score})"
+        return f"Board {self.number}: {position.variant}{progress * bool(position.moves)}"
+
+    def to_json(self) -> dict[str, Any]:
+        variant, deal, gone = self.now
+        is_whole = not (self.given.is_half_played or self.given.unknown_count)
+        return {
+            "number": json_number(self.number),
+            **variant.to_json(),
+            "deal": spell(variant.line(self.given.deal if is_whole else deal)),
+            "tableau": [None if card == NO_CARD else CARD_NAMES[card] for card in deal.tableau],
+            "waste": None if deal.waste == NO_CARD else CARD_NAMES[deal.waste],
+            "stock": spell(deal.stock).split(),
+            "gone": spell(gone).split(),
+        }
+
+    def lines(self, style: Style) -> list[str]:
+        def names(cards: bytes) -> str:
+            return " ".join(style.face(card, ("", "")) for card in cards)
+
+        variant, deal, gone = self.now
+        lines = [self.heading, ""]
+        faces = faces_of(self.position, style, all_face_up=True)
+        if grid := grid_of(variant.layout):
+            lines += [*draw_grid(grid, faces), ""]
+        if not self._picture_reads_back(grid):
+            lines.append(f"{INDENT}Tableau: {spell(deal.tableau)}")
+        unseen_stock = set(deal.stock) == {UNKNOWN}
+        stock = counted(len(deal.stock), "card") if unseen_stock else names(deal.stock)
+        lines += [f"{INDENT}Waste  {style.face(deal.waste)}", f"{INDENT}Stock  {stock or 'empty'}"]
+        return [*lines, f"{INDENT}Gone   {names(gone)}"] if gone else lines
+
+    def _picture_reads_back(self, grid: Grid | None) -> bool:
+        """Whether it has every spot, in order, and no stars that run together as in *7H**8S*."""
+        position, rows = self.position, grid or ()
+        drawn = [spot for row in rows for spot, _ in row if position.holds(spot)]
+        starred = set(position.playable())
+        return drawn == list(range(position.variant.layout.size)) and not any(
+            {left.spot, right.spot} <= starred and right.column - left.column == CARD_WIDTH
+            for row in rows
+            for left, right in pairwise(row)
+        )
+
+
+def as_read(position: "Position") -> str:
+    """Enough of a typed board for its typist to see whether it was read in the right order."""
+    from_left = sorted(
+        position.open_spots(), key=lambda spot: position.variant.layout.spots[spot].x
+    )
+    open_cards = spell(position.deal.tableau[spot] for spot in from_left)
+    waste = "none" if position.waste == NO_CARD else CARD_NAMES[position.waste]
+    return (
+        f"Read as: open cards {open_cards or 'none'}; waste {waste}; "
+        f"next stock card {spell(position.stock[:1]) or 'none'}."
+    )

@@ -1,0 +1,103 @@
+"""What `tripeaks games` says of a game."""
+
+import json
+from typing import Any, NamedTuple
+
+from tripeaks_cli.game.cards import CARD_NAMES
+from tripeaks_cli.game.gamefile import definition_of
+from tripeaks_cli.game.layout import Layout, count_tableaux
+from tripeaks_cli.game.scoring import Scoring
+from tripeaks_cli.game.variant import Variant
+from tripeaks_cli.render.text import INDENT, draw_grid, grid_of
+from tripeaks_cli.solver.engine import is_swept
+from tripeaks_cli.wording import counted
+
+_SOLVERS = {
+    "sweep": "sweep, which proves every answer",
+    "search": "search, which may leave a deal undecided (see --effort)",
+}
+
+
+class Summary(NamedTuple):
+    """A row of the list of games."""
+
+    game: str
+    spots: int
+    stock_size: int
+    decks: int
+    tableaux: int
+    solver: str
+
+    @classmethod
+    def of(cls, variant: Variant) -> "Summary":
+        layout, solver = variant.layout, "sweep" if is_swept(variant) else "search"
+        decks, tableaux = variant.deck.decks, count_tableaux(layout)
+        return cls(variant.name, layout.size, variant.stock_size, decks, tableaux, solver)
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict()
+
+
+def listing(summaries: list[Summary]) -> list[str]:
+    row = "{:<14}{:>5}{:>7}{:>7}{:>16}  {}".format
+    return [
+        row("Game", "Spots", "Stock", "Decks", "Tableaux", "Solver"),
+        *(
+            row(s.game, s.spots, s.stock_size, s.decks, f"{s.tableaux:,}", s.solver)
+            for s in summaries
+        ),
+    ]
+
+
+def overview(variant: Variant) -> list[str]:
+    summary, (decks, wilds, first_waste) = Summary.of(variant), variant.deck
+    facts = {
+        "Spots": summary.spots,
+        "Pack": counted(decks, "deck") + f" and {counted(wilds, 'wild')}" * bool(wilds),
+        "First waste": CARD_NAMES[first_waste] if isinstance(first_waste, int) else first_waste,
+        "Stock": variant.stock_size,
+        "Scoring": _points(variant.scoring),
+        "Tableaux": f"{summary.tableaux:,}",
+        "Solver": _SOLVERS[summary.solver],
+    }
+    rows = [f"{INDENT}{label:<13}{value}" for label, value in facts.items()]
+    return [str(variant), "", *_numbered(variant.layout), "", *rows]
+
+
+def _numbered(layout: Layout) -> list[str]:
+    """The picture with spot numbers, or a line for each spot if the layout has none."""
+    frames = [
+        "{}" if layout.wild >> spot & 1 else "[]" if layout.face_up >> spot & 1 else "()"
+        for spot in range(layout.size)
+    ]
+    cells = {spot: f"{frame[0]}{spot:>2}{frame[1]}" for spot, frame in enumerate(frames)}
+    if grid := grid_of(layout):
+        lines = draw_grid(grid, cells)
+    else:
+        lines = [
+            f"{INDENT}{cells[index]} at x {spot.x:g}, y {spot.y:g}"
+            + f", covered by {', '.join(map(str, spot.covered_by))}" * bool(spot.covered_by)
+            for index, spot in enumerate(layout.spots)
+        ]
+    legend = {"[]": "[..] face up", "()": "(..) face down until open", "{}": "{..} always a wild"}
+    return [*lines, "", INDENT + "   ".join(legend[f] for f in legend if f in frames)]
+
+
+def _points(scoring: Scoring) -> str:
+    chain = ", ".join(str(scoring.for_take(earlier)) for earlier in range(3))
+    parts = [f"{chain}, ... along a chain"]
+    if scoring.peaks:
+        parts.append(f"{', '.join(map(str, scoring.peaks))} for peaks")
+    if scoring.clear:
+        parts.append(f"{scoring.clear} for clearing")
+    if scoring.stock_left:
+        parts.append(f"{scoring.stock_left} a stock card saved")
+    return "; ".join(parts)
+
+
+def game_file_text(variant: Variant) -> str:
+    """JSON with a line for each key and each spot, so that it can be edited."""
+    definition = definition_of(variant)
+    spots = ",\n".join(f"    {json.dumps(spot)}" for spot in definition.pop("spots"))
+    keys = "".join(f'  "{key}": {json.dumps(value)},\n' for key, value in definition.items())
+    return f'{{\n{keys}  "spots": [\n{spots}\n  ]\n}}'

@@ -1,0 +1,274 @@
+"""Cards, layouts and positions as lines of text."""
+
+import math
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import lru_cache
+from itertools import pairwise
+from statistics import median_low
+from typing import Any, NamedTuple, TextIO
+
+import click
+
+from tripeaks_cli.game.cards import CARD_NAMES, DRAW, NO_CARD, SUITS, Card, Move
+from tripeaks_cli.game.layout import Bitboard, Layout, spots_in
+from tripeaks_cli.game.position import Position
+
+# --- Cards. Every mark is a character, and colour only repeats it
+
+
+_SYMBOLS = str.maketrans(SUITS, "♣♦♥♠")
+# Marks set both colours, so that they show on light and dark backgrounds alike.
+GOLD: dict[str, Any] = {"fg": 16, "bg": 220, "bold": True}
+BLUE: dict[str, Any] = {"fg": 231, "bg": 26, "bold": True}
+DIM: dict[str, Any] = {"dim": True}
+
+
+@dataclass(frozen=True)
+class Style:
+    colour: bool = False
+    symbols: bool = False
+
+    @classmethod
+    def of(cls, stream: TextIO) -> "Style":
+        if not stream.isatty():
+            return cls()
+        plain = bool(os.environ.get("NO_COLOR")) or os.environ.get("TERM") == "dumb"
+        # Python calls the C locale UTF-8, but whoever set it may have no more than ASCII.
+        locale = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_CTYPE", "LANG"))), "")
+        unicode = "utf" in (stream.encoding or "").lower() and locale not in ("C", "POSIX")
+        return cls(not plain, unicode)
+
+    def paint(self, text: str, **look: Any) -> str:
+        return click.style(text, **look) if self.colour and look else text
+
+    def name(self, card: Card) -> str:
+        return CARD_NAMES[card].translate(_SYMBOLS) if self.symbols else CARD_NAMES[card]
+
+    def face(self, card: Card, frame: Sequence[str] = "[]", **look: Any) -> str:
+        if card == NO_CARD:
+            return f"{frame[0]}  {frame[1]}"
+        if not look and CARD_NAMES[card][1] in "DH":
+            look = {"fg": "red"}
+        return self.paint(frame[0] + self.name(card) + frame[1], **look)
+
+
+# --- Fitting a layout's free coordinates to rows and columns
+
+
+WIDTH = 79  # a line that fills the last column would wrap on some terminals
+MARGIN = 2
+CARD_WIDTH = 4  # [7H]
+ROOMY_PITCH = 6  # from a card to its neighbour, where there is room
+_MAX_ROWS = 20
+
+
+class Cell(NamedTuple):
+    spot: int
+    column: int
+
+
+Grid = tuple[tuple[Cell, ...], ...]  # rows from the top, each from the left
+
+
+@lru_cache(maxsize=64)
+def grid_of(layout: Layout, least_pitch: int = CARD_WIDTH) -> Grid | None:
+    """A cell for each spot, none overlapping. None if the layout is too wide or tall for that."""
+    rows = [row for band in _bands(layout) for row in _unstacked(layout, band)]
+    room = WIDTH - MARGIN - CARD_WIDTH
+    if len(rows) > _MAX_ROWS or (max(map(len, rows)) - 1) * least_pitch > room:
+        return None
+    xs = [[layout.spots[spot].x for spot in row] for row in rows]
+    left, scale = min(map(min, xs)), _scale(xs, room)
+    grid = []
+    for row, row_xs in zip(rows, xs, strict=True):
+        # Rounded first, so that 5.999999 columns are 6.
+        columns = _spread([int(round((x - left) * scale, 3)) for x in row_xs], least_pitch, room)
+        grid.append(tuple(Cell(s, MARGIN + c) for s, c in zip(row, columns, strict=True)))
+    return tuple(grid)
+
+
+def neighbour_distance(layout: Layout) -> float:
+    """How far a card usually lies from the nearest other. It stands in for the unit of x and y."""
+    points = {(spot.x, spot.y) for spot in layout.spots}
+    if len(points) == 1:
+        return 1
+    return median_low(min(math.dist(p, q) for q in points if q != p) for p in points)
+
+
+def row_distance(layout: Layout) -> float:
+    """How far a card usually lies above or below those that cover it."""
+    spots = layout.spots
+    steps = [abs(spots[other].y - spot.y) for spot in spots for other in spot.covered_by]
+    return median_low([step for step in steps if step] or [neighbour_distance(layout)])
+
+
+def _bands(layout: Layout) -> list[list[int]]:
+    """The spots in groups of about the same y, as the cards of a fan are not quite level."""
+    tolerance = min(row_distance(layout), neighbour_distance(layout)) / 3
+    return _groups({index: spot.y for index, spot in enumerate(layout.spots)}, tolerance)
+
+
+def _unstacked(layout: Layout, band: list[int]) -> list[list[int]]:
+    """A band as rows. Cards that lie in one place are spread upwards, the most buried furthest."""
+    stacks = _groups({spot: layout.spots[spot].x for spot in band}, neighbour_distance(layout) / 8)
+    for stack in stacks:
+        stack.sort(key=lambda spot: (layout.buried_by[spot].bit_count(), -spot))
+    depths = reversed(range(max(map(len, stacks))))
+    return [[stack[depth] for stack in stacks if depth < len(stack)] for depth in depths]
+
+
+def _groups(values: dict[int, float], tolerance: float) -> list[list[int]]:
+    """The keys by rising value, with a new group wherever one is too far from its group's first."""
+    groups: list[list[int]] = []
+    for key in sorted(values, key=values.__getitem__):
+        if not groups or values[key] - values[groups[-1][0]] > tolerance:
+            groups.append([])
+        groups[-1].append(key)
+    return groups
+
+
+def _scale(xs: list[list[float]], room: int) -> float:
+    """Columns to a unit of x: the widest even spacing that fits, or else all the room there is."""
+    span = max(map(max, xs)) - min(map(min, xs))
+    gap = min((b - a for row in xs for a, b in pairwise(row)), default=span)
+    if span < 1e-9:
+        return 0
+    even = (pitch / max(gap, span / room) for pitch in range(ROOMY_PITCH, CARD_WIDTH - 1, -1))
+    return next((scale for scale in even if span * scale <= room), room / span)
+
+
+def _spread(columns: list[int], pitch: int, room: int) -> list[int]:
+    """Push neighbours apart to `pitch`, and back from the right edge."""
+    spread, free = [], 0
+    for index, column in enumerate(columns):
+        last_that_fits = room - pitch * (len(columns) - 1 - index)
+        spread.append(min(max(column, free), last_that_fits))
+        free = spread[-1] + pitch
+    return spread
+
+
+# --- The key that takes the card at each spot
+
+
+# One for each of 64 spots. The letters of commands are left out, in either case.
+CARD_KEYS = "1234567890aefgijkmpstvwxyzloAEFGJKLMPSTVWXYZ-=,./;!@$%&+:?_|{}IO"
+
+
+@lru_cache(maxsize=64)
+def keys_of(layout: Layout) -> str:
+    """By spot. Spots share a key only if each buries the next, so two open cards never do."""
+    runs: list[list[int]] = []
+
+    def place(spot: int) -> tuple[float, float]:
+        return layout.spots[spot].x, layout.spots[spot].y
+
+    depth = [0] * layout.size
+    for spot in layout.open_first:
+        depth[spot] = max((depth[s] + 1 for s in spots_in(layout.covered_by[spot])), default=0)
+    for spot in sorted(range(layout.size), key=lambda spot: (depth[spot], place(spot))):
+        above = [run for run in runs if layout.buried_by[spot] >> run[-1] & 1]
+        if above:
+            # For choice the key of the leftmost card right on it, where the hand already is.
+            min(above, key=lambda run: (-depth[run[-1]], place(run[-1]))).append(spot)
+        else:
+            runs.append([spot])
+    keys = {spot: key for key, run in zip(CARD_KEYS, runs, strict=False) for spot in run}
+    return "".join(keys[spot] for spot in range(layout.size))
+
+
+# --- Positions
+
+
+INDENT = " " * MARGIN
+_MOST_NEXT_CARDS = 17
+
+Faces = Mapping[int, str]  # for each spot that holds a card, CARD_WIDTH columns of text
+
+
+class KeyPlace(Enum):
+    """Where an open card's key is shown."""
+
+    BELOW = auto()
+    BESIDE = auto()
+    LISTED = auto()  # with no picture, in a list of the open cards
+
+
+def faces_of(
+    position: Position,
+    style: Style,
+    *,
+    all_face_up: bool = False,
+    remembered: Bitboard = 0,
+    hint: Move | None = None,
+) -> Faces:
+    playable = position.playable()
+    known = remembered | position.variant.layout.wild
+
+    def face(spot: int) -> str:
+        card = position.deal.tableau[spot]
+        if spot == hint:
+            return style.face(card, "><", **BLUE)
+        if spot in playable:
+            return style.face(card, "**", **GOLD)
+        if all_face_up or position.is_face_up(spot):
+            return style.face(card)
+        return style.face(card, "()", **DIM) if known >> spot & 1 else "[##]"
+
+    return {spot: face(spot) for spot in spots_in(position.tableau)}
+
+
+def draw_grid(grid: Grid, texts: Mapping[int, str], width: int = CARD_WIDTH) -> list[str]:
+    """A line for each row. Each text fills `width` columns, and ends where its card does."""
+    lines = []
+    for row in grid:
+        line, filled = "", 0
+        for spot, column in row:
+            if spot in texts:
+                line += " " * (column + CARD_WIDTH - width - filled) + texts[spot]
+                filled = column + CARD_WIDTH
+        lines.append(line)
+    return lines
+
+
+def draw_tableau(position: Position, faces: Faces) -> list[str]:
+    """The picture, or the open cards if the layout has none."""
+    if grid := grid_of(position.variant.layout):
+        return draw_grid(grid, faces)
+    return _listed([faces[spot] for spot in position.open_spots()], CARD_WIDTH + 1)
+
+
+def draw_with_keys(position: Position, faces: Faces, place: KeyPlace) -> list[str]:
+    layout = position.variant.layout
+    keys = {spot: keys_of(layout)[spot] for spot in position.open_spots()}
+    if place is KeyPlace.BELOW and (grid := grid_of(layout)):
+        labels = draw_grid(grid, {spot: f" {key}  " for spot, key in keys.items()})
+        rows = zip(draw_grid(grid, faces), labels, strict=True)
+        return [line.rstrip() for row in rows for line in row]
+    keyed = {spot: keys.get(spot, " ") + face for spot, face in faces.items()}
+    if place is KeyPlace.BESIDE and (grid := grid_of(layout, ROOMY_PITCH)):
+        return draw_grid(grid, keyed, CARD_WIDTH + 1)
+    return _listed([keyed[spot] for spot in keys], CARD_WIDTH + 3, gap="  ")
+
+
+def _listed(cards: list[str], pitch: int, gap: str = " ") -> list[str]:
+    label = f"{INDENT}Open  "
+    to_a_line = (WIDTH - len(label)) // pitch
+    return [
+        (" " * len(label) if first else label) + gap.join(cards[first : first + to_a_line])
+        for first in range(0, len(cards), to_a_line)
+    ]
+
+
+def draw_piles(
+    position: Position, style: Style, *, remembered: bytes = b"", hint: Move | None = None
+) -> list[str]:
+    """The stock on the left and the waste on the right, and below them any stock already seen."""
+    stock = position.stock
+    known = "".join(style.face(card, "()", **DIM) for card in remembered[:_MOST_NEXT_CARDS])
+    top = style.paint(">##<", **BLUE) if hint == DRAW else "[##]" if stock else "[  ]"
+    left, right = f"Stock {top} {len(stock):<2}", f"Waste {style.face(position.waste)}"
+    line = f"{INDENT}{left}{' ' * 6}{right}"
+    return [line, f"{INDENT}Next  {known}"] if known else [line]

@@ -1,1 +1,0 @@
-"""Boards as rows: the columns, the batches that carry them, and their text."""

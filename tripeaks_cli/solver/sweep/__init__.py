@@ -1,1 +1,0 @@
-"""Proofs by one pass over every tableau of a layout."""

@@ -1,0 +1,325 @@
+"""One Parquet file of a catalogue: as we write it, and as other tools save it again."""
+
+import json
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.files import PathLike, check_size, open_ordinary, published
+from tripeaks_cli.game.variant import Variant
+from tripeaks_cli.store.batch import Batch, Fault, Origin
+from tripeaks_cli.store.columns import (
+    COLUMNS,
+    CONSTANTS,
+    MAX_STORED_NUMBER,
+    NULL,
+    Columns,
+    json_word,
+)
+from tripeaks_cli.store.metadata import METADATA_KEY, Metadata
+from tripeaks_cli.store.parquet_limits import MAX_DEFINITION, BoundedReader
+from tripeaks_cli.store.spelling import parse_deals
+from tripeaks_cli.wording import printable
+
+# --- Writing
+
+
+_ROW_GROUP = 32_768  # small enough that memory reaches its plateau early in a run
+ARROW_TYPES = {int: pa.int64(), bool: pa.bool_(), float: pa.float64(), str: pa.string()}
+_UNIQUE = ("number", "deal", "solution")
+_LONG = ("deal", "solution", "definition")
+
+
+def check_storable(largest_number: int) -> None:
+    if largest_number > MAX_STORED_NUMBER:
+        raise TripeaksError(
+            f"number {largest_number} is too large for a catalogue, whose numbers are 64-bit "
+            f"(up to {MAX_STORED_NUMBER}): export to jsonl instead"
+        )
+
+
+def _arrow_type(name: str) -> pa.DataType:
+    kind = ARROW_TYPES[COLUMNS[name].kind]
+    # In memory too, the long text that every row has is held once.
+    return pa.dictionary(pa.int32(), kind) if name == "definition" else kind
+
+
+def to_table(batch: Batch, names: Sequence[str]) -> pa.Table:
+    check_storable(batch.columns["number"].max(initial=0))
+
+    def array(name: str) -> pa.Array:
+        kind = _arrow_type(name)
+        if name == "definition":
+            rows = np.zeros(len(batch), np.int32)
+            return pa.DictionaryArray.from_arrays(rows, [batch.origin.constants[name]])
+        if name in CONSTANTS:
+            return pa.repeat(pa.scalar(batch.origin.constants[name], kind), len(batch))
+        if name == "deal":
+            return pa.array(batch.values(name), kind)
+        column = batch.columns[name]
+        nulls = column == NULL if column.dtype.kind == "i" else None
+        return pa.array(column, mask=nulls).cast(kind)
+
+    return pa.table({name: array(name) for name in names})
+
+
+class CatalogueWriter:
+    """Collects tables into row groups. Set `metadata` at any time before the file is closed."""
+
+    def __init__(self, stream: BinaryIO, names: Sequence[str]) -> None:
+        self.metadata = Metadata()
+        self.rows = 0
+        self._waiting: list[pa.Table] = []
+        self._parquet = pq.ParquetWriter(
+            stream,
+            pa.schema([(name, _arrow_type(name)) for name in names]),
+            compression="zstd",
+            use_dictionary=[name for name in names if name not in _UNIQUE],
+            write_statistics=[name for name in names if name not in _LONG],
+            dictionary_pagesize_limit=2 * MAX_DEFINITION,
+            write_page_checksum=True,
+            # With an embedded Arrow schema, pyarrow would not show metadata added at the end.
+            store_schema=False,
+        )
+
+    def write(self, table: pa.Table) -> None:
+        self.rows += len(table)
+        self._waiting.append(table)
+        if sum(map(len, self._waiting)) >= _ROW_GROUP:
+            self._flush()
+
+    def _flush(self) -> None:
+        if any(map(len, self._waiting)):
+            self._parquet.write_table(pa.concat_tables(self._waiting))
+        self._waiting = []
+
+    def finish(self) -> None:
+        self._flush()
+        self._parquet.add_key_value_metadata({METADATA_KEY: self.metadata.encode()})
+        self._parquet.close()
+
+    def abandon(self) -> None:
+        # Left open, pyarrow would write its footer to a closed stream when collected.
+        with suppress(OSError, pa.ArrowException):
+            self._parquet.close()
+        self._parquet.is_open = False
+
+
+@contextmanager
+def catalogue_file(
+    path: PathLike, names: Sequence[str], *, force: bool
+) -> Iterator[CatalogueWriter]:
+    """A writer whose file appears at `path` only if the block succeeds."""
+    with published(path, force=force) as stream:
+        writer = CatalogueWriter(stream, names)
+        try:
+            yield writer
+            writer.finish()
+        except BaseException:
+            writer.abandon()
+            raise
+
+
+# --- Columns that pandas saved as an index
+#
+# Evenly spaced whole numbers, such as those of `set_index("number")`, go into the metadata alone.
+
+
+PANDAS_KEY = b"pandas"
+
+
+def range_columns(
+    encoded: bytes | None, wanted: Collection[str], rows: int, name: str
+) -> dict[str, range]:
+    """The values of each column in `wanted` that the metadata holds as a range."""
+    if encoded is None or not wanted:
+        return {}
+    check_size(encoded, f"the pandas metadata of {name}")
+    try:
+        found = {
+            index["name"]: range(index["start"], index["stop"], index["step"])
+            for index in json.loads(encoded).get("index_columns", ())
+            if isinstance(index, dict) and index.get("name") in wanted
+        }
+        fits = all(
+            len(values) == rows and all(abs(n) <= MAX_STORED_NUMBER for n in _ends(values))
+            for values in found.values()
+        )
+    except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError):
+        raise TripeaksError(f"the pandas metadata of {name} is damaged") from None
+    if not fits:
+        raise TripeaksError(
+            f"{name} keeps {min(found)} as a pandas index that does not fit its {rows:,} rows: "
+            "save it again from pandas, after reset_index()"
+        )
+    return found
+
+
+def _ends(values: range) -> list[int]:
+    return [*values[:1], *values[-1:]]
+
+
+# --- Reading
+
+
+_DAMAGE = (OSError, ValueError, pa.ArrowException)
+
+
+class CatalogueFile:
+    def __init__(self, path: Path, name: str = "") -> None:
+        self.path, self.name = path, name or printable(path)
+        with self._opened() as reader:
+            self.rows: int = reader.parquet.metadata.num_rows
+            stored = reader.parquet.metadata.metadata or {}
+            schema = reader.parquet.schema_arrow
+        self.metadata = Metadata.decode(stored.get(METADATA_KEY), self.name)
+        present = schema.names
+        absent = [n for n, column in COLUMNS.items() if column.kind is int and n not in present]
+        self._ranges = range_columns(stored.get(PANDAS_KEY), absent, self.rows, self.name)
+        self.numbered_by_index = "number" in self._ranges
+        self.names = [name for name in COLUMNS if name in present or name in self._ranges]
+        if "deal" not in self.names:
+            raise TripeaksError(
+                f"{self.name} is a Parquet file but no catalogue: it has no deal column"
+            )
+        if doubled := [name for name in self.names if present.count(name) > 1]:
+            raise TripeaksError(f"{self.name} has more than one {doubled[0]} column")
+        for column in schema:
+            if column.name in self.names and not _is_flat(column.type):
+                raise TripeaksError(
+                    f"{self.name}: cannot read column {column.name}: it must hold one value a row"
+                )
+
+    @contextmanager
+    def _opened(self) -> Iterator[BoundedReader]:
+        with open_ordinary(self.path) as stream:
+            try:
+                reader = BoundedReader(stream, self.name)
+                reader.parquet.schema_arrow.names  # noqa: B018 (damage shows on first use)
+            except _DAMAGE:
+                raise TripeaksError(
+                    f"{self.name} is truncated or damaged: its Parquet footer cannot be read"
+                ) from None
+            yield reader
+
+    def constants(self) -> dict[str, Any]:
+        """Game, rules and numbering, as far as the first row or else the metadata gives them."""
+        names = [name for name in CONSTANTS if name in self.names]
+        with self._opened() as reader:
+            groups = range(reader.parquet.num_row_groups)
+            try:
+                first = next(row for group in groups for row in reader.chunks(group, names, 1))
+            except (*_DAMAGE, StopIteration):
+                return self.metadata.constants
+        found = {name: self._typed(first.column(name), name)[0].as_py() for name in names}
+        return self.metadata.constants | {n: v for n, v in found.items() if v is not None}
+
+    def chunks(
+        self,
+        origin: Origin,
+        constants: dict[str, Any],
+        rows_before: int,
+        names: Sequence[str] | None = None,
+    ) -> Iterator[Batch]:
+        """The rows in order. Those that cannot be read are named in `unreadable`."""
+        names, row = names or self.names, 0
+        # A row count comes only with a column, and every catalogue has this one.
+        in_pages = [name for name in names if name not in self._ranges] or ["deal"]
+        with self._opened() as reader:
+            for group in range(reader.parquet.num_row_groups):
+                end = row + reader.parquet.metadata.row_group(group).num_rows
+                try:
+                    for records in reader.chunks(group, in_pages):
+                        for name, values in self._ranges.items():
+                            index = pa.array(values[row : row + len(records)], pa.int64())
+                            records = records.append_column(name, index)
+                        yield self._to_batch(
+                            records.select(names), origin, constants, rows_before + row
+                        )
+                        row += len(records)
+                except _DAMAGE as error:
+                    why = printable(str(error).strip().partition("\n")[0])
+                    problem = f"a page is damaged in rows {row + 1}-{end} of {self.name} ({why})"
+                    yield Batch(origin, {"number": np.empty(0, np.int64)}, [Fault(None, problem)])
+                row = end
+
+    def _typed(self, column: pa.Array, name: str) -> pa.Array:
+        try:
+            if pa.types.is_dictionary(column.type):
+                column = column.dictionary_decode()
+            if pa.types.is_floating(column.type):
+                column = pc.if_else(pc.is_nan(column), None, column)
+            return column.cast(ARROW_TYPES[COLUMNS[name].kind])
+        except pa.ArrowException as error:
+            raise TripeaksError(
+                f"{self.name}: cannot read column {name}: {printable(error, 200)}"
+            ) from None
+
+    def _differs(self, column: pa.Array, name: str, expected: object) -> pa.Array:
+        if pa.types.is_dictionary(column.type):
+            by_entry = self._differs(column.dictionary, name, expected)
+            return by_entry.take(column.indices).fill_null(False)
+        column = self._typed(column, name)
+        return pc.not_equal(column, pa.scalar(expected, column.type)).fill_null(False)
+
+    def _to_batch(
+        self, records: pa.RecordBatch, origin: Origin, constants: dict[str, Any], rows_before: int
+    ) -> Batch:
+        counted = np.arange(rows_before + 1, rows_before + len(records) + 1)
+        columns: Columns = {"number": counted}
+        problems: dict[int, str] = {}
+
+        def reject(rows: Any, problem: str) -> None:
+            for row in np.flatnonzero(np.asarray(rows)).tolist():
+                problems.setdefault(row, problem)
+
+        for name in records.column_names:
+            if name in CONSTANTS:
+                column, expected = records.column(name), constants.get(name)
+                reject(column.is_null(nan_is_null=True), f"{name} is missing")
+                shown = printable(json_word(expected), 40)
+                reject(
+                    self._differs(column, name, expected),
+                    f"{name} is not {shown}, as in the first row",
+                )
+                continue
+            column, described = self._typed(records.column(name), name), COLUMNS[name]
+            if column.null_count and not origin.may_be_null(name):
+                reject(column.is_null(), f"{name} is missing")
+            if name == "deal":
+                lines = column.to_numpy(zero_copy_only=False).tolist()
+                columns[name], valid = parse_deals(origin.variant, lines)
+                reject(~valid, f"the deal is not {_sound_deal(origin.variant)}")
+            elif described.kind in (int, bool):
+                column = column.cast(pa.int64())
+                reject(pc.less(column, 0).fill_null(False), f"{name} is negative")
+                columns[name] = column.fill_null(NULL).to_numpy()
+            else:
+                columns[name] = column.to_numpy(zero_copy_only=False)
+
+        batch = Batch(origin, columns)
+        if problems:
+            batch = batch.rows(np.delete(np.arange(len(records)), list(problems)))
+            for row, problem in sorted(problems.items()):
+                number = int(columns["number"][row])
+                known = number >= 0
+                place = "" if known else f"row {counted[row]}: "
+                batch.unreadable.append(Fault(number if known else None, place + problem))
+        return batch
+
+
+def _sound_deal(variant: Variant) -> str:
+    if max(variant.cards.values()) == 1 and not variant.deck.named_waste:
+        return f"a line of {variant.line_length} different cards"
+    return f"a line of {variant.line_length} cards that {variant.title} can deal"
+
+
+def _is_flat(kind: pa.DataType) -> bool:
+    return not pa.types.is_nested(getattr(kind, "storage_type", kind))

@@ -1,0 +1,60 @@
+"""How messages put things: counts, chances, times, and text from a file made safe to show."""
+
+import shlex
+import sys
+import unicodedata
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    pass
+
+
+_IN_WORDS = "\N{SOFT HYPHEN}\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
+
+
+def is_printable(text: str) -> bool:
+    """As `str.isprintable`, but with the no-break spaces and joiners that ordinary names hold."""
+    return text.isprintable() or all(
+        c.isprintable() or c in _IN_WORDS or unicodedata.category(c) == "Zs" for c in text
+    )
+
+
+def printable(value: object, limit: int = 500) -> str:
+    """`value` as one line, cut at `limit`, with control characters spelt out as in `\\x1b`."""
+    text = str(value)
+    if len(text) > limit:
+        text = f"{text[:limit]}..."
+    return "".join(c if is_printable(c) else c.encode("unicode_escape").decode() for c in text)
+
+
+def command_line(words: Iterable[str]) -> str:
+    """Quoted for this system's shell."""
+    if sys.platform == "win32":
+        from subprocess import list2cmdline
+
+        return list2cmdline(words)
+    return shlex.join(words)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def percent(chance: float) -> str:
+    """Rounding never makes a certainty."""
+    if 0 < chance < 0.001:
+        return "<0.1%"
+    return ">99.9%" if 0.999 < chance < 1 else f"{chance:.1%}"
+
+
+def duration(seconds: float) -> str:
+    for noun, length in (("year", 31_557_600), ("day", 86_400), ("hour", 3600), ("minute", 60)):
+        if seconds >= 2 * length:
+            return counted(round(seconds / length), noun)
+    return counted(round(seconds), "second")
+
+
+def listed(items: list[str], most: int = 8) -> str:
+    items = items if len(items) <= most else [*items[: most - 1], "more"]
+    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
