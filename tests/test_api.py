@@ -11,8 +11,8 @@ import tripeaks_cli
 from tripeaks_cli import TripeaksError
 
 LAYERS = [
-    *("jit", "game", "solver", "players", "advice", "store", "typed", "formats", "boards"),
-    *("analysis", "levels", "jobs", "render", "play", "cli"),
+    *("jit", "game", "solver", "players", "store", "typed", "formats", "boards"),
+    *("analysis", "advice", "level_design", "jobs", "render", "play", "cli"),
 ]
 
 
@@ -21,6 +21,7 @@ def test_the_public_names():
     names += "solve_many stats verify"
     assert tripeaks_cli.__all__ == names.split()
     assert all(getattr(tripeaks_cli, name) for name in names.split())
+    assert not set(names.split()) & set(LAYERS), "a folder, once imported, would hide the function"
 
 
 def test_functions_give_what_the_commands_print(cli):

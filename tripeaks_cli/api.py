@@ -134,7 +134,7 @@ def load(
     source, workers = _open(boards, options)
     groups = generating.extra_names(extras)
     wanted = {name for origin in source.origins for name in generating.column_names(origin, groups)}
-    wanted.update(source.facts)
+    wanted.update(source.stored.facts)
     names = [name for name in COLUMNS if name in wanted]
     with workers.start() as runner:
         size = batch_size_for(runner, source, names)

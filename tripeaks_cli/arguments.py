@@ -8,7 +8,6 @@ import functools
 import inspect
 import operator
 import os
-import reprlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, ParamSpec, TypeVar, get_args
@@ -16,6 +15,7 @@ from typing import Any, ParamSpec, TypeVar, get_args
 import numpy as np
 
 from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.wording import quoted
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -37,14 +37,7 @@ class Kind:
         try:
             return self.convert(value)
         except (TypeError, ValueError):
-            raise TripeaksError(f"{name} must be {self.expected}, not {_shown(value)}") from None
-
-
-def _shown(value: object) -> str:
-    try:
-        return reprlib.repr(value)
-    except ValueError:
-        return "a number of that size"
+            raise TripeaksError(f"{name} must be {self.expected}, not {quoted(value)}") from None
 
 
 def _whole(value: Any) -> int:

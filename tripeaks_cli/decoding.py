@@ -4,6 +4,7 @@ import codecs
 import logging
 
 from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.wording import quoted
 
 # Code pages cannot be told apart by a word or two, so there is one guess, and a note of it.
 _USUAL_CODE_PAGE = "cp1252"
@@ -28,7 +29,7 @@ def check_encoding(encoding: str) -> None:
         b"    ".decode(encoding, "replace")
     except (LookupError, ValueError):
         raise TripeaksError(
-            f"unknown encoding {encoding!r}: give a name such as cp1251 or shift_jis"
+            f"unknown encoding {quoted(encoding)}: give a name such as cp1251 or shift_jis"
         ) from None
 
 

@@ -7,10 +7,11 @@ import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO, TypeGuard
+from typing import Any, BinaryIO, TypeVar, cast
 
-from tripeaks_cli.errors import TripeaksError, file_errors
+from tripeaks_cli.errors import TripeaksError, file_errors, located
 from tripeaks_cli.version import __version__
 from tripeaks_cli.wording import printable
 
@@ -18,6 +19,7 @@ from tripeaks_cli.wording import printable
 
 
 PathLike = str | os.PathLike[str]
+Typed = TypeVar("Typed")
 TEMPORARY_SUFFIX = ".tmp"
 
 
@@ -103,23 +105,45 @@ def check_size(content: bytes | str, name: object, limit: int = MAX_SMALL_FILE) 
         raise TripeaksError(f"{name} is too large: the limit is {limit / 1e6:g} MB")
 
 
-def versioned_object(encoded: bytes, name: object, newest: int) -> dict[str, Any]:
+def versioned_object(
+    content: bytes | str, name: object, newest: int, limit: int = MAX_SMALL_FILE
+) -> dict[str, Any]:
     """A JSON object of ours, if this release understands its `format_version`."""
-    check_size(encoded, name)
+    check_size(content, name, limit)
     try:
-        stored: dict[str, Any] = json.loads(encoded)
-        version = stored.get("format_version", 1)
-        too_new = version > newest
-    except (ValueError, AttributeError, TypeError, RecursionError):
-        raise TripeaksError(f"{name} is damaged") from None
-    if too_new:
+        stored = json.loads(content, parse_float=_whole_if_it_is)
+    except (ValueError, RecursionError) as error:
+        raise TripeaksError(f"{name} is damaged: {printable(error, 100)}") from None
+    with located(f"{name} is damaged"):
+        version = typed(stored, _Versioned).format_version
+    if version > newest:
         raise TripeaksError(
             f"{name} has format version {version}, which is newer than tripeaks {__version__} "
             f"reads (version {newest}): upgrade tripeaks"
         )
-    return stored
+    return cast(dict[str, Any], stored)
 
 
-def is_count(value: object) -> TypeGuard[int]:
-    """Whether a JSON value is a whole number, 0 or more. True and false are not."""
-    return type(value) is int and value >= 0
+@dataclass
+class _Versioned:
+    format_version: int = 1
+
+    def __post_init__(self) -> None:
+        if self.format_version < 1:
+            raise ValueError(f"format_version must be 1 or more, not {self.format_version}")
+
+
+def _whole_if_it_is(digits: str) -> float:
+    """Other tools write 3 as 3.0."""
+    return int(value) if (value := float(digits)).is_integer() and abs(value) < 2**53 else value
+
+
+def typed(value: object, kind: type[Typed]) -> Typed:
+    """Parsed JSON as a dataclass or a TypedDict. Keys that it does not have are passed over."""
+    import msgspec  # late, as many commands read no JSON
+
+    try:
+        return msgspec.convert(value, kind, str_keys=True)
+    except msgspec.ValidationError as error:
+        problem, _, key = str(error).replace("`", "").partition(" - at $.")
+        raise TripeaksError(printable(f"{key}: {problem}" if key else problem)) from None

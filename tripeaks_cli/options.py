@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 from tripeaks_cli.decoding import check_encoding
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import PathLike
+from tripeaks_cli.wording import quoted
 
 if TYPE_CHECKING:
     from tripeaks_cli.game.choice import GameChoice
+    from tripeaks_cli.game.gamefile import GameFile
     from tripeaks_cli.game.variant import Variant
 
 GRADES = ("easy", "medium", "hard", "expert")
@@ -41,7 +43,7 @@ def names_of(what: str, given: str | Iterable[str], known: Collection[str]) -> l
     """Names given one by one or with commas, checked, each once."""
     names = ",".join([given] if isinstance(given, str) else given).replace(",", " ").split()
     if unknown := [name for name in names if name not in known]:
-        raise TripeaksError(f"unknown {what} {unknown[0]!r}: choose from {', '.join(known)}")
+        raise TripeaksError(f"unknown {what} {quoted(unknown[0])}: choose from {', '.join(known)}")
     return list(dict.fromkeys(names))
 
 
@@ -49,7 +51,7 @@ def names_of(what: str, given: str | Iterable[str], known: Collection[str]) -> l
 class BoardOptions:
     """The flags that go with BOARDS. None means not given."""
 
-    game: "PathLike | Variant | None" = None
+    game: "PathLike | GameFile | Variant | None" = None
     wrap: bool | None = None
     queens_on_kings: bool | None = None
     numbering: str | None = None

@@ -1,5 +1,6 @@
 """How messages put things: counts, chances, times, and text from a file made safe to show."""
 
+import json
 import shlex
 import sys
 import unicodedata
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
     pass
 
 
+_LONGEST_VALUE = 60  # characters
 _IN_WORDS = "\N{SOFT HYPHEN}\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
 
 
@@ -26,6 +28,21 @@ def printable(value: object, limit: int = 500) -> str:
     if len(text) > limit:
         text = f"{text[:limit]}..."
     return "".join(c if is_printable(c) else c.encode("unicode_escape").decode() for c in text)
+
+
+def quoted(value: object) -> str:
+    """A value of any type, as a message shows it: text in quotes, and the rest as JSON has it."""
+    if isinstance(value, str):
+        return f"'{printable(value, _LONGEST_VALUE)}'"
+    try:
+        return printable(json.dumps(value, ensure_ascii=False), _LONGEST_VALUE)
+    except (TypeError, ValueError, RecursionError):
+        return f"this {type(value).__name__}"
+
+
+def as_word(value: object) -> str:
+    """As `quoted`, for a name or a setting, whose text needs no quotes."""
+    return printable(value, _LONGEST_VALUE) if isinstance(value, str) else quoted(value)
 
 
 def command_line(words: Iterable[str]) -> str:

@@ -8,7 +8,7 @@ from support import GOLF, as_rows, each_game, each_rules, read_csv, switches
 
 import tripeaks_cli
 from tripeaks_cli.boards.dealing import pysolfc_deals
-from tripeaks_cli.boards.numbers import NumberSet
+from tripeaks_cli.boards.seen import NumberSet
 from tripeaks_cli.game.cards import spell
 from tripeaks_cli.solver.engine import solver_for
 from tripeaks_cli.solver.interface import Detail, Starts

@@ -10,8 +10,9 @@ import pytest
 
 import tripeaks_cli
 from tripeaks_cli import TripeaksError
-from tripeaks_cli.boards.numbered import numbered, without_numbers
+from tripeaks_cli.boards.numbers import NumberRuns
 from tripeaks_cli.boards.open import open_boards
+from tripeaks_cli.boards.source import NumberedSource
 from tripeaks_cli.options import BoardOptions
 from tripeaks_cli.play.game import Game
 from tripeaks_cli.play.resume import resume_command
@@ -66,12 +67,12 @@ def test_number_lists_agree_with_plain_lists(seed):
     runs, cuts = (
         [range(n, n + dice.randint(1, 12)) for n in dice.choices(range(1, 50), k=5)] for _ in "ab"
     )
-    left = without_numbers(numbered(runs, origin), cuts)
+    left = NumberedSource(NumberRuns(runs).without(NumberRuns(cuts)).runs, origin)
     expected = [n for run in runs for n in run if not any(n in cut for cut in cuts)]
     start, stop = sorted(dice.choices(range(30), k=2))
     assert numbers_of(left.batches(4, start, stop)) == expected[start:stop]
-    assert list(map(left.number_at, range(left.total))) == expected
-    assert list(map(left.index_of, expected)) == list(map(expected.index, expected))
+    assert list(map(left.numbers.at, range(left.total))) == expected
+    assert list(map(left.row_of, expected)) == list(map(expected.index, expected))
 
 
 def test_a_sample_of_a_vast_list_keeps_its_order(cli):

@@ -163,3 +163,13 @@ def test_the_completion_script(cli, refused, monkeypatch):
     for mistake in ("yes", "bash_complete"):
         monkeypatch.setenv("_TRIPEAKS_COMPLETE", mistake)
         assert "bash_source" in refused("")
+
+
+def test_help_lists_every_flag_with_the_rare_ones_last(cli):
+    for name, command in program.commands.items():
+        text = cli(f"{name} --help").out
+        assert all(param.opts[0] in text for param in command.params if "--" in param.opts[0])
+    text = cli("solve --help").out.partition("Options:")[2]
+    assert (
+        text.index("--json") < text.index("--game") < text.index("--raw") < text.index("--encoding")
+    )

@@ -43,7 +43,7 @@ def test_a_verdict_may_be_undecided(cli):
         ({"game": ["golf"]}, "game is a list, not text"),
         ({"number": {}}, "number is an object, not a whole number"),
         ({"scoring": True}, "scoring is true or false, not text"),
-        ({"deal": "\ud800 AS"}, "? is not a card"),
+        ({"deal": "\ud800 AS"}, "ud800 is not a card"),
         ({"deal": None, "tableau": [{}]}, '"tableau" must be a card or a list of cards'),
         ({"deal": None, "tableau": [], "stock": 10**9}, "a count up to 100"),
     ],

@@ -113,7 +113,7 @@ def test_twins_are_told_apart_by_their_spots():
 def test_a_rank_alone_names_the_only_open_card_that_has_it():
     opening = tripeaks_with("2C 2D 4C 5C 6C 7C 8C 9C TC JC", "AC")
     assert parse_move(opening, "10", ranks_alone=True) == 26
-    with pytest.raises(IllegalMoveError, match="write 2C or 2D"):
+    with pytest.raises(IllegalMoveError, match="write 2@18 or 2@19"):
         parse_move(opening, "2", ranks_alone=True)
 
 

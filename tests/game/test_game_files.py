@@ -52,7 +52,7 @@ def spots(*tables):
         ("rows = 3", "rows: give a list of strings"),
         (ROWS + "spots = []", "given twice"),
         ("", "layout is missing"),
-        (ROWS + "stok = 5", 'unknown key "stok": did you mean stock'),
+        (ROWS + "stok = 5", "unknown key 'stok': did you mean stock"),
         (ROWS + "stock = 49", "stock is 49, but the pack has only 48"),
         (ROWS + "decks = 3\nstock = 101", "stock must be a whole number from 0 to 100"),
         (ROWS + "stock = -1", "stock must be"),
@@ -66,13 +66,13 @@ def spots(*tables):
         (ROWS + "wrap = 1", "wrap must be true or false"),
         (ROWS + "queens_on_kings = false", "wrap = false"),
         (ROWS + 'name = "a\\u001b[2J"', "name must be one line"),
-        (ROWS + 'scoring = "vegas"', 'unknown scoring "vegas"'),
+        (ROWS + 'scoring = "vegas"', "unknown scoring 'vegas'"),
         (ROWS + "[scoring]\npeak = [1]", "scoring: unknown key .*did you mean peaks"),
         (ROWS + "[scoring]\nchain = [1]", "scoring: chain must be two numbers"),
         (ROWS + "[scoring]\nclear = -5", "scoring: clear must be"),
         (ROWS + "stock: 5", "not valid TOML.*line 2"),
         ('// mine\n{"rows": ["#"]}', "not valid JSON, which has no comments"),
-        ('{"rows": ["#"], "stock": 1, "stock": 2}', '"stock" is given twice'),
+        ('{"rows": ["#"], "stock": 1, "stock": 2}', "'stock' is given twice"),
         ('[ {"x": 0, "y": 0} ]', 'under "spots"'),
         (f"```toml\n{ROWS}```", "remove the lines of ```"),
         (ROWS + "stock=0x" + "f" * 4000, "400 digits at most"),
@@ -148,7 +148,7 @@ def test_games_keep_their_keys_and_deals(cli, game):
 def test_the_stored_sample_opens_whole():
     variant = choose_variant(SAMPLE)
     assert variant.scoring == Scoring((5, 10), (20, 40), 100, 7)
-    assert (variant.pack[:2], variant.stock_size, variant.queens_on_kings) == ((2, 3), 13, False)
+    assert (variant.deck[:2], variant.stock_size, variant.queens_on_kings) == ((2, 3), 13, False)
     assert variant.layout.spots[1] == (0, 0, (2, 3), False, True, (("id", "flame"),))
 
 

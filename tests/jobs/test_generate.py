@@ -103,7 +103,7 @@ def test_an_interrupted_file_leaves_nothing(monkeypatch):
     def interrupt(writer, table):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(writing.CatalogueWriter, "write", interrupt)
+    monkeypatch.setattr(writing.ParquetWriter, "write", interrupt)
     with pytest.raises(KeyboardInterrupt):
         tripeaks_cli.generate("1-100", "c.parquet")
     assert os.listdir() == []

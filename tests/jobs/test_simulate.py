@@ -88,7 +88,7 @@ def test_functions_mix_with_named_players():
         ("d", r"move 24 \('d'\): the stock is empty"),
         ("@0", r"move 1 \('@0'\): that card is not open"),
         ("undo", "not a move"),
-        (None, r"move 1 \(None\): return a card"),
+        (None, r"move 1 \(null\): return a card"),
     ],
 )
 def test_an_illegal_move_is_named_and_nothing_is_written(move, cause):

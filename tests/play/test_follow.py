@@ -69,7 +69,7 @@ def test_other_moves_replace_those_named(followed):
         ("made d d", "a card turns up before d"),
         ("made 8", "does not go on the 10"),
         ("made 2", "not open"),
-        ("made K", "write @4 for row 2, card 2 or @5 for row 2, card 3"),
+        ("made K", "write K@4 or K@5 (row 2, card 2; row 2, card 3)"),
         ("made @99", "no spot 99"),
         ("made", "which moves"),
     ],
@@ -93,7 +93,7 @@ def test_a_spot_must_hold_the_rank_named():
     variant = choose_variant("all-in-a-row")
     known = Observation(variant, variant.deal(bytes(range(52))))
     assert with_moves(known, ["K@51"]) == with_moves(known, ["@51"])
-    with pytest.raises(TripeaksError, match="not open"):
+    with pytest.raises(TripeaksError, match="holds K, not Q"):
         with_moves(known, ["Q@51"])
 
 

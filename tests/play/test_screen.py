@@ -11,6 +11,7 @@ from support import DATA, GOLF, TRIPEAKS, random_variant
 from tripeaks_cli.game.cards import CARD_NAMES
 from tripeaks_cli.game.choice import choose_variant
 from tripeaks_cli.game.gamefile import BUILT_IN, variant_of
+from tripeaks_cli.game.grid import CARD_WIDTH, grid_of
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.options import Numbering
 from tripeaks_cli.play.game import Board, Game
@@ -22,7 +23,7 @@ from tripeaks_cli.play.terminal import (
     key_place,
     screen,
 )
-from tripeaks_cli.render.text import CARD_KEYS, CARD_WIDTH, KeyPlace, Style, grid_of, keys_of
+from tripeaks_cli.render.text import CARD_KEYS, KeyPlace, Style, keys_of
 from tripeaks_cli.solver.shuffle import shuffles
 from tripeaks_cli.store.batch import Origin
 

@@ -40,7 +40,7 @@ def test_a_setting_younger_than_the_file(monkeypatch):
     monkeypatch.setitem(IMPLIED_SETTINGS, "jokers", 0)
     assert not changed_settings(recorded, recorded | {"jokers": 0})
     assert changed_settings(recorded, recorded | {"jokers": 2}) == "jokers 0, not 2"
-    assert changed_settings({}, {"game": "golf"}) == 'game null, not "golf"'
+    assert changed_settings({}, {"game": "golf"}) == "game null, not 'golf'"
 
 
 def with_a_new_setting(path):

@@ -125,9 +125,12 @@ def test_rates_of_another_player_version_are_unchecked(cli, pack):
     [
         (lambda pack: pack.update(format_version=2, levels=None), "upgrade tripeaks"),
         (lambda pack: pack.update(levels=[]), "no boards"),
-        (lambda pack: pack.update(levels=[1]), "each item of levels must be an object"),
-        (lambda pack: pack["levels"][1].pop("met"), "board 2: met is missing"),
-        (lambda pack: pack["levels"][1].update(win_rate=None), "must be a number, not null"),
+        (lambda pack: pack.update(levels=[1]), "levels[0]: Expected object"),
+        (lambda pack: pack["levels"][1].pop("met"), "board 2: Object missing required field met"),
+        (
+            lambda pack: pack["levels"][1].update(win_rate=None),
+            "win_rate: Expected float, got null",
+        ),
         (lambda pack: pack["levels"][1].update(win_rate=float("nan")), "not NaN"),
         (lambda pack: pack["levels"][1].update(game_index=-1), "game_index is -1"),
         (lambda pack: pack["levels"][1].update(plays=10**12), "plays must be"),

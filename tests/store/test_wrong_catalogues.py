@@ -84,9 +84,9 @@ def test_parts_of_another_game(cli, refused, resaved):
     if resaved:
         pd.read_parquet(f"d/{FIRST}").to_parquet(f"d/{FIRST}")
     before = contents("d")
-    assert 'game "golf", not "tripeaks"' in problems(cli, "d")[0]
+    assert "game 'golf', not 'tripeaks'" in problems(cli, "d")[0]
     for command in ("generate 1-100 -o d/", "generate 1-200 -o d/", "export d", "stats d"):
-        assert 'game "golf", not "tripeaks"' in refused(command)
+        assert "game 'golf', not 'tripeaks'" in refused(command)
     assert contents("d") == before
 
 

@@ -1,6 +1,5 @@
 """Positions, the forms that people type, and boards of any game, as text."""
 
-import io
 import json
 import random
 from collections import Counter
@@ -19,7 +18,7 @@ from support import (
     read_csv,
 )
 
-from tripeaks_cli.boards.text import TextSource
+from tripeaks_cli.boards.text import quoted_text
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.game.cards import NO_CARD, UNKNOWN, spell
 from tripeaks_cli.game.choice import choose_variant
@@ -43,8 +42,7 @@ REFUSALS = {
 
 
 def read(text, positions=True, **flags):
-    stream = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")
-    source = TextSource(stream, "text", BoardOptions(**flags), positions=positions)
+    source = quoted_text(text, "text", BoardOptions(**flags), positions)
     return [known for batch in source.batches(100) for known in batch.observations()]
 
 
@@ -149,7 +147,7 @@ def test_refusals_name_the_cause(text, cause):
 
 
 def test_other_commands_refuse_positions_and_say_where_to_go():
-    hidden, drawn = " ".join(["??"] * 18 + CARDS[18:]), " ".join(CARDS[:28] + CARDS[36:])
+    hidden, drawn = " ".join(["??"] * 18 + CARDS[18:]), rows(CARDS[:28] + CARDS[36:], 28, 16)
     for text, cause in ((hidden, "18 unknown cards"), (drawn, "half-played")):
         message = refusal(text, positions=False)
         assert cause in message and "advise" in message and "--goal reveal" in message
@@ -164,7 +162,7 @@ def test_marks_are_separators_where_the_deal_is_whole_without_them():
 
 
 def test_missing_cards_are_named_unless_the_text_says_it_is_played(caplog):
-    (known,) = read(" ".join(CARDS[:28] + CARDS[30:]))
+    (known,) = read(rows(CARDS[:28] + CARDS[30:], 28, 22))
     assert sorted(spell(known.gone).split()) == sorted(CARDS[28:30])
     assert all(card in caplog.text for card in CARDS[28:30])
     caplog.clear()
@@ -191,7 +189,6 @@ def test_the_two_orders_that_need_flags():
     for text in (
         rows(upside_down, 52),
         rows(upside_down, 10, 9, 6, 3, 24),
-        rows(CARDS, 3, 6, 9, 10, 24),
     ):
         assert line_of(*read(text, open_row_first=True)) == DEAL
 

@@ -86,7 +86,7 @@ def test_one_deal_in_many_spellings(cli, text):
         (f"# no-wrap=true\n{DEAL}", "write wrap=true or wrap=false"),
         (f"1,{DEAL}", "header"),
         (rows(CARDS, 1, 23, 3, 6, 9, 10), "before the tableau"),
-        (rows(CARDS, *[5] * 10, 2), "Golf's columns or one deal line folded"),
+        (rows(CARDS, *[5] * 10, 2), "piles of Golf, or one deal line folded"),
         (rows(CARDS, 10, 8, 7, 3, 1, 23), "on the wrong line"),
         (f"# game=golf\n{DEAL}\n# game=tripeaks\n{OTHER}\n", "line 4: game is tripeaks here"),
         (f"number,deal\n1.23457E+14,{DEAL}\n", "rounded"),
@@ -158,7 +158,7 @@ def test_any_text_gives_boards_or_our_own_error(cli):
         try:
             for batch in pack_or_text(
                 io.BytesIO(data), "text", BoardOptions(), positions=False
-            ).chunks():
+            ).as_stored():
                 assert all(sorted(deck) == list(range(52)) for deck in batch.columns["deal"])
             outcomes.add("boards")
         except TripeaksError:

@@ -138,7 +138,10 @@ def _rates_panel(panel: Axes, simulation: Simulation) -> None:
 
 
 def _left_panel(panel: Axes, simulation: Simulation) -> None:
-    totals, most = simulation.totals, max(variant.layout.size for variant in simulation.variants)
+    totals, most = (
+        simulation.totals,
+        max(variant.layout.size for variant in simulation.origins.variants),
+    )
     shares = totals.boards_by_left[:, : most + 1].cumsum(axis=1) / totals.boards
     lines = panel.plot(shares.T.astype(float), marker="o", markersize=3)
     on_average = ", on average over a board's plays" * (simulation.plays > 1)

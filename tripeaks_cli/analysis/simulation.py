@@ -9,10 +9,9 @@ import numpy as np
 
 from tripeaks_cli.analysis.intervals import difference_interval, win_interval
 from tripeaks_cli.game.cards import MAX_SPOTS
-from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.players.run import Outcomes
-from tripeaks_cli.store.batch import Origin
+from tripeaks_cli.store.batch import Origins
 from tripeaks_cli.wording import counted
 
 
@@ -63,15 +62,10 @@ class Standing(NamedTuple):
 @dataclass(frozen=True)
 class Simulation:
     names: list[str]
-    origins: list[Origin]
-    games_in_words: str
+    origins: Origins
     plays: int
     seed: int
     totals: Totals
-
-    @property
-    def variants(self) -> list[Variant]:
-        return list(dict.fromkeys(origin.variant for origin in self.origins))
 
     @property
     def games(self) -> int:
@@ -82,7 +76,7 @@ class Simulation:
         kinds = {origin.kind_of_board for origin in self.origins}
         boards = counted(self.totals.boards, kinds.pop() if len(kinds) == 1 else "mixed board")
         return (
-            f"{self.games_in_words}: {boards}, {counted(self.plays, 'play')} each, seed {self.seed}"
+            f"{self.origins.games}: {boards}, {counted(self.plays, 'play')} each, seed {self.seed}"
         )
 
     @property
@@ -125,7 +119,7 @@ class Simulation:
 
     def _rules_json(self) -> dict[str, Any]:
         """For mixed games, a rule that differs is null, and `mixed_games` lists them."""
-        games = [variant.to_json() for variant in self.variants]
+        games = [variant.to_json() for variant in self.origins.variants]
         return _shared(games) | ({"mixed_games": games} if games[1:] else {})
 
 

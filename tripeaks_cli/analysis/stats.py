@@ -1,14 +1,15 @@
 """The counts behind `stats` and `generate`, and the figures made from them."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
 from tripeaks_cli.analysis.intervals import percent_with_interval, wilson
-from tripeaks_cli.files import is_count
+from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.files import typed
 from tripeaks_cli.options import GRADES, Numbering
 from tripeaks_cli.store.batch import Batch, Origin
 from tripeaks_cli.store.columns import NULL, json_number
@@ -66,40 +67,41 @@ class Tally:
 
     @classmethod
     def from_json(cls, saved: dict[str, Any], draws: range) -> "Tally":
-        """The reverse of `vars`, after a trip through JSON. A ValueError says what cannot be."""
-        boards, first, last = (saved.get(name) for name in ("boards", "first", "last"))
-        if not is_count(boards):
-            raise ValueError("boards is not a count")
-        if boards and not (is_count(first) and is_count(last) and boards <= last - first + 1):
-            raise ValueError("first and last do not span its boards")
-        first_shuffles, stored = (
-            _by_draws(_counter(saved, name), draws) for name in ("first_shuffles", "stored")
-        )
-        grades = _counter(saved, "grades")
-        undecided = [saved.get(f"undecided_{which}", 0) for which in ("first_shuffles", "stored")]
+        """The reverse of `vars`, after a trip through JSON. Counts that cannot be are refused."""
+        values: list[Any] = [
+            Counter(value) if isinstance(value, dict) else value
+            for value in astuple(typed(saved, _SavedTally))
+        ]
+        tally = cls(*values)
+        tally._check(draws)
+        return tally if tally.boards else cls()
+
+    def _check(self, draws: range) -> None:
+        first, last = self.first, self.last
+        if self.boards and (first is None or last is None or self.boards > last - first + 1):
+            raise TripeaksError("first and last do not span its boards")
+        if not {*self.first_shuffles, *self.stored} <= set(draws):
+            raise TripeaksError(f"it counts draws that are not from 0 to {draws[-1]}")
+        counts = [*self.first_shuffles.values(), *self.grades.values(), first or 0]
         if (
-            not all(map(is_count, undecided))
-            or undecided != sorted(undecided)
-            or max(stored.total() + undecided[1], grades.total()) > boards
-            or not first_shuffles <= stored
+            min(counts) < 0
+            or not 0 <= self.undecided_first_shuffles <= self.undecided_stored
+            or max(self.stored.total() + self.undecided_stored, self.grades.total()) > self.boards
+            or not self.first_shuffles <= self.stored
         ):
-            raise ValueError("its counts do not add up")
-        if not boards:
-            return cls()
-        return cls(boards, first, last, first_shuffles, stored, grades, *undecided)
+            raise TripeaksError("its counts do not add up")
 
 
-def _counter(saved: dict[str, Any], name: str) -> Counter[str]:
-    counts = saved.get(name)
-    if not isinstance(counts, dict) or not all(map(is_count, counts.values())):
-        raise ValueError(f"{name} is not a table of counts")
-    return Counter(counts)
-
-
-def _by_draws(counts: Counter[str], draws: range) -> Counter[int]:
-    if not counts.keys() <= set(map(str, draws)):
-        raise ValueError(f"it counts draws that are not from 0 to {draws[-1]}")
-    return Counter({int(key): count for key, count in counts.items()})
+@dataclass
+class _SavedTally:
+    boards: int
+    first: int | None
+    last: int | None
+    first_shuffles: dict[int, int]
+    stored: dict[int, int]
+    grades: dict[str, int]
+    undecided_first_shuffles: int = 0  # these two came with format 2
+    undecided_stored: int = 0
 
 
 @dataclass(frozen=True)

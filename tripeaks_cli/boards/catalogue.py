@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tripeaks_cli.boards.dealing import shuffles_of
-from tripeaks_cli.boards.source import Source
+from tripeaks_cli.boards.stored import StoredSource
 from tripeaks_cli.errors import NoBoardsError, TripeaksError, file_errors
 from tripeaks_cli.options import BoardOptions, Numbering
 from tripeaks_cli.store.batch import Batch, Fault
@@ -28,45 +28,49 @@ if TYPE_CHECKING:
 _log = logging.getLogger(__name__)
 
 
-class CatalogueSource(Source):
+class CatalogueSource(StoredSource):
     total: int
 
     def __init__(self, path: Path, options: BoardOptions, name: str = "") -> None:
-        self.name = name or str(path)
-        is_folder = path.is_dir()
-        self.files = [
-            CatalogueFile(p, name) for p in (Folder(path).files() if is_folder else [path])
-        ]
-        self.total = sum(file.rows for file in self.files)
-        manifest = Folder(path).manifest() if is_folder else None
-        if not is_folder:
-            self.metadata = self.files[0].metadata
-        elif manifest:
-            self.metadata = manifest
-            if self.total < (manifest.boards or 0):
-                self.unfinished = (
-                    f"{path} is unfinished: it holds {self.total:,} of {manifest.boards:,} boards. "
-                    "Run the same generate command again to finish it"
-                )
+        self.name, folder = name or str(path), Folder(path) if path.is_dir() else None
+        paths, manifest = (folder.files(), folder.manifest()) if folder else ([path], None)
+        self._files = files = [CatalogueFile(each, name) for each in paths]
+        self.total = sum(file.rows for file in files)
+        if folder:
+            self.metadata = manifest or Metadata(selection=any(f.metadata.selection for f in files))
         else:
-            self.metadata = Metadata(selection=any(f.metadata.selection for f in self.files))
-        if not self.files and not self.unfinished:
-            raise TripeaksError(f"{path} holds no Parquet files (its subfolders are not read)")
-        if not self.total:
-            if self.unfinished:
-                raise TripeaksError(self.unfinished)
-            raise NoBoardsError(f"{self.name}: no boards found")
+            self.metadata = files[0].metadata
+        unfinished = _unfinished(path, self.total, manifest)
+        first = self._first_with_rows(unfinished)
+        self._constants = first.constants()
+        columns = [name for name in first.names if all(name in file.names for file in files)]
+        self._settle(options, self._constants, columns)
+        self._warn_of_numbers(first)
+        wrong, mislabelled = tuple(misfits(files, manifest)) if folder else (), ""
+        if changes := disagreements(self._constants, self.metadata.constants):
+            if folder:
+                wrong = wrong or (f"the rows of {first.name} contradict {MANIFEST} ({changes})",)
+            else:
+                mislabelled = f"the rows of {path} contradict its metadata ({changes})"
+        self.stored = self.stored._replace(
+            files=tuple(paths), unfinished=unfinished, misfits=wrong, mislabelled=mislabelled
+        )
 
-        first = next(file for file in self.files if file.rows)
-        for file in self.files:
+    def _first_with_rows(self, unfinished: str) -> CatalogueFile:
+        if unfinished and not self.total:
+            raise TripeaksError(unfinished)
+        if not self._files:
+            raise TripeaksError(f"{self.name} holds no Parquet files (its subfolders are not read)")
+        if not self.total:
+            raise NoBoardsError(f"{self.name}: no boards found")
+        first = next(file for file in self._files if file.rows)
+        for file in self._files:
             if required_columns(file.names) != required_columns(first.names):
                 raise TripeaksError(f"{file.name} has other columns than {first.name}")
-        self._constants = first.constants()
-        self.stored = tuple(
-            name for name in first.names if all(name in f.names for f in self.files)
-        )
-        self._settle_origin(options, self._constants)
-        if "number" not in self.stored and "redeals" in self.stored:
+        return first
+
+    def _warn_of_numbers(self, first: CatalogueFile) -> None:
+        if "number" not in self.stored.columns and "redeals" in self.stored.columns:
             _log.warning("%s has no number column, so its boards are counted from 1.", self.name)
         if self.origin.numbering is Numbering.IMPORTED and first.numbered_by_index:
             _log.warning(
@@ -74,18 +78,13 @@ class CatalogueSource(Source):
                 "tool has reordered its rows.",
                 self.name,
             )
-        if is_folder:
-            self.misfits = tuple(misfits(self.files, manifest))
-        if changes := disagreements(self._constants, self.metadata.constants):
-            if not is_folder:
-                self.mislabelled = f"the rows of {path} contradict its metadata ({changes})"
-            elif not self.misfits:
-                self.misfits = (f"the rows of {first.name} contradict {MANIFEST} ({changes})",)
 
-    def chunks(self) -> Iterator[Batch]:
+    def as_stored(self) -> Iterator[Batch]:
         rows_before = 0
-        for file in self.files:
-            for chunk in file.chunks(self.origin, self._constants, rows_before, self.stored):
+        for file in self._files:
+            for chunk in file.chunks(
+                self.origin, self._constants, rows_before, self.stored.columns
+            ):
                 yield self._checked_against_index(chunk, file) if file.numbered_by_index else chunk
             rows_before += file.rows
 
@@ -103,6 +102,15 @@ class CatalogueSource(Source):
             )
             chunk.unreadable.append(Fault(None, f"{problem} (board {number} is another deal)"))
         return chunk
+
+
+def _unfinished(path: Path, rows: int, manifest: Metadata | None) -> str:
+    if manifest is None or rows >= (manifest.boards or 0):
+        return ""
+    return (
+        f"{path} is unfinished: it holds {rows:,} of {manifest.boards:,} boards. "
+        "Run the same generate command again to finish it"
+    )
 
 
 _NAME = "the DataFrame"

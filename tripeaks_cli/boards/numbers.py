@@ -1,7 +1,9 @@
-"""Board numbers: as people write them, in runs, and as a set."""
+"""Board numbers: as people write them, and in runs."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from itertools import accumulate, chain
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,7 @@ from tripeaks_cli.store.columns import MAX_STORED_NUMBER
 
 LAST_NUMBER = {Numbering.NATIVE: 10**15 - 1, Numbering.PYSOLFC: 10**20 - 1}
 
+_MOST_NAMED = 5
 _NUMBER = r"(\d{1,3}(?:[,_]\d{3}){1,30}|\d{1,100})"
 _RANGE = re.compile(rf"\s*{_NUMBER}(?:\s*[-\N{{EN DASH}}]\s*{_NUMBER})?\s*", re.ASCII)
 _PYSOLFC_MARK = re.compile(r"(?:#\s*(?:ms)?|ms)(?=\d)", re.ASCII | re.IGNORECASE)
@@ -52,70 +55,57 @@ def check_numbers(first: int, last: int, numbering: Numbering) -> None:
         )
 
 
-def number_column(numbers: range) -> NDArray[Any]:
-    if numbers.stop > MAX_STORED_NUMBER:
-        return np.array(list(numbers), object)
-    return np.arange(numbers.start, numbers.stop, dtype=np.int64)
+class NumberRuns:
+    """Numbers in the order given, as runs of consecutive ones. A *row* is a place in that order."""
 
+    def __init__(self, ranges: Iterable[range]) -> None:
+        self.runs: list[range] = []
+        for run in filter(None, ranges):
+            if self.runs and self.runs[-1].stop == run.start:
+                run = range(self.runs.pop().start, run.stop)
+            self.runs.append(run)
+        # Not len(), which ends at 2**63.
+        *self._first_rows, self.count = accumulate((r.stop - r.start for r in self.runs), initial=0)
 
-_PAGE = 1024
-_FULL_PAGE = (1 << _PAGE) - 1
-
-
-class NumberSet:
-    """A bitmap in pages. Full pages share one object, so a gapless run costs next to nothing."""
-
-    def __init__(self) -> None:
-        self._pages: dict[int, int] = {}
-        self.count = 0
-
-    def add(self, numbers: NDArray[Any]) -> list[int]:
-        """Add numbers in any order, and return those that were already there."""
-        repeated: list[int] = []
-        if not len(numbers):
-            return repeated
-        # Cut into runs of consecutive numbers that stay on one page.
-        cuts = np.flatnonzero((np.diff(numbers) != 1) | (numbers[1:] % _PAGE == 0)) + 1
-        starts = np.concatenate([[0], cuts])
-        lengths = np.diff(starts, append=len(numbers))
-        for first, length in zip(numbers[starts].tolist(), lengths.tolist(), strict=True):
-            page, offset = divmod(first, _PAGE)
-            before, run = self._pages.get(page, 0), (1 << length) - 1 << offset
-            if before & run:
-                repeated += [first + i for i in range(length) if before >> offset + i & 1]
-            self._pages[page] = _FULL_PAGE if before | run == _FULL_PAGE else before | run
-        self.count += len(numbers) - len(repeated)
-        return repeated
+    def __str__(self) -> str:
+        named = [
+            f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in self.runs[:_MOST_NAMED]
+        ]
+        if self.as_range:
+            return f"board{'s' * (self.count > 1)} {named[0]}"
+        return f"the list {' '.join(named)}{' ...' * (len(self.runs) > _MOST_NAMED)}"
 
     @property
-    def first(self) -> int:
-        page = min(self._pages)
-        return page * _PAGE + _lowest(self._pages[page])
+    def as_range(self) -> range | None:
+        return self.runs[0] if len(self.runs) == 1 else None
 
-    @property
-    def last(self) -> int:
-        page = max(self._pages)
-        return page * _PAGE + self._pages[page].bit_length() - 1
+    def at(self, row: int) -> int:
+        index = bisect_right(self._first_rows, row) - 1
+        return self.runs[index].start + row - self._first_rows[index]
 
-    @property
-    def gapless(self) -> bool:
-        return self.last - self.first + 1 == self.count
+    def row_of(self, number: int) -> int | None:
+        runs = zip(self._first_rows, self.runs, strict=True)
+        return next((first + number - run.start for first, run in runs if number in run), None)
 
-    def gaps(self, first: int, last: int) -> Iterator[range]:
-        """The runs of numbers from `first` to `last` that are missing."""
-        expected = first
-        for page, bits in sorted(self._pages.items()):
-            while bits:
-                offset = _lowest(bits)
-                length = _lowest(~(bits >> offset))
-                bits ^= (1 << length) - 1 << offset
-                start = page * _PAGE + offset
-                if gap := range(expected, min(start, last + 1)):
-                    yield gap
-                expected = max(expected, start + length)
-        if gap := range(expected, last + 1):
-            yield gap
+    def column(self, start: int, stop: int) -> NDArray[Any]:
+        """The numbers of those rows."""
+        indices = range(
+            bisect_right(self._first_rows, start) - 1, bisect_left(self._first_rows, stop)
+        )
+        placed = ((self._first_rows[index], self.runs[index]) for index in indices)
+        runs = [run[max(0, start - first) : stop - first] for first, run in placed]
+        if any(run.stop > MAX_STORED_NUMBER for run in runs):
+            return np.array(list(chain(*runs)), object)
+        return np.concatenate([np.arange(run.start, run.stop, dtype=np.int64) for run in runs])
 
-
-def _lowest(bits: int) -> int:
-    return (bits & -bits).bit_length() - 1
+    def without(self, unwanted: "NumberRuns") -> "NumberRuns":
+        cuts = sorted(unwanted.runs, key=lambda cut: cut.start)
+        reaches = list(accumulate((cut.stop for cut in cuts), max))
+        left = []
+        for run in self.runs:
+            start, index = run.start, bisect_right(reaches, run.start)
+            while index < len(cuts) and cuts[index].start < run.stop:
+                left.append(range(start, cuts[index].start))
+                start, index = reaches[index], index + 1
+            left.append(range(start, run.stop))
+        return NumberRuns(left)

@@ -16,14 +16,14 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from tripeaks_cli.boards.numbered import Numbered, RangeSource, numbered, numbered_origin
-from tripeaks_cli.boards.numbers import parse_pysolfc_range, parse_range
-from tripeaks_cli.boards.source import JoinedSource, Source
+from tripeaks_cli.boards.numbers import NumberRuns, parse_pysolfc_range, parse_range
+from tripeaks_cli.boards.source import NumberedSource, Source, joined, numbered_origin
 from tripeaks_cli.errors import NoBoardsError, TripeaksError, file_errors, located
 from tripeaks_cli.files import PathLike
+from tripeaks_cli.game.choice import flag
 from tripeaks_cli.options import BoardOptions, Numbering
 from tripeaks_cli.store.batch import Origin
-from tripeaks_cli.wording import printable
+from tripeaks_cli.wording import printable, quoted
 
 _log = logging.getLogger(__name__)
 
@@ -52,7 +52,7 @@ def _matches(word: str) -> list[str]:
 
 
 @dataclass
-class Numbers:
+class GivenNumbers:
     """Numbers and ranges that were given side by side, to be batched together."""
 
     ranges: list[range]
@@ -60,7 +60,7 @@ class Numbers:
 
 
 @dataclass
-class Deals:
+class GivenText:
     lines: list[str]
     name: str = "the list"
 
@@ -70,7 +70,7 @@ def is_frame(boards: object) -> bool:
 
 
 def arguments_in(boards: Any) -> list[Any]:
-    """Each is `Numbers`, `Deals`, a DataFrame, a path or a word. These stand for themselves."""
+    """Each is `GivenNumbers`, `GivenText`, a DataFrame, a path or a word."""
     if isinstance(boards, bytes | bytearray) or getattr(boards, "ndim", 1) > 1 + is_frame(boards):
         raise TripeaksError("give boards as text, or as one column of numbers or of deals")
     if (
@@ -83,21 +83,21 @@ def arguments_in(boards: Any) -> list[Any]:
         items = list(boards)
         all_text = all(isinstance(item, str) for item in items)
         if all_text and not isinstance(boards, Words) and not all(map(_names_boards, items)):
-            return [Deals(items)]
+            return [GivenText(items)]
     items = [_as_json(item) if isinstance(item, Mapping) else item for item in items]
     found: list[Any] = []
     pairs = ((item, _numbers_in(item)) for item in items)
     for are_numbers, group in groupby(pairs, lambda pair: pair[1] is not None):
         given, ranges = zip(*group, strict=True)
         with_commas = [w.strip() for w in given if isinstance(w, str) and _may_be_a_list(w)]
-        found += [Numbers(list(ranges), with_commas)] if are_numbers else given
+        found += [GivenNumbers(list(ranges), with_commas)] if are_numbers else given
     return found
 
 
-def _as_json(board: Mapping[Any, Any]) -> Deals:
+def _as_json(board: Mapping[Any, Any]) -> GivenText:
     """A state of play, or any other object that the JSON reader takes."""
     try:
-        return Deals([json.dumps(dict(board))], "the dict")
+        return GivenText([json.dumps(dict(board))], "the dict")
     except (TypeError, ValueError, RecursionError) as error:
         raise TripeaksError(f"the dict is no board: {printable(error, 100)}") from None
 
@@ -117,7 +117,7 @@ def _numbers_in(item: Any) -> range | None:
     """None for anything else that BOARDS can be."""
     if isinstance(item, str):
         return None if os.path.exists(item) else parse_range(item)
-    if isinstance(item, os.PathLike | Numbers | Deals) or is_frame(item):
+    if isinstance(item, os.PathLike | GivenNumbers | GivenText) or is_frame(item):
         return None
     if isinstance(item, range):
         if item.step != 1 or not item:
@@ -128,7 +128,7 @@ def _numbers_in(item: Any) -> range | None:
             return range(operator.index(item), operator.index(item) + 1)
         if float(item).is_integer() and abs(float(item)) < _EXACT_FLOATS:
             return range(int(float(item)), int(float(item)) + 1)
-    raise TripeaksError(f"{printable(repr(item), 40)} is not a board number, a deal or a path")
+    raise TripeaksError(f"{quoted(item)} is not a board number, a deal or a path")
 
 
 # --- Opening them
@@ -142,14 +142,18 @@ def open_boards(boards: Boards, options: BoardOptions, *, positions: bool = Fals
     parts = [_open_one(argument, options, positions) for argument in arguments_in(boards)]
     if not parts:
         raise TripeaksError("the list: no boards found")
-    return JoinedSource(parts) if parts[1:] else parts[0]
+    if not any(part.stored.is_text for part in parts):
+        for name in ("stock_reversed", "open_row_first"):
+            if getattr(options, name):
+                raise TripeaksError(f"{flag(name, True)} cannot apply: it is for typed boards")
+    return joined(parts)
 
 
 def _open_one(boards: Any, options: BoardOptions, positions: bool) -> Source:
-    if isinstance(boards, Numbers):
+    if isinstance(boards, GivenNumbers):
         for word in boards.with_commas[:_MOST_NOTES]:
             _log.warning("Taking %s for one board number. For several, put spaces between.", word)
-        return numbered(boards.ranges, numbered_origin(options))
+        return NumberedSource(boards.ranges, numbered_origin(options))
 
     return open_argument(boards, options, positions)
 
@@ -168,7 +172,7 @@ def open_argument(boards: Any, options: BoardOptions, positions: bool) -> Source
 
     if isinstance(boards, os.PathLike):
         return _open_path(Path(boards), options, positions)
-    if isinstance(boards, Deals):
+    if isinstance(boards, GivenText):
         return quoted_text("\n".join(boards.lines), boards.name, options, positions)
     if is_frame(boards):
         from tripeaks_cli.boards.catalogue import FrameSource
@@ -191,7 +195,7 @@ def open_argument(boards: Any, options: BoardOptions, positions: bool) -> Source
     if numbers := parse_pysolfc_range(boards):
         return _open_pysolfc(boards.strip(), numbers, options)
     if re.fullmatch(r"[\d\s,.:_+-]{0,45}", boards):
-        raise TripeaksError(f"{boards!r} is not a number or a range: {_FORMS}{_SEVERAL}")
+        raise TripeaksError(f"{quoted(boards)} is not a number or a range: {_FORMS}{_SEVERAL}")
     if looks_like_cards(boards):
         return quoted_text(boards, "the deal", options, positions)
     raise TripeaksError(f"cannot read {boards}: no such file. For BOARDS, {_FORMS}")
@@ -205,7 +209,7 @@ def _open_pysolfc(text: str, numbers: range, options: BoardOptions) -> Source:
         )
     if options.numbering is None and "ms" not in text.lower():
         _log.warning("Taking %s for PySolFC's number. Without the #, it is a native board.", text)
-    return RangeSource(numbers, numbered_origin(replace(options, numbering="pysolfc")))
+    return NumberedSource([numbers], numbered_origin(replace(options, numbering="pysolfc")))
 
 
 def _open_path(path: Path, options: BoardOptions, positions: bool) -> Source:
@@ -244,13 +248,13 @@ def open_excluded(boards: Boards, source: Source, options: BoardOptions) -> list
             except NoBoardsError as empty:
                 _log.warning("--exclude leaves nothing out for %s.", empty)
                 continue
-            if isinstance(opened, Numbered):
-                found += _dealt_as(source, opened, options)
+            if opened.numbers:
+                found += _dealt_as(source, opened.numbers, opened.origin.numbering, options)
                 continue
-            if set(opened.variants).isdisjoint(source.variants):
+            if set(opened.origins.variants).isdisjoint(source.origins.variants):
                 _log.warning(
                     "Excluding %s leaves nothing out: its boards are of %s, not of %s.",
-                    *(opened.name, opened.games, source.games),
+                    *(opened.name, opened.origins.games, source.origins.games),
                 )
             found.append(opened)
     return found
@@ -261,8 +265,9 @@ def _by_own_rules(argument: Any, options: BoardOptions) -> Source | None:
     is_path = isinstance(argument, str | os.PathLike)
     if is_frame(argument) or (is_path and (os.path.isfile(argument) or os.path.isdir(argument))):
         with suppress(TripeaksError), _quietly():
-            opened = open_boards(argument, BoardOptions(encoding=options.encoding))
-            return opened if opened.states_rules else None
+            opened = _open_one(argument, BoardOptions(encoding=options.encoding), positions=False)
+            is_pack = opened.stored.claimed_numbering is None
+            return opened if is_pack or "wrap" in opened.stored.columns else None
     return None
 
 
@@ -280,18 +285,20 @@ def _quietly() -> Iterator[None]:
 
 def _by_rules_of(source: Source, argument: Any, options: BoardOptions) -> Source:
     options = replace(options, game=source.origin.variant, raw=None, effort=None)
-    if not isinstance(argument, Numbers):
+    if not isinstance(argument, GivenNumbers):
         options = replace(options, numbering=None)
     elif source.origin.numbering is Numbering.PYSOLFC:
         options = replace(options, numbering=Numbering.PYSOLFC)
-    return open_boards(argument, options)
+    return _open_one(argument, options, positions=False)
 
 
-def _dealt_as(source: Source, numbers: Numbered, options: BoardOptions) -> list[Source]:
+def _dealt_as(
+    source: Source, numbers: NumberRuns, numbering: Numbering, options: BoardOptions
+) -> list[Source]:
     """These numbers in each game of `source`, dealt as its own are."""
 
     def dealing(origin: Origin) -> Origin:
-        if numbers.origin.numbering is Numbering.PYSOLFC:
+        if numbering is Numbering.PYSOLFC:
             return replace(origin, numbering=Numbering.PYSOLFC, raw=True)
         if origin.numbering is Numbering.NATIVE:
             return origin
@@ -300,7 +307,7 @@ def _dealt_as(source: Source, numbers: Numbered, options: BoardOptions) -> list[
     if any(origin.numbering is Numbering.IMPORTED for origin in source.origins):
         _log.warning(
             "Excluding %s as dealt by number, and not the rows of %s that are counted so.",
-            *(numbers.name, source.name),
+            *(numbers, source.name),
         )
     origins = dict.fromkeys(map(dealing, source.origins))
-    return [numbered(numbers.runs, origin) for origin in origins]
+    return [NumberedSource(numbers.runs, origin) for origin in origins]

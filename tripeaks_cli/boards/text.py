@@ -10,15 +10,17 @@ from itertools import chain, groupby, islice
 from typing import IO, BinaryIO, TextIO
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tripeaks_cli.boards.source import Source, stored_origin
+from tripeaks_cli.boards.source import Source, Stored
+from tripeaks_cli.boards.stored import StoredSource, stored_origin
 from tripeaks_cli.errors import NoBoardsError, TripeaksError, file_errors, located
 from tripeaks_cli.formats.read import read_entries
 from tripeaks_cli.formats.stream import decoded
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.options import BoardOptions
-from tripeaks_cli.store.batch import Batch, Fault, Origin, column_of
-from tripeaks_cli.store.columns import COLUMNS, LEVEL, MADE_UP_SUITS, OBSERVED, Columns
+from tripeaks_cli.store.batch import Batch, Fault, Origin, Origins, column_of
+from tripeaks_cli.store.columns import COLUMNS, Columns
 from tripeaks_cli.store.level import Level
 from tripeaks_cli.store.metadata import Metadata
 from tripeaks_cli.store.pack import MAX_PACK_BYTES, is_pack, read_pack
@@ -34,7 +36,7 @@ _MAX_NOTES = 3
 _LONGEST_MESSAGE = 1000
 
 
-class TextSource(Source):
+class TextSource(StoredSource):
     """Reads its stream once, as batches are asked for, unless made `rereadable`."""
 
     def __init__(
@@ -55,8 +57,9 @@ class TextSource(Source):
         first = next(entries, None)
         if first is None:
             raise NoBoardsError(f"{name}: no boards found")
-        self.stored = tuple(n for n in COLUMNS if n in {"deal", *first.stated, *first.fields})
-        self._settle_origin(options, first.stated)
+        columns = [name for name in COLUMNS if name in {"deal", *first.stated, *first.fields}]
+        self._settle(options, first.stated, columns)
+        self.stored = self.stored._replace(is_text=True)
         self._games.settle(self.origin.variant, {**self.origin.constants, **first.stated})
         self._first, self._entries = first, chain([first], entries)
 
@@ -74,36 +77,36 @@ class TextSource(Source):
             with file_errors("write", f"a temporary file in {tempfile.gettempdir()}"):
                 spool, total = tempfile.SpooledTemporaryFile(1 << 20), 0  # noqa: SIM115
                 weakref.finalize(self, spool.close)
-                for chunk in self.chunks():
+                for chunk in self.as_stored():
                     self._offsets.append(spool.tell())
                     pickle.dump(chunk, spool)
                     total += len(chunk)
             self._spool, self.total = spool, total
         return self
 
-    def chunks(self) -> Iterator[Batch]:
+    def as_stored(self) -> Iterator[Batch]:
         if self._spool is not None:
             for offset in self._offsets:
                 self._spool.seek(offset)
                 yield pickle.load(self._spool)
             return
-        count = 0
-        while entries := list(islice(self._entries, _CHUNK_ROWS)):
-            for entry in entries:
-                if entry.fields or entry.note or self._first.fields:
-                    self._check(entry)
-            cards = np.frombuffer(bytearray().join(entry.cards for entry in entries), np.uint8)
-            columns: Columns = {
-                "number": np.arange(count + 1, count + len(entries) + 1),
-                "deal": cards.reshape(len(entries), self.origin.variant.line_length),
-                MADE_UP_SUITS: np.array([entry.made_up_suits for entry in entries]),
-            }
-            if self._games.positions:
-                columns[OBSERVED] = np.fromiter((entry.position for entry in entries), object)
-            for name in self._first.fields:
-                columns[name] = column_of(name, [entry.fields[name] for entry in entries])
-            count += len(entries)
-            yield Batch(self.origin, columns)
+        rows_before = 0
+        for _, alike in groupby(self._entries, lambda e: (bool(e.position), e.made_up_suits)):
+            while entries := list(islice(alike, _CHUNK_ROWS)):
+                yield self._batch_of(entries, rows_before)
+                rows_before += len(entries)
+
+    def _batch_of(self, entries: list[Entry], rows_before: int) -> Batch:
+        for entry in entries:
+            if entry.fields or entry.note or self._first.fields:
+                self._check(entry)
+        columns: Columns = {"number": np.arange(len(entries)) + rows_before + 1}
+        for name in self._first.fields:
+            columns[name] = column_of(name, [entry.fields[name] for entry in entries])
+        if not (positions := [entry.position for entry in entries if entry.position]):
+            columns["deal"] = _as_rows(self.origin.variant, [entry.cards for entry in entries])
+        made_up = entries[0].made_up_suits
+        return Batch(self.origin, columns, positions=positions, made_up_suits=made_up)
 
     def _check(self, entry: Entry) -> None:
         place = f"{self.name}: line {entry.line}"
@@ -114,8 +117,8 @@ class TextSource(Source):
             _log.warning("%s: %s.", place, printable(entry.note))
 
 
-class PackSource(Source):
-    stored = ("number", "deal")
+class PackSource(StoredSource):
+    stored = Stored(("number", "deal"))
     total: int
 
     def __init__(self, stream: TextIOWrapper, name: str, options: BoardOptions) -> None:
@@ -131,36 +134,30 @@ class PackSource(Source):
         self._levels = read_pack(text, name, self._add_game)
         if not self._levels:
             raise NoBoardsError(f"{name}: no boards found")
-        self.origins = list(dict.fromkeys(self._origin_of.values()))
-        self.origin, self.total = self.origins[0], len(self._levels)
+        self.origins = Origins(dict.fromkeys(self._origin_of.values()))
+        self.total = len(self._levels)
         self.metadata = Metadata(first=1, last=self.total, boards=self.total)
 
     def _add_game(self, definition: str, place: str) -> Variant:
-        origin = stored_origin(self._options, {"definition": definition}, place, self.stored)
+        origin = stored_origin(
+            self._options, {"definition": definition}, place, self.stored.columns
+        )
         self._origin_of[id(origin.variant)] = origin
         return origin.variant
 
-    @property
-    def levels(self) -> list[Level]:
-        return [level for level in self._levels if isinstance(level, Level)]
-
-    def chunks(self) -> Iterator[Batch]:
-        faults = [level for level in self._levels if isinstance(level, Fault)]
-        if faults:
-            yield Batch(self.origin, _columns(self.origin.variant, []), faults)
-        sound = [(n, level) for n, level in enumerate(self._levels, 1) if isinstance(level, Level)]
-        for game, run in groupby(sound, lambda pair: id(pair[1].variant)):
-            origin = self._origin_of[game]
-            yield Batch(origin, _columns(origin.variant, list(run)))
+    def as_stored(self) -> Iterator[Batch]:
+        if faults := [level for level in self._levels if isinstance(level, Fault)]:
+            yield Batch(self.origin, {"number": np.empty(0, np.int64)}, faults)
+        sound = {n: level for n, level in enumerate(self._levels, 1) if isinstance(level, Level)}
+        for game, run in groupby(sound, lambda number: id(sound[number].variant)):
+            origin, numbers = self._origin_of[game], list(run)
+            levels = [sound[number] for number in numbers]
+            deals = _as_rows(origin.variant, [level.line for level in levels])
+            yield Batch(origin, {"number": np.array(numbers), "deal": deals}, levels=levels)
 
 
-def _columns(variant: Variant, numbered: list[tuple[int, Level]]) -> Columns:
-    cards = np.frombuffer(bytearray().join(level.line for _, level in numbered), np.uint8)
-    return {
-        "number": np.array([number for number, _ in numbered], np.int64),
-        "deal": cards.reshape(len(numbered), variant.line_length),
-        LEVEL: np.fromiter((level for _, level in numbered), object),
-    }
+def _as_rows(variant: Variant, lines: list[bytes]) -> NDArray[np.uint8]:
+    return np.frombuffer(bytearray().join(lines), np.uint8).reshape(-1, variant.line_length)
 
 
 def pack_or_text(

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from tripeaks_cli.cli.shared import (
+    SectionedCommand,
     after_option,
     board_flags,
     boards_argument,
@@ -21,14 +22,13 @@ from tripeaks_cli.cli.shared import (
 )
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.options import DEFAULT_EFFORT, BoardOptions
-from tripeaks_cli.render.board import as_read
 
 if TYPE_CHECKING:
     from tripeaks_cli.game.observation import Observation
     from tripeaks_cli.jobs.runner import Workers
 
 
-@click.command("advise")
+@click.command("advise", cls=SectionedCommand)
 @boards_argument(required=False)
 @click.option("--blind", is_flag=True, help="First hide the cards that a player could not see.")
 @click.option(
@@ -89,6 +89,8 @@ def command(
 
 
 def _as_read(known: Observation, blind: bool) -> str:
+    from tripeaks_cli.render.board import as_read
+
     return as_read((known.blind() if blind else known).position)
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tripeaks_cli.cli.shared import (
+    SectionedCommand,
     board_flags,
     boards_argument,
     difficulty_option,
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from tripeaks_cli.jobs.runner import Workers
 
 
-@click.command("export")
+@click.command("export", cls=SectionedCommand)
 @boards_argument()
 @click.option("--output", "-o", metavar="FILE", help="Where to write.  [default: standard output]")
 @click.option(

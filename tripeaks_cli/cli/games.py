@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tripeaks_cli.cli.shared import json_flag, print_json, rule_flags
+from tripeaks_cli.cli.shared import SectionedCommand, json_flag, print_json, rule_flags
 from tripeaks_cli.errors import TripeaksError, file_errors
 from tripeaks_cli.options import BoardOptions
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _CATALOGUE_SUFFIXES = (".parquet", ".csv", ".jsonl")
 
 
-@click.command("games")
+@click.command("games", cls=SectionedCommand)
 @click.argument("name", metavar="[GAME]", required=False)
 @json_flag
 @rule_flags

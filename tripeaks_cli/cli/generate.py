@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from tripeaks_cli.cli.shared import (
+    SectionedCommand,
     board_flags,
     boards_argument,
     force_flag,
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from tripeaks_cli.jobs.runner import Workers
 
 
-@click.command("generate")
+@click.command("generate", cls=SectionedCommand)
 @boards_argument()
 @click.option(
     "--output", "-o", required=True, metavar="PATH", help="A Parquet file, or a folder ending in /."

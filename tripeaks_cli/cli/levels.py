@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tripeaks_cli.cli.shared import force_flag, json_flag, making_flags, print_json, worker_flags
+from tripeaks_cli.cli.shared import (
+    SectionedCommand,
+    force_flag,
+    json_flag,
+    making_flags,
+    print_json,
+    worker_flags,
+)
 from tripeaks_cli.options import BoardOptions
 from tripeaks_cli.wording import counted
 
@@ -14,7 +21,7 @@ if TYPE_CHECKING:
     from tripeaks_cli.jobs.runner import Workers
 
 
-@click.command("levels")
+@click.command("levels", cls=SectionedCommand)
 @click.argument("plan")
 @click.option("--output", "-o", required=True, metavar="FILE", help="The level pack, as JSON.")
 @click.option("--seed", default=0, metavar="S", show_default=True, help="Another gives new deals.")

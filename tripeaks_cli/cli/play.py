@@ -3,6 +3,7 @@
 import click
 
 from tripeaks_cli.cli.shared import (
+    SectionedCommand,
     after_option,
     board_flags,
     boards_argument,
@@ -16,7 +17,7 @@ from tripeaks_cli.options import BoardOptions
 _ANY_BOARD = "1-999999"  # short enough to tell a friend
 
 
-@click.command("play")
+@click.command("play", cls=SectionedCommand)
 @boards_argument(required=False)
 @after_option
 @click.option("--board", "number", type=int, metavar="N", help="Start with this board of BOARDS.")
@@ -66,7 +67,8 @@ def command(
     from contextlib import closing
     from functools import partial
 
-    from tripeaks_cli.boards.numbered import RangeSource
+    from tripeaks_cli.boards.numbers import LAST_NUMBER
+    from tripeaks_cli.boards.source import NumberedSource
     from tripeaks_cli.play.pipe import play_piped
     from tripeaks_cli.play.resume import resume_command
     from tripeaks_cli.play.session import Session, playlist
@@ -78,8 +80,10 @@ def command(
     at_random = at_terminal and source.total != 1 and number is None
     if at_random and after:
         raise TripeaksError("--after needs one board: give its number, or --board")
-    if at_terminal and isinstance(source, RangeSource) and source.total == 1 and not difficulty:
-        source, number = source.onwards(), source.numbers.start if number is None else number
+    if at_terminal and source.numbers and source.total == 1 and not difficulty:
+        onwards = range(source.numbers.at(0), LAST_NUMBER[source.origin.numbering] + 1)
+        source = NumberedSource([onwards], source.origin)  # so that there is a next board
+        number = onwards.start if number is None else number
     with closing(playlist(source, difficulty, at_random=at_random, number=number)) as queue:
         record = record if at_terminal else bool(record)
         session = Session(queue, undo=undo, after=after, record=record)

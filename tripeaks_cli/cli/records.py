@@ -7,11 +7,11 @@ from typing import Any
 
 import click
 
-from tripeaks_cli.cli.shared import json_flag, print_json, say
+from tripeaks_cli.cli.shared import SectionedCommand, json_flag, print_json, say
 from tripeaks_cli.wording import printable
 
 
-@click.command("records")
+@click.command("records", cls=SectionedCommand)
 @click.option("--game", metavar="GAME", help="Only this game: a name, or a game file.")
 @json_flag
 def command(game: str | None, as_json: bool) -> None:

@@ -25,6 +25,28 @@ class _GroupedInt(click.types.IntParamType):
         return super().convert(value.replace(",", "") if grouped else value, param, ctx)
 
 
+# The flags that most commands share follow a command's own, with the rarest last.
+_HELP_SECTIONS = {
+    "The game": ("game", "stock", "wrap", "queens_on_kings", "scoring"),
+    "Dealing and solving": ("raw", "numbering", "effort", "jobs", "scheduler"),
+    "Reading text": ("stock_reversed", "open_row_first", "encoding"),
+}
+
+
+class SectionedCommand(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        flags = (param for param in self.get_params(ctx) if isinstance(param, click.Option))
+        options = {flag.name: flag.get_help_record(ctx) for flag in flags}
+        shared = {
+            title: [options.pop(name, None) for name in names]
+            for title, names in _HELP_SECTIONS.items()
+        }
+        for title, records in {"Options": list(options.values()), **shared}.items():
+            if any(records):
+                with formatter.section(title):
+                    formatter.write_dl(list(filter(None, records)))
+
+
 def boards_argument(*, required: bool = True) -> Callable[[Command], Command]:
     """One or more BOARDS, as a tuple for `open_source`."""
     metavar = "BOARDS..." if required else "[BOARDS]..."
@@ -88,7 +110,7 @@ _DEAL_FLAGS = (
         "--stock-reversed", is_flag=True, help="A typed stock has its next card last, not first."
     ),
     click.option(
-        "--open-row-first", is_flag=True, help="A tableau on one line begins with its open row."
+        "--open-row-first", is_flag=True, help="A typed tableau or pile begins with its open cards."
     ),
 )
 

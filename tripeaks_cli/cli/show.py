@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from tripeaks_cli.cli.shared import (
+    SectionedCommand,
     after_option,
     board_flags,
     boards_argument,
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 _MOST_ON_A_SHEET = 24
 
 
-@click.command("show")
+@click.command("show", cls=SectionedCommand)
 @boards_argument()
 @after_option
 @click.option(

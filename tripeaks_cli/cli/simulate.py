@@ -8,6 +8,7 @@ import click
 
 from tripeaks_cli.analysis.intervals import percent_with_interval
 from tripeaks_cli.cli.shared import (
+    SectionedCommand,
     board_flags,
     boards_argument,
     force_flag,
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from tripeaks_cli.jobs.runner import Workers
 
 
-@click.command("simulate")
+@click.command("simulate", cls=SectionedCommand)
 @boards_argument()
 @click.option(
     "--strategy",

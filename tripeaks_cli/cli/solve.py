@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from tripeaks_cli.cli.shared import (
+    SectionedCommand,
     after_option,
     board_flags,
     boards_argument,
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from tripeaks_cli.jobs.runner import Workers
 
 
-@click.command("solve")
+@click.command("solve", cls=SectionedCommand)
 @boards_argument()
 @click.option(
     "--goal",

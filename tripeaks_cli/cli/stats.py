@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tripeaks_cli.cli.shared import (
+    SectionedCommand,
     board_flags,
     boards_argument,
     force_flag,
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 _BAR_WIDTH = 22
 
 
-@click.command("stats")
+@click.command("stats", cls=SectionedCommand)
 @boards_argument()
 @click.option("--plot", metavar="FILE", help="Also draw the figures, as .png or .svg.")
 @click.option(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from tripeaks_cli.cli.shared import (
+    SectionedCommand,
     board_flags,
     boards_argument,
     json_flag,
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from tripeaks_cli.jobs.runner import Workers
 
 
-@click.command("verify")
+@click.command("verify", cls=SectionedCommand)
 @boards_argument()
 @click.option("--allow-unsolvable", is_flag=True, help="An unsolvable board is no fault.")
 @click.option(
@@ -80,6 +81,6 @@ def command(
             print("]}")
         else:
             found = counted(faults, "fault") if faults else "no faults"
-            print(f"Checked {counted(count, 'board')} of {source.games}: {found}.")
+            print(f"Checked {counted(count, 'board')} of {source.origins.games}: {found}.")
     if faults:
         raise click.exceptions.Exit(1)

@@ -213,21 +213,21 @@ def _with_remembered(
 
 
 def _solvitaire(board: dict[str, Any]) -> str:
-    piles, stock, hole = board["tableau piles"], board.get("stock"), [board.get("hole")]
-    if not (
-        isinstance(piles, list)
-        and all(is_card_list(cards) and all(cards) for cards in [*piles, stock or ["-"], hole])
-        and isinstance(stock, list)
-        and [len(pile) for pile in piles] == [5] * 7
+    """Its stock is drawn from the end of the list."""
+    piles, stock, hole = board["tableau piles"], board.get("stock", []), board.get("hole")
+    waste = [hole] if hole else []
+    if not isinstance(piles, list) or not all(
+        cards == [] or (is_card_list(cards) and all(cards)) for cards in [*piles, stock, waste]
     ):
         raise TripeaksError(
-            'a Solvitaire Golf board has 7 "tableau piles" of 5 cards, a "hole" card and a "stock"'
+            'a Solvitaire board has "tableau piles" and "stock" as lists, and a "hole" card'
         )
 
-    def spelt(cards: Any) -> str:
+    def spelt(cards: list[str]) -> str:
         return " ".join(NUMBERED_RANKS.get(card[:-1], card[:-1]) + card[-1:] for card in cards)
 
-    return "\n".join([*map(spelt, piles), f"Waste: {spelt(hole)}", f"Stock: {spelt(stock[::-1])}"])
+    lines = [f"Waste: {spelt(waste) or GAP}", *(f": {spelt(pile)}" for pile in piles)]
+    return "\n".join(lines + [f"Stock: {spelt(stock[::-1]) or GAP}"] * ("stock" in board))
 
 
 # --- Finding the boards in a document

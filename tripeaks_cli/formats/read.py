@@ -8,12 +8,12 @@ from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.formats.csv import find_header, read_table
 from tripeaks_cli.formats.json import read_json, starts_json
 from tripeaks_cli.formats.stream import checked_line, numbered_lines
+from tripeaks_cli.spreadsheets import HEADER_WITHIN
 from tripeaks_cli.typed.games import Games, is_heading, read_comment
-from tripeaks_cli.typed.lex import count_cards, split_words
+from tripeaks_cli.typed.lex import count_cards, has_suit, scan, split_words
 from tripeaks_cli.typed.resolve import Entry
 from tripeaks_cli.typed.split import MAX_LINE, read_typed
 
-_HEADER_WITHIN = 30  # lines
 _CARDS_IN_TITLES = 16
 
 
@@ -30,8 +30,9 @@ def read_entries(text: TextIO, size: int | None, games: Games) -> Iterator[Entry
     above: list[tuple[int, str]] = []
     stated: dict[str, Any] = {}
     cards = 0
-    for number, line in islice(lines, _HEADER_WITHIN):
+    for number, line in islice(lines, HEADER_WITHIN):
         if not is_heading(line) and (header := find_header(number, line)):
+            _check_no_cards(above)
             yield from read_table(header, lines, stated, games)
             return
         if line.lstrip("[ \t").startswith("{"):
@@ -48,3 +49,11 @@ def read_entries(text: TextIO, size: int | None, games: Games) -> Iterator[Entry
         if cards > _CARDS_IN_TITLES:
             break
     yield from read_typed(chain(above, lines), games)
+
+
+def _check_no_cards(titles: list[tuple[int, str]]) -> None:
+    for line in (scan(*title) for title in titles):
+        if line.holds_cards and any(has_suit(token.name) for token in line.tokens):
+            raise TripeaksError(
+                f"line {line.number} holds cards, above the header: move it, or put # before it"
+            )

@@ -1,31 +1,31 @@
 """Boards as text for other programs. `read.py` reads every one of these back."""
 
-import csv
-import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
-from tripeaks_cli.formats.csv import guarded
 from tripeaks_cli.game.variant import Variant
+from tripeaks_cli.spreadsheets import csv_text
 from tripeaks_cli.store.batch import Batch, Origin
-from tripeaks_cli.store.columns import json_number, json_word
-from tripeaks_cli.typed.games import IN_COLUMNS, comment_of, is_one_of
-from tripeaks_cli.typed.shapes import columns
+from tripeaks_cli.store.columns import json_number
+from tripeaks_cli.typed.games import comment_of
+from tripeaks_cli.typed.shapes import piles_of
 
 Batches = Iterable[Batch]
-_GAMES_OF_FORMAT = {"pysol": IN_COLUMNS, "solvitaire": ("golf",)}  # the others hold any game
+# The other formats hold any game.
+_GAMES_OF_FORMAT = {"pysol": ("golf", "black-hole", "all-in-a-row"), "solvitaire": ("golf",)}
 
 
 def holds_game(form: str, variant: Variant) -> bool:
     """Whether boards of this game can be written in this format."""
-    return form not in _GAMES_OF_FORMAT or is_one_of(variant, _GAMES_OF_FORMAT[form])
+    return form not in _GAMES_OF_FORMAT or (
+        variant.built_in and variant.name in _GAMES_OF_FORMAT[form]
+    )
 
 
 def as_text(form: str, origin: Origin, names: Sequence[str], batches: Batches) -> Iterator[str]:
     """The whole file, a piece at a time. `origin` heads a file that has no boards."""
     if form == "csv":
-        yield _csv_rows([names])
+        yield csv_text([names])
     started, comment = False, ""
     for batch in filter(len, batches):
         if form == "line" and comment != comment_of(batch.origin):
@@ -33,7 +33,7 @@ def as_text(form: str, origin: Origin, names: Sequence[str], batches: Batches) -
             yield f"{comment}\n"
         variant = batch.origin.variant
         if form == "csv":
-            yield _csv_rows(zip(*(map(_cell, batch.values(name)) for name in names), strict=True))
+            yield csv_text(zip(*map(batch.values, names), strict=True))
         elif form == "json":
             yield (",\n" if started else "[\n") + ",\n".join(_objects(batch, names))
         elif form == "jsonl":
@@ -52,18 +52,6 @@ def as_text(form: str, origin: Origin, names: Sequence[str], batches: Batches) -
         yield f"{comment_of(origin)}\n"
 
 
-def _csv_rows(rows: Iterable[Iterable[Any]]) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerows(rows)
-    return text.getvalue()
-
-
-def _cell(value: Any) -> Any:
-    if isinstance(value, bool):
-        return json_word(value)
-    return guarded(value) if isinstance(value, str) else value
-
-
 def _objects(batch: Batch, names: Sequence[str]) -> Iterator[str]:
     values = [
         map(json_number, batch.values(name)) if name == "number" else batch.values(name)
@@ -76,7 +64,9 @@ def _piles(deal: str, variant: Variant) -> tuple[list[list[str]], str, list[str]
     """The columns, the waste card and the stock."""
     cards = deal.split()
     waste = cards[variant.layout.size] if variant.has_first_waste else "-"
-    tableau = [[cards[spot] for spot in column] for column in columns(variant.layout).lines]
+    piles = piles_of(variant.layout)
+    assert piles, "these formats hold only games of piles"
+    tableau = [[cards[spot] for spot in pile] for pile in piles.lines]
     return tableau, waste, cards[variant.stock_start :]
 
 

@@ -42,6 +42,14 @@ def spell(cards: Iterable[Card]) -> str:
     return " ".join([CARD_NAMES[card] for card in cards])
 
 
+def rank_named(word: str) -> int | None:
+    """That of a card, or of a rank alone: `7H`, `7`, `k`, `13`, `10`, `0` or `W`."""
+    name = plain_name(word)
+    name = NUMBERED_RANKS.get(name, name).replace("0", "T")
+    card = CARD_BY_NAME.get(name, CARD_BY_NAME.get(name + ("W" if name == "W" else SUITS[0])))
+    return None if card is None else rank_of(card)
+
+
 def plain_name(word: str) -> str:
     """A card or a rank as we spell it, from any case, `10` for `T` and suit symbols."""
     return word.upper().translate(SUIT_SYMBOLS).replace("10", "T")

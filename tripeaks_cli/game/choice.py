@@ -1,6 +1,5 @@
 """Settle which game is meant, from the flags and from what stored boards say of themselves."""
 
-import json
 from collections.abc import Mapping
 from contextlib import nullcontext, suppress
 from dataclasses import replace
@@ -21,6 +20,7 @@ from tripeaks_cli.game.gamefile import (
 )
 from tripeaks_cli.game.scoring import CUSTOM, SCORINGS
 from tripeaks_cli.game.variant import Variant
+from tripeaks_cli.wording import as_word, quoted
 
 # The rules that flags override: each one's name in outputs, and its key in a game file.
 _OVERRIDES = {
@@ -37,7 +37,7 @@ class GameChoice:
 
     def __init__(
         self,
-        game: PathLike | Variant | None = None,
+        game: PathLike | GameFile | Variant | None = None,
         wrap: bool | None = None,
         queens_on_kings: bool | None = None,
         stock: int | None = None,
@@ -45,20 +45,22 @@ class GameChoice:
         encoding: str | None = None,
     ) -> None:
         if isinstance(game, Variant):
-            self._game: object = game.name
-            self._file: GameFile | None = GameFile(definition_of(game))
-        else:
-            self._game, self._file = game, None if game is None else game_file(game, encoding)
+            game = GameFile(definition_of(game))
+        self.file = (
+            game if game is None or isinstance(game, GameFile) else game_file(game, encoding)
+        )
         given = zip(_OVERRIDES, (wrap, queens_on_kings, stock, scoring), strict=True)
         self._rules = {name: value for name, value in given if value is not None}
         if scoring is not None:
             self._rules["scoring"] = scoring.lower()
             if scoring.lower() not in SCORINGS:
-                raise TripeaksError(f"unknown scoring {scoring!r}: choose {' or '.join(SCORINGS)}")
+                raise TripeaksError(
+                    f"unknown scoring {quoted(scoring)}: choose {' or '.join(SCORINGS)}"
+                )
 
     @property
     def names_a_game(self) -> bool:
-        return self._file is not None
+        return self.file is not None
 
     def variant(self, stated: Mapping[str, Any] | None = None, place: str = "") -> Variant:
         """The game of boards that state some of GAME_KEYS. `place` names them in errors."""
@@ -72,15 +74,15 @@ class GameChoice:
         for name, value in self._rules.items():
             if stated.get(name, value) != value:
                 raise contradiction(flag(name, value), place, name, stated[name])
-        if own is not None and self._file is None:
+        if own is not None and self.file is None:
             return own
         rules = {name: stated[name] for name in _OVERRIDES if name in stated} | self._rules
-        if self._file is None:
+        if self.file is None:
             file = _named(stated, place)
             with located(place) if place else nullcontext():
                 variant = _overridden(file, rules)
         else:
-            variant = self._from_file(self._file, stated, rules, place)
+            variant = self._from_file(self.file, stated, rules, place)
         if stated.get("scoring", variant.scoring.name) != variant.scoring.name:
             raise contradiction(f"--game {variant.name}", place, "scoring", stated["scoring"])
         return own or variant
@@ -103,7 +105,7 @@ class GameChoice:
             if same:
                 return variant
         which = name if renamed else f"another game named {name}"
-        raise contradiction(f"--game {self._game}", place, "game", which)
+        raise contradiction(f"--game {file.path or file.definition['name']}", place, "game", which)
 
 
 def choose_variant(game: PathLike | None = None, **rules: Any) -> Variant:
@@ -118,12 +120,7 @@ def flag(name: str, value: object) -> str:
 
 
 def contradiction(given: str, place: str, name: str, value: object) -> TripeaksError:
-    return TripeaksError(f"{given} contradicts {place}, where {name} is {_word(value)}")
-
-
-def _word(value: object) -> str:
-    plain = isinstance(value, str) and value.isprintable()
-    return (str(value) if plain else json.dumps(value, default=str))[:100]
+    return TripeaksError(f"{given} contradicts {place}, where {name} is {as_word(value)}")
 
 
 def _named(stated: Mapping[str, Any], place: str) -> GameFile:
@@ -131,7 +128,7 @@ def _named(stated: Mapping[str, Any], place: str) -> GameFile:
     name = stated.get("game", DEFAULT_GAME)
     if name not in BUILT_IN or "game_key" in stated:
         raise TripeaksError(
-            f"{place}: unknown game '{_word(name)}': it is not built in, "
+            f"{place}: unknown game {quoted(name)}: it is not built in, "
             "so give its game file with --game"
         )
     return built_in(name)
@@ -141,7 +138,8 @@ def _check_agreement(variant: Variant, stated: Mapping[str, Any], place: str) ->
     for name, value in variant.to_json().items():
         if stated.get(name, value) != value:
             raise TripeaksError(
-                f"{place}: {name} is {_word(stated[name])}, but {_word(value)} in its definition"
+                f"{place}: {name} is {as_word(stated[name])}, "
+                f"but {as_word(value)} in its definition"
             )
 
 

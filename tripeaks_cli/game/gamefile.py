@@ -5,12 +5,14 @@ The built-in games are such files too.
 
 import difflib
 import json
+import logging
 import math
 import os
 import re
 import tomllib
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
@@ -23,15 +25,17 @@ from tripeaks_cli.game.cards import CARD_BY_NAME, CARD_NAMES, MAX_STOCK, WILD, p
 from tripeaks_cli.game.layout import Layout, Spot, check_spot_count
 from tripeaks_cli.game.scoring import CUSTOM, DEFAULT_SCORING, SCORINGS, Scoring
 from tripeaks_cli.game.variant import Deck, FirstWaste, Variant
-from tripeaks_cli.wording import is_printable
+from tripeaks_cli.wording import as_word, is_printable, listed, quoted
 
 # --- From keys and values to a variant, and back
 
 
+_log = logging.getLogger(__name__)
 Definition = Mapping[str, Any]
 
 _KEYS = "name rows spots decks wilds first_waste stock wrap queens_on_kings scoring".split()  # noqa: SIM905
 _SPOT_KEYS = ("x", "y", "covered_by", "face_up", "wild")
+_HARMLESS_KEYS = ("id", "rotation", "z")  # of a maker's own, which nobody takes for a rule
 _MAX_DECKS, _MAX_WILDS, _MAX_POINTS, _MAX_NAME = 8, 16, 10**9, 100
 _MAX_COORDINATE = 10**12
 _CARD_MARKS = "#oW"
@@ -76,11 +80,6 @@ def _with_lists(table: dict[str, Any]) -> dict[str, Any]:
     return {key: list(value) if isinstance(value, tuple) else value for key, value in table.items()}
 
 
-def _shown(value: object) -> str:
-    text = json.dumps(value, default=str)
-    return text if len(text) <= 40 else f"{text[:37]}..."
-
-
 def _nearest(key: str, known: Collection[str], likeness: float) -> str | None:
     return next(iter(difflib.get_close_matches(key[:40].lower(), known, 1, likeness)), None)
 
@@ -90,7 +89,7 @@ def _refuse_unknown(table: Definition, known: Collection[str]) -> None:
         if key not in known:
             meant = _nearest(key, known, 0.6)
             advice = f"did you mean {meant}?" if meant else f"the keys are {', '.join(known)}"
-            raise TripeaksError(f"unknown key {_shown(key)}: {advice}")
+            raise TripeaksError(f"unknown key {quoted(key)}: {advice}")
 
 
 def _whole(key: str, value: object, least: int, most: int) -> int:
@@ -98,7 +97,7 @@ def _whole(key: str, value: object, least: int, most: int) -> int:
     whole = int(value) if isinstance(value, float) and value.is_integer() else value
     if type(whole) is not int or not least <= whole <= most:
         raise TripeaksError(
-            f"{key} must be a whole number from {least} to {most:,}, not {_shown(value)}"
+            f"{key} must be a whole number from {least} to {most:,}, not {quoted(value)}"
         )
     return whole
 
@@ -106,20 +105,20 @@ def _whole(key: str, value: object, least: int, most: int) -> int:
 def _switch(table: Definition, key: str, *, default: bool) -> bool:
     value = table.get(key, default)
     if not isinstance(value, bool):
-        raise TripeaksError(f"{key} must be true or false, not {_shown(value)}")
+        raise TripeaksError(f"{key} must be true or false, not {quoted(value)}")
     return value
 
 
 def _list(key: str, value: object, of: str) -> list[Any]:
     if not isinstance(value, list):
-        raise TripeaksError(f"{key} must be a list of {of}, not {_shown(value)}")
+        raise TripeaksError(f"{key} must be a list of {of}, not {quoted(value)}")
     return value
 
 
 def _name(name: object) -> str:
     if not (isinstance(name, str) and is_printable(name) and 0 < len(name.strip()) <= _MAX_NAME):
         raise TripeaksError(
-            f"name must be one line of 1 to {_MAX_NAME} printable characters, not {_shown(name)}"
+            f"name must be one line of 1 to {_MAX_NAME} printable characters, not {quoted(name)}"
         )
     return name.strip()
 
@@ -133,7 +132,7 @@ def _deck(definition: Definition) -> Deck:
     card = CARD_BY_NAME.get(plain_name(first)) if isinstance(first, str) else None
     if card is None:
         raise TripeaksError(
-            f'first_waste must be "dealt", "none" or a card such as "AS", not {_shown(first)}'
+            f'first_waste must be "dealt", "none" or a card such as "AS", not {quoted(first)}'
         )
     if card == WILD and not wilds:
         raise TripeaksError("first_waste is WW, but the pack has no wild: set wilds")
@@ -159,7 +158,7 @@ def _scoring(given: object) -> Scoring:
         return SCORINGS[given.lower()]
     if not isinstance(given, dict):
         raise TripeaksError(
-            f"unknown scoring {_shown(given)}: choose {' or '.join(SCORINGS)}, "
+            f"unknown scoring {quoted(given)}: choose {' or '.join(SCORINGS)}, "
             "or give a table in a game file"
         )
 
@@ -203,7 +202,7 @@ def _pictured(rows: object) -> Layout:
     for x, y, mark in marks:
         if mark not in _CARD_MARKS:
             raise TripeaksError(
-                f"row {y + 1}, character {x + 1} is {_shown(mark)}: use #, o, W and spaces"
+                f"row {y + 1}, character {x + 1} is {quoted(mark)}: use #, o, W and spaces"
             )
     check_spot_count(len(marks))
 
@@ -216,7 +215,7 @@ def _pictured(rows: object) -> Layout:
 
 def _spot(table: object) -> Spot:
     if not isinstance(table, dict):
-        raise TripeaksError(f"give a table with x, y and covered_by, not {_shown(table)}")
+        raise TripeaksError(f"give a table with x, y and covered_by, not {quoted(table)}")
     extra = {key: value for key, value in table.items() if key not in _SPOT_KEYS}
     for key, value in extra.items():
         if key in _KEYS and key != "name":
@@ -224,15 +223,15 @@ def _spot(table: object) -> Spot:
         # Passed on as the maker's own, a misspelt key would silently change the game.
         meant = _nearest(key, _SPOT_KEYS, 0.74)
         if meant and meant not in table:
-            raise TripeaksError(f"unknown key {_shown(key)}: did you mean {meant}?")
+            raise TripeaksError(f"unknown key {quoted(key)}: did you mean {meant}?")
         try:
             json.dumps(value, allow_nan=False)
         except (TypeError, ValueError):
-            raise TripeaksError(f"JSON cannot hold the value of {_shown(key)}") from None
+            raise TripeaksError(f"JSON cannot hold the value of {quoted(key)}") from None
     indices = _list("covered_by", table.get("covered_by", []), "spot numbers")
     for index in indices:
         if type(index) is not int and not (isinstance(index, float) and index.is_integer()):
-            raise TripeaksError(f"covered_by must list spot numbers, not {_shown(index)}")
+            raise TripeaksError(f"covered_by must list spot numbers, not {quoted(index)}")
     return Spot(
         x=_coordinate(table, "x"),
         y=_coordinate(table, "y"),
@@ -246,7 +245,7 @@ def _spot(table: object) -> Spot:
 def _coordinate(table: Definition, key: str) -> float:
     value = table.get(key, math.nan)
     if type(value) not in (int, float) or not abs(value) <= _MAX_COORDINATE:
-        found = f", not {_shown(value)}" if key in table else ", but is missing"
+        found = f", not {quoted(value)}" if key in table else ", but is missing"
         raise TripeaksError(f"{key} must be a number{found}")
     return value  # type: ignore[no-any-return]
 
@@ -288,7 +287,7 @@ def game_file(game: PathLike, encoding: str | None = None) -> GameFile:
     path = os.fspath(game)
     if not os.path.exists(path):
         raise TripeaksError(
-            f"unknown game {path!r}: there is no such file, and the built-in games are "
+            f"unknown game {quoted(path)}: there is no such file, and the built-in games are "
             f"{', '.join(BUILT_IN)}"
         )
     with file_errors("read", path), open(path, "rb") as stream:
@@ -297,7 +296,26 @@ def game_file(game: PathLike, encoding: str | None = None) -> GameFile:
         if len(encoded) > MAX_FILE_BYTES:
             raise TripeaksError("a game file may be 1 MB at most")
         keys = parse_definition(decode(encoded, path, encoding))
-    return GameFile({"name": Path(path).stem} | keys, path)
+    definition = {"name": Path(path).stem} | keys
+    with suppress(TripeaksError):  # said when the game is made, with the stock that flags give it
+        _warn_of_layout(path, variant_of(definition | {"stock": 0}).layout)
+    return GameFile(definition, path)
+
+
+def _warn_of_layout(path: str, layout: Layout) -> None:
+    """A level from another tool may load, and yet be another game than its maker's."""
+    keys = dict.fromkeys(key for spot in layout.spots for key, _ in spot.extra)
+    if idle := [as_word(key) for key in keys if key not in _HARMLESS_KEYS]:
+        _log.warning(
+            "%s: these keys of its spots play no part in the rules or the deals: %s.",
+            *(path, listed(idle, most=20)),
+        )
+    if layout.size > 1 and not any(layout.covered_by):
+        _log.warning(
+            "%s: no spot covers any other, so all %s cards are open from the start. "
+            "If they should not be, give each spot its covered_by.",
+            *(path, layout.size),
+        )
 
 
 def parse_definition(text: str) -> dict[str, Any]:
@@ -334,5 +352,5 @@ def _values_in(parsed: object) -> Iterator[object]:
 def _once_each(members: list[tuple[str, Any]]) -> dict[str, Any]:
     for key, count in Counter(key for key, _ in members).items():
         if count > 1:
-            raise ValueError(f"the key {json.dumps(key[:40])} is given twice")
+            raise ValueError(f"the key {quoted(key)} is given twice")
     return dict(members)

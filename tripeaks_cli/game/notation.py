@@ -8,12 +8,13 @@ from tripeaks_cli.game.cards import (
     CARD_BY_NAME,
     CARD_NAMES,
     DRAW,
-    NUMBERED_RANKS,
     RANKS,
     Move,
     plain_name,
+    rank_named,
 )
 from tripeaks_cli.game.position import Position
+from tripeaks_cli.wording import as_word
 
 _WITH_SPOT = re.compile(r"(.*)@(\d{1,3})", re.ASCII)
 _RANK_NAMES = {*RANKS, "W"}
@@ -45,7 +46,8 @@ def parse_move(position: Position, word: str, *, ranks_alone: bool = False) -> M
     """The move that a word names. Whether the card fits is for `Position.play` to say."""
     with_spot = _WITH_SPOT.fullmatch(word)
     name = plain_name(with_spot[1] if with_spot else word)
-    name = NUMBERED_RANKS.get(name, name) if ranks_alone else name
+    if ranks_alone and name not in CARD_BY_NAME and (rank := rank_named(name)) is not None:
+        name = CARD_NAMES[4 * rank][0]
     if name in ("D", "DRAW") and not with_spot:
         return DRAW
     names_a_card = name in CARD_BY_NAME or (ranks_alone and name in _RANK_NAMES)
@@ -57,8 +59,9 @@ def parse_move(position: Position, word: str, *, ranks_alone: bool = False) -> M
         return _checked_spot(position, int(with_spot[2]), name)
     spots = _open_named(position, name)
     if len(spots) > 1:
-        choices = " or ".join(spell_move(position, spot) for spot in spots)
-        raise IllegalMoveError(f"more than one open card is {name}: write {choices}")
+        choices = " or ".join(f"{name}@{spot}" for spot in spots)
+        places = "; ".join(map(position.variant.layout.describe, spots))
+        raise IllegalMoveError(f"more than one open card is {name}: write {choices} ({places})")
     if not spots:
         raise IllegalMoveError("that card is not open")
     return spots[0]
@@ -75,7 +78,7 @@ def _checked_spot(position: Position, spot: int, name: str) -> int:
     if not position.is_open(spot):
         raise IllegalMoveError("that card is not open")
     if not (there := CARD_NAMES[position.deal.tableau[spot]]).startswith(name):
-        raise IllegalMoveError(f"spot {spot} holds {there}, not {name}")
+        raise IllegalMoveError(f"spot {spot} holds {there[: len(name)]}, not {name}")
     return spot
 
 
@@ -89,8 +92,7 @@ def read_line(
             moves.append(parse_move(position, word, ranks_alone=ranks_alone))
             position = position.play(moves[-1])
         except IllegalMoveError as error:
-            shown = word[:20] if word.isprintable() else ascii(word[:20])
-            raise IllegalMoveError(f"move {count} ({shown}): {error}") from None
+            raise IllegalMoveError(f"move {count} ({as_word(word)}): {error}") from None
     return moves, position
 
 

@@ -164,7 +164,8 @@ class Variant:
         for named in self.deck.named_waste:
             if (waste := self.deal(line).waste) != named:
                 raise TripeaksError(
-                    f"first_waste is {CARD_NAMES[named]} in {self.title}, not {CARD_NAMES[waste]}"
+                    f"first_waste is {CARD_NAMES[named]} in {self.title}, not {CARD_NAMES[waste]}: "
+                    'for any other, use a game file with first_waste = "dealt"'
                 )
         self.check_counts(line)
 

@@ -12,8 +12,7 @@ from typing import Any
 import numpy as np
 
 from tripeaks_cli.analysis.stats import Tally
-from tripeaks_cli.boards.numbered import RangeSource
-from tripeaks_cli.boards.numbers import NumberSet
+from tripeaks_cli.boards.seen import SeenBoards
 from tripeaks_cli.boards.source import Source
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import published, read_small, versioned_object
@@ -31,11 +30,11 @@ _log = logging.getLogger(__name__)
 class Checkpoint:
     """The counts for the first so many boards. Batches finish in order, so that says it all."""
 
-    def __init__(self, path: Path, source: Source, seen: NumberSet, *, rate_only: bool) -> None:
-        """`source` must be rereadable. Its numbers are added to `seen`."""
+    def __init__(self, path: Path, source: Source, seen: SeenBoards, *, rate_only: bool) -> None:
+        """`source` must be rereadable. Its boards go by `seen`."""
         self._path, self._source = path, source
         encoded = read_small(path)
-        self._settings = source.fingerprint(seen, _COUNTED)
+        self._settings = seen.fingerprint(_COUNTED)
         del self._settings["raw"]  # the figures are the same either way
         self._format = 2 if rate_only else source.origin.format_version
         if rate_only:
@@ -62,7 +61,7 @@ class Checkpoint:
             )
         try:
             tally = Tally.from_json(counts, self._draws)
-        except ValueError as error:
+        except TripeaksError as error:
             raise self._damaged(str(error)) from None
         if stored.get("checksum") not in (None, _checksum(counts)):
             raise self._damaged("its counts do not match their checksum")
@@ -119,11 +118,11 @@ def _checksum(counts: dict[str, Any]) -> str:
 def _could_be_of(source: Source, tally: Tally) -> bool:
     """Check counts that have no digests against all that the boards tell without being solved."""
     redealt = tally.stored.total() - tally.first_shuffles.total()
-    if isinstance(source, RangeSource):
-        counted = source.numbers[: tally.boards]
+    if source.numbers and (numbers := source.numbers.as_range):
+        counted = numbers[: tally.boards]
         return (tally.first, tally.last) == (counted[0], counted[-1]) and not redealt
-    batches = source.batches(8192, stop=tally.boards)
-    if set(VERDICT) <= set(source.facts):
+    batches = source.batches(stop=tally.boards)
+    if set(VERDICT) <= set(source.stored.facts):
         return tally == sum((Tally.of(complete(batch, VERDICT)) for batch in batches), Tally())
     # A board that was dealt again is solvable, so each is counted.
     return redealt == sum(np.count_nonzero(batch.columns.get("redeals", 0)) for batch in batches)

@@ -60,6 +60,8 @@ def check_provable(origin: Origin, wanted: Collection[str]) -> None:
 
 def complete(batch: Batch, wanted: Collection[str]) -> Batch:
     """The batch with its deals, and every column in `wanted`. What it already has is kept."""
+    if batch.positions:  # columns speak of whole deals
+        return batch
     origin, columns = batch.origin, dict(batch.columns)
     check_provable(origin, set(wanted) - columns.keys())
     steps = [
@@ -83,7 +85,7 @@ def complete(batch: Batch, wanted: Collection[str]) -> Batch:
             columns |= _verdict_columns(origin, columns["deal"], verdicts, detail)
     for step in steps:
         columns |= step.work(Batch(origin, columns))
-    return Batch(origin, columns)
+    return batch.with_columns(columns)
 
 
 def _groups(names: Collection[str]) -> set[ColumnGroup]:

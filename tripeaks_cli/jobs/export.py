@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tripeaks_cli.boards.numbers import NumberSet
+from tripeaks_cli.boards.seen import SeenBoards
 from tripeaks_cli.boards.source import Source
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import PathLike, check_target, published
@@ -20,7 +20,7 @@ from tripeaks_cli.jobs.selection import Filter, Selection, excluding
 from tripeaks_cli.options import EXPORT_FORMATS, names_of
 from tripeaks_cli.store.batch import Batch, Origin
 from tripeaks_cli.store.columns import COLUMNS, CONSTANTS, DIFFICULTY
-from tripeaks_cli.wording import command_line
+from tripeaks_cli.wording import command_line, quoted
 
 _BY_SUFFIX = {
     **{f".{form}": form for form in EXPORT_FORMATS},
@@ -107,7 +107,9 @@ def _format(form: str | None, output: PathLike | None) -> str:
         )
     form = form or _BY_SUFFIX[suffix]
     if form not in EXPORT_FORMATS:
-        raise TripeaksError(f"unknown format {form!r}: choose from {', '.join(EXPORT_FORMATS)}")
+        raise TripeaksError(
+            f"unknown format {quoted(form)}: choose from {', '.join(EXPORT_FORMATS)}"
+        )
     if (form == "parquet" and not output) or (form != "parquet" and suffix == ".parquet"):
         raise TripeaksError("a catalogue needs -o NAME.parquet, and no other --format")
     return form
@@ -120,14 +122,14 @@ def _columns(source: Source, chosen: Filter, form: str, columns: Sequence[str]) 
         return list(columns)
     if form not in (*_WITH_COLUMNS, "parquet"):
         return ["deal"]
-    more = [*source.facts, *(DIFFICULTY if chosen.difficulty else ())]
-    return source.column_names(more, with_definition=form == "parquet")
+    more = [*source.stored.facts, *(DIFFICULTY if chosen.difficulty else ())]
+    return source.origins.column_names(more, with_definition=form == "parquet")
 
 
 def _check_holds(source: Source, form: str) -> None:
     if form == "parquet":
-        source.require_one_origin("a catalogue")
-    for variant in source.variants:
+        source.origins.require_one("a catalogue", source.name)
+    for variant in source.origins.variants:
         if not holds_game(form, variant):
             games = "Black Hole, All in a Row and Golf" if form == "pysol" else "Golf"
             raise TripeaksError(f"the {form} format holds {games} boards only, not {variant}")
@@ -178,14 +180,14 @@ def _write_catalogue(
     from tripeaks_cli.store.parquet import catalogue_file, check_storable, to_table
 
     check_storable(source.metadata.last or 0)
-    seen = NumberSet()
+    seen = SeenBoards(source)
     with catalogue_file(output, names, force=force) as writer:
-        for batch in source.distinct(iter(selection), seen):
+        for batch in seen.distinct(iter(selection)):
             writer.write(to_table(batch, names))
         if not selection.matched:
             raise TripeaksError(f"no board of {source.name} matched, so {output} was not written")
-        writer.metadata = source.describe(seen, {})
+        writer.metadata = whole = seen.metadata({})
         if selection.chosen.picks:
             writer.metadata = replace(
-                writer.metadata, first=None, last=None, boards=writer.rows, selection=True
+                whole, first=None, last=None, boards=writer.rows, selection=True
             )

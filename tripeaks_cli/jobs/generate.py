@@ -15,8 +15,7 @@ import numpy as np
 import pyarrow as pa
 
 from tripeaks_cli.analysis.stats import Stats, Tally
-from tripeaks_cli.boards.catalogue import CatalogueSource
-from tripeaks_cli.boards.numbers import NumberSet
+from tripeaks_cli.boards.seen import SeenBoards
 from tripeaks_cli.boards.source import Source
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import PathLike
@@ -24,7 +23,7 @@ from tripeaks_cli.game.choice import GameChoice
 from tripeaks_cli.jobs.computed import batch_size, check_provable, complete, estimated_seconds
 from tripeaks_cli.jobs.runner import Runner, Workers
 from tripeaks_cli.options import Numbering, names_of
-from tripeaks_cli.store.batch import Batch, Origin
+from tripeaks_cli.store.batch import Batch, Origin, Origins
 from tripeaks_cli.store.columns import EXTRAS, required_columns
 from tripeaks_cli.store.folder import Folder, Part
 from tripeaks_cli.store.metadata import Metadata, disagreements
@@ -72,7 +71,7 @@ class Generated(NamedTuple):
 def generate(
     source: Source, output: PathLike, extras: Sequence[str], workers: Workers, *, force: bool
 ) -> Generated:
-    source.require_one_origin("a catalogue")
+    source.origins.require_one("a catalogue", source.name)
     check_storable(source.metadata.last or 0)
     to_folder = os.fspath(output).endswith(("/", os.sep)) or os.path.isdir(output)
     with workers.start() as runner:
@@ -82,14 +81,14 @@ def generate(
 
 
 def _make_piece(origin: Origin, names: Sequence[str], batch: Batch) -> Piece:
-    batch = complete(Batch(origin, batch.columns), names)
+    batch = complete(replace(batch, origin=origin), names)
     return to_table(batch, names), Tally.of(batch)
 
 
 def _write_file(
     source: Source, path: Path, extras: Sequence[str], runner: Runner, force: bool
 ) -> tuple[Tally, int]:
-    names, seen, tally = column_names(source.origin, extras), NumberSet(), Tally()
+    names, seen, tally = column_names(source.origin, extras), SeenBoards(source), Tally()
     if str(path) == "-" or path.suffix.lower() in (".csv", ".json", ".jsonl", ".txt"):
         raise TripeaksError(f"generate writes Parquet files, not {path}: use export for text")
     seconds = estimated_seconds(source.origin, names)
@@ -103,11 +102,11 @@ def _write_file(
             )
         runner.track(source.total)
         size = batch_size(runner, source.origin, source.total, names)
-        batches = source.distinct(source.batches(size, facts=False), seen)
+        batches = seen.distinct(source.batches(size, facts=False))
         for table, counts in runner.map(partial(_make_piece, source.origin, names), batches):
             writer.write(table)
             tally += counts
-        writer.metadata = source.describe(seen, {"with": extras})
+        writer.metadata = seen.metadata({"with": extras})
     return tally, 0
 
 
@@ -115,15 +114,14 @@ def _write_folder(
     source: Source, path: Path, extras: Sequence[str], runner: Runner, force: bool
 ) -> tuple[Tally, int]:
     """Returns the counts of the boards written, and how many were already there."""
-    if isinstance(source, CatalogueSource) and any(
-        file.path.resolve().parent == path.resolve() for file in source.files
-    ):
+    if any(file.resolve().parent == path.resolve() for file in source.stored.files):
         raise TripeaksError(f"cannot write parts to {path} while reading a catalogue from it")
-    source, seen, folder = source.rereadable(), NumberSet(), Folder(path)
+    source, folder = source.rereadable(), Folder(path)
     if not force:
-        source.origin = _as_begun(source.origin, folder)
-    wanted = source.describe(seen, source.fingerprint(seen) | {"with": extras})
-    check_storable(seen.last if seen.count else 0)
+        source.origins = Origins([_as_begun(source.origin, folder)])
+    seen = SeenBoards(source)
+    wanted = seen.metadata(seen.fingerprint() | {"with": extras})
+    check_storable(seen.numbers.last if seen.numbers.count else 0)
     names, tally = column_names(source.origin, extras), Tally()
     size = batch_size(runner, source.origin, source.total, names)
     with folder.writing(wanted, PartCheck(source, names), force=force) as missing:
@@ -173,7 +171,7 @@ class PartCheck:
     def __init__(self, source: Source, names: Sequence[str]) -> None:
         self._source, self._names = source, names
         # What a part copies from the input, besides the deals that the settings have a digest of.
-        has_redeals = all("redeals" in {*p.stored} - {*p.outdated} for p in source.parts)
+        has_redeals = "redeals" in {*source.stored.columns} - {*source.stored.outdated}
         copies_redeals = has_redeals and source.origin.numbering is Numbering.NATIVE
         self._copied = ["number", "redeals"] if copies_redeals else ["number"]
         self._row: int | None = None

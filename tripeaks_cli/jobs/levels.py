@@ -15,17 +15,16 @@ from tripeaks_cli.analysis.plots import plot_file
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import PathLike, published
 from tripeaks_cli.jobs.runner import Runner, Workers
-from tripeaks_cli.levels.climb import follows_long_chains, make_level
-from tripeaks_cli.levels.measure import measured_level
-from tripeaks_cli.levels.plan import Order, read_plan
-from tripeaks_cli.levels.plot import levels_figure
+from tripeaks_cli.level_design.climb import follows_long_chains, make_level
+from tripeaks_cli.level_design.measure import measured_level
+from tripeaks_cli.level_design.plan import Order, read_plan
+from tripeaks_cli.level_design.plot import levels_figure
 from tripeaks_cli.options import DEFAULT_EFFORT, BoardOptions, Strategy
 from tripeaks_cli.solver.interface import Detail, Starts
 from tripeaks_cli.store.batch import Batch
-from tripeaks_cli.store.columns import LEVEL
 from tripeaks_cli.store.level import MAX_SEED, Level
 from tripeaks_cli.store.pack import check_room, game_json, pack_json, pack_text
-from tripeaks_cli.wording import counted, printable
+from tripeaks_cli.wording import as_word, counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -144,7 +143,7 @@ def _make(
         runner.track(len(orders), unit="levels")
         made = runner.map(make, ([order] for order in orders), _AHEAD)
         for order, level in zip(orders, made, strict=True):
-            name = printable(order.name, 40)
+            name = as_word(order.name)
             if level is None:
                 _log.warning("Level %s is left out: no deal was found that can be cleared.", name)
             elif not level.met:
@@ -161,24 +160,24 @@ _BATCH = 32
 
 
 def pack_of(batches: Iterable[Batch], runner: Runner) -> Iterator[str]:
-    pieces, boards = [], 0
+    pieces, boards = list[Batch](), 0
     for batch in batches:
         check_room(boards := boards + len(batch))
-        pieces += [batch.rows(slice(row, row + _BATCH)) for row in range(0, len(batch), _BATCH)]
+        pieces += batch.pieces(_BATCH)
     runner.track(boards, unit="levels")
     levels = [level for some in runner.map(_levels_of, pieces) for level in some]
     for name, count in Counter(level.name for level in levels).most_common(1):
         if count > 1:
             raise TripeaksError(
-                f"{count} levels would be named {printable(name, 40)}, "
+                f"{count} levels would be named {as_word(name)}, "
                 "but each level of a pack has its own name"
             )
     yield pack_text(pack_json(levels))
 
 
 def _levels_of(batch: Batch) -> list[Level]:
-    if LEVEL in batch.columns:
-        return list(batch.columns[LEVEL])
+    if batch.levels:
+        return batch.levels
     variant, deals = batch.origin.variant, batch.columns["deal"]
     found = batch.origin.solver.solve(Starts.openings(variant, deals), Detail.WINNING_LINES)
     levels = []

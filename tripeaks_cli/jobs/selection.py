@@ -11,9 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tripeaks_cli.boards.numbered import Numbered, without_numbers
-from tripeaks_cli.boards.numbers import parse_range
-from tripeaks_cli.boards.source import JoinedSource, Source
+from tripeaks_cli.boards.numbers import NumberRuns, parse_range
+from tripeaks_cli.boards.source import NumberedSource, Source, joined
 from tripeaks_cli.errors import TripeaksError, located
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jobs.computed import batch_size, batch_size_for, check_provable, complete
@@ -23,6 +22,7 @@ from tripeaks_cli.options import GRADES, names_of
 from tripeaks_cli.solver.engine import require_swept
 from tripeaks_cli.store.batch import Batch, Origin, column_of
 from tripeaks_cli.store.columns import VERDICT
+from tripeaks_cli.wording import quoted
 
 # --- Leaving out deals that were used before, whatever their numbers
 
@@ -69,26 +69,28 @@ def excluding(source: Source, excluded: Sequence[Source], runner: Runner) -> tup
     parts = list(source.parts)
     digests: list[NDArray[np.uint64]] = []
     for unwanted in excluded:
-        rivals = [part for part in parts if set(part.variants) & set(unwanted.variants)]
+        rivals = [
+            part for part in parts if set(part.origins.variants) & set(unwanted.origins.variants)
+        ]
         if not all(_are_numbered_alike(part, unwanted) for part in rivals):
             runner.track(unwanted.total)
             batches = unwanted.batches(batch_size_for(runner, unwanted), facts=False)
             digests += runner.map(_digests, batches)
-        elif isinstance(unwanted, Numbered):
-            parts = [
-                without_numbers(part, unwanted.runs)
-                if part in rivals and isinstance(part, Numbered)
-                else part
-                for part in parts
-            ]
-    return JoinedSource(parts) if parts[1:] else parts[0], DealSet(digests)
+        else:
+            parts = [_without(part, unwanted) if part in rivals else part for part in parts]
+    return joined(parts), DealSet(digests)
+
+
+def _without(source: Source, unwanted: Source) -> Source:
+    assert source.numbers and unwanted.numbers
+    return NumberedSource(source.numbers.without(unwanted.numbers).runs, source.origin)
 
 
 def _are_numbered_alike(one: Source, other: Source) -> bool:
     variant = one.origin.variant
     return (
-        isinstance(one, Numbered)
-        and isinstance(other, Numbered)
+        one.numbers is not None
+        and other.numbers is not None
         and one.origin == other.origin
         and variant.line_length - variant.layout.wild.bit_count() >= _CARDS_FOR_UNIQUE_DEALS
     )
@@ -133,7 +135,9 @@ class Filter:
             text = "-".join(map(str, min_draws)) if isinstance(min_draws, tuple) else str(min_draws)
             with located("--min-draws"):
                 if not (draws := parse_range(text)):
-                    raise TripeaksError(f"give a number or a range such as 8-12, not {text!r}")
+                    raise TripeaksError(
+                        f"give a number or a range such as 8-12, not {quoted(text)}"
+                    )
         grades = tuple(names_of("difficulty", difficulty, GRADES))
         return cls(solvable, draws, grades, limit, sample, seed)
 
@@ -203,17 +207,16 @@ class Selection:
         if chosen.sample is None:
             yield from self.among(source.batches(self._size), chosen.limit)
             return
-        if isinstance(source, Numbered) and source.total:
+        if source.numbers and source.total:
             # Met in random order, the first to match are a fair sample of even an enormous range.
-            found = list(self.among(_shuffled(source, chosen.seed, self._size), chosen.sample))
-            joined = Batch.joined(found)
-            sample = [joined.rows(np.argsort(joined.columns[_ROW]))]
+            shuffled = _shuffled(source.numbers, source.origin, chosen.seed, self._size)
+            found = Batch.joined(list(self.among(shuffled, chosen.sample)))
+            sample = [found.rows(np.argsort(found.columns[_ROW]))]
         else:
             sample = self._lowest_keys(chosen.sample)
         self.matched, self.last_scanned = sum(map(len, sample)), None
         for batch in sample:
-            for start in range(0, len(batch), _PIECE):
-                yield batch.rows(slice(start, start + _PIECE))
+            yield from batch.pieces(_PIECE)
 
     def among(self, batches: Iterator[Batch], limit: int | None = None) -> Iterator[Batch]:
         """The first `limit` matches in these batches."""
@@ -254,11 +257,11 @@ def _seed_number(seed: int) -> int:
     return int.from_bytes(hashlib.sha256(str(seed).encode()).digest())
 
 
-def _shuffled(source: Numbered, seed: int, size: int) -> Iterator[Batch]:
-    rows = permutation(source.total, seed)
+def _shuffled(numbers: NumberRuns, origin: Origin, seed: int, size: int) -> Iterator[Batch]:
+    rows = permutation(numbers.count, seed)
     while some := list(islice(rows, size)):
-        numbers = column_of("number", list(map(source.number_at, some)))
-        yield Batch(source.origin, {"number": numbers, _ROW: column_of("number", some)})
+        picked = column_of("number", list(map(numbers.at, some)))
+        yield Batch(origin, {"number": picked, _ROW: column_of("number", some)})
 
 
 def permutation(count: int, seed: int) -> Iterator[int]:

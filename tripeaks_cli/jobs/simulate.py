@@ -1,15 +1,13 @@
 """Let players that cannot see hidden cards play the same boards, and compare them."""
 
-import csv
-import io
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import count
 from pathlib import Path
-from typing import Any, BinaryIO, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,15 +17,15 @@ from tripeaks_cli.analysis.simulation import Simulation, Totals
 from tripeaks_cli.boards.source import Source
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import PathLike, published
-from tripeaks_cli.formats.csv import guarded
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jobs.computed import batch_size_for, complete
 from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.jobs.starts import provisional_numbers
 from tripeaks_cli.options import MAX_PLAYS, QUICK_STRATEGIES, STRATEGIES, Strategy, names_of
 from tripeaks_cli.players.run import Outcomes, play_games, seconds_a_game
+from tripeaks_cli.spreadsheets import csv_text
 from tripeaks_cli.store.batch import Batch
-from tripeaks_cli.store.columns import MAX_STORED_NUMBER, Columns
+from tripeaks_cli.store.columns import Columns
 
 _log = logging.getLogger(__name__)
 
@@ -45,7 +43,6 @@ _KINDS = {
     "mean_left": float,
     "mean_spare": float,  # NaN, written as null, with no win
 }
-_ROW_GROUP = 131_072
 
 Write = Callable[[Columns], None]
 
@@ -67,62 +64,40 @@ def rows_of(
     }
 
 
-@contextmanager
-def rows_file(path: PathLike, *, force: bool) -> Iterator[Write]:
+def rows_file(path: PathLike, *, force: bool) -> AbstractContextManager[Write]:
     """The file appears only if the block succeeds."""
-    writer = {".csv": _csv, ".parquet": _parquet}.get(Path(path).suffix.lower())
+    writer = {".csv": _csv_file, ".parquet": _parquet_file}.get(Path(path).suffix.lower())
     if writer is None:
         raise TripeaksError(f"cannot write rows to {path}: its name must end in .parquet or .csv")
-    with published(path, force=force) as stream, writer(stream) as write:
+    return writer(path, force)
+
+
+@contextmanager
+def _csv_file(path: PathLike, force: bool) -> Iterator[Write]:
+    def write(columns: Columns) -> None:
+        spare = np.where(columns["wins"], columns["mean_spare"].astype(object), "")
+        cells = ((columns | {"mean_spare": spare})[name].tolist() for name in _KINDS)
+        stream.write(csv_text(zip(*cells, strict=True)).encode())
+
+    with published(path, force=force) as stream:
+        stream.write(csv_text([_KINDS]).encode())
         yield write
 
 
 @contextmanager
-def _csv(stream: BinaryIO) -> Iterator[Write]:
-    def write(columns: Columns) -> None:
-        text = io.StringIO()
-        cells = {name: column.tolist() for name, column in columns.items()}
-        cells["strategy"] = map(guarded, cells["strategy"])
-        cells["mean_spare"] = np.where(columns["wins"], columns["mean_spare"].astype(object), "")
-        csv.writer(text).writerows(zip(*(cells[name] for name in _KINDS), strict=True))
-        stream.write(text.getvalue().encode())
-
-    stream.write(f"{','.join(_KINDS)}\r\n".encode())
-    yield write
-
-
-@contextmanager
-def _parquet(stream: BinaryIO) -> Iterator[Write]:
+def _parquet_file(path: PathLike, force: bool) -> Iterator[Write]:
     import pyarrow as pa
-    import pyarrow.parquet as pq
 
-    from tripeaks_cli.store.parquet import ARROW_TYPES
+    from tripeaks_cli.store.parquet import ARROW_TYPES, check_storable, parquet_file
+
+    def write(columns: Columns) -> None:
+        check_storable(columns["number"].max())
+        arrays = [pa.array(columns[f.name], f.type, from_pandas=True) for f in schema]
+        writer.write(pa.table(arrays, schema=schema))
 
     schema = pa.schema([(name, ARROW_TYPES[kind]) for name, kind in _KINDS.items()])
-    parquet = pq.ParquetWriter(stream, schema, compression="zstd", write_page_checksum=True)
-    waiting: list[pa.Table] = []
-
-    def flush() -> None:
-        parquet.write_table(pa.concat_tables(waiting))
-        waiting.clear()
-
-    def write(columns: Columns) -> None:
-        if (largest := columns["number"].max()) > MAX_STORED_NUMBER:
-            raise TripeaksError(f"number {largest} is too large for Parquet: write .csv instead")
-        if sum(map(len, waiting)) >= _ROW_GROUP:
-            flush()
-        arrays = [pa.array(columns[f.name], f.type, from_pandas=True) for f in schema]
-        waiting.append(pa.table(arrays, schema=schema))
-
-    try:
+    with parquet_file(path, schema, force=force) as writer:
         yield write
-        flush()
-        parquet.close()
-    finally:
-        # Left open, pyarrow would write its footer to a closed stream when collected.
-        with suppress(OSError, pa.ArrowException):
-            parquet.close()
-        parquet.is_open = False
 
 
 # --- The games
@@ -173,7 +148,7 @@ def simulate(
         nullcontext() if output is None else rows_file(output, force=force) as write,
     ):
         totals = reduce(Totals.plus, _played(source, workers, players, plays, seed, write))
-        done = Simulation(_names(players), source.origins, source.games, plays, seed, totals)
+        done = Simulation(_names(players), source.origins, plays, seed, totals)
         if save_plot:
             save_plot(simulation_figure(done))
     return done
@@ -207,7 +182,9 @@ def _played(
     seed: int,
     write: Write | None,
 ) -> Iterator[Totals]:
-    seconds = plays * max(sum(p.seconds_a_game(v) for p in players) for v in source.variants)
+    seconds = plays * max(
+        sum(p.seconds_a_game(v) for p in players) for v in source.origins.variants
+    )
     task = partial(_play, players, plays, seed, write is not None)
     with workers.start() as runner:
         batches = source.batches(batch_size_for(runner, source, more=seconds))

@@ -9,7 +9,17 @@ import numpy as np
 
 from tripeaks_cli.boards.source import Source
 from tripeaks_cli.errors import TripeaksError, located
-from tripeaks_cli.game.cards import DRAW, NO_CARD, RANKS, UNKNOWN, Move, plain_name, rank_of, spell
+from tripeaks_cli.game.cards import (
+    DRAW,
+    KING,
+    NO_CARD,
+    RANKS,
+    UNKNOWN,
+    Move,
+    rank_named,
+    rank_of,
+    spell,
+)
 from tripeaks_cli.game.layout import bitboard
 from tripeaks_cli.game.notation import write_line
 from tripeaks_cli.game.position import Position
@@ -22,14 +32,13 @@ from tripeaks_cli.options import Goal
 from tripeaks_cli.solver.engine import require_swept, sweeper_for
 from tripeaks_cli.solver.interface import UNPROVED, Detail, Starts, Verdicts, words
 from tripeaks_cli.store.batch import Batch, Origin
-from tripeaks_cli.store.columns import MADE_UP_SUITS, OPTIMA, json_number
-from tripeaks_cli.wording import counted
+from tripeaks_cli.store.columns import OPTIMA, json_number
+from tripeaks_cli.wording import counted, quoted
 
 # --- The goals, and the line and the proof that go with each
 
 
 Line = list[Move] | None
-_RANK_BY_NAME = {name: rank for rank in range(len(RANKS)) for name in (RANKS[rank], f"{rank + 1}")}
 
 
 class Proof(NamedTuple):
@@ -57,12 +66,13 @@ class Objective(NamedTuple):
     def of(cls, goal: str, rank: str | int | None) -> "Objective":
         """Checked, from the values as a user gives them."""
         if goal not in list(Goal):
-            raise TripeaksError(f"unknown goal {goal!r}: choose from {', '.join(Goal)}")
+            raise TripeaksError(f"unknown goal {quoted(goal)}: choose from {', '.join(Goal)}")
         if (goal == Goal.RANK) != (rank is not None):
             raise TripeaksError("--goal rank and --rank go together, as in --goal rank --rank K")
-        if rank is not None and plain_name(str(rank)) not in _RANK_BY_NAME:
-            raise TripeaksError(f"{rank!r} is not a rank: choose from {' '.join(RANKS)}")
-        return cls(Goal(goal), None if rank is None else _RANK_BY_NAME[plain_name(str(rank))])
+        number = None if rank is None else rank_named(str(rank))
+        if rank is not None and (number is None or number > KING):
+            raise TripeaksError(f"{quoted(rank)} is not a rank: choose from {' '.join(RANKS)}")
+        return cls(Goal(goal), number)
 
     def check_provable(self, variant: Variant) -> None:
         if self.goal is not Goal.DRAWS:
@@ -180,7 +190,6 @@ def _solve(objective: Objective, after: str, batch: Batch) -> list[Answer]:
         _refuse_unknown_cards(starts)
     positions = Starts.of([start.position for start in starts])
     verdicts = origin.solver.solve(positions, Detail.FEWEST_DRAWS)
-    made_up = batch.columns.get(MADE_UP_SUITS, np.zeros(len(batch), bool))
     answers = []
     for row, start in enumerate(starts):
         quickest = verdicts.line(row) if verdicts.has_line[row] else None
@@ -188,7 +197,7 @@ def _solve(objective: Objective, after: str, batch: Batch) -> list[Answer]:
             start.position, Proof.of(start.position, verdicts, row), quickest
         )
         solution, end = (None, None) if moves is None else write_line(start.position, moves)
-        marks = bool(made_up[row]), start.number in provisional
+        marks = batch.made_up_suits, start.number in provisional
         answers.append(Answer(origin, start, objective, proof, moves, solution, end, *marks))
     return answers
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tripeaks_cli.analysis.plots import plot_file, stats_figure
 from tripeaks_cli.analysis.stats import Stats, Tally
-from tripeaks_cli.boards.numbers import NumberSet
+from tripeaks_cli.boards.seen import SeenBoards
 from tripeaks_cli.boards.source import Source
 from tripeaks_cli.files import PathLike
 from tripeaks_cli.jobs.checkpoint import Checkpoint
@@ -37,7 +37,7 @@ def stats(
     force: bool = False,
     rate_only: bool = False,
 ) -> Stats:
-    source.require_one_origin("stats")
+    source.origins.require_one("stats", source.name)
     with plot_file(plot, force=force) as save_plot:
         figures = _figures(source, workers, checkpoint, rate_only)
         if save_plot:
@@ -48,14 +48,14 @@ def stats(
 def _figures(
     source: Source, workers: Workers, checkpoint: PathLike | None, rate_only: bool
 ) -> Stats:
-    seen, saved = NumberSet(), None
+    source = source if checkpoint is None else source.rereadable()
+    seen, saved = SeenBoards(source), None
     if checkpoint is not None:
-        source = source.rereadable()
         saved = Checkpoint(Path(checkpoint), source, seen, rate_only=rate_only)
     tally = saved.tally if saved else Tally()
 
     def figures() -> Stats:
-        return Stats(source.origin, tally, source.is_catalogue, rate_only)
+        return Stats(source.origin, tally, source.stored.is_catalogue, rate_only)
 
     try:
         with workers.start() as runner, saved.kept() if saved else nullcontext():
@@ -63,10 +63,10 @@ def _figures(
             size = batch_size(runner, first_shuffles, source.total)
             batches = source.batches(size, tally.boards)
             if not saved:
-                batches = source.distinct(batches, seen)
+                batches = seen.distinct(batches)
             runner.track(source.total, tally.boards)
             count = partial(_count, ("solvable",) if rate_only else VERDICT)
-            for counts in runner.map(count, (Batch(first_shuffles, b.columns) for b in batches)):
+            for counts in runner.map(count, (replace(b, origin=first_shuffles) for b in batches)):
                 tally += counts
                 if saved:
                     saved.update(tally)
@@ -74,7 +74,7 @@ def _figures(
         if tally.boards:
             raise Interrupted(replace(figures(), partial=True)) from None
         raise
-    if source.is_selection(seen):
+    if seen.are_a_selection:
         _log.warning("%s is a selection of boards, which may not be a random sample.", source.name)
     elif source.origin.numbering is Numbering.IMPORTED and tally.boards == tally.stored.total() > 1:
         _log.warning(

@@ -10,10 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tripeaks_cli.boards.dealing import shuffles_of
-from tripeaks_cli.boards.numbered import Numbered
-from tripeaks_cli.boards.numbers import LAST_NUMBER, NumberSet
+from tripeaks_cli.boards.numbers import LAST_NUMBER
+from tripeaks_cli.boards.seen import NumberSet
 from tripeaks_cli.boards.source import Source
-from tripeaks_cli.boards.text import PackSource
 from tripeaks_cli.errors import IllegalMoveError
 from tripeaks_cli.game.notation import after
 from tripeaks_cli.jobs.computed import batch_size_for, complete
@@ -22,8 +21,9 @@ from tripeaks_cli.options import Numbering
 from tripeaks_cli.solver.interface import Detail, Starts
 from tripeaks_cli.solver.referee import replay
 from tripeaks_cli.store.batch import Batch, Fault, Origin, column_of, impossible_facts
-from tripeaks_cli.store.columns import DIFFICULTY, FACTS, LEVEL, NULL, VERDICT, json_word
-from tripeaks_cli.wording import printable
+from tripeaks_cli.store.columns import DIFFICULTY, FACTS, NULL, VERDICT
+from tripeaks_cli.store.level import Level
+from tripeaks_cli.wording import as_word, printable
 
 _log = logging.getLogger(__name__)
 
@@ -91,8 +91,8 @@ def other_graders(batch: Batch) -> NDArray[np.bool_]:
 
 def find_faults(batch: Batch, *, allow_unsolvable: bool, maybe_raw: bool) -> list[Fault]:
     """With `maybe_raw`, a number's first shuffle is as good as its first solvable one."""
-    if LEVEL in batch.columns:
-        from tripeaks_cli.levels.measure import level_faults
+    if batch.levels:
+        from tripeaks_cli.level_design.measure import level_faults
 
         return level_faults(batch, allow_unsolvable=allow_unsolvable)
     faults: list[Fault] = []
@@ -146,8 +146,8 @@ def _wrong_values(name: str, batch: Batch, truth: Batch) -> Iterator[Problem]:
     values = (some.rows(rows).values(name) for some in (batch, truth))
     for row, has, should in zip(rows.tolist(), *values, strict=True):
         why = "this effort does not prove it" if searched and should is None else ""
-        shown = printable(json_word(has), 40)
-        yield row, f"{name} is {shown}, but {why or f'should be {json_word(should)}'}"
+        shown = as_word(has)
+        yield row, f"{name} is {shown}, but {why or f'should be {as_word(should)}'}"
 
 
 def _not_solvable(batch: Batch, truth: Batch, *, allow_unsolvable: bool) -> Iterator[Problem]:
@@ -218,23 +218,23 @@ def _verify_part(
     origin, maybe_raw = _claimed_origin(source)
     untied = _warn_if_untied(source, origin)
     roll = _RollCall(source, report)
-    for problem in filter(None, (*source.misfits, source.mislabelled)):
+    for problem in filter(None, (*source.stored.misfits, source.stored.mislabelled)):
         report(Fault(None, problem))
-    ungraded = 0
+    ungraded, levels = 0, list[Level]()
 
     def readable(size: int) -> Iterator[Batch]:
         nonlocal ungraded
-        for chunk in source.chunks():
+        for chunk in source.as_stored():
             roll.call(chunk)
             dealt_by = origin if chunk.origin == source.origin else chunk.origin
-            chunk = Batch(dealt_by, chunk.columns).without(["redeals"] if untied else [])
+            chunk = replace(chunk, origin=dealt_by).without(["redeals"] if untied else [])
             ungraded += int(other_graders(chunk).sum())
-            for start in range(0, len(chunk), size):
-                yield chunk.rows(slice(start, start + size))
+            levels.extend(chunk.levels)
+            yield from chunk.pieces(size)
 
     check = partial(find_faults, allow_unsolvable=allow_unsolvable, maybe_raw=maybe_raw)
     with workers.start() as runner:
-        batches = readable(batch_size_for(runner, source, source.stored))
+        batches = readable(batch_size_for(runner, source, source.stored.columns))
         runner.track(source.total)
         for faults in runner.map(check, batches):
             for fault in faults:
@@ -247,10 +247,10 @@ def _verify_part(
             source.name,
             f"{ungraded:,}",
         )
-    if isinstance(source, PackSource):
-        from tripeaks_cli.levels.measure import warn_of_levels
+    if levels:
+        from tripeaks_cli.level_design.measure import warn_of_levels
 
-        warn_of_levels(source.name, source.levels)
+        warn_of_levels(source.name, levels)
     roll.finish(subset=subset)
     return roll.boards
 
@@ -260,24 +260,26 @@ def _claimed_origin(source: Source) -> tuple[Origin, bool]:
 
     Other commands take boards without `redeals` as imported, but their numbers still make a claim.
     """
-    origin, claim = source.origin, source.claim
-    if claim is None or claim.numbering == origin.numbering or "number" not in source.stored:
+    origin, stored = source.origin, source.stored
+    numbering = stored.claimed_numbering
+    if numbering is None or numbering == origin.numbering or "number" not in stored.columns:
         return origin, False
-    raw = claim.numbering is not Numbering.NATIVE or bool(claim.raw)
-    return replace(origin, numbering=claim.numbering, raw=raw), claim.raw is None
+    raw = numbering is not Numbering.NATIVE or bool(stored.claimed_raw)
+    return replace(origin, numbering=numbering, raw=raw), stored.claimed_raw is None
 
 
 def _warn_if_untied(source: Source, origin: Origin) -> bool:
     """Whether the boards may have had numbered deals, which can no longer be looked up."""
-    if source.claim is None or origin.numbering is not Numbering.IMPORTED:
+    stored = source.stored
+    if stored.claimed_numbering is None or origin.numbering is not Numbering.IMPORTED:
         return False
-    if source.claim.numbering is not Numbering.IMPORTED:
+    if stored.claimed_numbering is not Numbering.IMPORTED:
         lacking, advice = "number", ""
-    elif "numbering" not in source.stored:
+    elif "numbering" not in stored.columns:
         lacking, advice = "numbering", " (see --numbering)"
     else:
         return False
-    if {"number", "redeals"} & set(source.stored) or lacking == "number":
+    if {"number", "redeals"} & set(stored.columns) or lacking == "number":
         _log.warning(
             "%s has no %s column, so its deals are not checked against their numbers%s.",
             source.name,
@@ -295,7 +297,7 @@ class _RollCall:
         self._first, self._last = source.metadata.first, source.metadata.last
         self._seen = NumberSet()
         self._previous: int | None = None
-        self._watching_order = not isinstance(source, Numbered)
+        self._watching_order = not source.numbers
         self.boards = 0
 
     def call(self, chunk: Batch) -> None:
@@ -328,12 +330,12 @@ class _RollCall:
 
     def finish(self, *, subset: bool) -> None:
         source, first, last = self._source, self._first, self._last
-        if isinstance(source, Numbered):
+        if source.numbers:
             return
-        if source.unfinished and subset:
-            _log.warning("%s.", source.unfinished)
-        elif source.unfinished:
-            self._report(Fault(None, source.unfinished))
+        if source.stored.unfinished and subset:
+            _log.warning("%s.", source.stored.unfinished)
+        elif source.stored.unfinished:
+            self._report(Fault(None, source.stored.unfinished))
         else:
             self._check_count(subset=subset)
         if first is None or last is None:

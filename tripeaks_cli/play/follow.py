@@ -5,19 +5,18 @@ from typing import BinaryIO, TextIO
 from tripeaks_cli.advice.chances import advice_for
 from tripeaks_cli.errors import IllegalMoveError, TripeaksError
 from tripeaks_cli.game.cards import (
-    CARD_BY_NAME,
     CARD_NAMES,
     DRAW,
     UNKNOWN,
     Card,
     Move,
-    plain_name,
+    rank_named,
     rank_of,
 )
 from tripeaks_cli.game.notation import parse_move
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.position import Position, Status
-from tripeaks_cli.wording import percent, printable
+from tripeaks_cli.wording import as_word, percent, printable
 
 # --- What is known, from the words that the player types
 #
@@ -25,10 +24,6 @@ from tripeaks_cli.wording import percent, printable
 
 
 WASTE = -1  # in a list of places, beside the spots
-_RANK_BY_WORD = {
-    word: rank_of(card) for name, card in CARD_BY_NAME.items() for word in (name, name[0])
-} | {"1": 0, "0": 9, "11": 10, "12": 11, "13": 12}
-_LONGEST_WORD = 20
 
 
 def rank_name(card: Card) -> str:
@@ -64,11 +59,9 @@ def with_cards(known: Observation, words: list[str]) -> Observation:
 
 
 def _unseen_card(known: Observation, word: str) -> Card:
-    rank = _RANK_BY_WORD.get(plain_name(word))
+    rank = rank_named(word)
     if rank is None:
-        raise TripeaksError(
-            f"{printable(word, _LONGEST_WORD)} is not a card: type a rank such as 7, 10 or K"
-        )
+        raise TripeaksError(f"{as_word(word)} is not a card: type a rank such as 7, 10 or K")
     for card in known.unseen():
         if rank_of(card) == rank:
             return card
@@ -85,7 +78,7 @@ def with_moves(known: Observation, words: list[str]) -> Observation:
     if not words:
         raise TripeaksError("say which moves you made, as in: made 7 8 d")
     for word in words:
-        shown = printable(word, _LONGEST_WORD)
+        shown = as_word(word)
         if unread(known):
             raise TripeaksError(f"a card turns up before {shown}: give the moves up to there first")
         try:
@@ -96,25 +89,14 @@ def with_moves(known: Observation, words: list[str]) -> Observation:
 
 
 def _named_move(position: Position, word: str) -> Move:
-    name, at, _ = plain_name(word).partition("@")
-    if name in ("D", "DRAW") and not at:
-        return DRAW
-    if at:
-        takes = [parse_move(position, word[word.index("@") :])]
-    elif name in _RANK_BY_WORD:
-        takes = position.open_spots()
-    else:
-        raise IllegalMoveError("that is not a move: give a rank such as 7, or d to draw")
-    cards, layout = position.deal.tableau, position.variant.layout
-    takes = [s for s in takes if not name or rank_of(cards[s]) == _RANK_BY_WORD.get(name)]
-    if len(takes) > 1:
-        choices = " or ".join(f"@{s} for {layout.describe(s)}" for s in takes)
-        raise IllegalMoveError(f"more than one is open: write {choices}")
-    if not takes:
-        raise IllegalMoveError("that card is not open")
-    if takes[0] not in position.playable():
+    """Whatever suit it names."""
+    name, at, spot = word.partition("@")
+    if (rank := rank_named(name)) is not None:
+        name = CARD_NAMES[4 * rank][0]
+    move = parse_move(position, name + at + spot, ranks_alone=True)
+    if move != DRAW and move not in position.playable():
         raise IllegalMoveError(f"it does not go on the {rank_name(position.waste)}")
-    return takes[0]
+    return move
 
 
 # --- The conversation

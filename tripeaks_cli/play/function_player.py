@@ -1,6 +1,5 @@
 """A strategy for `simulate` that is a Python function, from a state to a move."""
 
-import reprlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +15,7 @@ from tripeaks_cli.options import NEAR_MISS
 from tripeaks_cli.play.game import Board, Game
 from tripeaks_cli.players.run import Outcomes
 from tripeaks_cli.store.batch import Batch
+from tripeaks_cli.wording import quoted
 
 Chooser = Callable[[dict[str, Any]], str]
 _SECONDS_A_MOVE = 1e-4  # a guess, for sizing batches
@@ -61,6 +61,6 @@ class FunctionPlayer:
             except IllegalMoveError as refusal:
                 raise IllegalMoveError(
                     f"strategy {self.name}, board {board.number}, "
-                    f"move {len(game.line) + 1} ({reprlib.repr(word)}): {refusal}"
+                    f"move {len(game.line) + 1} ({quoted(word)}): {refusal}"
                 ) from None
         return game

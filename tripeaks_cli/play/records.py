@@ -4,13 +4,13 @@ import json
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from filelock import FileLock
 from platformdirs import user_data_path
 
-from tripeaks_cli.errors import TripeaksError, file_errors
-from tripeaks_cli.files import check_size, is_count, published, read_small, versioned_object
+from tripeaks_cli.errors import TripeaksError, file_errors, located
+from tripeaks_cli.files import check_size, published, read_small, typed, versioned_object
 from tripeaks_cli.game.cards import spell
 from tripeaks_cli.game.choice import GameChoice, is_released, released_variants
 from tripeaks_cli.game.gamefile import definition_of
@@ -27,8 +27,23 @@ KINDS = {
     "longest_chain": "longest chain",
     "fewest_moves": "fewest moves",
 }
-_BOARD_TYPES = {"number": (int, str), "numbering": (str,), "raw": (bool,), "deal": (str,)}
 _LOCK_SECONDS = 10
+
+
+class _Record(TypedDict):
+    value: int
+    number: int | str
+    numbering: str
+    raw: bool
+    deal: str
+
+
+class _Entry(TypedDict):
+    game: str
+
+
+class _Store(TypedDict):
+    records: list[_Entry]
 
 
 def store_path() -> Path:
@@ -49,11 +64,13 @@ def _read_store() -> dict[str, Any]:
         if (encoded := read_small(path)) is None:
             return {"format_version": 1, "records": []}
         stored = versioned_object(encoded, f"the records file {path}", FORMAT_VERSION)
+        with located(f"the records file {path} is damaged"):
+            typed(stored, _Store)
+            # Only a release that knows a game can judge its records.
+            for entry in filter(variant_in, stored["records"]):
+                typed([entry[kind] for kind in KINDS if entry.get(kind) is not None], list[_Record])
     except TripeaksError as error:
         raise TripeaksError(f"{error}. {advice}") from None
-    entries = stored.get("records")
-    if not isinstance(entries, list) or not all(map(_is_sound, entries)):
-        raise TripeaksError(f"the records file {path} is damaged. {advice}")
     return stored
 
 
@@ -63,22 +80,6 @@ def variant_in(entry: dict[str, Any]) -> Variant | None:
         return GameChoice().variant({k: value for k, value in entry.items() if value is not None})
     except (TripeaksError, TypeError):
         return None
-
-
-def _is_sound(entry: Any) -> bool:
-    if not isinstance(entry, dict) or not isinstance(entry.get("game"), str):
-        return False
-    if variant_in(entry) is None:
-        return True  # only the release that knows the game can judge it
-    return all(_is_record(entry[kind]) for kind in KINDS if entry.get(kind) is not None)
-
-
-def _is_record(record: Any) -> bool:
-    return (
-        isinstance(record, dict)
-        and is_count(record.get("value"))
-        and all(type(record.get(key)) in types for key, types in _BOARD_TYPES.items())
-    )
 
 
 def submit(game: Game) -> list[str]:

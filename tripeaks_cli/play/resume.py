@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import asdict, replace
 
-from tripeaks_cli.boards.numbered import RangeSource
-from tripeaks_cli.boards.source import Source
+from tripeaks_cli.boards.source import NumberedSource, Source
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.game.cards import spell
 from tripeaks_cli.game.choice import flag
@@ -44,7 +43,7 @@ def _by_number(source: Source, board: Board) -> list[str]:
     if origin.numbering is Numbering.IMPORTED or origin.variant.flags is None:
         return []
     for raw in (origin.raw, not origin.raw):
-        if isinstance(source, RangeSource) or _is_dealt(replace(origin, raw=raw), board):
+        if source.numbers or _is_dealt(replace(origin, raw=raw), board):
             native = origin.numbering is Numbering.NATIVE
             numbering = ["--raw"] * raw if native else ["--numbering", origin.numbering]
             return [str(board.number), *numbering, *_game_flags(origin)]
@@ -53,7 +52,7 @@ def _by_number(source: Source, board: Board) -> list[str]:
 
 def _is_dealt(origin: Origin, board: Board) -> bool:
     with suppress(TripeaksError):
-        [batch] = RangeSource(range(board.number, board.number + 1), origin).batches(1)
+        [batch] = NumberedSource([range(board.number, board.number + 1)], origin).batches(1)
         dealt = complete(batch, ())
         return dealt.observations() == [board.known] and not provisional_numbers(dealt)
     return False

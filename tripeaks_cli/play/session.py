@@ -100,16 +100,18 @@ def playlist(
     """Each board once, from the first, a random one or the one with `number`, and round again."""
     start = random.randrange(source.total or 1) if at_random else 0
     if number is not None:
-        start = source.index_of(number)
+        if (row := source.row_of(number)) is None:
+            raise TripeaksError(f"board {number} is not in {source.name}")
+        start = row
     size = source.origin.solver.lanes
     batches = chain(source.batches(size, start), source.batches(size, 0, start) if start else ())
     # A sweep of each board gets the solver ready before the first hint. A search is too dear.
-    fresh = ["solvable"] if all(map(is_swept, source.variants)) else []
+    fresh = ["solvable"] if all(map(is_swept, source.origins.variants)) else []
     stale = [name for name in FACTS if name != "difficulty" and fresh]
     with Workers(jobs=1).start() as runner:
         selection = Selection(source, Filter(difficulty=difficulty), fresh, runner)
         chosen = selection.among(batch.without(stale) for batch in batches)
-        rows = (batch.rows(slice(row, row + 1)) for batch in chosen for row in range(len(batch)))
+        rows = (board for batch in chosen for board in batch.pieces(1))
         yield from map(_board, _decided(rows, number))
 
 

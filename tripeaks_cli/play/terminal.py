@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from tripeaks_cli.errors import IllegalMoveError
 from tripeaks_cli.game.cards import CARD_BY_NAME, DRAW, Move
+from tripeaks_cli.game.grid import MARGIN, ROOMY_PITCH, WIDTH, grid_of
 from tripeaks_cli.game.layout import Layout
 from tripeaks_cli.game.notation import spell_move
 from tripeaks_cli.game.position import Status
@@ -21,15 +22,11 @@ from tripeaks_cli.render.text import (
     DIM,
     GOLD,
     INDENT,
-    MARGIN,
-    ROOMY_PITCH,
-    WIDTH,
     KeyPlace,
     Style,
     draw_piles,
     draw_with_keys,
     faces_of,
-    grid_of,
     keys_of,
 )
 from tripeaks_cli.solver.engine import is_swept

@@ -4,9 +4,10 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tripeaks_cli.game.cards import CARD_NAMES, NO_CARD, UNKNOWN, spell
+from tripeaks_cli.game.grid import CARD_WIDTH, Grid, grid_of
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.position import Position
-from tripeaks_cli.render.text import CARD_WIDTH, INDENT, Grid, Style, draw_grid, faces_of, grid_of
+from tripeaks_cli.render.text import INDENT, Style, draw_grid, faces_of
 from tripeaks_cli.store.columns import json_number
 from tripeaks_cli.wording import counted
 

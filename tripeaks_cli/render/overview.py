@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 
 from tripeaks_cli.game.cards import CARD_NAMES
 from tripeaks_cli.game.gamefile import definition_of
+from tripeaks_cli.game.grid import grid_of
 from tripeaks_cli.game.layout import Layout, count_tableaux
 from tripeaks_cli.game.scoring import Scoring
 from tripeaks_cli.game.variant import Variant
-from tripeaks_cli.render.text import INDENT, draw_grid, grid_of
+from tripeaks_cli.render.text import INDENT, draw_grid
 from tripeaks_cli.solver.engine import is_swept
 from tripeaks_cli.wording import counted
 

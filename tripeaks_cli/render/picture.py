@@ -18,9 +18,10 @@ from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 
 from tripeaks_cli.game.cards import CARD_NAMES, NO_CARD, UNKNOWN, WILD, Card
+from tripeaks_cli.game.grid import neighbour_distance, row_distance
 from tripeaks_cli.game.layout import Layout, Spot
 from tripeaks_cli.game.position import Position
-from tripeaks_cli.render.text import Style, neighbour_distance, row_distance
+from tripeaks_cli.render.text import Style
 
 _HEIGHT = 1.4
 _PITCH = 1.08  # from a card to the one beside it

@@ -2,14 +2,15 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.game.choice import is_released
 from tripeaks_cli.game.gamefile import definition_of
 from tripeaks_cli.game.observation import Observation
@@ -22,16 +23,17 @@ from tripeaks_cli.store.columns import (
     CONSTANTS,
     MAX_STORED_NUMBER,
     NULL,
-    OBSERVED,
     ColumnGroup,
     Columns,
     json_number,
-    json_word,
     names_in,
 )
+from tripeaks_cli.store.level import Level
 from tripeaks_cli.store.spelling import spell_deals
-from tripeaks_cli.wording import printable
+from tripeaks_cli.wording import as_word
 
+Item = TypeVar("Item")
+_MOST_GAMES_NAMED = 3
 _USUAL = names_in(ColumnGroup.BOARD, ColumnGroup.VERDICT, ColumnGroup.COUNTS, ColumnGroup.LINE)
 
 
@@ -109,6 +111,43 @@ class Origin:
         return self.variant.to_json() | ({"effort": self.effort} if self.may_be_undecided else {})
 
 
+class Origins(tuple[Origin, ...]):
+    """Those of all the batches of a source, each once."""
+
+    @property
+    def variants(self) -> list[Variant]:
+        return list(dict.fromkeys(origin.variant for origin in self))
+
+    @property
+    def games(self) -> str:
+        """In words."""
+        if len(self.variants) > _MOST_GAMES_NAMED:
+            return f"{len(self.variants):,} different games and rules"
+        return " and ".join(map(str, self.variants))
+
+    def column_names(self, more: Collection[str] = (), *, with_definition: bool) -> list[str]:
+        """The usual columns of any of these boards and `more`, in order."""
+        usual = [origin.column_names(more, with_definition=with_definition) for origin in self]
+        return [name for name in COLUMNS if any(name in names for names in usual)]
+
+    def require_one(self, what: str, source: str) -> None:
+        """Refuse boards that differ in their game, or in how they were dealt."""
+        first, *others = self
+        for other in others:
+            if other.variant != first.variant:
+                raise TripeaksError(
+                    f"{what} is for one game, but there are mixed games in {source}, "
+                    f"such as {first.variant} and {other.variant}"
+                )
+            for name in ("numbering", "raw", "effort"):
+                one, another = (as_word(origin.constants[name]) for origin in (first, other))
+                if one != another:
+                    raise TripeaksError(
+                        f"{what} is for boards that were dealt alike, but in {source}, "
+                        f"{name} is {one} for some and {another} for others"
+                    )
+
+
 class Fault(NamedTuple):
     number: int | None
     problem: str
@@ -124,15 +163,34 @@ class Batch:
     origin: Origin
     columns: Columns
     unreadable: list[Fault] = field(default_factory=list)  # stored rows left out of `columns`
+    # Each of these is empty, or has an item for each row.
+    positions: list[Observation] = field(default_factory=list)  # in place of a `deal` column
+    levels: list[Level] = field(default_factory=list)
+    made_up_suits: bool = False  # the boards were typed as ranks alone
 
     def __len__(self) -> int:
         return len(self.columns["number"])
 
     def rows(self, which: slice | NDArray[Any]) -> "Batch":
-        return Batch(self.origin, {name: column[which] for name, column in self.columns.items()})
+        def picked(items: list[Item]) -> list[Item]:
+            return items and [items[row] for row in np.arange(len(items))[which]]
+
+        return replace(
+            self,
+            columns={name: column[which] for name, column in self.columns.items()},
+            unreadable=[],
+            positions=picked(self.positions),
+            levels=picked(self.levels),
+        )
+
+    def pieces(self, size: int) -> Iterator["Batch"]:
+        return (self.rows(slice(first, first + size)) for first in range(0, len(self), size))
+
+    def with_columns(self, columns: Columns) -> "Batch":
+        return replace(self, columns=self.columns | columns)
 
     def without(self, names: Collection[str]) -> "Batch":
-        return Batch(self.origin, {n: c for n, c in self.columns.items() if n not in names})
+        return replace(self, columns={n: c for n, c in self.columns.items() if n not in names})
 
     def values(self, name: str) -> list[Any]:
         """A column as plain Python values, with None for null."""
@@ -150,23 +208,34 @@ class Batch:
     def observations(self) -> list[Observation]:
         """Each row as all that is known of it, whether it is a whole deal or a position."""
         variant = self.origin.variant
-        typed = self.columns.get(OBSERVED, [None] * len(self))
-        return [
-            position or Observation(variant, variant.deal(line.tobytes()))
-            for position, line in zip(typed, self.columns["deal"], strict=True)
+        return self.positions or [
+            Observation(variant, variant.deal(line.tobytes())) for line in self.columns["deal"]
         ]
 
     @classmethod
     def joined(cls, batches: list["Batch"]) -> "Batch":
+        """Of batches that are of one kind."""
         names = batches[0].columns
-        columns = {name: np.concatenate([b.columns[name] for b in batches]) for name in names}
-        return cls(batches[0].origin, columns)
+        return replace(
+            batches[0],
+            columns={name: np.concatenate([b.columns[name] for b in batches]) for name in names},
+            positions=[position for batch in batches for position in batch.positions],
+            levels=[level for batch in batches for level in batch.levels],
+        )
 
     @classmethod
     def packed(cls, batches: Iterable["Batch"]) -> Iterator["Batch"]:
         """The same rows in order, with neighbours joined where they are of one kind."""
-        kinds = groupby(batches, lambda batch: (batch.origin.constants, batch.columns.keys()))
-        return (cls.joined(list(alike)) for _, alike in kinds)
+
+        def kind(batch: Batch) -> tuple[object, ...]:
+            return (
+                batch.origin.constants,
+                batch.columns.keys(),
+                batch.made_up_suits,
+                not batch.levels,
+            )
+
+        return (cls.joined(list(alike)) for _, alike in groupby(batches, kind))
 
 
 def column_of(name: str, values: list[Any]) -> NDArray[Any]:
@@ -199,7 +268,7 @@ def impossible_facts(batch: Batch) -> dict[int, str]:
         if wrong.any():
             values = batch.values(name)
             for row in np.flatnonzero(wrong).tolist():
-                shown = printable(json_word(values[row]), 40)
+                shown = as_word(values[row])
                 problems.setdefault(row, f"{name} is {shown}, {why}")
     return problems
 

@@ -75,11 +75,6 @@ NULL = -1
 MAX_STORED_NUMBER = 2**63 - 1
 _MAX_JSON_NUMBER = 2**53
 
-# Two more columns come from typed text, and never leave the program.
-MADE_UP_SUITS = "made_up_suits"
-OBSERVED = "observed"  # an Observation where the row is a position and has no `deal`, else None
-LEVEL = "level"  # and one from level packs: the whole Level
-
 
 def required_columns(names: Collection[str]) -> set[str]:
     """Those of `names` that all the parts of a catalogue must have, whichever release wrote."""
@@ -96,3 +91,8 @@ def json_word(value: object) -> str:
     if value is None:
         return "null"
     return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def are_catalogue_rows(names: Collection[str]) -> bool:
+    """Whether rows say which game their facts are for, so that those can be used as stored."""
+    return {*FORMAT_1_CONSTANTS, "number", "redeals"} <= set(names)

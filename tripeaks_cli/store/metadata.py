@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.files import is_count, versioned_object
+from tripeaks_cli.errors import TripeaksError, located
+from tripeaks_cli.files import typed, versioned_object
 from tripeaks_cli.store.columns import COLUMNS, CONSTANTS, FORMAT_1_CONSTANTS
 from tripeaks_cli.version import __version__
-from tripeaks_cli.wording import printable
+from tripeaks_cli.wording import as_word, quoted
 
 NEWEST_FORMAT = 2
 METADATA_KEY = b"tripeaks"
@@ -39,25 +39,19 @@ class Metadata:
         if encoded is None:
             return cls()
         stored = versioned_object(encoded, f"the metadata of {name}", NEWEST_FORMAT)
-        metadata = cls(**{f.name: stored[f.name] for f in fields(cls) if f.name in stored})
-        if problem := metadata._problem():
-            raise TripeaksError(f"the metadata of {name} is damaged: {problem}")
+        with located(f"the metadata of {name} is damaged"):
+            metadata = typed(stored, cls)
+            metadata._check()
         return metadata
 
-    def _problem(self) -> str | None:
-        for key in ("first", "last", "boards"):
-            if (count := getattr(self, key)) is not None and not is_count(count):
-                return f"{key} is not a whole number"
+    def _check(self) -> None:
+        if min(self.first or 0, self.boards or 0) < 0:
+            raise TripeaksError("first or boards is negative")
         if (self.first is None) != (self.last is None) or (self.first or 0) > (self.last or 0):
-            return "first and last are not a range"
-        if not isinstance(self.selection, bool):
-            return "selection is not true or false"
-        if not isinstance(self.settings, dict):
-            return "settings is not an object"
+            raise TripeaksError("first and last are not a range")
         for key, value in self.constants.items():
-            if not isinstance(value, COLUMNS[key].kind):
-                return f"{key} has the wrong type"
-        return None
+            with located(key):
+                typed(value, COLUMNS[key].kind)
 
 
 # --- Comparing this run's settings with those that were recorded
@@ -87,11 +81,7 @@ def disagreements(found: Mapping[str, Any], wanted: Mapping[str, Any]) -> str:
     if wanted.get("game_key") and wanted["game_key"] == found.get("game_key"):
         wanted = {n: value for n, value in wanted.items() if n not in ("game", "definition")}
     return ", ".join(
-        _DIGESTS.get(name) or f"{printable(name, 40)} {_shown(found[name])}, not {_shown(value)}"
+        _DIGESTS.get(name) or f"{as_word(name)} {quoted(found[name])}, not {quoted(value)}"
         for name, value in wanted.items()
         if found.get(name, value) != value
     )
-
-
-def _shown(value: object) -> str:
-    return printable(json.dumps(value), 60)

@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, fields
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypedDict, TypeVar
 
 from tripeaks_cli.errors import TripeaksError, located
-from tripeaks_cli.files import check_size
+from tripeaks_cli.files import typed, versioned_object
 from tripeaks_cli.game.cards import CARD_BY_NAME, CARD_NAMES, NO_CARD, spell
 from tripeaks_cli.game.gamefile import definition_of
 from tripeaks_cli.game.scoring import SCORINGS
@@ -16,8 +16,7 @@ from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.options import MAX_PLAYS
 from tripeaks_cli.store.batch import Fault
 from tripeaks_cli.store.level import ABSENT, MAX_SEED, Extra, Level, LevelFigures, Sampling, Targets
-from tripeaks_cli.version import __version__
-from tripeaks_cli.wording import printable
+from tripeaks_cli.wording import as_word, quoted
 
 # --- Writing. Every key is always there, with one type, and nothing is null
 
@@ -135,24 +134,59 @@ def _extra_json(extra: Iterable[tuple[str, Any]]) -> list[dict[str, str]]:
 
 Record = TypeVar("Record", LevelFigures, Targets, Sampling)
 
-_KIND_NAMES = {
-    str: "text",
-    int: "a whole number",
-    float: "a number",
-    bool: "true or false",
-    list: "a list",
-    dict: "an object",
-}
-_SAME_IN_A_GAME_FILE = {
-    "name": str,
-    "decks": int,
-    "wilds": int,
-    "first_waste": str,
-    "wrap": bool,
-    "queens_on_kings": bool,
-}
-_SCORING = {"chain": list, "peaks": list, "clear": int, "stock_left": int}
-_SPOT = {"x": float, "y": float, "covered_by": list, "face_up": bool, "wild": bool}
+
+class _Pair(TypedDict):
+    key: str
+    value: str
+
+
+class _Spot(TypedDict):
+    x: int | float
+    y: int | float
+    covered_by: list[int]
+    face_up: bool
+    wild: bool
+    extra: list[_Pair]
+
+
+class _Scoring(TypedDict):
+    chain: list[int]
+    peaks: list[int]
+    clear: int
+    stock_left: int
+
+
+class _Game(TypedDict):
+    name: str
+    decks: int
+    wilds: int
+    first_waste: str
+    stock_size: int
+    wrap: bool
+    queens_on_kings: bool
+    scoring: _Scoring
+    spots: list[_Spot]
+
+
+class _Level(TypedDict):
+    """Beside the fields of its LevelFigures, Targets and Sampling."""
+
+    level: str
+    game_index: int
+    deal: str
+    tableau: list[str]
+    waste: str
+    stock: list[str]
+    solution: str
+    solution_spots: list[int]
+    met: bool
+    extra: list[_Pair]
+
+
+class _Pack(TypedDict):
+    format_version: int
+    games: list[dict[str, Any]]
+    levels: list[dict[str, Any]]
 
 
 def is_pack(start: str) -> bool:
@@ -166,126 +200,82 @@ def read_pack(
     text: str, name: str, variant_for: Callable[[str, str], Variant]
 ) -> list[Level | Fault]:
     """`variant_for` makes a game from the text of its game file, and its place for errors."""
-    check_size(text, name, MAX_PACK_BYTES)
+    content = versioned_object(text, f"the level pack {name}", PACK_FORMAT, MAX_PACK_BYTES)
     with located(name):
-        pack = _parsed(text)
-        listed_games, listed_levels = _list(pack, "games", dict), _list(pack, "levels", dict)
+        pack = typed(content, _Pack)
+        listed_games, listed_levels = pack["games"], pack["levels"]
         if len(listed_levels) > MAX_LEVELS:
             raise TripeaksError(f"a level pack holds at most {MAX_LEVELS:,} levels")
 
     @cache
     def game(index: int) -> Variant:
         with located(place := f"{name}, game {index}"):
-            definition = json.dumps(_definition(listed_games[index]))
+            definition = json.dumps(_definition(typed(listed_games[index], _Game)))
         return variant_for(definition, place)
 
     levels: list[Level | Fault] = []
     numbers: dict[str, int] = {}
     for number, stored in enumerate(listed_levels, 1):
         with located(place := f"{name}, board {number}"):
-            if not 0 <= (index := _value(stored, "game_index", int)) < len(listed_games):
+            if not 0 <= (index := typed(stored, _Level)["game_index"]) < len(listed_games):
                 raise TripeaksError(f"game_index is {index}, but games has no such game")
         variant = game(index)
         with located(place):
             level = _level(stored, variant)
         problem = _wrong_cards(stored, level) or _wrong_scoring(listed_games[index], variant)
         if (first := numbers.setdefault(level.name, number)) != number:
-            problem = f"duplicate: board {first} is also named {printable(level.name, 40)}"
+            problem = f"duplicate: board {first} is also named {as_word(level.name)}"
         levels.append(Fault(number, problem) if problem else level)
     return levels
 
 
-def _parsed(text: str) -> dict[str, Any]:
-    try:
-        pack: dict[str, Any] = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise TripeaksError(f"this level pack is damaged: {printable(error, 100)}") from None
-    if (version := _value(pack, "format_version", int)) > PACK_FORMAT:
-        raise TripeaksError(
-            f"this level pack has format version {version}, which is newer than tripeaks "
-            f"{__version__} reads (version {PACK_FORMAT}): upgrade tripeaks"
-        )
-    if version < 1:
-        raise TripeaksError(f"format_version must be 1 or more, not {version}")
-    return pack
+def _record(level: dict[str, Any], kind: type[Record]) -> Record:
+    for field in fields(kind):
+        if field.name not in level:
+            raise TripeaksError(f"{field.name} is missing")
+    record = typed(level, kind)
+    for key, value in vars(record).items():
+        if not (isinstance(value, str) or value == ABSENT or 0 <= value <= MAX_SEED):
+            raise TripeaksError(f"{key} must be 0 or more, or -1 if absent, not {quoted(value)}")
+    return record
 
 
-def _as_kind(value: Any, kind: type, what: str) -> Any:
-    # Other tools write 3 as 3.0, and 3.0 as 3.
-    is_number = type(value) in (int, float) and abs(value) <= MAX_SEED
-    if kind in (int, float):
-        if is_number and (kind is float or value == int(value)):
-            return int(value) if value == int(value) else value
-    elif type(value) is kind:
-        return value
-    shown = _KIND_NAMES[type(value)] if isinstance(value, list | dict) else json.dumps(value)
-    raise TripeaksError(f"{what} must be {_KIND_NAMES[kind]}, not {printable(shown, 40)}")
+def _extra(pairs: list[_Pair]) -> Extra:
+    return tuple((pair["key"], pair["value"]) for pair in pairs)
 
 
-def _value(table: dict[str, Any], key: str, kind: Any) -> Any:
-    if key not in table:
-        raise TripeaksError(f"{key} is missing")
-    return _as_kind(table[key], kind, key)
-
-
-def _values(table: dict[str, Any], kinds: dict[str, Any]) -> dict[str, Any]:
-    return {key: _value(table, key, kind) for key, kind in kinds.items()}
-
-
-def _list(table: dict[str, Any], key: str, kind: type) -> list[Any]:
-    return [_as_kind(item, kind, f"each item of {key}") for item in _value(table, key, list)]
-
-
-def _record(table: dict[str, Any], kind: type[Record]) -> Record:
-    values = _values(table, {field.name: field.type for field in fields(kind)})
-    for key, value in values.items():
-        if not isinstance(value, str) and value < 0 and value != ABSENT:
-            raise TripeaksError(f"{key} must be 0 or more, or -1 if absent, not {value}")
-    return kind(**values)
-
-
-def _extra(table: dict[str, Any]) -> Extra:
-    pairs = _list(table, "extra", dict)
-    with located("extra"):
-        return tuple((_value(pair, "key", str), _value(pair, "value", str)) for pair in pairs)
-
-
-def _definition(game: dict[str, Any]) -> dict[str, Any]:
-    spots = []
-    for index, spot in enumerate(_list(game, "spots", dict)):
-        with located(f"spot {index}"):
-            spots.append(dict(_extra(spot)) | _values(spot, _SPOT))
-    table = _value(game, "scoring", dict)
-    with located("scoring"):
-        scoring = _values(table, _SCORING)
-    rest = {"stock": _value(game, "stock_size", int), "scoring": scoring, "spots": spots}
-    return _values(game, _SAME_IN_A_GAME_FILE) | rest
+def _definition(game: _Game) -> dict[str, Any]:
+    """As a game file has it."""
+    spots = [
+        dict(_extra(spot["extra"])) | {key: value for key, value in spot.items() if key != "extra"}
+        for spot in game["spots"]
+    ]
+    same = {key: value for key, value in game.items() if key != "stock_size"}
+    return same | {"stock": game["stock_size"], "spots": spots}
 
 
 def _level(stored: dict[str, Any], variant: Variant) -> Level:
     sampling = _record(stored, Sampling)
     if not 1 <= sampling.plays <= MAX_PLAYS:
         raise TripeaksError(f"plays must be from 1 to {MAX_PLAYS:,}, not {sampling.plays}")
-    _values(stored, {"tableau": list, "waste": str, "stock": list})
-    words = _value(stored, "deal", str).split()
     return Level(
-        name=_value(stored, "level", str),
+        name=stored["level"],
         variant=variant,
-        line=bytes(CARD_BY_NAME[word] for word in words if word in CARD_BY_NAME),
-        solution=_value(stored, "solution", str),
-        solution_spots=tuple(_list(stored, "solution_spots", int)),
+        line=bytes(CARD_BY_NAME[word] for word in stored["deal"].split() if word in CARD_BY_NAME),
+        solution=stored["solution"],
+        solution_spots=tuple(stored["solution_spots"]),
         figures=_record(stored, LevelFigures),
-        met=_value(stored, "met", bool),
+        met=stored["met"],
         targets=_record(stored, Targets),
         sampling=sampling,
-        extra=_extra(stored),
+        extra=_extra(stored["extra"]),
     )
 
 
 def _wrong_cards(stored: dict[str, Any], level: Level) -> str | None:
     for word in stored["deal"].split():
         if word not in CARD_BY_NAME:
-            return f"the deal has {printable(word, 20)}, which is not a card"
+            return f"the deal has {as_word(word)}, which is not a card"
     try:
         level.variant.check_line(level.line)
     except TripeaksError as error:

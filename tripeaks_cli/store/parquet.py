@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -21,12 +21,11 @@ from tripeaks_cli.store.columns import (
     MAX_STORED_NUMBER,
     NULL,
     Columns,
-    json_word,
 )
 from tripeaks_cli.store.metadata import METADATA_KEY, Metadata
 from tripeaks_cli.store.parquet_limits import MAX_DEFINITION, BoundedReader
 from tripeaks_cli.store.spelling import parse_deals
-from tripeaks_cli.wording import printable
+from tripeaks_cli.wording import as_word, printable
 
 # --- Writing
 
@@ -40,8 +39,8 @@ _LONG = ("deal", "solution", "definition")
 def check_storable(largest_number: int) -> None:
     if largest_number > MAX_STORED_NUMBER:
         raise TripeaksError(
-            f"number {largest_number} is too large for a catalogue, whose numbers are 64-bit "
-            f"(up to {MAX_STORED_NUMBER}): export to jsonl instead"
+            f"number {largest_number} is too large for Parquet, whose numbers are 64-bit "
+            f"(up to {MAX_STORED_NUMBER}): write CSV or JSON Lines instead"
         )
 
 
@@ -70,19 +69,19 @@ def to_table(batch: Batch, names: Sequence[str]) -> pa.Table:
     return pa.table({name: array(name) for name in names})
 
 
-class CatalogueWriter:
+class ParquetWriter:
     """Collects tables into row groups. Set `metadata` at any time before the file is closed."""
 
-    def __init__(self, stream: BinaryIO, names: Sequence[str]) -> None:
-        self.metadata = Metadata()
+    def __init__(self, stream: BinaryIO, schema: pa.Schema) -> None:
+        self.metadata: Metadata | None = None
         self.rows = 0
         self._waiting: list[pa.Table] = []
         self._parquet = pq.ParquetWriter(
             stream,
-            pa.schema([(name, _arrow_type(name)) for name in names]),
+            schema,
             compression="zstd",
-            use_dictionary=[name for name in names if name not in _UNIQUE],
-            write_statistics=[name for name in names if name not in _LONG],
+            use_dictionary=[name for name in schema.names if name not in _UNIQUE],
+            write_statistics=[name for name in schema.names if name not in _LONG],
             dictionary_pagesize_limit=2 * MAX_DEFINITION,
             write_page_checksum=True,
             # With an embedded Arrow schema, pyarrow would not show metadata added at the end.
@@ -102,7 +101,8 @@ class CatalogueWriter:
 
     def finish(self) -> None:
         self._flush()
-        self._parquet.add_key_value_metadata({METADATA_KEY: self.metadata.encode()})
+        if self.metadata:
+            self._parquet.add_key_value_metadata({METADATA_KEY: self.metadata.encode()})
         self._parquet.close()
 
     def abandon(self) -> None:
@@ -112,13 +112,17 @@ class CatalogueWriter:
         self._parquet.is_open = False
 
 
-@contextmanager
 def catalogue_file(
     path: PathLike, names: Sequence[str], *, force: bool
-) -> Iterator[CatalogueWriter]:
+) -> AbstractContextManager[ParquetWriter]:
+    return parquet_file(path, pa.schema([(name, _arrow_type(name)) for name in names]), force=force)
+
+
+@contextmanager
+def parquet_file(path: PathLike, schema: pa.Schema, *, force: bool) -> Iterator[ParquetWriter]:
     """A writer whose file appears at `path` only if the block succeeds."""
     with published(path, force=force) as stream:
-        writer = CatalogueWriter(stream, names)
+        writer = ParquetWriter(stream, schema)
         try:
             yield writer
             writer.finish()
@@ -284,7 +288,7 @@ class CatalogueFile:
             if name in CONSTANTS:
                 column, expected = records.column(name), constants.get(name)
                 reject(column.is_null(nan_is_null=True), f"{name} is missing")
-                shown = printable(json_word(expected), 40)
+                shown = as_word(expected)
                 reject(
                     self._differs(column, name, expected),
                     f"{name} is not {shown}, as in the first row",

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,23 +20,16 @@ from tripeaks_cli.store.batch import Origin
 from tripeaks_cli.store.cells import parse_value, with_usual_name
 from tripeaks_cli.store.columns import json_word
 from tripeaks_cli.typed.lex import COMMENT
-from tripeaks_cli.wording import printable
-
-# --- Which game the boards of a text are read as, from the flags and from what the text says.
-
+from tripeaks_cli.wording import as_word
 
 Stated = Mapping[str, Any]  # the constant columns that a text shows
 
-GUESSED = ("tripeaks", "golf")  # told apart by their shapes, in any form
-IN_COLUMNS = ("golf", "black-hole", "all-in-a-row")  # those of black-hole-solver's format
+# Where no game is named, a board's shape may show one of these. The first is the default.
+_TOLD_BY_SHAPE = ("tripeaks", "golf", "black-hole", "all-in-a-row")
 
 
 class WrongGameError(Exception):
     """No other reading of the cards would help, so this passes those who catch TripeaksError."""
-
-
-def is_one_of(variant: Variant, names: tuple[str, ...]) -> bool:
-    return variant.built_in and variant.name in names
 
 
 @lru_cache(maxsize=64)
@@ -44,6 +38,10 @@ def usual(name: str, stock: int | None = None) -> Variant:
     with suppress(TripeaksError):
         return choose_variant(name, stock=stock)
     return choose_variant(name)
+
+
+def _has_a_stock(variant: Variant) -> bool:
+    return variant.deck.left_for_stock(variant.layout) > 0
 
 
 @dataclass(frozen=True)
@@ -56,21 +54,27 @@ class Expected:
     options: BoardOptions
 
     @cached_property
-    def guessing(self) -> bool:
-        return is_one_of(self.variant, GUESSED)
+    def whole_deck(self) -> bool:
+        """Whether the game's usual deal is the 52 cards once each, and ends in a stock."""
+        variant = usual(self.variant.name) if self.variant.built_in else self.variant
+        is_one_deck = variant.cards == Counter(range(DECK_SIZE))
+        return is_one_deck and variant.line_length == DECK_SIZE and variant.stock_size > 0
 
     @property
     def variants(self) -> list[Variant]:
-        """The games that a tableau may be of, in any form."""
-        return [self.variant, *(rival for rival in self.rivals if is_one_of(rival, GUESSED))]
+        """The games that a tableau may be of in any form, and not only as a whole shape."""
+        return [self.variant, *filter(_has_a_stock, self.rivals)]
+
+    @property
+    def whole_stocks(self) -> tuple[int, ...]:
+        """What a whole deck leaves for the stock of each game, alone or with the waste card."""
+        sizes = [variant.deck.left_for_stock(variant.layout) for variant in self.variants]
+        return (*sizes, *(size + 1 for size in sizes))
 
     @property
     def longest(self) -> int:
         """The most cards that one board may be typed with."""
-        return DECK_SIZE if self.guessing else self.variant.line_length
-
-    def rival(self, name: str | None) -> Variant:
-        return next((rival for rival in self.rivals if rival.name == name), self.variant)
+        return DECK_SIZE if self.whole_deck else self.variant.line_length
 
     def could_be(self, variant: Variant) -> bool:
         return not self.named or variant is self.variant
@@ -93,7 +97,8 @@ class Expected:
     @cached_property
     def _plain_length(self) -> int | None:
         """That of a deal line which needs only to repeat no card."""
-        return self.variant.line_length if self.guessing and not self._reorders else None
+        is_plain = self.whole_deck and not self.variant.deck.named_waste
+        return self.variant.line_length if is_plain and not self._reorders else None
 
 
 class Games:
@@ -119,7 +124,7 @@ class Games:
         if key not in self._known:
             named = self.options.choice.names_a_game or bool({"game", "definition"} & set(stated))
             stock = stated.get("stock_size", self.options.stock)
-            variant = self._chosen(stated) if named else usual(GUESSED[0], stock)
+            variant = self._chosen(stated) if named else usual(_TOLD_BY_SHAPE[0], stock)
             self._known = {key: self._expecting(variant, stock, named=named)}
         return self._known[key]
 
@@ -130,22 +135,25 @@ class Games:
             raise WrongGameError(error) from None
 
     def _expecting(self, variant: Variant, stock: int | None, *, named: bool) -> Expected:
-        others = dict.fromkeys(GUESSED + IN_COLUMNS if is_one_of(variant, GUESSED) else ())
-        others.pop(variant.name, None)
-        rivals = tuple(usual(name, stock) for name in others)
+        may_be_another = (
+            variant.built_in and variant.name in _TOLD_BY_SHAPE and _has_a_stock(variant)
+        )
+        rivals = tuple(
+            usual(name, stock) for name in _TOLD_BY_SHAPE if may_be_another and name != variant.name
+        )
         return Expected(variant, named, rivals, self.options)
 
     def _check_as_above(self, line: int, stated: Stated) -> None:
         for name, value in stated.items():
             if value != self._constants[name]:
-                here, above = (printable(json_word(v), 40) for v in (value, self._constants[name]))
+                here, above = as_word(value), as_word(self._constants[name])
                 raise WrongGameError(
                     f"{self._name}: line {line}: {name} is {here} here, but the boards above were "
                     f"read with {name} {above}: keep to one in a file"
                 )
 
 
-# --- The game and rules, as a comment or the heading of `show` gives them.
+# --- The game and rules, as a comment or the heading of `show` gives them
 
 
 _NAMES = ("game", "wrap", "queens_on_kings", "stock_size", "scoring", "game_key")

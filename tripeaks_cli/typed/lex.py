@@ -2,10 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from tripeaks_cli.errors import TripeaksError
@@ -20,7 +19,7 @@ from tripeaks_cli.game.cards import (
     plain_name,
 )
 
-# --- Words, and the cards that they spell in any text.
+# --- Words, and the cards that they spell in any text
 
 
 UNSEEN, GAP, WILD = (CARD_NAMES[card] for card in (cards.UNKNOWN, cards.NO_CARD, cards.WILD))
@@ -86,7 +85,7 @@ def names_in(word: str) -> list[str]:
     return [name[::-1]] if _SUIT_FIRST.fullmatch(name) else []
 
 
-# --- Ways to spell cards and marks. What a mark means depends on the rest of its board.
+# --- Spellings. What a mark means depends on the rest of its board
 
 
 _RANK_WORDS = "ace two three four five six seven eight nine ten jack queen king".split()  # noqa: SIM905
@@ -99,6 +98,7 @@ _RANK_OF_SUIT = re.compile(
 )
 _IN_SUITED_RUN = re.compile(rf"(?:{RANK}|0){SUIT}|\?\?|--|WW|[0.*]")
 _IN_RANK_RUN = re.compile(rf"[{RANKS}0W?.*-]")
+_LIST_NUMBER = re.compile(r"\s*(\d)\.\s", re.ASCII)
 _MARKS = dict.fromkeys("?.*", UNSEEN) | {"-": GAP, "W": WILD}
 
 # Each is a phrase that people write, and what it is read as.
@@ -121,6 +121,8 @@ _PHRASES = [
 class PlainSpelling:
     """Cards alone. Marks only separate them."""
 
+    dots_are_cards = False  # so `8.` at the start of a line is an Eight and a card not seen
+
     def rephrased(self, text: str) -> str:
         return text
 
@@ -138,14 +140,17 @@ class FreeSpelling(PlainSpelling):
     marks_are_cards: bool = True
     suited: bool = False  # whether the board's cards have suits
     ranks_run_together: bool = False
+    dots_are_cards: bool = False
 
     @classmethod
-    def of(cls, words: Iterable[str]) -> "FreeSpelling":
-        """The spelling that the words of one board call for."""
-        spelt = {word: cls().names(word) for word in words}
-        suited = any(has_suit(name) for names in spelt.values() for name in names)
-        runs = any(sum(len(name) == 1 for name in names) > 1 for names in spelt.values())
-        return cls(suited=suited, ranks_run_together=runs and not suited)
+    def of(cls, lines: list["TypedLine"]) -> "FreeSpelling":
+        """The spelling that the lines of one board call for."""
+        spelt = [cls().names(word) for word in {word for line in lines for word in line.words}]
+        suited = any(has_suit(name) for names in spelt for name in names)
+        runs = not suited and any(sum(len(name) == 1 for name in names) > 1 for names in spelt)
+        numbers = [int(found[1]) for line in lines if (found := _LIST_NUMBER.match(line.text))]
+        is_a_list = len(lines) == 1 or any(b == a + 1 for a, b in pairwise(numbers))
+        return cls(suited=suited, ranks_run_together=runs, dots_are_cards=runs and not is_a_list)
 
     def rephrased(self, text: str) -> str:
         for phrase, meaning in _PHRASES:
@@ -165,7 +170,7 @@ class FreeSpelling(PlainSpelling):
         card = bare(word)
         if _GAP.fullmatch(word):
             return [GAP]
-        if card == WILD:
+        if card in (WILD, "JOKER", "WILD"):
             return [WILD]
         if numbered := _NUMBERED.fullmatch(card):
             return [NUMBERED_RANKS[numbered[1]] + numbered[2]]
@@ -204,7 +209,7 @@ def _rank_run(word: str) -> list[str]:
     return [_MARKS.get(piece, piece.replace("0", "T")) for piece in pieces]
 
 
-# --- One typed line, split into its labels and its words.
+# --- Lines
 
 
 class Pile(StrEnum):
@@ -273,8 +278,8 @@ class TypedLine(NamedTuple):
         return [int(number) for number in _ROW_NUMBER.findall(self.text)]
 
     @property
-    def is_column(self) -> bool:
-        """black-hole-solver begins each column with a colon, even an empty one."""
+    def is_marked_pile(self) -> bool:
+        """black-hole-solver begins each pile with a colon, even an empty one."""
         return self.text.lstrip().startswith(":")
 
     @property
@@ -285,10 +290,18 @@ class TypedLine(NamedTuple):
         return [card.start() for card in _DRAWN_CARD.finditer(self.text)]
 
     @property
+    def holds_cards(self) -> bool:
+        """Unlike the words of a title, which may happen to spell one: `as`, `Ah`, `Level 3`."""
+        suited = [token.word for token in self.tokens if has_suit(token.name)]
+        plainly = [word for word in suited if word.isupper() or not word.isalpha()]
+        ranks = sum(len(token.name) == 1 and len(token.word) <= 2 for token in self.tokens)
+        return bool(plainly) or 2 * (len(suited) + ranks) > len(self.words)
+
+    @property
     def title_word(self) -> str | None:
         """The first word that is no card, if the line reads as prose and not as mistyped cards."""
         others = [token.word for token in self.tokens if token.name == NOT_A_CARD]
-        if not others or len(self.words) - len(others) > max(4, len(others)):
+        if not others or self.holds_cards:
             return None
         for word in others:
             mostly_ranks = sum(c in RANKS + "CDHS0" for c in word.upper()) > 0.8 * len(word)
@@ -302,7 +315,9 @@ class TypedLine(NamedTuple):
 def scan(number: int, typed: str, spelling: PlainSpelling = PLAIN) -> TypedLine:
     if BOARD_MARKER.match(typed):
         return TypedLine(number, typed, [], [])
-    text = _without_ordinal(spelling.rephrased(typed))
+    text = spelling.rephrased(typed)
+    if not (spelling.dots_are_cards and _LIST_NUMBER.match(text)):
+        text = _without_ordinal(text)
     text = COMMENT.split(_FACE_DOWN.sub(f" {UNSEEN} ", text), 1)[0]
     if len(text) > MAX_TYPED and sum(map(len, words_with_marks(text))) > MAX_TYPED:
         raise TripeaksError(f"line {number} is too long for one board: put each on its own line")
@@ -346,7 +361,7 @@ def _grouped(text: str, words: list[str], spelling: PlainSpelling) -> list[list[
     return [words]
 
 
-# --- Numbers that count cards instead of naming them.
+# --- Numbers that count cards instead of naming them
 
 
 _MOST_IN_A_COUNT = 99  # more digits are ranks run together
@@ -418,7 +433,7 @@ def _counts_what_follows(count: int, line: TypedLine, later: list[TypedLine]) ->
     return count in ends
 
 
-# --- Tell cards on the command line from a mistyped file name.
+# --- Telling cards on the command line from a mistyped file name
 
 
 _CARDS_IN_A_DEAL = 8  # with this many, other words are likelier slips than part of a name

@@ -27,8 +27,9 @@ from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.store.cells import (
     _KINDS,
 )
-from tripeaks_cli.typed.arrange import Piles, TypedBoard, pile_sizes, recognise
-from tripeaks_cli.typed.games import GUESSED, Expected, Games, Stated, is_one_of
+from tripeaks_cli.typed.arrange import Arranged, arrange, pile_sizes
+from tripeaks_cli.typed.board import TypedBoard
+from tripeaks_cli.typed.games import Expected, Games, Stated
 from tripeaks_cli.typed.lex import (
     ANY_SPELLING,
     GAP,
@@ -44,10 +45,8 @@ from tripeaks_cli.typed.lex import (
     scan,
     with_counts_read,
 )
-from tripeaks_cli.wording import listed
-
-# --- One board read from text, and the stored values that may come with it.
-
+from tripeaks_cli.typed.shapes import rows_of
+from tripeaks_cli.wording import as_word, counted, listed, quoted
 
 _NOTHING: Mapping[str, Any] = MappingProxyType({})
 _KINDS |= {list: "a list", dict: "an object"}
@@ -55,7 +54,7 @@ _KINDS |= {list: "a list", dict: "an object"}
 
 class Entry(NamedTuple):
     line: int
-    cards: bytes  # the deal line; zeros for a position
+    cards: bytes  # the deal line, unless this is a position
     stated: Mapping[str, Any] = _NOTHING  # game, rules and numbering, as far as the text shows them
     fields: Mapping[str, Any] = _NOTHING  # the values of other catalogue columns
     made_up_suits: bool = False
@@ -63,11 +62,12 @@ class Entry(NamedTuple):
     position: Observation | None = None
 
 
-# --- Say what is wrong with some words or cards, with the likeliest cause first.
+# --- What is wrong with some words or cards, with the likeliest cause first
 
 
 _COUNT_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight")
 _NEEDS_HEADER = "a table needs a header that names its deal column"
+_OWN_LABEL = re.compile(r"\s*([^\W\d][^:]{0,40}):")
 _ASSIGNMENT = re.compile(r"\s*(\w+)\s*=")
 _ONE_AMONG_RANKS = re.compile(r"(?=.*1(?!0))[0-9atjqk.*?-]+", re.I)
 # Each is a word that is no card, and why it may have been typed.
@@ -76,7 +76,7 @@ _LIKELY_CAUSES = [
     for pattern, advice in [
         (r".*\ufffd.*", " (save the file as UTF-8)"),
         (r"\d+", f" (ranks are 1 to 13, and {_NEEDS_HEADER})"),
-        (r"jokers?|wild", " (a wild is WW, in a game that has them)"),
+        (r"jokers|wilds", " (a wild is WW, in a game that has them)"),
         (r"1?o[cdhs]", " (a ten is T, 10 or 0: this has the letter O)"),
         (r"[x_#]+", " (type ?? for a card not seen, and -- for one that is gone)"),
     ]
@@ -84,7 +84,7 @@ _LIKELY_CAUSES = [
 
 
 def not_a_card(word: str, line: int, advice: str = "") -> TripeaksError:
-    shown = "".join(c if c.isprintable() else "?" for c in word[:60])
+    shown = as_word(word)
     if "\ufffd" in shown or not advice:
         advice = next((why for typed, why in _LIKELY_CAUSES if typed.fullmatch(shown)), advice)
     return TripeaksError(f"line {line}: {shown} is not a card{advice}")
@@ -95,6 +95,7 @@ def check_words(board: TypedBoard) -> None:
     tokens = [token for line in board.lines for token in line.tokens]
     if all(has_suit(token.name) for token in tokens):
         return
+    _check_card_numbers(tokens)
     _check_ones(tokens)
     for line in board.lines:
         for token in (token for token in line.tokens if token.name == NOT_A_CARD):
@@ -103,7 +104,17 @@ def check_words(board: TypedBoard) -> None:
                     f"line {line.number}: names before = are not read: begin the lines with "
                     "Tableau:, Waste: and Stock:"
                 )
-            is_prose = line.title_word and len(line.words) > 1 and not line.labels
+            if (
+                (label := _OWN_LABEL.match(line.text))
+                and token.word in label[1]
+                and not line.labels
+            ):
+                raise TripeaksError(
+                    f"line {line.number}: the label {quoted(label[1])} is not known: "
+                    "use Tableau:, Waste: and Stock:, or put # before a comment"
+                )
+            others = sum(token.name == NOT_A_CARD for token in line.tokens)
+            is_prose = (line.title_word or others > 1) and len(line.words) > 1 and not line.labels
             raise not_a_card(token.word, token.line, " (a comment starts with #)" * bool(is_prose))
     ranks = [token for token in tokens if len(token.name) == 1]
     suited = [token for token in tokens if has_suit(token.name)]
@@ -113,6 +124,17 @@ def check_words(board: TypedBoard) -> None:
         counts = f" ({_NEEDS_HEADER})" if ranks[0] is tokens[0] and ranks[0].word.isdigit() else ""
         raise not_a_card(
             ranks[0].word, ranks[0].line, f": it has no suit, and the others do{counts}"
+        )
+
+
+def _check_card_numbers(tokens: list[Token]) -> None:
+    """Programs number a deck in too many ways for us to guess."""
+    words = {token.word for token in tokens}
+    are_numbers = all(word.isascii() and word.isdigit() and len(word) <= 2 for word in words)
+    if are_numbers and sum(int(word) > len(RANKS) for word in words) > 2:
+        raise TripeaksError(
+            f"line {tokens[0].line}: cards numbered 0 to 51, or 1 to 52, are not read: "
+            "name them, as in 7H"
         )
 
 
@@ -166,12 +188,12 @@ def _rank_faults(typed: Counter[str]) -> str:
     return f"{listed(faults)}, where a deck has four of each rank" if faults else ""
 
 
-# --- From names to the cards of a game's pack: suits made up, and a lone unknown card deduced.
+# --- From names to cards: suits are made up, and a lone unknown card is deduced
 
 
 _CARD_BY_NAME = {name: card for card, name in CARD_NAMES.items()}
-# The places of the cards that TriPeaks shows first. Golf shows them too.
-_SHOWN_FIRST = range(18, 29)
+# As released, Golf's suits are made up from the places that TriPeaks shows first.
+_SHOWN_FIRST_IN_GOLF = range(18, 29)
 
 
 class Identified(NamedTuple):
@@ -181,7 +203,7 @@ class Identified(NamedTuple):
 
 
 def check_one_deck(names: list[str], expected: Expected, *, may_be_short: bool) -> None:
-    """For TriPeaks and Golf, in the order typed: a message then counts as the typist would."""
+    """For a game of one whole deck. In the order typed, a message counts as the typist would."""
     names = _without_one_suit(names, expected.variant) or names
     typed = Counter(name for name in names if name not in (UNSEEN, GAP, WILD))
     repeats = any(count > (1 if has_suit(name) else len(SUITS)) for name, count in typed.items())
@@ -237,7 +259,7 @@ def _make_up_suits(names: list[str], variant: Variant) -> None:
             names[size] = named
             unused[named[0]].remove(named)
     shown = [spot for spot in range(size) if variant.layout.face_up >> spot & 1] + [size]
-    first = _SHOWN_FIRST if is_one_of(variant, GUESSED) else shown
+    first = _SHOWN_FIRST_IN_GOLF if variant.built_in and variant.name == "golf" else shown
     for place in sorted(range(len(names)), key=lambda place: place not in first):
         if (rank := names[place]) in unused:
             if not unused[rank]:
@@ -247,7 +269,7 @@ def _make_up_suits(names: list[str], variant: Variant) -> None:
             names[place] = unused[rank].pop(0)
 
 
-# --- From one typed board to a whole deal or a position, checked against its game.
+# --- From cards to a whole deal or a position
 
 
 _FOR_POSITIONS = "For a position, use `tripeaks advise` or `tripeaks solve --goal reveal`"
@@ -260,32 +282,42 @@ def entry_of(board: TypedBoard, stated: Stated, games: Games) -> Entry:
     first, last = numbers[0], numbers[-1]
     expected = games.expected(first, stated)
     with located(f"line {first}" if first == last else f"lines {first}-{last}"):
-        if expected.guessing:
+        may_lack_one = games.positions and board.is_exported
+        if expected.whole_deck:
             names = [token.name for token in board.tokens + board.pile(Pile.GONE)]
-            check_one_deck(names, expected, may_be_short=_says_it_is_played(board))
-        if not board.rows:
+            check_one_deck(names, expected, may_be_short=may_lack_one or _says_it_is_played(board))
+        if not board.rows and not board.is_exported:
             raise TripeaksError("there is no tableau")
-        piles = recognise(board, expected)
+        piles = arrange(board, expected)
         _check_illustration(board, piles)
-        _check_rows_are_in_order(board, piles, expected)
+        _check_rows_are_in_order(board, piles.variant)
         if len(piles.waste) > 1:
             raise TripeaksError(
                 f"{pile_sizes(board, expected)}: give only the top card after Waste:, "
                 "and those beneath it after Gone:"
             )
-        if piles.game:
-            if stated.get("game", piles.game) != piles.game:
-                raise TripeaksError(
-                    f"this board is laid out as {piles.game} but marked as {stated['game']}"
-                )
-            if not expected.named or piles.game != expected.variant.name:
-                stated = {**stated, "game": piles.game}
-                if expected.named:
-                    games.expected(first, stated)  # says what the shape contradicts
-        entry = _dealt(first, board, piles, expected.rival(piles.game), expected)
+        if expected.options.stock_reversed and not piles.variant.stock_size:
+            raise TripeaksError(
+                f"--stock-reversed cannot apply: {piles.variant.title} has no stock"
+            )
+        if piles.shows_game and expected.rivals:
+            stated = _with_game(piles.variant.name, first, stated, games)
+        entry = _dealt(first, board, piles, expected)
         if entry.position and not games.positions:
             raise _not_a_deal(entry.position)
     return entry._replace(stated=stated)
+
+
+def _with_game(name: str, line: int, stated: Stated, games: Games) -> Stated:
+    """What the text states, with the game that a board's shape shows."""
+    if stated.get("game", name) != name:
+        raise TripeaksError(f"this board is laid out as {name} but marked as {stated['game']}")
+    expected = games.expected(line, stated)
+    if expected.named and name == expected.variant.name:
+        return stated
+    if expected.named:
+        games.expected(line, {**stated, "game": name})  # says what the shape contradicts
+    return {**stated, "game": name}
 
 
 def _says_it_is_played(board: TypedBoard) -> bool:
@@ -293,7 +325,7 @@ def _says_it_is_played(board: TypedBoard) -> bool:
     return board.has_gaps or Pile.GONE in board.piles or board.stock_count is not None
 
 
-def _check_illustration(board: TypedBoard, piles: Piles) -> None:
+def _check_illustration(board: TypedBoard, piles: Arranged) -> None:
     """Whoever fills in a card on the picture alone must not be passed over."""
     typed = {UNSEEN, *(token.name for token in piles.tableau)}
     for name in (token.name for token in board.illustration):
@@ -304,22 +336,23 @@ def _check_illustration(board: TypedBoard, piles: Piles) -> None:
             )
 
 
-def _check_rows_are_in_order(board: TypedBoard, piles: Piles, expected: Expected) -> None:
+def _check_rows_are_in_order(board: TypedBoard, variant: Variant) -> None:
+    """Unless their lengths show which way up they are."""
     numbers = [number for line in board.lines for number in line.row_numbers]
-    if numbers != sorted(numbers) and (piles.game == "golf" or not expected.guessing):
+    lengths = rows_of(variant.layout).lengths
+    if numbers != sorted(numbers) and lengths == lengths[::-1]:
         raise TripeaksError(
             "the rows are not numbered in order: type the most buried first, as row 1"
         )
 
 
-def _dealt(
-    line: int, board: TypedBoard, piles: Piles, variant: Variant, expected: Expected
-) -> Entry:
+def _dealt(line: int, board: TypedBoard, piles: Arranged, expected: Expected) -> Entry:
+    variant = piles.variant
     tokens = piles.tableau + piles.waste + piles.stock + board.pile(Pile.GONE)
     cards, made_up_suits, notes = identify([token.name for token in tokens], variant)
     size, stock_start = variant.layout.size, variant.layout.size + len(piles.waste)
     stock_end = stock_start + len(piles.stock)
-    if expected.guessing and stock_end == DECK_SIZE > variant.line_length and not board.has_gaps:
+    if expected.whole_deck and stock_end == DECK_SIZE > variant.line_length and not board.has_gaps:
         stock_end = stock_start + variant.stock_size
         notes.append(
             f"the deal was cut to a stock of {variant.stock_size}: "
@@ -339,8 +372,8 @@ def _dealt(
         if not (board.has_gaps or Pile.GONE in board.piles):
             position, note = _with_missing_as_gone(position, board, made_up_suits)
             notes.append(note)
-    note = "; ".join(filter(None, [*notes, piles.note]))
-    line_of_cards = bytes(variant.line_length) if position else variant.line(deal)
+    note = "; ".join(filter(None, [*notes, *piles.notes]))
+    line_of_cards = b"" if position else variant.line(deal)
     return Entry(line, line_of_cards, made_up_suits=made_up_suits, note=note, position=position)
 
 
@@ -355,7 +388,7 @@ def _check_stock_is_given(position: Observation, board: TypedBoard) -> str:
     """A stock left out by mistake would give a false proof. Returns a note, or nothing."""
     is_given = position.deal.stock or board.piles.get(Pile.STOCK) or board.stock_count is not None
     has_cards_for_one = position.unseen().total() > position.unknown_count
-    if is_given or not (position.variant.stock_size and has_cards_for_one):
+    if is_given or board.is_exported or not (position.variant.stock_size and has_cards_for_one):
         return ""
     if board.is_labelled and Pile.STOCK not in board.piles:
         raise TripeaksError(
@@ -372,7 +405,8 @@ def _with_missing_as_gone(
     short = variant.line_length - count
     if short < 1:
         return position, ""
-    if short == 1 and board.stock_count is None:
+    has_moved = bytes([position.deal.waste]) != variant.deck.named_waste
+    if short == 1 and board.stock_count is None and not (board.is_exported and has_moved):
         raise TripeaksError(
             f"{count} cards instead of {variant.line_length}: one is missing. "
             "If it has been played, list it after Gone:"
@@ -385,7 +419,7 @@ def _with_missing_as_gone(
         )
     gone = bytes(sorted(missing.elements()))
     names = [CARD_NAMES[card][: 1 if ranks_only else 2] for card in gone]
-    note = f"{short} cards are missing, and taken as gone: {listed(names, DECK_SIZE)}"
+    note = f"{counted(short, 'card')} missing, and taken as gone: {listed(names, DECK_SIZE)}"
     return position._replace(gone=gone), note
 
 
@@ -404,7 +438,7 @@ def _not_a_deal(position: Observation) -> TripeaksError:
     return TripeaksError(f"{cause}. {_FOR_POSITIONS}")
 
 
-# --- Read text that is known to hold one board: a cell, a JSON string, or lines cut out.
+# --- Choosing the spelling that one board is read in
 
 
 def plain_cards(text: str) -> bytes:
@@ -423,10 +457,10 @@ def read_deal(number: int, text: str, stated: Stated, games: Games) -> Entry:
     lines = [(number, line) for line in text.splitlines()]
     if len(text) > MAX_TYPED:
         raise TripeaksError(f"line {number}: this is too long to be one deal")
-    board = TypedBoard(whole_deck=True)
-    for line in lines:
-        board.add(scan(*line))
-    if board.size == DECK_SIZE and games.expected(number, stated).guessing:
+    if (expected := games.expected(number, stated)).whole_deck:
+        board = TypedBoard(expected.whole_stocks)
+        for line in lines:
+            board.add(scan(*line))
         with suppress(TripeaksError):
             return whole_deal(board, stated, games)
     scanned = [scan(*line, ANY_SPELLING) for line in lines]
@@ -444,19 +478,21 @@ def whole_deal(board: TypedBoard, stated: Stated, games: Games) -> Entry:
     return entry
 
 
-def read_freely(lines: list[TypedLine], stated: Stated, games: Games) -> Entry:
-    """In TriPeaks and Golf, marks stand for cards only if there is no whole deal without them."""
-    spelling = FreeSpelling.of(word for line in lines for word in line.words)
+def read_freely(lines: list[TypedLine], stated: Stated, games: Games, last_line: int = 0) -> Entry:
+    """With one whole deck, marks stand for cards only if there is no whole deal without them."""
+    spelling = FreeSpelling.of(lines)
     expected = games.expected(lines[0].number, stated)
-    if expected.guessing:
-        unmarked = _gathered(lines, replace(spelling, marks_are_cards=False))
+    if expected.whole_deck:
+        unmarked = _gathered(lines, replace(spelling, marks_are_cards=False, dots_are_cards=False))
         if unmarked.size == DECK_SIZE and Pile.GONE not in unmarked.piles:
             return entry_of(unmarked, stated, games)
         if unmarked.size in (variant.line_length for variant in expected.variants):
             with suppress(TripeaksError):
                 if not (entry := entry_of(unmarked, stated, games)).position:
                     return entry
-    return entry_of(_gathered(lines, spelling), stated, games)
+    board = _gathered(lines, spelling)
+    board.last_line = last_line
+    return entry_of(board, stated, games)
 
 
 def _gathered(lines: list[TypedLine], spelling: FreeSpelling) -> TypedBoard:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.game.cards import DECK_NAMES, DECK_SIZE, RANKS, SUITS
 from tripeaks_cli.game.variant import Variant
-from tripeaks_cli.typed.arrange import TypedBoard
+from tripeaks_cli.typed.board import TypedBoard
 from tripeaks_cli.typed.games import Expected, Games, Stated, is_heading, read_comment, read_heading
 from tripeaks_cli.typed.lex import (
     ANY_SPELLING,
@@ -31,18 +31,27 @@ MAX_LINE = 1_000_000
 NumberedLine = tuple[int, str]
 
 
-# --- Lines that can be read more than once, as a board may be tried in several ways.
-
-
 _MAX_BOARD_LINES = 1000
+# What black-hole-solver prints between the boards of its log.
+_SOLVER_REMARK = re.compile(
+    r"(?:(?:Solved|Unsolved|Intractable)!|Deal talon|Move a card from stack \d+ to the foundations"
+    r"|Info: Card moved is \w\w|={20}|-{20}|Iteration: \d+|At most \d+ cards could be played\."
+    r"|Total number of states checked is \d+\.|This scan generated \d+ states\.)\s*"
+)
 
 
-class Backlog:
+class _Lookahead:
     """Lines that can be read ahead, and are passed only once a board has been made of them."""
 
     def __init__(self, lines: Iterable[NumberedLine]) -> None:
-        self._rest = (line for line in lines if line[1] and not line[1].isspace())
+        self._rest = self._without_blanks(lines)
         self._ahead: deque[NumberedLine] = deque()
+        self.last_number = 0  # of the lines read, blank ones too
+
+    def _without_blanks(self, lines: Iterable[NumberedLine]) -> Iterator[NumberedLine]:
+        for self.last_number, text in lines:
+            if text and not text.isspace() and not _SOLVER_REMARK.fullmatch(text):
+                yield self.last_number, text
 
     def __iter__(self) -> Iterator[NumberedLine]:
         for line in self._rest:
@@ -71,10 +80,10 @@ class Backlog:
             self._ahead.popleft()
 
 
-# --- Where one board ends and the next begins, when counting to 52 does not tell.
+# --- Where one board ends and the next begins, when counting to 52 does not tell
 
 
-def begins_another(line: TypedLine, board: TypedBoard, expected: Expected) -> bool:
+def _begins_another(line: TypedLine, board: TypedBoard, expected: Expected) -> bool:
     """Whether `line` cannot be more of `board`."""
     if BOARD_MARKER.match(line.text) or is_heading(line.text):
         return True
@@ -113,7 +122,7 @@ def _is_past_tableau(board: TypedBoard, variant: Variant) -> bool:
 
 
 def _looks_like_first_row(line: TypedLine, board: TypedBoard) -> bool:
-    if line.is_column:
+    if line.is_marked_pile:
         return False
     if line.picture_columns or any(token.name == GAP for token in line.tokens):
         return True
@@ -125,13 +134,16 @@ def _likely_game(board: TypedBoard, expected: Expected) -> Variant:
     """The game whose shape the lines so far begin, or have."""
     lengths = board.lengths
     for variant in expected.variants:
-        for shape in [*(shape.lengths for shape in shapes_of(variant)), (variant.layout.size,)]:
+        for shape in [
+            *(shape.lengths for shape in shapes_of(variant.layout)),
+            (variant.layout.size,),
+        ]:
             if lengths[: len(shape)] == shape[: len(lengths)] and expected.could_be(variant):
                 return variant
     return expected.variant
 
 
-# --- Free text, cut into boards: deal lines, boards as they lie, positions, titles and comments.
+# --- Cutting the text
 #
 # Each board is read in the first of these ways that works:
 #
@@ -165,13 +177,13 @@ class _Passage:
 
 class _TypedText:
     def __init__(self, lines: Iterable[NumberedLine], games: Games) -> None:
-        self._backlog, self._games = Backlog(lines), games
+        self._lookahead, self._games = _Lookahead(lines), games
         self._stated: Stated = {}
         self._all_titled = True  # words between untitled boards are likelier a spoilt board
         self._boards = 0
 
     def entries(self) -> Iterator[Entry]:
-        for number, text in self._backlog:
+        for number, text in self._lookahead:
             cards = plain_cards(text)
             if cards and self._games.expected(number, self._stated).is_deal_line(cards):
                 self._all_titled, self._boards = False, self._boards + 1
@@ -179,13 +191,13 @@ class _TypedText:
             elif _NO_CARDS.match(text):
                 self._stated = {**self._stated, **read_comment(number, text)}
             else:
-                self._backlog.put_back((number, text))
+                self._lookahead.put_back((number, text))
                 if entry := self._next_52_cards() or self._up_to_next_board():
                     yield entry
 
     def _next_52_cards(self) -> Entry | None:
-        passage = _Passage(self._stated, TypedBoard(whole_deck=True))
-        board, lines = passage.board, self._backlog.ahead()
+        passage = _Passage(self._stated, TypedBoard())
+        board, lines = passage.board, self._lookahead.ahead()
         for number, text in lines:
             line = scan(number, text)
             self._note_settings(passage, line)
@@ -194,8 +206,10 @@ class _TypedText:
                     return None
                 passage.titles.append(line)
                 continue
-            if line.words and not self._games.expected(number, passage.stated).guessing:
-                return None
+            if line.words:
+                if not (expected := self._games.expected(number, passage.stated)).whole_deck:
+                    return None
+                board.whole_stocks = expected.whole_stocks
             board.add(line)
             if board.size >= DECK_SIZE:
                 if _lists_gone_cards(*next(lines, (0, ""))):
@@ -212,28 +226,31 @@ class _TypedText:
         passage = _Passage(self._stated, TypedBoard())
         board, tokens = passage.board, 0
         lines: list[TypedLine] = []
-        for number, text in self._backlog.ahead():
+        last_line = None
+        for number, text in self._lookahead.ahead():
             line = scan(number, text, ANY_SPELLING)
             is_title = _is_plainly_a_title(line) and self._may_be_title(line, passage)
             if passage.has_begun:
                 expected = self._games.expected(board.lines[0].number, passage.stated)
-                if (is_title and passage.titles) or begins_another(line, board, expected):
+                if (is_title and passage.titles) or _begins_another(line, board, expected):
+                    last_line = number - 1
                     break
             self._note_settings(passage, line)
             if is_title and not passage.has_begun:
                 passage.titles.append(line)
-            elif line.groups or line.is_column:
+            elif line.groups or line.is_marked_pile:
                 lines.append(line)
                 if line.labels or (lone_number(line) or 0) <= len(RANKS):
                     board.add(line)
                 if (tokens := tokens + len(line.tokens)) > _MAX_BOARD_TOKENS:
                     break
         if any(scan(line.number, line.text).words for line in lines):  # more than marks
-            return self._passed(passage, read_freely(lines, passage.stated, self._games))
+            last_line = last_line or self._lookahead.last_number
+            return self._passed(passage, read_freely(lines, passage.stated, self._games, last_line))
         for title in passage.titles:
             advice = "" if self._boards else ", and no boards follow"
             raise not_a_card(title.title_word or "Board", title.number, advice)
-        self._backlog.skip(passage.length)
+        self._lookahead.skip(passage.length)
         self._stated = passage.stated
         return None
 
@@ -251,12 +268,12 @@ class _TypedText:
 
     def _passed(self, passage: _Passage, entry: Entry) -> Entry:
         """Move on past a board that has been read."""
-        self._backlog.skip(passage.length)
+        self._lookahead.skip(passage.length)
         self._stated, self._boards = passage.stated, self._boards + 1
         is_marked = any(BOARD_MARKER.match(line.text) for line in passage.board.lines)
         self._all_titled &= bool(passage.titles) or is_marked
         titles = [line for line in passage.titles if not is_heading(line.text)]
-        if titles and (entry.position or not entry.note):
+        if titles:
             notes = f"line {titles[0].number} was read as a title", entry.note
             return entry._replace(note="; ".join(filter(None, notes)))
         return entry

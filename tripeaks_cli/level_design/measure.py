@@ -12,14 +12,13 @@ from tripeaks_cli.game.notation import read_line, spell_line
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.simd import Array
-from tripeaks_cli.levels.plan import Order
+from tripeaks_cli.level_design.plan import Order
 from tripeaks_cli.options import STRATEGIES
 from tripeaks_cli.players.run import PLAYER_VERSION, play_games
 from tripeaks_cli.solver.chains import chain_counts, longest_of
 from tripeaks_cli.solver.engine import is_swept
 from tripeaks_cli.solver.interface import UNPROVED, Detail, Starts, Verdicts
 from tripeaks_cli.store.batch import Batch, Fault
-from tripeaks_cli.store.columns import LEVEL
 from tripeaks_cli.store.level import (
     ABSENT,
     DRAW_SPOT,
@@ -29,7 +28,7 @@ from tripeaks_cli.store.level import (
     Sampling,
     spell_figure,
 )
-from tripeaks_cli.wording import counted, printable
+from tripeaks_cli.wording import as_word, counted, printable
 
 _log = logging.getLogger(__name__)
 
@@ -98,7 +97,7 @@ def warn_of_levels(name: str, levels: Sequence[Level]) -> None:
             name,
             counted(unchecked, "level"),
         )
-    if missed := [printable(level.name, 40) for level in levels if not level.met]:
+    if missed := [as_word(level.name) for level in levels if not level.met]:
         count = counted(len(missed), "level")
         _log.warning(
             "%s has %s with met false: %s.", name, count, printable(", ".join(missed), 200)
@@ -111,7 +110,7 @@ def _can_replay(level: Level) -> bool:
 
 
 def level_faults(batch: Batch, *, allow_unsolvable: bool) -> list[Fault]:
-    origin, levels = batch.origin, batch.columns[LEVEL].tolist()
+    origin, levels = batch.origin, batch.levels
     # In a searched game, a level's own solution is its proof.
     rows = [
         row for row, level in enumerate(levels) if not (origin.may_be_undecided and level.solution)
@@ -126,7 +125,7 @@ def level_faults(batch: Batch, *, allow_unsolvable: bool) -> list[Fault]:
         problems = list(_problems(level, min_draws))
         if not level.solution and (solvable or not allow_unsolvable):
             problems.insert(0, _WITHOUT_SOLUTION[solvable])
-        name = "" if level.name == str(number) else f" (level {printable(level.name, 40)})"
+        name = "" if level.name == str(number) else f" (level {as_word(level.name)})"
         faults += [Fault(number, printable(problem) + name) for problem in problems]
     return faults
 
@@ -150,7 +149,7 @@ def _problems(level: Level, min_draws: int) -> Iterator[str]:
             yield f"the solution takes {end.draws} draws, not the fewest, {min_draws}"
     true = replace(figures, spare=spare, chain=longest_chain(variant, level.line))
     if _can_replay(level) and level.sampling.player not in STRATEGIES:
-        yield f"unknown player {printable(level.sampling.player, 40)}"
+        yield f"unknown player {as_word(level.sampling.player)}"
     elif _can_replay(level):
         true = LevelFigures(*rates(variant, level.line, level.sampling), true.spare, true.chain)
     yield from _wrong_claims(level, true)

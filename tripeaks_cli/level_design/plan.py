@@ -1,32 +1,36 @@
 """From the rows of a plan to checked orders, one for each level."""
 
-import csv
 import difflib
-import io
 import logging
 import os
 import re
 import sys
-import unicodedata
-from collections.abc import Callable, Iterator
-from contextlib import nullcontext, suppress
+from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, fields, replace
 from datetime import datetime, time
 from functools import cache, partial
-from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tripeaks_cli.decoding import decode
 from tripeaks_cli.errors import TripeaksError, file_errors, located
 from tripeaks_cli.files import MAX_SMALL_FILE, PathLike, check_size
 from tripeaks_cli.game.cards import MAX_SPOTS, MAX_STOCK
-from tripeaks_cli.game.gamefile import BUILT_IN
+from tripeaks_cli.game.gamefile import BUILT_IN, GameFile, game_file
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.options import STRATEGIES, BoardOptions, Strategy
 from tripeaks_cli.solver.engine import require_swept
+from tripeaks_cli.spreadsheets import (
+    HEADER_WITHIN,
+    as_header,
+    decimal_in,
+    plain,
+    read_rows,
+    whole_number_in,
+)
 from tripeaks_cli.store.level import ABSENT, RATES, Extra, Targets, spell_figure
 from tripeaks_cli.store.pack import check_room
-from tripeaks_cli.wording import printable
+from tripeaks_cli.wording import printable, quoted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,10 +39,6 @@ _log = logging.getLogger(__name__)
 
 
 # --- The sheet: text cells under a header
-
-
-_DELIMITERS = ";,\t|"  # a lone column is read with the first, so it may hold decimal commas
-_HEADER_WITHIN = 30  # rows
 
 
 class SheetRow(NamedTuple):
@@ -51,8 +51,7 @@ class Sheet(NamedTuple):
     rows: list[SheetRow]  # none is empty
 
 
-def read_sheet(path: str, name: str, encoding: str | None, likeness: Callable[[str], int]) -> Sheet:
-    """The header is the row whose cells have most `likeness` to the names of columns."""
+def read_sheet(path: str, name: str, encoding: str | None) -> Sheet:
     if path == "-" and sys.stdin is None:
         raise TripeaksError("standard input is closed")
     with (
@@ -62,52 +61,30 @@ def read_sheet(path: str, name: str, encoding: str | None, likeness: Callable[[s
         encoded = stream.read(MAX_SMALL_FILE + 1)
     check_size(encoded, name)
     with located(name):
-        text = _without_fence(decode(encoded, name, encoding))
-        delimiter, above = _find_header(text, likeness)
-        header, *rows = islice(_rows(text, delimiter), above, None)
+        text = decode(encoded, name, encoding)
+        if "\0" in text:
+            raise TripeaksError("this is a binary file: save the plan as CSV")
+        # A pasted table may keep its Markdown fence.
+        lines = [re.sub(r"^```\w*$", "", line) for line in re.split(r"\r\n?|\n", text)]
+        header_line, delimiter = _find_header(lines)
+        header, *rows = (
+            SheetRow(f"row {count}", [cell.strip().strip("\ufeff\u200b") for cell in cells])
+            for count, (line, cells) in enumerate(read_rows(enumerate(lines, 1), delimiter), 1)
+            if line >= header_line
+        )
     return Sheet(header, [row for row in rows if any(row.cells)])
 
 
-def _without_fence(text: str) -> str:
-    """A pasted table may keep its Markdown fence."""
-    if "\0" in text:
-        raise TripeaksError("this is a binary file: save the plan as CSV")
-    return re.sub(r"(?m)^```\w*(?=\r?$)", "", text)
-
-
-def _rows(text: str, delimiter: str) -> Iterator[SheetRow]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
-    strict = csv.reader(io.StringIO(text, newline=None), reader.dialect, strict=True)
-    for number in range(1, len(text) + 1):
-        try:
-            cells = next(reader, None)
-        except csv.Error as error:
-            raise TripeaksError(f"row {number}: {error}: is a quote left open?") from None
-        if cells is None:
-            return
-        try:
-            next(strict, None)
-        except csv.Error:
-            # A stray space after a quote is harmless, but an open quote swallows the rows below.
-            if any("\n" in cell for cell in cells):
-                raise TripeaksError(f"row {number}: a quote is left open") from None
-        yield SheetRow(f"row {number}", [cell.strip().strip("\ufeff\u200b") for cell in cells])
-
-
-def _find_header(text: str, likeness: Callable[[str], int]) -> tuple[str, int]:
-    """The delimiter, and how many rows lie above the header."""
-    best, found = 0, None
-    for delimiter in _DELIMITERS:
-        with suppress(TripeaksError):  # said again when the rows are read with the right one
-            for above, row in enumerate(islice(_rows(text, delimiter), _HEADER_WITHIN)):
-                if (score := sum(map(likeness, row.cells[:200]))) > best:
-                    best, found = score, (delimiter, above)
-    if found is None:
+def _find_header(lines: list[str]) -> tuple[int, str]:
+    """The line whose cells are most like the names of columns, and its delimiter."""
+    tried = [as_header(line, likeness) for line in lines[:HEADER_WITHIN]]
+    best = max(tried, key=lambda header: header.likeness)
+    if not best.likeness:
         raise TripeaksError(
             "no header found: a plan is a CSV file with a row of column names, "
             "such as level,game,stock,win_rate"
         )
-    return found
+    return tried.index(best) + 1, best.delimiter
 
 
 def frame_sheet(frame: "pd.DataFrame") -> Sheet:
@@ -154,17 +131,11 @@ _MEANT = {
     "targetwinrate": "win_rate",
     "winratetarget": "win_rate",
 }
-_NUMBER = re.compile(r"\+?(\d{1,9}(?:[.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?\s*(%?)", re.ASCII)
-
-
-def _plain(text: str) -> str:
-    """Without the wide digits and odd spaces of other keyboards."""
-    return unicodedata.normalize("NFKC", text[:200]).strip()
 
 
 def slug(text: str, joint: str) -> str:
     """A name in any letter case, with spaces, hyphens or underscores, as we spell it."""
-    return re.sub(r"[\s_-]+", joint, _plain(text).lower())
+    return re.sub(r"[\s_-]+", joint, plain(text))
 
 
 def known_column(heading: str) -> str | None:
@@ -187,40 +158,28 @@ def likeness(heading: str) -> int:
     return 2 if known_column(heading) else int(meant_column(heading) is not None)
 
 
-def shown(cell: str) -> str:
-    return f"'{printable(cell, 40)}'"
-
-
-def _number(cell: str) -> tuple[float, bool] | None:
-    """Its value, and whether it has a percent sign."""
-    if not (found := _NUMBER.fullmatch(_plain(cell))):
-        return None
-    return float(found[1].replace(",", ".") + (found[2] or "")), bool(found[3])
-
-
 def rate(cell: str) -> float:
-    if number := _number(cell):
-        value, is_percentage = number
+    is_percentage = plain(cell).endswith("%")
+    if (value := decimal_in(plain(cell).removesuffix("%"))) is not None:
         if (share := round(value / 100 if is_percentage else value, 6)) <= 1:
             return share
         if value <= 100:
-            raise TripeaksError(f"{shown(cell)} is over 1: write {value:g}% or {value / 100:g}")
+            raise TripeaksError(f"{quoted(cell)} is over 1: write {value:g}% or {value / 100:g}")
     raise TripeaksError(
-        f"{shown(cell)} is not a rate: give one value from 0 to 1, such as 0.6, or 60%"
+        f"{quoted(cell)} is not a rate: give one value from 0 to 1, such as 0.6, or 60%"
     )
 
 
 def whole(cell: str, least: int, most: int) -> int:
-    value, is_percentage = _number(cell) or (-1.0, False)
-    is_grouped = re.fullmatch(r"[1-9]\d*[.,]000", cell)  # 1,000 is not 1
-    if is_percentage or is_grouped or not value.is_integer() or not least <= value <= most:
-        raise TripeaksError(f"{shown(cell)} is not a whole number from {least} to {most}")
-    return int(value)
+    value = whole_number_in(cell, "it")
+    if value is None or not least <= value <= most:
+        raise TripeaksError(f"{quoted(cell)} is not a whole number from {least} to {most}")
+    return value
 
 
 def player(cell: str) -> Strategy:
     if (name := slug(cell, "-")) not in STRATEGIES:
-        raise TripeaksError(f"unknown player {shown(cell)}: choose from {', '.join(STRATEGIES)}")
+        raise TripeaksError(f"unknown player {quoted(cell)}: choose from {', '.join(STRATEGIES)}")
     return STRATEGIES[name]
 
 
@@ -254,7 +213,7 @@ def read_plan(plan: "PathLike | pd.DataFrame", options: BoardOptions) -> list[Or
     if isinstance(plan, str | os.PathLike):
         path = os.fspath(plan)
         name, folder = "standard input" if path == "-" else path, os.path.dirname(path)
-        sheet = read_sheet(path, name, options.encoding, likeness)
+        sheet = read_sheet(path, name, options.encoding)
     else:
         name, folder, sheet = "the plan", "", frame_sheet(plan)
     with located(name):
@@ -268,7 +227,7 @@ class _PlanReader:
         self._known: dict[str, int] = {}  # each column's index
         self._passed_on: dict[str, int] = {}
         self._places: dict[str, str] = {}  # of the levels so far, by name
-        self._variant = cache(self._choose_variant)
+        self._variant, self._file = cache(self._choose_variant), cache(self._read_game)
         with located(sheet.header.place):
             self._sort_columns()
 
@@ -277,12 +236,12 @@ class _PlanReader:
             known = known_column(heading)
             if not known and (meant := meant_column(heading)):
                 raise TripeaksError(
-                    f"unknown column {shown(heading)}: did you mean {meant}? "
+                    f"unknown column {quoted(heading)}: did you mean {meant}? "
                     "To have it passed on, give it a name less like that"
                 )
             kind = self._known if known else self._passed_on
             if heading and kind.setdefault(known or heading, index) != index:
-                raise TripeaksError(f"the column {shown(heading)} is there twice")
+                raise TripeaksError(f"the column {quoted(heading)} is there twice")
 
     def orders(self) -> list[Order]:
         if not self._rows:
@@ -313,7 +272,7 @@ class _PlanReader:
         lone = [row for row in self._rows if row.cells[0] and not any(row.cells[1:])]
         if self._known.get("level") == 0 or 0 not in self._known.values():
             for row in lone[:_MOST_ERRORS] if len(lone) < len(self._rows) else ():
-                cell = shown(row.cells[0])
+                cell = quoted(row.cells[0])
                 _log.warning(
                     "Taking %s, with only %s, for a level with no targets.", row.place, cell
                 )
@@ -322,7 +281,7 @@ class _PlanReader:
         width = len(self._headings)
         if beyond := next(filter(None, row.cells[width:]), None):
             raise TripeaksError(
-                f"{row.place}: {shown(beyond)} lies beyond the last column: "
+                f"{row.place}: {quoted(beyond)} lies beyond the last column: "
                 "a cell that holds a comma needs quotes"
             )
         cells = row.cells + [""] * (width - len(row.cells))
@@ -334,7 +293,7 @@ class _PlanReader:
         name = given.pop("level", str(count))
         if name in self._places:
             raise TripeaksError(
-                f"{row.place}, column level: {shown(name)} is already the name of "
+                f"{row.place}, column level: {quoted(name)} is already the name of "
                 f"{self._places[name]}"
             )
         self._places[name] = row.place
@@ -348,15 +307,18 @@ class _PlanReader:
         return Order(name, variant, player, _targets(given, variant, row.place), extra)
 
     def _choose_variant(self, game: str | None, stock: int | None) -> Variant:
-        options = self._options if stock is None else replace(self._options, stock=stock)
+        stock = self._options.stock if stock is None else stock
+        return replace(self._options, game=self._file(game), stock=stock).choice.variant()
+
+    def _read_game(self, game: str | None) -> GameFile | None:
         if game is None:
-            return options.choice.variant()
+            return self._options.choice.file
         if (name := slug(game, "-")) in BUILT_IN:
-            return replace(options, game=name).choice.variant()
+            return game_file(name)
         path = os.path.join(self._folder, game)
         if "\0" in path or (os.path.exists(path) and not os.path.isfile(path)):
-            raise TripeaksError(f"{shown(path)} is not a game file")
-        return replace(options, game=path).choice.variant()
+            raise TripeaksError(f"{quoted(path)} is not a game file")
+        return game_file(path, self._options.encoding)
 
 
 def _targets(given: dict[str, Any], variant: Variant, place: str) -> Targets:

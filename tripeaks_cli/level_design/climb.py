@@ -13,8 +13,8 @@ import numpy as np
 from tripeaks_cli.game.cards import DRAW, NO_MOVE, Move
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.simd import Array
-from tripeaks_cli.levels.measure import measured_level
-from tripeaks_cli.levels.plan import Order
+from tripeaks_cli.level_design.measure import measured_level
+from tripeaks_cli.level_design.plan import Order
 from tripeaks_cli.options import Strategy
 from tripeaks_cli.players.run import Outcomes, play_games
 from tripeaks_cli.solver.chains import chain_counts, longest_of

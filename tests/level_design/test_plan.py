@@ -8,7 +8,7 @@ import pytest
 from support import GAMES, ROOT
 
 from tripeaks_cli import TripeaksError
-from tripeaks_cli.levels.plan import read_plan
+from tripeaks_cli.level_design.plan import read_plan
 from tripeaks_cli.options import BoardOptions, Strategy
 from tripeaks_cli.store.level import Targets
 
@@ -95,7 +95,7 @@ def test_game_files_lie_beside_the_plan():
         ("level,stock\n2,5\n,5", "row 3, column level: '2' is already the name of row 2"),
         ("game,chain_max\nblack-hole,5", "column chain_max: the longest chain cannot be proved"),
         ("game,spare_max\nblack-hole,0", "column spare_max"),
-        ('level,note\n1,"open\n2,b\n', "row 2: a quote is left open"),
+        ('level,note\n1,"open\n2,b\n', "line 2: a quote is left open"),
         ("level,stock\n", "no levels"),
         ("1,golf,12\n", "no header"),
         ("PK\3\4", "workbook"),

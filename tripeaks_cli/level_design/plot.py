@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from tripeaks_cli.analysis.plots import BLUE, plain_frame
-from tripeaks_cli.levels.plan import Order
+from tripeaks_cli.level_design.plan import Order
 from tripeaks_cli.store.level import ABSENT, RATES, Level
 from tripeaks_cli.wording import printable
 

@@ -1,0 +1,145 @@
+"""Which boards of a source have gone by, and what a catalogue or a checkpoint records of them."""
+
+import hashlib
+from collections.abc import Collection, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tripeaks_cli.boards.source import Source
+from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.store.batch import Batch
+from tripeaks_cli.store.metadata import Metadata
+
+_PAGE = 1024
+_FULL_PAGE = (1 << _PAGE) - 1
+
+
+class NumberSet:
+    """A bitmap in pages. Full pages share one object, so a gapless run costs next to nothing."""
+
+    def __init__(self) -> None:
+        self._pages: dict[int, int] = {}
+        self.count = 0
+
+    def add(self, numbers: NDArray[Any]) -> list[int]:
+        """Add numbers in any order, and return those that were already there."""
+        repeated: list[int] = []
+        if not len(numbers):
+            return repeated
+        # Cut into runs of consecutive numbers that stay on one page.
+        cuts = np.flatnonzero((np.diff(numbers) != 1) | (numbers[1:] % _PAGE == 0)) + 1
+        starts = np.concatenate([[0], cuts])
+        lengths = np.diff(starts, append=len(numbers))
+        for first, length in zip(numbers[starts].tolist(), lengths.tolist(), strict=True):
+            page, offset = divmod(first, _PAGE)
+            before, run = self._pages.get(page, 0), (1 << length) - 1 << offset
+            if before & run:
+                repeated += [first + i for i in range(length) if before >> offset + i & 1]
+            self._pages[page] = _FULL_PAGE if before | run == _FULL_PAGE else before | run
+        self.count += len(numbers) - len(repeated)
+        return repeated
+
+    @property
+    def first(self) -> int:
+        page = min(self._pages)
+        return page * _PAGE + _lowest(self._pages[page])
+
+    @property
+    def last(self) -> int:
+        page = max(self._pages)
+        return page * _PAGE + self._pages[page].bit_length() - 1
+
+    @property
+    def gapless(self) -> bool:
+        return self.last - self.first + 1 == self.count
+
+    def gaps(self, first: int, last: int) -> Iterator[range]:
+        """The runs of numbers from `first` to `last` that are missing."""
+        expected = first
+        for page, bits in sorted(self._pages.items()):
+            while bits:
+                offset = _lowest(bits)
+                length = _lowest(~(bits >> offset))
+                bits ^= (1 << length) - 1 << offset
+                start = page * _PAGE + offset
+                if gap := range(expected, min(start, last + 1)):
+                    yield gap
+                expected = max(expected, start + length)
+        if gap := range(expected, last + 1):
+            yield gap
+
+
+def _lowest(bits: int) -> int:
+    return (bits & -bits).bit_length() - 1
+
+
+class SeenBoards:
+    def __init__(self, source: Source) -> None:
+        self._source, self.numbers = source, NumberSet()
+        # A range repeats no number, and its metadata says all that there is to know of it.
+        self._range = source.numbers and source.numbers.as_range
+
+    def distinct(self, batches: Iterator[Batch]) -> Iterator[Batch]:
+        """The same batches, noted as they go by. A repeated number is an error."""
+        for batch in batches:
+            for number in () if self._range else self.numbers.add(batch.columns["number"]):
+                raise TripeaksError(
+                    f"{self._source.name}: duplicate number: board {number} appears twice"
+                )
+            yield batch
+
+    @property
+    def are_a_selection(self) -> bool:
+        """Once all have gone by: whether they were picked from more."""
+        recorded = self._source.metadata
+        if recorded.selection or not self._source.stored.is_catalogue:
+            return recorded.selection
+        if recorded.boards is not None:
+            return self.numbers.count < recorded.boards
+        return not self.numbers.gapless
+
+    def metadata(self, settings: dict[str, Any]) -> Metadata:
+        """Once all have gone by: that of a catalogue of them."""
+        source, seen = self._source, self.numbers
+        first, last, boards = source.metadata.first, source.metadata.last, source.total
+        if seen.count:
+            first, last = (seen.first, seen.last) if seen.gapless else (None, None)
+            boards = seen.count
+        return Metadata(
+            format_version=source.origin.format_version,
+            first=first,
+            last=last,
+            boards=boards,
+            selection=self.are_a_selection,
+            settings=source.origin.settings() | settings,
+        )
+
+    def fingerprint(self, relied_on: Collection[str] = ()) -> dict[str, Any]:
+        """Go through all the boards, for settings that no others have: a run may then be resumed.
+
+        The settings also cover the stored values of the columns that are `relied_on`.
+        """
+        source = self._source
+        if self._range:  # not its last number, as a longer range extends a shorter one
+            return source.origin.settings() | {"input": "numbers", "first": self._range.start}
+        numbers, deals = hashlib.sha256(), hashlib.sha256()
+        values = {name: hashlib.sha256() for name in relied_on}
+        for batch in self.distinct(source.batches(facts=bool(relied_on))):
+            numbers.update("".join(f"{n} " for n in batch.values("number")).encode())
+            if "deal" in batch.columns:
+                deals.update(batch.columns["deal"].tobytes())
+            for name in values.keys() & batch.columns.keys():
+                values[name].update(_as_bytes(batch.columns[name]))
+        digests = {"input": numbers.hexdigest()[:32] + deals.hexdigest()[:32]}
+        if values:
+            digests["stored"] = "".join(digest.hexdigest()[:16] for digest in values.values())
+        return source.origin.settings() | digests
+
+
+def _as_bytes(column: NDArray[Any]) -> bytes:
+    """The same bytes for the same values, however they are cut into batches."""
+    if column.dtype == object:
+        return "".join([f"{value}\n" for value in column.tolist()]).encode()
+    return column.astype("<i8").tobytes()

@@ -1,0 +1,111 @@
+"""What all boards that are read have in common: their game, and the checks on their rows."""
+
+import logging
+from abc import abstractmethod
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+from tripeaks_cli.boards.source import USUAL_BATCH, Source, Stored
+from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.game.choice import contradiction, flag, usual_variant
+from tripeaks_cli.game.gamefile import BUILT_IN
+from tripeaks_cli.options import DEFAULT_EFFORT, MAX_EFFORT, BoardOptions, Numbering
+from tripeaks_cli.store.batch import Batch, Fault, Origin, Origins, impossible_facts
+from tripeaks_cli.store.columns import FACTS, are_catalogue_rows
+from tripeaks_cli.wording import quoted
+
+_log = logging.getLogger(__name__)
+
+
+class StoredSource(Source):
+    @abstractmethod
+    def as_stored(self) -> Iterator[Batch]: ...
+
+    def _settle(
+        self, options: BoardOptions, stated: Mapping[str, Any], columns: Collection[str]
+    ) -> None:
+        """Set `origins` and `stored`, from the columns and the values of the constant ones."""
+        origin = stored_origin(options, stated, self.name, columns)
+        outdated: tuple[str, ...] = ()
+        if origin.may_be_undecided and stated.get("effort", origin.effort) != origin.effort:
+            # Another effort may also prove a provisional shuffle unsolvable.
+            outdated = (*FACTS, *(("redeals", "deal") if origin.redeals_unsolvable else ()))
+        numbering = Numbering(stated.get("numbering", options.numbering or origin.numbering))
+        self.origins = Origins([origin])
+        self.stored = Stored(tuple(columns), outdated, numbering, stated.get("raw"))
+
+    def batches(
+        self, size: int = USUAL_BATCH, start: int = 0, stop: int | None = None, facts: bool = True
+    ) -> Iterator[Batch]:
+        for problem in self.stored.misfits:
+            raise self._error(Fault(None, problem))
+        if self.stored.unfinished:
+            raise TripeaksError(self.stored.unfinished)
+        rows_before = 0
+        for chunk in self.as_stored():
+            end = None if stop is None else stop - rows_before
+            wanted = slice(max(0, start - rows_before), end)
+            yield from self._checked(chunk, facts).rows(wanted).pieces(size)
+            rows_before += len(chunk)
+            if stop is not None and rows_before >= stop:
+                return
+
+    def _checked(self, chunk: Batch, facts: bool) -> Batch:
+        """Without the columns that cannot be relied on."""
+        for fault in chunk.unreadable:
+            raise self._error(fault)
+        chunk = chunk.without(self.stored.outdated)
+        if not (facts and self.stored.is_catalogue):
+            chunk = chunk.without(FACTS)
+        for row, problem in sorted(impossible_facts(chunk).items()):
+            raise self._error(Fault(int(chunk.columns["number"][row]), problem))
+        return chunk if chunk.origin.numbering is Numbering.NATIVE else chunk.without(["redeals"])
+
+    def _error(self, fault: Fault) -> TripeaksError:
+        place = "" if fault.number is None else f"{self.name}, board {fault.number}: "
+        return TripeaksError(f"{place}{fault.problem}. `tripeaks verify` lists every fault")
+
+    def row_of(self, number: int) -> int | None:
+        rows_before = 0
+        for batch in self.batches():
+            if number in (numbers := batch.values("number")):
+                return rows_before + numbers.index(number)
+            rows_before += len(batch)
+        return None
+
+
+def stored_origin(
+    options: BoardOptions, stated: Mapping[str, Any], name: str, columns: Collection[str]
+) -> Origin:
+    """What stored boards say of themselves, filled in from the flags and checked by them."""
+    claimed = stated.get("numbering", options.numbering or Numbering.IMPORTED)
+    if claimed not in list(Numbering):
+        raise TripeaksError(f"{name}: unknown numbering {quoted(claimed)}")
+    if options.numbering not in (None, claimed):
+        raise contradiction(flag("numbering", options.numbering), name, "numbering", claimed)
+    if options.numbering not in (None, Numbering.IMPORTED) and "number" not in columns:
+        raise TripeaksError(
+            f"--numbering {options.numbering} contradicts {name}, whose deals have no numbers"
+        )
+    # Without both columns, nothing ties these deals to their shuffles any more.
+    numbering = claimed if {"number", "redeals"} <= set(columns) else Numbering.IMPORTED
+    # Only native boards are ever dealt again.
+    raw = numbering != Numbering.NATIVE or stated.get("raw", bool(options.raw))
+    if options.raw and not raw:
+        raise contradiction("--raw", name, "raw", raw)
+    effort = options.effort or stated.get("effort", DEFAULT_EFFORT)
+    if not 1 <= effort <= MAX_EFFORT:
+        raise TripeaksError(f"{name}: effort is {effort}, but must be from 1 to {MAX_EFFORT:,}")
+
+    if are_catalogue_rows(columns):
+        stated = _with_usual_rules(stated)
+    if not (options.choice.names_a_game or stated.keys() & {"game", "definition"}):
+        _log.warning("The game is not shown by %s: assuming TriPeaks (see --game).", name)
+    return Origin(options.choice.variant(stated, name), Numbering(numbering), raw, effort)
+
+
+def _with_usual_rules(stated: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Format 1 has no column for the stock or the scoring: they are the game's usual ones."""
+    if stated.get("game") not in BUILT_IN or stated.keys() & {"definition", "game_key"}:
+        return stated
+    return usual_variant(stated["game"]).to_json() | dict(stated)

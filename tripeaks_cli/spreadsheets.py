@@ -1,0 +1,122 @@
+"""CSV and its cells, as spreadsheets save them. Plans and files of boards are both read with it."""
+
+import csv
+import io
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from tripeaks_cli.errors import TripeaksError
+
+HEADER_WITHIN = 30  # lines
+DELIMITERS = ";,\t|"  # a lone column is read with the first, so it may hold decimal commas
+_LONGEST_ROW = 1_000_000  # characters
+_MOST_HEADINGS = 200  # that are looked at
+# Apostrophes count too, so that text which begins with its own comes back with them.
+_FORMULA = re.compile(r"'*\s*[=+@-]")
+
+_DECIMAL = re.compile(r"(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.ASCII)
+_WHOLE = re.compile(r"(\d{1,20})(?:[.,](?:0{0,2}|0{4,}))?", re.ASCII)
+_GROUPED = re.compile(r"[1-9]\d{0,2}([,. '\u2019])\d{3}(?:\1\d{3}){0,5}", re.ASCII)
+_EXPONENT = re.compile(r"(\d)(?:[.,](\d+))?e\+?(\d{1,2})", re.ASCII)
+_ROUNDED_FROM = 11  # the exponent at which spreadsheets begin to shorten whole numbers
+
+
+class Header(NamedTuple):
+    likeness: int
+    delimiter: str
+    cells: list[str]
+
+
+class Row(NamedTuple):
+    line: int  # its last, as a cell may hold line breaks
+    cells: list[str]
+
+
+def as_header(line: str, likeness: Callable[[str], int]) -> Header:
+    """The line, split so that its cells have most `likeness` to the names of columns."""
+
+    def split(delimiter: str) -> Header:
+        cells = next(_reader([line[: csv.field_size_limit()]], delimiter), [])
+        return Header(sum(map(likeness, cells[:_MOST_HEADINGS])), delimiter, cells)
+
+    return max(map(split, DELIMITERS), key=lambda header: header.likeness)
+
+
+def read_rows(lines: Iterable[tuple[int, str]], delimiter: str) -> Iterator[Row]:
+    """From numbered lines, without their line ends."""
+    in_hand: list[str] = []
+    number = length = 0
+
+    def texts() -> Iterator[str]:
+        nonlocal number, length
+        for number, line in lines:  # noqa: B007 (the loop below reads it)
+            in_hand.append(f"{line}\n")
+            if (length := length + len(line) + 1) > _LONGEST_ROW + 1:
+                raise csv.Error
+            yield in_hand[-1]
+
+    try:
+        for cells in _reader(texts(), delimiter):
+            # A stray space after a quote is harmless, but an open quote swallows the rows below.
+            if len(in_hand) > 1:
+                next(_reader(in_hand, delimiter, strict=True))
+            in_hand, length = [], 0
+            yield Row(number, cells)
+    except csv.Error:
+        first = number - len(in_hand) + 1
+        raise TripeaksError(f"line {first}: a quote is left open, or a cell is too long") from None
+
+
+def _reader(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def csv_text(rows: Iterable[Iterable[Any]]) -> str:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_written, row) for row in rows)
+    return text.getvalue()
+
+
+def _written(value: Any) -> Any:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def unguarded(cell: str) -> str:
+    """Without the apostrophe of `csv_text`."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def plain(cell: str) -> str:
+    """In lower case, without the wide digits and odd spaces of other keyboards."""
+    return unicodedata.normalize("NFKC", cell[:200]).strip().lower()
+
+
+def decimal_in(cell: str) -> float | None:
+    """A number that is not negative, with a decimal point or a decimal comma."""
+    word = plain(cell).removeprefix("+")
+    value = float(word.replace(",", ".")) if _DECIMAL.fullmatch(word) else math.nan
+    return value if math.isfinite(value) else None
+
+
+def whole_number_in(cell: str, name: str) -> int | None:
+    """One that is not negative. A spelling that can be read in two ways is refused, by `name`."""
+    word = plain(cell).removeprefix("'").removeprefix("+")
+    if match := _EXPONENT.fullmatch(word):
+        fraction, exponent = match[2] or "", int(match[3])
+        # R writes 100000 as 1e+05.
+        if len(fraction) == exponent or (not fraction and exponent < _ROUNDED_FROM):
+            return int(match[1] + fraction.ljust(exponent, "0"))
+        raise TripeaksError(
+            f"{name} is {word.upper()}: a spreadsheet has rounded it. Format that column as text"
+        )
+    if re.fullmatch(r"\d{1,3}\.000", word):
+        raise TripeaksError(f"{name} is {word}, which can be read in two ways: write plain digits")
+    if match := _WHOLE.fullmatch(word):
+        return int(match[1])
+    return int(re.sub(r"\D", "", word)) if _GROUPED.fullmatch(word) else None
