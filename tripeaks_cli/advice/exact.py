@@ -44,9 +44,11 @@ def allowance_for(known: Observation) -> Allowance | None:
     """None where a try would be wasted."""
     size, stock = _rough_size(known), known.deal.stock
     known_draws = len(stock) - stock.count(UNKNOWN)
-    if _is_small(known) and known.unseen().total() <= _FEW:
+    few_unseen = known.unseen().total() <= _FEW
+    mostly_known = 2 * known_draws >= len(stock) and (known_draws or few_unseen)
+    if _is_small(known) and few_unseen:
         states = _ENDGAME_STATES
-    elif known.unknown_count <= _FEW and 2 * known_draws >= len(stock):
+    elif known.unknown_count <= _FEW and mostly_known:
         states = _STATES_IF_MOSTLY_KNOWN
     elif _is_small(known):
         states = _STATES_IF_SMALL

@@ -106,10 +106,12 @@ def follows_rows(lengths: Lengths, layout: Layout) -> bool:
 def nearly(lengths: Lengths, shape: Shape) -> bool:
     """Whether a slipped card, a broken line or joined lines keep these from that shape."""
     ends, wanted = list(accumulate(lengths)), list(accumulate(shape.lengths))
+    if max(lengths[: len(wanted)]) == 1:  # a card to a line
+        return False
     slipped = len(ends) >= len(wanted) and all(
         abs(end - right) <= 1 for end, right in zip(ends, wanted, strict=False)
     )
-    broken = set(wanted) <= set(ends) and max(lengths) > 1
+    broken = set(wanted) <= set(ends)
     within = [end for end in ends if end <= wanted[-1]]
     joined = len(within) > 2 and wanted[-1] in within and set(within) <= set(wanted)
     return lengths[: len(wanted)] != shape.lengths and (slipped or broken or joined)
