@@ -15,7 +15,7 @@ import tripeaks_cli
 from tripeaks_cli.analysis.difficulty import THRESHOLDS
 from tripeaks_cli.cli.program import program
 
-PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*/*.md"))]}
 
 
 def text_of(page):
@@ -77,7 +77,13 @@ def test_the_reference_has_every_flag_and_no_other():
 
 def test_the_thresholds_are_those_in_use():
     for rules, thresholds in THRESHOLDS.items():
-        assert f"| {rules} | {' | '.join(map(str, thresholds))} |" in text_of("analysis.md")
+        assert f"| {rules} | {' | '.join(map(str, thresholds))} |" in text_of("players.md")
+
+
+def test_the_files_that_the_docs_name_exist():
+    for page in PAGES:
+        for name in re.findall(r"`((?:\w+/)+\w+\.py)`", text_of(page)):
+            assert (ROOT / name).exists() or (ROOT / "tripeaks_cli" / name).exists(), (page, name)
 
 
 def test_links_lead_somewhere():

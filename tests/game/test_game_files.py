@@ -195,7 +195,8 @@ def test_the_shapes_are_quick_and_grow_harder(cli):
 
 
 def test_the_examples_in_the_docs_are_games(cli):
-    page = (ROOT / "docs" / "games.md").read_text("utf-8")
+    pages = ("guides/own-game.md", "reference/games.md")
+    page = "".join((ROOT / "docs" / name).read_text("utf-8") for name in pages)
     examples = re.findall(r"^```(?:toml|json)\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
     drawings = [cli("games", saved(example, "tent.toml")).out for example in examples]
     assert len(drawings) == 3 and drawings[0] in page

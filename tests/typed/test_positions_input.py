@@ -284,7 +284,7 @@ def test_black_hole_solvers_boards_need_no_flag(cli, game):
 
 
 def test_the_position_in_the_docs():
-    page = (ROOT / "docs" / "typing.md").read_text("utf-8")
+    page = (ROOT / "docs" / "reference" / "typing.md").read_text("utf-8")
     (known,) = read(page.split("```txt")[1].split("```")[0])
     assert known.deal == read(ENDGAME)[0].deal
 

@@ -1,1 +1,1 @@
-"""One small module a command: parse, call, print. Heavy imports happen inside the command."""
+"""One module for each command: parse, call, print. Heavy imports happen inside the command."""

@@ -9,17 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tripeaks_cli.cli.shared import (
-    SectionedCommand,
-    after_option,
-    board_flags,
-    boards_argument,
-    json_flag,
-    open_source,
-    print_json,
-    say,
-    worker_flags,
-)
+from tripeaks_cli.cli import shared
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.options import DEFAULT_EFFORT, BoardOptions
 
@@ -28,8 +18,8 @@ if TYPE_CHECKING:
     from tripeaks_cli.jobs.runner import Workers
 
 
-@click.command("advise", cls=SectionedCommand)
-@boards_argument(required=False)
+@click.command("advise", cls=shared.Subcommand)
+@shared.boards_argument(required=False)
 @click.option("--blind", is_flag=True, help="First hide the cards that a player could not see.")
 @click.option(
     "--follow",
@@ -38,10 +28,10 @@ if TYPE_CHECKING:
     "Without BOARDS it asks for the first cards too.",
 )
 @click.option("--seed", default=0, metavar="S", show_default=True, help="Seeds an estimate.")
-@after_option
-@json_flag
-@board_flags
-@worker_flags()
+@shared.after_option
+@shared.json_flag
+@shared.board_flags
+@shared.worker_flags()
 def command(
     boards: tuple[str, ...],
     blind: bool,
@@ -73,17 +63,17 @@ def command(
     from tripeaks_cli.jobs.advise import advise
     from tripeaks_cli.render.answers import advice_text
 
-    source = open_source(boards, options, positions=True)
+    source = shared.open_source(boards, options, positions=True)
     # Answers on the terminal show the progress themselves, and would tear a bar.
     workers = replace(workers, progress=not sys.stdout.isatty())
     answers = advise(source, workers, after, blind=blind, seed=seed)
     first = list(islice(answers, 2))
     read = _as_read(first[0].start.known, blind) if len(first) == 1 and source.is_typed else ""
     if read and as_json:
-        say(read)
+        shared.say(read)
     for count, answer in enumerate(chain(first, answers)):
         if as_json:
-            print_json(answer.to_json())
+            shared.print_json(answer.to_json())
         else:
             print("\n" * bool(count) + advice_text(answer, read))
 
@@ -115,7 +105,7 @@ def _follow(
     if not boards:
         known = Observation.undealt(options.choice.variant())
     else:
-        source = open_source(boards, options, positions=True)
+        source = shared.open_source(boards, options, positions=True)
         start, *more = islice(board_starts(source, workers, after), 2)
         if more:
             raise TripeaksError("--follow takes one board")

@@ -6,16 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tripeaks_cli.cli.shared import (
-    SectionedCommand,
-    board_flags,
-    boards_argument,
-    difficulty_option,
-    force_flag,
-    open_source,
-    say,
-    worker_flags,
-)
+from tripeaks_cli.cli import shared
 from tripeaks_cli.options import EXPORT_FORMATS, BoardOptions
 from tripeaks_cli.wording import counted
 
@@ -23,8 +14,8 @@ if TYPE_CHECKING:
     from tripeaks_cli.jobs.runner import Workers
 
 
-@click.command("export", cls=SectionedCommand)
-@boards_argument()
+@click.command("export", cls=shared.Subcommand)
+@shared.boards_argument()
 @click.option("--output", "-o", metavar="FILE", help="Where to write.  [default: standard output]")
 @click.option(
     "--format",
@@ -39,16 +30,16 @@ if TYPE_CHECKING:
 @click.option(
     "--min-draws", metavar="A-B", help="Only boards whose fewest draws are in this range."
 )
-@difficulty_option
+@shared.difficulty_option
 @click.option(
     "--exclude", multiple=True, metavar="BOARDS", help="Leave out these deals (repeatable)."
 )
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help="The first N that match.")
 @click.option("--sample", type=click.IntRange(min=1), metavar="N", help="N matches at random.")
 @click.option("--seed", default=0, metavar="S", show_default=True, help="The seed for --sample.")
-@force_flag
-@board_flags
-@worker_flags()
+@shared.force_flag
+@shared.board_flags
+@shared.worker_flags()
 def command(
     boards: tuple[str, ...],
     output: str | None,
@@ -78,7 +69,7 @@ def command(
 
     chosen, output = Filter.of(**filters), None if output == "-" else output
     workers = replace(workers, progress=output is not None or not sys.stdout.isatty())
-    source = open_source(boards, options)
+    source = shared.open_source(boards, options)
     excluded = open_excluded(Words.expanded(exclude), source, options)
     done = export(
         source, output, workers, chosen, form=form, columns=columns, excluded=excluded, force=force
@@ -91,4 +82,4 @@ def command(
     if chosen.picks and done.last_scanned is not None:
         report.append(f"The last number scanned was {done.last_scanned}.")
     if report:
-        say(" ".join(report))
+        shared.say(" ".join(report))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tripeaks_cli.cli.shared import SectionedCommand, json_flag, print_json, rule_flags
+from tripeaks_cli.cli import shared
 from tripeaks_cli.errors import TripeaksError, file_errors
 from tripeaks_cli.options import BoardOptions
 
@@ -19,10 +19,10 @@ if TYPE_CHECKING:
 _CATALOGUE_SUFFIXES = (".parquet", ".csv", ".jsonl")
 
 
-@click.command("games", cls=SectionedCommand)
+@click.command("games", cls=shared.Subcommand)
 @click.argument("name", metavar="[GAME]", required=False)
-@json_flag
-@rule_flags
+@shared.json_flag
+@shared.rule_flags
 def command(name: str | None, as_json: bool, options: BoardOptions) -> None:
     """List the built-in games, or draw one with its spot numbers.
 
@@ -48,7 +48,7 @@ def command(name: str | None, as_json: bool, options: BoardOptions) -> None:
     summaries = [Summary.of(choose_variant(game)) for game in BUILT_IN]
     if as_json:
         for summary in summaries:
-            print_json(summary.to_json())
+            shared.print_json(summary.to_json())
     else:
         print(*listing(summaries), sep="\n")
 

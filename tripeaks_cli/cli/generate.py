@@ -6,16 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tripeaks_cli.cli.shared import (
-    SectionedCommand,
-    board_flags,
-    boards_argument,
-    force_flag,
-    json_flag,
-    open_source,
-    print_json,
-    worker_flags,
-)
+from tripeaks_cli.cli import shared
 from tripeaks_cli.options import BoardOptions
 from tripeaks_cli.wording import counted
 
@@ -23,18 +14,18 @@ if TYPE_CHECKING:
     from tripeaks_cli.jobs.runner import Workers
 
 
-@click.command("generate", cls=SectionedCommand)
-@boards_argument()
+@click.command("generate", cls=shared.Subcommand)
+@shared.boards_argument()
 @click.option(
     "--output", "-o", required=True, metavar="PATH", help="A Parquet file, or a folder ending in /."
 )
 @click.option(
     "--with", "extras", multiple=True, metavar="NAMES", help="More columns: optima, difficulty."
 )
-@force_flag
-@json_flag
-@board_flags
-@worker_flags(cluster=True)
+@shared.force_flag
+@shared.json_flag
+@shared.board_flags
+@shared.worker_flags(cluster=True)
 def command(
     boards: tuple[str, ...],
     output: str,
@@ -58,10 +49,10 @@ def command(
     from tripeaks_cli.jobs.generate import extra_names, generate
 
     names = extra_names(extras)
-    done = generate(open_source(boards, options), output, names, workers, force=force)
+    done = generate(shared.open_source(boards, options), output, names, workers, force=force)
     figures, tally = done.figures, done.figures.tally
     if as_json:
-        print_json(done.to_json())
+        shared.print_json(done.to_json())
     elif not tally.boards:
         print(f"{output} is already complete, with {counted(done.resumed, 'board')}.")
     else:

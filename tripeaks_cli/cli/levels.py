@@ -6,14 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tripeaks_cli.cli.shared import (
-    SectionedCommand,
-    force_flag,
-    json_flag,
-    making_flags,
-    print_json,
-    worker_flags,
-)
+from tripeaks_cli.cli import shared
 from tripeaks_cli.options import BoardOptions
 from tripeaks_cli.wording import counted
 
@@ -21,17 +14,17 @@ if TYPE_CHECKING:
     from tripeaks_cli.jobs.runner import Workers
 
 
-@click.command("levels", cls=SectionedCommand)
+@click.command("levels", cls=shared.Subcommand)
 @click.argument("plan")
 @click.option("--output", "-o", required=True, metavar="FILE", help="The level pack, as JSON.")
 @click.option("--seed", default=0, metavar="S", show_default=True, help="Another gives new deals.")
 @click.option(
     "--plot", metavar="FILE", help="Also draw what was wanted and reached (.png or .svg)."
 )
-@force_flag
-@json_flag
-@making_flags
-@worker_flags()
+@shared.force_flag
+@shared.json_flag
+@shared.making_flags
+@shared.worker_flags()
 def command(
     plan: str,
     output: str,
@@ -58,7 +51,7 @@ def command(
 
     made = levels(plan, output, options, workers, seed=seed, plot=plot, force=force)
     if as_json:
-        print_json(made.to_json())
+        shared.print_json(made.to_json())
     else:
         print(made.headline)
         if wins := [level.figures.win_rate for level in made.levels]:

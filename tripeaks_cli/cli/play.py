@@ -2,26 +2,18 @@
 
 import click
 
-from tripeaks_cli.cli.shared import (
-    SectionedCommand,
-    after_option,
-    board_flags,
-    boards_argument,
-    difficulty_option,
-    json_flag,
-    open_source,
-)
+from tripeaks_cli.cli import shared
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.options import BoardOptions
 
 _ANY_BOARD = "1-999999"  # short enough to tell a friend
 
 
-@click.command("play", cls=SectionedCommand)
-@boards_argument(required=False)
-@after_option
+@click.command("play", cls=shared.Subcommand)
+@shared.boards_argument(required=False)
+@shared.after_option
 @click.option("--board", "number", type=int, metavar="N", help="Start with this board of BOARDS.")
-@difficulty_option
+@shared.difficulty_option
 @click.option(
     "--undo/--no-undo",
     default=None,
@@ -32,8 +24,8 @@ _ANY_BOARD = "1-999999"  # short enough to tell a friend
     default=None,
     help="Enter games in the records.  [default: at a terminal, without --after]",
 )
-@json_flag
-@board_flags
+@shared.json_flag
+@shared.board_flags
 def command(
     boards: tuple[str, ...],
     after: str,
@@ -76,7 +68,7 @@ def command(
 
     boards = boards or (_ANY_BOARD,)
     # Only a whole deal has a grade.
-    source = open_source(boards, options, positions=not difficulty).rereadable()
+    source = shared.open_source(boards, options, positions=not difficulty).rereadable()
     at_random = at_terminal and source.total != 1 and number is None
     if at_random and after:
         raise TripeaksError("--after needs one board: give its number, or --board")

@@ -7,13 +7,13 @@ from typing import Any
 
 import click
 
-from tripeaks_cli.cli.shared import SectionedCommand, json_flag, print_json, say
+from tripeaks_cli.cli import shared
 from tripeaks_cli.wording import printable
 
 
-@click.command("records", cls=SectionedCommand)
+@click.command("records", cls=shared.Subcommand)
 @click.option("--game", metavar="GAME", help="Only this game: a name, or a game file.")
-@json_flag
+@shared.json_flag
 def command(game: str | None, as_json: bool) -> None:
     """Show your best score, longest chain and fewest moves.
 
@@ -28,14 +28,16 @@ def command(game: str | None, as_json: bool) -> None:
 
     entries = read_records() if game is None else _of_game(read_records(), game)
     if not entries:
-        say("No records yet: finish a game of `tripeaks play`.")
+        shared.say("No records yet: finish a game of `tripeaks play`.")
     if unknown := [entry["game"] for entry in entries if variant_in(entry) is None]:
         names = printable(", ".join(dict.fromkeys(unknown)))
-        say(f"Kept but not shown, as this release does not know their rules: records of {names}.")
+        shared.say(
+            f"Kept but not shown, as this release does not know their rules: records of {names}."
+        )
     known = [(entry, variant) for entry in entries if (variant := variant_in(entry))]
     for count, (entry, variant) in enumerate(known):
         if as_json:
-            print_json({key: value for key, value in entry.items() if key != "definition"})
+            shared.print_json({key: value for key, value in entry.items() if key != "definition"})
             continue
         key = "" if variant.built_in else f", game key {variant.key}"
         print("\n" * bool(count) + f"{variant}{key}")

@@ -33,7 +33,9 @@ _HELP_SECTIONS = {
 }
 
 
-class SectionedCommand(click.Command):
+class Subcommand(click.Command):
+    """Its help lists the flags in sections."""
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         flags = (param for param in self.get_params(ctx) if isinstance(param, click.Option))
         options = {flag.name: flag.get_help_record(ctx) for flag in flags}

@@ -8,18 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tripeaks_cli.cli.shared import (
-    SectionedCommand,
-    after_option,
-    board_flags,
-    boards_argument,
-    force_flag,
-    json_flag,
-    open_source,
-    print_json,
-    say,
-    worker_flags,
-)
+from tripeaks_cli.cli import shared
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.options import BoardOptions
 
@@ -30,18 +19,18 @@ if TYPE_CHECKING:
 _MOST_ON_A_SHEET = 24
 
 
-@click.command("show", cls=SectionedCommand)
-@boards_argument()
-@after_option
+@click.command("show", cls=shared.Subcommand)
+@shared.boards_argument()
+@shared.after_option
 @click.option(
     "--plot",
     metavar="FILE",
     help=f"Also draw up to {_MOST_ON_A_SHEET} boards as a picture (.png or .svg).",
 )
-@force_flag
-@json_flag
-@board_flags
-@worker_flags()
+@shared.force_flag
+@shared.json_flag
+@shared.board_flags
+@shared.worker_flags()
 def command(
     boards: tuple[str, ...],
     after: str,
@@ -68,14 +57,14 @@ def command(
     from tripeaks_cli.render.board import Shown
     from tripeaks_cli.render.text import Style
 
-    starts = board_starts(open_source(boards, options, positions=True), workers, after)
+    starts = board_starts(shared.open_source(boards, options, positions=True), workers, after)
     shown: Iterable[Shown] = (Shown(*start) for start in starts)
     if plot is not None:
         shown = _plotted(shown, plot, force)
     style = Style.of(sys.stdout)
     for count, board in enumerate(shown):
         if as_json:
-            print_json(board.to_json())
+            shared.print_json(board.to_json())
         else:
             print("\n" * bool(count) + "\n".join(board.lines(style)))
 
@@ -97,5 +86,5 @@ def _plotted(shown: Iterable[Shown], path: str, force: bool) -> list[Shown]:
 
     with published(path, force=force) as stream:
         write_sheet([(board.heading, board.position) for board in boards], stream, kind)
-    say(f"Wrote {path}.")
+    shared.say(f"Wrote {path}.")
     return boards

@@ -7,17 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from tripeaks_cli.analysis.intervals import percent_with_interval
-from tripeaks_cli.cli.shared import (
-    SectionedCommand,
-    board_flags,
-    boards_argument,
-    force_flag,
-    json_flag,
-    open_source,
-    print_json,
-    say,
-    worker_flags,
-)
+from tripeaks_cli.cli import shared
 from tripeaks_cli.options import MAX_PLAYS, NEAR_MISS, STRATEGIES, BoardOptions
 from tripeaks_cli.wording import counted
 
@@ -26,8 +16,8 @@ if TYPE_CHECKING:
     from tripeaks_cli.jobs.runner import Workers
 
 
-@click.command("simulate", cls=SectionedCommand)
-@boards_argument()
+@click.command("simulate", cls=shared.Subcommand)
+@shared.boards_argument()
 @click.option(
     "--strategy",
     "strategies",
@@ -51,10 +41,10 @@ if TYPE_CHECKING:
     help="Write a row for each board and player (.parquet or .csv).",
 )
 @click.option("--plot", metavar="FILE", help="Also draw the results, as .png or .svg.")
-@force_flag
-@json_flag
-@board_flags
-@worker_flags(cluster=True)
+@shared.force_flag
+@shared.json_flag
+@shared.board_flags
+@shared.worker_flags(cluster=True)
 def command(
     boards: tuple[str, ...],
     strategies: tuple[str, ...],
@@ -80,17 +70,17 @@ def command(
     """
     from tripeaks_cli.jobs.simulate import simulate
 
-    source = open_source(boards, options)
+    source = shared.open_source(boards, options)
     done = simulate(source, workers, strategies, plays, seed, output=output, plot=plot, force=force)
     if as_json:
         for result in done.to_json():
-            print_json(result)
+            shared.print_json(result)
     else:
         _print_table(done)
     if output is not None:
-        say(f"Wrote {counted(done.totals.boards * len(done.names), 'row')} to {output}.")
+        shared.say(f"Wrote {counted(done.totals.boards * len(done.names), 'row')} to {output}.")
     if plot is not None:
-        say(f"Wrote {plot}.")
+        shared.say(f"Wrote {plot}.")
 
 
 def _print_table(done: Simulation) -> None:

@@ -6,25 +6,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tripeaks_cli.cli.shared import (
-    SectionedCommand,
-    after_option,
-    board_flags,
-    boards_argument,
-    json_flag,
-    open_source,
-    print_json,
-    say,
-    worker_flags,
-)
+from tripeaks_cli.cli import shared
 from tripeaks_cli.options import BoardOptions, Goal
 
 if TYPE_CHECKING:
     from tripeaks_cli.jobs.runner import Workers
 
 
-@click.command("solve", cls=SectionedCommand)
-@boards_argument()
+@click.command("solve", cls=shared.Subcommand)
+@shared.boards_argument()
 @click.option(
     "--goal",
     type=click.Choice([goal.value for goal in Goal], case_sensitive=False),
@@ -35,10 +25,10 @@ if TYPE_CHECKING:
 )
 @click.option("--rank", metavar="RANK", help="For --goal rank: A, 2 to 10, J, Q or K.")
 @click.option("--moves", is_flag=True, help="Print the line of play alone.")
-@after_option
-@json_flag
-@board_flags
-@worker_flags()
+@shared.after_option
+@shared.json_flag
+@shared.board_flags
+@shared.worker_flags()
 def command(
     boards: tuple[str, ...],
     goal: str,
@@ -71,21 +61,24 @@ def command(
     from tripeaks_cli.render.answers import answer_text, verdict_word
     from tripeaks_cli.render.board import as_read
 
-    objective, source = Objective.of(goal, rank), open_source(boards, options, positions=True)
+    objective, source = (
+        Objective.of(goal, rank),
+        shared.open_source(boards, options, positions=True),
+    )
     # Answers on the terminal show the progress themselves, and would tear a bar.
     answers = solve(source, replace(workers, progress=not sys.stdout.isatty()), objective, after)
     first = list(islice(answers, 2))
     alone = len(first) == 1
     read = as_read(first[0].start.known.position) if alone and source.is_typed else ""
     if read and (moves or as_json):
-        say(read)
+        shared.say(read)
     for count, answer in enumerate(chain(first, answers)):
         if as_json:
-            print_json(answer.to_json())
+            shared.print_json(answer.to_json())
         elif moves:
             print(answer.solution or "")
             if not answer.proof.solvable:
                 word = verdict_word(answer)
-                say(word if alone else f"board {answer.start.number}: {word}")
+                shared.say(word if alone else f"board {answer.start.number}: {word}")
         else:
             print("\n" * bool(count) + answer_text(answer, read))

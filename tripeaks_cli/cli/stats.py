@@ -6,17 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tripeaks_cli.cli.shared import (
-    SectionedCommand,
-    board_flags,
-    boards_argument,
-    force_flag,
-    json_flag,
-    open_source,
-    print_json,
-    say,
-    worker_flags,
-)
+from tripeaks_cli.cli import shared
 from tripeaks_cli.options import BoardOptions
 from tripeaks_cli.wording import counted
 
@@ -27,17 +17,17 @@ if TYPE_CHECKING:
 _BAR_WIDTH = 22
 
 
-@click.command("stats", cls=SectionedCommand)
-@boards_argument()
+@click.command("stats", cls=shared.Subcommand)
+@shared.boards_argument()
 @click.option("--plot", metavar="FILE", help="Also draw the figures, as .png or .svg.")
 @click.option(
     "--checkpoint", metavar="FILE", help="Save the counts as they come; resume from them."
 )
 @click.option("--rate-only", is_flag=True, help="Count the unsolvable alone, which is quicker.")
-@force_flag
-@json_flag
-@board_flags
-@worker_flags(cluster=True)
+@shared.force_flag
+@shared.json_flag
+@shared.board_flags
+@shared.worker_flags(cluster=True)
 def command(
     boards: tuple[str, ...],
     plot: str | None,
@@ -64,7 +54,7 @@ def command(
     from tripeaks_cli.jobs.stats import Interrupted, stats
 
     show = _print_json if as_json else _print_text
-    source = open_source(boards, replace(options, raw=None))
+    source = shared.open_source(boards, replace(options, raw=None))
     try:
         show(
             stats(
@@ -74,12 +64,12 @@ def command(
     except Interrupted as interrupted:
         show(interrupted.figures)
         if checkpoint:
-            say(f"The counts are in {checkpoint}: the same command resumes.")
+            shared.say(f"The counts are in {checkpoint}: the same command resumes.")
         raise
 
 
 def _print_json(figures: Stats) -> None:
-    print_json(figures.to_json())
+    shared.print_json(figures.to_json())
 
 
 def _print_text(figures: Stats) -> None:

@@ -6,14 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tripeaks_cli.cli.shared import (
-    SectionedCommand,
-    board_flags,
-    boards_argument,
-    json_flag,
-    open_source,
-    worker_flags,
-)
+from tripeaks_cli.cli import shared
 from tripeaks_cli.options import BoardOptions
 from tripeaks_cli.wording import counted
 
@@ -21,15 +14,15 @@ if TYPE_CHECKING:
     from tripeaks_cli.jobs.runner import Workers
 
 
-@click.command("verify", cls=SectionedCommand)
-@boards_argument()
+@click.command("verify", cls=shared.Subcommand)
+@shared.boards_argument()
 @click.option("--allow-unsolvable", is_flag=True, help="An unsolvable board is no fault.")
 @click.option(
     "--subset", is_flag=True, help="Rows missing from the recorded range or count are no fault."
 )
-@json_flag
-@board_flags
-@worker_flags(cluster=True)
+@shared.json_flag
+@shared.board_flags
+@shared.worker_flags(cluster=True)
 def command(
     boards: tuple[str, ...],
     allow_unsolvable: bool,
@@ -57,7 +50,7 @@ def command(
     from tripeaks_cli.jobs.verify import verify
     from tripeaks_cli.store.batch import Fault
 
-    source, faults = open_source(boards, options), 0
+    source, faults = shared.open_source(boards, options), 0
     # JSON waits on disk, as there may be millions of faults and it must come out whole.
     with tempfile.SpooledTemporaryFile(1 << 20, "w+") as listed:
 
