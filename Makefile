@@ -2,12 +2,13 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 TRIPEAKS := $(BIN)/tripeaks
-RELEASE_1 := fe97211
+# The release that the benchmarks run beside.
+RELEASE ?= e3ecadd
 NOTEBOOKS := notebooks/solvability.ipynb notebooks/advice.ipynb
-PEERS := $(if $(BLACK_HOLE_SOLVER),--black-hole-solver "$(BLACK_HOLE_SOLVER)") \
-         $(if $(SOLITAIRE_PLAYER),--solitaire-player "$(SOLITAIRE_PLAYER)")
+GOLF_PEER := $(if $(BLACK_HOLE_SOLVER),--black-hole-solver "$(BLACK_HOLE_SOLVER)")
+PEERS := $(GOLF_PEER) $(if $(SOLITAIRE_PLAYER),--solitaire-player "$(SOLITAIRE_PLAYER)")
 
-.PHONY: catalogue test lint bench bench-scale bench-levels notebooks notebooks-check data
+.PHONY: catalogue test lint bench bench-start bench-scale bench-levels notebooks notebooks-check data
 
 catalogue: .venv/installed
 	mkdir -p build
@@ -22,19 +23,22 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: .venv/installed build/release-1
-	$(BIN)/python benchmarks/speed.py --release build/release-1 $(PEERS)
+bench: .venv/installed build/$(RELEASE) bench-start
+	$(BIN)/python benchmarks/speed.py --release build/$(RELEASE) $(PEERS)
 
-build/release-1:
+bench-start: .venv/installed build/$(RELEASE)
+	$(BIN)/python benchmarks/startup.py --release build/$(RELEASE) $(GOLF_PEER)
+
+build/$(RELEASE):
 	mkdir -p build
-	git archive --prefix=release-1/ -o build/release-1.tar $(RELEASE_1) tripeaks_cli
-	tar -xf build/release-1.tar -C build
+	git archive --prefix=$(RELEASE)/ -o $@.tar $(RELEASE) tripeaks_cli
+	tar -xf $@.tar -C build
 
 bench-scale: .venv/installed
 	$(BIN)/python benchmarks/scale.py
 
-bench-levels: .venv/installed
-	$(BIN)/python benchmarks/levels.py
+bench-levels: .venv/installed build/$(RELEASE)
+	$(BIN)/python benchmarks/levels.py --release build/$(RELEASE)
 
 notebooks: .venv/installed-dev
 	$(BIN)/jupyter-execute --inplace $(NOTEBOOKS)

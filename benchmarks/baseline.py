@@ -7,7 +7,7 @@ import numba
 import numpy as np
 
 from tripeaks_cli.game.variant import Variant
-from tripeaks_cli.jit.bits import lowest
+from tripeaks_cli.jit.intrinsics import lowest
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.solver.interface import rule_table
 

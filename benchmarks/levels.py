@@ -3,12 +3,15 @@
 import os
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import click
 import numpy as np
 import pandas as pd
+from timing import FOLDER, Worker, worker
 
 import tripeaks_cli
 from tripeaks_cli.boards.open import open_boards
@@ -17,6 +20,7 @@ from tripeaks_cli.players.run import play_games
 
 PLAN = Path(__file__).parent.parent / "data" / "campaign.csv"
 PLAYS, OTHER_SEED, SLACK = 4000, 987_654_321, 0.02
+ROUNDS = 3
 OTHER_PLAYERS = ("greedy", "uncover", "even", "dig")
 IMPOSSIBLE = {"level": "impossible", "stock": "3", "win_rate": "90%", "chain_max": "2"}
 
@@ -65,7 +69,16 @@ def measure_again(pack: Path, levels: pd.DataFrame) -> None:
         print(f"  {player}: rank correlation with the plan {order:.2f}; by fifths {fifths}")
 
 
-def main() -> None:
+def beside(release: Path) -> None:
+    with worker(PLAN.parent.parent) as ours, worker(release) as theirs:
+        call = partial(Worker.seconds, function="levels", plan=str(PLAN), jobs=os.cpu_count())
+        ratios = [call(ours) / call(theirs) for _ in range(1 + ROUNDS)][1:]  # the first compiles
+    print(f"The campaign takes {np.median(ratios):.2f} of the release's time")
+
+
+@click.command(help=__doc__)
+@click.option("--release", type=FOLDER, help="A folder with an earlier release's package.")
+def main(release: Path | None) -> None:
     plan = pd.read_csv(PLAN, dtype=str)
     tripeaks_cli.levels(plan.iloc[[0, 24]])  # compiles
     with TemporaryDirectory() as folder:
@@ -86,6 +99,8 @@ def main() -> None:
     same = some.deal.isin(levels.deal) & some.met
     print(f"Every tenth row, backwards, after an impossible one: {same.sum()} of {len(some)} same")
     timed("The impossible row alone", lambda: tripeaks_cli.levels(others[:1]))
+    if release:
+        beside(release)
 
 
 if __name__ == "__main__":

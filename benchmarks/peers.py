@@ -10,7 +10,7 @@ from timing import timed
 
 import tripeaks_cli
 
-_BLACK_HOLE_FLAGS = {
+BLACK_HOLE_FLAGS = {
     "golf": ("--game", "golf", "--queens-on-kings"),
     "black-hole": ("--game", "black_hole", "--rank-reach-prune"),
     "all-in-a-row": ("--game", "all_in_a_row", "--rank-reach-prune"),
@@ -27,7 +27,7 @@ def black_hole_solver(
     files = {number: folder / f"{number}.board" for number in range(1, deals + 1)}
     for number, path in files.items():
         tripeaks_cli.export(number, path, raw=True, force=True, **options)
-    solve = partial(_output_of, program, *_BLACK_HOLE_FLAGS[options["game"]])
+    solve = partial(_output_of, program, *BLACK_HOLE_FLAGS[options["game"]])
     seconds, verdicts = timed(lambda: ["Solved!" in solve(path) for path in files.values()])
     starting = timed(lambda: [_output_of(program, "--version") for _ in files])[0]
     return seconds - starting, verdicts

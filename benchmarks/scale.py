@@ -1,4 +1,4 @@
-"""Peak memory and time of whole commands at two sizes, and the cost of starting. Needs Unix."""
+"""Peak memory and time of whole commands at two sizes. Needs Unix."""
 
 import os
 import subprocess
@@ -27,7 +27,6 @@ LARGE_COMMANDS = (
     "generate 1-3000 --game million.toml -o m.parquet --force",
     "generate 1-5000 --game black-hole -o b.parquet --force",
 )
-ONE_KERNEL = "import numba\n@numba.njit(cache=True)\ndef one(x): return x + 1\none(1)\n"
 
 
 def measure(*command: str) -> tuple[float, float]:
@@ -43,28 +42,16 @@ def measure(*command: str) -> tuple[float, float]:
 
 def large_games() -> None:
     Path("million.toml").write_text(MILLION_TABLEAUX)
-    print()
     for words in LARGE_COMMANDS:
         measure(*PROGRAM, *words.split())  # which may compile
         seconds, peak = measure(*PROGRAM, *words.split())
         print(f"{words:<64}{seconds:>6.1f} s{peak:>5.0f} MB", flush=True)
 
 
-def starting() -> None:
-    Path("one.py").write_text(ONE_KERNEL)
-    commands = {"numba and one cached kernel": [sys.executable, "one.py"]}
-    for words in ("--help", "solve 42", "solve 42 --game golf"):
-        commands[words] = [*PROGRAM, *words.split()]
-    rounds = [[measure(*command)[0] for command in commands.values()] for _ in range(7)]
-    for name, *seconds in zip(commands, *rounds, strict=True):
-        print(f"{name:<30}{min(seconds):>6.2f} s")
-
-
 @click.command(help=__doc__)
 @click.option("--boards", default=100_000, show_default=True, help="The smaller size.")
 def main(boards: int) -> None:
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        starting()
         large_games()
         print(f"\n{'TriPeaks':<30}{f'N = {boards:,}':>19}{f'N = {10 * boards:,}':>19}   Ratios")
         for words in COMMANDS:

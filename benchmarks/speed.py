@@ -1,17 +1,11 @@
-"""Deals a second, beside the first release, the baseline and any peers given.
+"""Deals a second, beside an earlier release, the baseline and any peers given.
 
 Every ratio comes from this one run.
 """
 
-import json
-import os
 import statistics
-import subprocess
-import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,7 +16,7 @@ import llvmlite.binding
 import numba
 import numpy as np
 import peers
-from timing import report, timed
+from timing import FOLDER, PROGRAM, Worker, report, timed, worker
 
 import tripeaks_cli
 from tripeaks_cli.game.choice import choose_variant
@@ -45,27 +39,9 @@ class Job(NamedTuple):
     arguments: list[str]
     keywords: dict[str, Any]
     units: int  # what its time is divided by
-    is_new: bool = False  # the first release cannot run it
 
-
-class Worker:
-    """A process that times jobs with the package in one folder."""
-
-    def __init__(self, process: subprocess.Popen[str]) -> None:
-        self._process = process
-        self.version = json.loads(process.stdout.readline())
-
-    def seconds(self, job: Job) -> float:
-        print(json.dumps(job[:3]), file=self._process.stdin, flush=True)
-        return float(self._process.stdout.readline()) / job.units
-
-
-@contextmanager
-def worker(package: Path) -> Iterator[Worker]:
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    env = os.environ | {"PYTHONPATH": str(package)}
-    with subprocess.Popen([sys.executable, HERE / "worker.py"], env=env, **pipes) as process:
-        yield Worker(process)
+    def seconds(self, worker: Worker) -> float:
+        return worker.seconds(self.function, *self.arguments, **self.keywords) / self.units
 
 
 def swept_jobs(game: str, folder: Path) -> dict[str, Job]:
@@ -77,7 +53,7 @@ def swept_jobs(game: str, folder: Path) -> dict[str, Job]:
     writing = [numbers, str(folder / "other.parquet")]
     return {
         "stats --raw": Job("stats", [numbers], one, boards),
-        "stats --rate-only": Job("stats", [numbers], one | {"rate_only": True}, boards, True),
+        "stats --rate-only": Job("stats", [numbers], one | {"rate_only": True}, boards),
         "stats --raw, all cores": Job("stats", [numbers], many, boards),
         "generate, a shuffle": Job("generate", writing, one | {"force": True}, tried),
         "generate, all cores": Job("generate", writing, many | {"force": True}, tried),
@@ -93,9 +69,9 @@ def swept_game(game: str, folder: Path, ours: Worker, release: Worker | None) ->
     # Taken in turns, so that a busy spell of the machine falls on all alike.
     for _ in range(1 + ROUNDS):
         for name, job in jobs.items():
-            now[name].append(ours.seconds(job))
-            if release and not job.is_new:
-                before[name].append(release.seconds(job))
+            now[name].append(job.seconds(ours))
+            if release:
+                before[name].append(job.seconds(release))
 
     def ratio(slow: list[float], quick: list[float]) -> float:
         return statistics.median(np.divide(slow, quick)[1:])  # the first round may compile
@@ -107,8 +83,7 @@ def swept_game(game: str, folder: Path, ours: Worker, release: Worker | None) ->
     for name in jobs:
         remarks = []
         if release:
-            earlier = before.get(name, before["stats --raw"])
-            remarks.append(f"{ratio(earlier, now[name]):.2f} x the speed of {release.version}")
+            remarks.append(f"{ratio(before[name], now[name]):.2f} x the release's speed")
         if name in beside:
             other, what = beside[name]
             remarks.append(f"{ratio(now[other], now[name]):.2f} x {what}")
@@ -133,17 +108,17 @@ def run_baseline(game: str) -> tuple[float, list[bool]]:
     return timed(partial(baseline.solvable, variant, deals))
 
 
-def searched_game(deals: int, **options: Any) -> float:
+def searched_game(ours: Worker, release: Worker | None, deals: int, **options: Any) -> float:
     print(f"\n{choose_variant(options['game'])}")
-    job = partial(tripeaks_cli.stats, range(1, deals + 1), jobs=1, **options)
-    undecided = job()["undecided"]
-    seconds = statistics.median(timed(job)[0] for _ in range(3)) / deals
-    report("stats --raw", seconds, f"{undecided} of {deals} undecided")
+    job = Job("stats", [f"1-{deals}"], options | {"jobs": 1}, deals)
+    workers = [ours, release] if release else [ours]
+    rounds = np.array([[job.seconds(each) for each in workers] for _ in range(1 + ROUNDS)])[1:]
+    undecided = tripeaks_cli.stats(*job.arguments, **options)["undecided"]
+    remark = f"{undecided} of {deals} undecided"
+    if release:
+        remark += f"; {np.median(rounds[:, 1] / rounds[:, 0]):.2f} x the release's speed"
+    report("stats --raw", seconds := float(np.median(rounds[:, 0])), remark)
     return seconds
-
-
-PROGRAM = click.Path(exists=True, dir_okay=False, executable=True, resolve_path=True)
-FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 
 
 @click.command(help=__doc__)
@@ -174,12 +149,12 @@ def main(release: Path | None, black_hole_solver: str | None, solitaire_player: 
             compare(name, seconds, *run_peer(program, folder, PEER_DEALS, game=game), game=game)
     for game in ("black-hole", "all-in-a-row"):
         options = {"game": game, "numbering": "pysolfc"}
-        seconds = searched_game(PYSOLFC_DEALS, **options)
+        seconds = searched_game(ours, earlier, PYSOLFC_DEALS, **options)
         if black_hole_solver:
             theirs = peers.black_hole_solver(black_hole_solver, folder, PYSOLFC_DEALS, **options)
             compare("black-hole-solver", seconds, *theirs, **options)
     for path in LARGE_GAMES:
-        searched_game(LARGE_DEALS, game=path)
+        searched_game(ours, earlier, LARGE_DEALS, game=str(path))
 
 
 if __name__ == "__main__":

@@ -1,10 +1,19 @@
-"""Timing on so many cores, and the lines that report it."""
+"""Timing on so many cores, here or in another release, and the lines that report it."""
 
+import json
 import os
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
+
+import click
+
+PROGRAM = click.Path(exists=True, dir_okay=False, executable=True, resolve_path=True)
+FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 
 
 @contextmanager
@@ -26,6 +35,25 @@ def timed(job: Callable[[], Any], jobs: int = 1) -> tuple[float, Any]:
         began = time.perf_counter()
         result = job()
         return time.perf_counter() - began, result
+
+
+class Worker:
+    """A process that times calls of the API of the package in one folder."""
+
+    def __init__(self, process: subprocess.Popen[str]) -> None:
+        self._process = process
+
+    def seconds(self, function: str, *arguments: Any, **keywords: Any) -> float:
+        print(json.dumps([function, arguments, keywords]), file=self._process.stdin, flush=True)
+        return float(self._process.stdout.readline())
+
+
+@contextmanager
+def worker(package: Path) -> Iterator[Worker]:
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    script, env = Path(__file__).with_name("worker.py"), os.environ | {"PYTHONPATH": str(package)}
+    with subprocess.Popen([sys.executable, script], env=env, **pipes) as process:
+        yield Worker(process)
 
 
 def report(name: str, seconds: float, remark: str = "") -> None:

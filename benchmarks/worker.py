@@ -9,7 +9,6 @@ from timing import timed
 import tripeaks_cli
 
 if __name__ == "__main__":
-    print(json.dumps(tripeaks_cli.__version__), flush=True)
     for request in sys.stdin:
         name, arguments, keywords = json.loads(request)
         call = partial(getattr(tripeaks_cli, name), *arguments, **keywords)

@@ -1,11 +1,15 @@
 import io
 import json
+import signal
 import sys
 from typing import NamedTuple
 
 import pytest
 
 from tripeaks_cli.cli.program import run
+
+# A shell starts a background job with SIGINT ignored, which the programs under test would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class Result(NamedTuple):

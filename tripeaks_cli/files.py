@@ -2,7 +2,6 @@
 
 import json
 import os
-import secrets
 import stat
 import sys
 from collections.abc import Iterator
@@ -58,7 +57,7 @@ def published(path: PathLike, *, force: bool) -> Iterator[BinaryIO]:
     """A hidden temporary file, which becomes `path` only if the block succeeds."""
     check_target(path, force=force)
     target = Path(os.path.realpath(path))
-    temporary = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}{TEMPORARY_SUFFIX}")
+    temporary = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}{TEMPORARY_SUFFIX}")
     try:
         with file_errors("write", path):
             with _create(temporary, replacing=target) as stream:

@@ -17,7 +17,7 @@ from tripeaks_cli.cli.program import program
 
 def imported_by(words):
     command = [sys.executable, "-X", "importtime", "-m", "tripeaks_cli", *words.split()]
-    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    log = subprocess.run(command, input="", capture_output=True, text=True, check=True).stderr
     return {line.rpartition("|")[2].strip() for line in log.splitlines()}
 
 
@@ -26,8 +26,16 @@ def test_help_imports_nothing_heavy():
         assert imported_by(words) & {"click", "numba", "numpy", "pandas", "pyarrow"} == {"click"}
 
 
-def test_solve_needs_no_tables():
-    assert imported_by("solve 42") & {"numba", "pandas", "pyarrow"} == {"numba"}
+@pytest.mark.parametrize(
+    "words", ["solve 42", "solve 7 --game black-hole", "show 42", "play 42 --json", "stats 1-1000"]
+)
+def test_a_warm_command_needs_no_compiler_and_no_tables(words):
+    imported_by(words)  # which may compile
+    assert imported_by(words) & {"llvmlite", "numba", "pandas", "pyarrow"} == {"llvmlite"}
+
+
+def test_games_loads_no_kernel():
+    assert "llvmlite" not in imported_by("games")
 
 
 @pytest.mark.parametrize("name", program.commands)

@@ -5,21 +5,23 @@ import importlib
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
+from unittest import mock
 
-import numba
 import pytest
 from support import ROOT, posix_only
 
+from tripeaks_cli import __version__
 from tripeaks_cli.jit import cache as kernel_cache
-from tripeaks_cli.jit import cache as source_digest
+from tripeaks_cli.jit import compiler, kernel
 
 SOURCES = {
     "__init__": "",
     "constants": "STEP = 1\n",
     "unrelated": "",
     "helpers": """
-from tripeaks_cli.solver.compiling import helper
+from tripeaks_cli.jit.kernel import helper
 from .constants import (  # (a comment)
     STEP as step,
 )
@@ -28,21 +30,26 @@ def bump(x):
     return x + step
 """,
     "kernels": """
-from tripeaks_cli.solver.compiling import kernel
-from tiny import helpers
+from tripeaks_cli.jit.kernel import kernel, method
+from tiny.helpers import bump
 @kernel
 def twice(x):
-    return 2 * helpers.bump(x)
-def times(factor):
-    @kernel
-    def scaled(x):
-        return factor * x
-    return scaled
-def calling(function):
-    @kernel
-    def call(x):
-        return function(x)
-    return call
+    return 2 * bump(x)
+@kernel
+def thrice(x):
+    return 3 * bump(x)
+@method
+def worth(owner): ...
+@kernel
+def ask(owner):
+    return worth(owner)
+""",
+    "owners": """
+from typing import NamedTuple
+class Coin(NamedTuple):
+    value: int
+    def worth(self):
+        return self.value + 1
 """,
 }
 
@@ -50,7 +57,7 @@ def calling(function):
 def forget():
     for name in [name for name in sys.modules if name.partition(".")[0] == "tiny"]:
         del sys.modules[name]
-    for remembered in vars(source_digest).values():
+    for remembered in vars(kernel_cache).values():
         getattr(remembered, "cache_clear", lambda: None)()
     importlib.invalidate_caches()
 
@@ -63,16 +70,17 @@ def tiny(monkeypatch):
     monkeypatch.syspath_prepend(Path.cwd())
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     monkeypatch.setenv("NUMBA_CACHE_DIR", "cache")
-    monkeypatch.setattr(kernel_cache.KernelCache, "_failure_reported", False)
     yield
     forget()
 
 
-def run(argument=20, pick=lambda module: module.twice):
+def run(argument=20, name="twice"):
     """The kernel's answer, and whether it had to be compiled."""
     forget()
-    kernel = pick(importlib.import_module("tiny.kernels"))
-    return kernel(argument), "compiled" if kernel.stats.cache_misses else "loaded"
+    function = getattr(importlib.import_module("tiny.kernels"), name)
+    argument = argument() if callable(argument) else argument
+    with mock.patch.object(compiler, "compiled", wraps=compiler.compiled) as compiled:
+        return function(argument), "compiled" if compiled.called else "loaded"
 
 
 def entries():
@@ -97,12 +105,12 @@ def test_damage_is_a_miss_and_is_mended(damage):
     (entry,) = entries()
     entry.write_bytes(damage(entry.read_bytes()))
     assert [run(), run()] == [(42, "compiled"), (42, "loaded")]
-    assert entries() == [entry] and len(str(entry.relative_to("cache"))) <= 32
+    assert entries() == [entry] and len(str(entry.relative_to("cache"))) <= 40
 
 
 def test_sound_code_under_another_name_is_not_run():
     def both():
-        return [run(20, lambda module, n=n: module.times(n)) for n in (2, 3)]
+        return [run(19, name) for name in ("twice", "thrice")]
 
     assert both() == [(40, "compiled"), (60, "compiled")]
     assert both() == [(40, "loaded"), (60, "loaded")]
@@ -121,31 +129,45 @@ def test_only_edits_that_a_kernel_can_see_recompile_it():
     assert run() == (44, "compiled")
 
 
-def test_a_helper_that_is_handed_in_is_part_of_the_key():
-    def pick(module):
-        return module.calling(importlib.import_module("tiny.unrelated").bump)
+def test_a_method_that_is_handed_in_is_part_of_the_key():
+    def coin():
+        return importlib.import_module("tiny.owners").Coin(20)
 
-    Path("tiny/unrelated.py").write_text(SOURCES["helpers"])
-    assert [run(20, pick), run(20, pick)] == [(21, "compiled"), (21, "loaded")]
-    Path("tiny/unrelated.py").write_text(SOURCES["helpers"].replace("x + step", "x - step"))
-    assert run(20, pick) == (19, "compiled")
-
-
-def test_what_a_factory_makes_has_symbols_of_its_own():
-    def symbol(factor):
-        forget()
-        kernel = importlib.import_module("tiny.kernels").times(factor)
-        return kernel.py_func.__qualname__
-
-    assert symbol(2) == symbol(2) != symbol(3)
+    assert [run(coin, "ask"), run(coin, "ask")] == [(21, "compiled"), (21, "loaded")]
+    Path("tiny/owners.py").write_text(SOURCES["owners"].replace("+ 1", "- 1"))
+    assert run(coin, "ask") == (19, "compiled")
 
 
 def test_processors_are_kept_apart(monkeypatch):
     run()
+    triple, name, features = kernel.processor()
     with monkeypatch.context() as patch:
-        patch.setattr(numba.core.codegen.CPUCodegen, "magic_tuple", lambda self: ("another",))
+        patch.setattr(kernel, "processor", lambda: (triple, name, features + ","))
         assert run() == (42, "compiled")
     assert run() == (42, "loaded") and len(entries()) == 2
+
+
+def test_only_long_unused_entries_of_other_releases_are_removed():
+    digits, long_ago = "a" * 24, time.time() - 100 * 86_400
+    stale = [digits, f"1.9.0-{digits}"]
+    kept = [f"{__version__}-{digits}", "notes.txt"]
+    folder = Path("cache", "kernels")
+    folder.mkdir(parents=True)
+    for name in stale + kept:
+        (folder / name).touch()
+        os.utime(folder / name, (long_ago, long_ago))
+    (folder / f"1.8.0-{digits}").touch()
+    before = set(entries())
+    run()
+    assert sorted(path.name for path in before - set(entries())) == sorted(stale)
+
+
+def test_loading_an_entry_marks_it_as_used():
+    run()
+    (entry,) = entries()
+    os.utime(entry, (0, 0))
+    run()
+    assert entry.stat().st_mtime > time.time() - 3600
 
 
 def test_two_first_runs_at_once():
@@ -180,4 +202,4 @@ def test_the_scan_finds_every_import_that_python_does():
             if isinstance(node, ast.Import | ast.ImportFrom)
             for alias in node.names
         }
-        assert parsed <= set(source_digest._imported_names(source)), file
+        assert parsed <= set(kernel_cache._imported_names(source)), file

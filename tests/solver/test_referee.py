@@ -53,4 +53,5 @@ def test_it_agrees_with_the_plain_rules():
 def test_it_shares_nothing_with_the_solvers():
     source = ast.parse((ROOT / "tripeaks_cli" / "solver" / "referee.py").read_bytes())
     modules = {node.module for node in ast.walk(source) if isinstance(node, ast.ImportFrom)}
-    assert {name for name in modules if ".solver" in name} == {"tripeaks_cli.solver.compiling"}
+    assert "tripeaks_cli.jit.kernel" in modules
+    assert not any(".solver" in name for name in modules)

@@ -10,7 +10,7 @@ from tripeaks_cli.game.cards import MAX_SPOTS, MAX_STOCK, UNKNOWN, Move
 from tripeaks_cli.game.layout import Bitboard
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.jit.bits import popcount
-from tripeaks_cli.jit.compile import kernel
+from tripeaks_cli.jit.kernel import kernel
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.players.expert import (
     Planner,

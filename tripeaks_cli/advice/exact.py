@@ -14,7 +14,7 @@ from tripeaks_cli.game.layout import Bitboard, Layout, Spot, bitboard, count_tab
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.bits import lowest, mix, popcount, without_lowest
-from tripeaks_cli.jit.compile import inlined, kernel
+from tripeaks_cli.jit.kernel import inlined, kernel
 from tripeaks_cli.jit.simd import Array, vector_array
 from tripeaks_cli.players.state import CARD_RANKS, Turn, View, after_draw, after_take, see, unsee
 from tripeaks_cli.solver.interface import RuleTable, rule_table, words
@@ -279,7 +279,7 @@ def _prepare(known: Observation, memo_rows: int) -> _Expectimax | None:
 def _chance(search: _Expectimax, turn: Turn, floor: float) -> float:
     """The chance, if it is above `floor`. If not, a ceiling on it that is no higher than `floor`.
 
-    In one piece: numba caches a kernel that calls itself, but not two that call each other.
+    In one piece, as numba copes with a kernel that calls itself but not with two that take turns.
     """
     table, view = search.table, search.seen
     if not turn.tableau:

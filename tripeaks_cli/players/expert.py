@@ -8,7 +8,7 @@ from tripeaks_cli.game.cards import DRAW, MAX_SPOTS, RANK_CODES, UNKNOWN_RANK, W
 from tripeaks_cli.game.layout import Bitboard, Layout
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.bits import lowest, popcount, without_lowest
-from tripeaks_cli.jit.compile import helper, inlined, kernel
+from tripeaks_cli.jit.kernel import helper, inlined, kernel
 from tripeaks_cli.jit.memory import per_thread, shared
 from tripeaks_cli.jit.simd import (
     Array,

@@ -9,7 +9,7 @@ from tripeaks_cli.game.cards import DRAW, MAX_SPOTS, RANK_CODES, UNKNOWN_RANK, W
 from tripeaks_cli.game.layout import Bitboard
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.bits import lowest, popcount, without_lowest
-from tripeaks_cli.jit.compile import inlined
+from tripeaks_cli.jit.kernel import inlined
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.players.state import CARD_RANKS, Turn, View, after_draw, after_take, unknown_spots
 from tripeaks_cli.solver.interface import RuleTable, words

@@ -10,7 +10,7 @@ from tripeaks_cli.game.layout import Bitboard
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.bits import popcount
-from tripeaks_cli.jit.compile import inlined, kernel
+from tripeaks_cli.jit.kernel import inlined, kernel
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.options import NEAR_MISS, Strategy
 from tripeaks_cli.players.simple import SimplePlayer

@@ -12,7 +12,7 @@ from tripeaks_cli.game.cards import DRAW, MAX_SPOTS, Move
 from tripeaks_cli.game.layout import Bitboard
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.bits import lowest, popcount, without_lowest
-from tripeaks_cli.jit.compile import inlined
+from tripeaks_cli.jit.kernel import inlined
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.options import Strategy
 from tripeaks_cli.players.state import Turn, View, any_of, opened_by, roll

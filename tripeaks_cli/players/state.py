@@ -4,14 +4,13 @@ from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from numba.extending import overload
 
 from tripeaks_cli.game.cards import DRAW, RANK_CODES, UNKNOWN_RANK, WILD_RANK, Move, rank_of
 from tripeaks_cli.game.layout import Bitboard, bitboard
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.bits import GAMMA, lowest, mix, popcount, without_lowest
-from tripeaks_cli.jit.compile import inlined
+from tripeaks_cli.jit.kernel import inlined, method
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.solver.interface import RuleTable, words
 
@@ -174,19 +173,14 @@ class Player(Protocol):
         """A spot among `takes`, which is not empty, or DRAW."""
 
 
-def _compiled_method(name: str) -> Any:
-    """A function with which kernels call this method of a player: numba knows no such methods."""
-
-    def call(player: Player, *arguments: Any) -> Any:
-        return getattr(player, name)(*arguments)
-
-    call.__qualname__ = name
-    compile_as = overload(call, strict=False, jit_options={"forceinline": True, "_nrt": False})
-    compile_as(lambda player, *arguments: getattr(player.instance_class, name))
-    return call
+@method
+def begin(player: Player, *arguments: Any) -> Any:
+    """`player.begin()`, for kernels: numba knows no methods of named tuples."""
 
 
-begin, choose = _compiled_method("begin"), _compiled_method("choose")
+@method
+def choose(player: Player, *arguments: Any) -> Any:
+    """`player.choose(...)`, for kernels."""
 
 
 class TrueRanks(NamedTuple):

@@ -11,7 +11,7 @@ import numpy as np
 from tripeaks_cli.game.cards import MAX_SPOTS, MAX_STOCK, RANK_CODES
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.bits import lowest, without_lowest
-from tripeaks_cli.jit.compile import inlined, kernel
+from tripeaks_cli.jit.kernel import inlined, kernel
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.solver.graph import Graph, graph_of
 from tripeaks_cli.solver.interface import RuleTable, Starts, rule_table

@@ -10,7 +10,7 @@ import numpy as np
 
 from tripeaks_cli.game.layout import Bitboard, Layout, bitboard, spots_in
 from tripeaks_cli.jit.bits import highest, lowest, popcount, without_lowest
-from tripeaks_cli.jit.compile import kernel
+from tripeaks_cli.jit.kernel import kernel
 from tripeaks_cli.jit.memory import shared
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.solver.interface import words

@@ -9,7 +9,7 @@ import numpy as np
 from tripeaks_cli.game.cards import DRAW, MAX_SPOTS, RANK_CODES, Move, rank_of
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.jit.bits import lowest, popcount, without_lowest
-from tripeaks_cli.jit.compile import inlined, kernel
+from tripeaks_cli.jit.kernel import inlined, kernel
 from tripeaks_cli.jit.memory import per_thread, replace_per_thread
 from tripeaks_cli.jit.simd import (
     VECTOR_BYTES,

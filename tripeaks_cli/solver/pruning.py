@@ -10,7 +10,7 @@ import numpy as np
 from tripeaks_cli.game.cards import KING, MAX_SPOTS, NO_RANK, RANK_CODES, WILD_RANK
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.bits import lowest, popcount, without_lowest
-from tripeaks_cli.jit.compile import helper, inlined, kernel
+from tripeaks_cli.jit.kernel import helper, inlined, kernel
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.solver.interface import Starts, rule_table
 

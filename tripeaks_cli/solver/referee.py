@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from tripeaks_cli.game.cards import CARD_BY_NAME, KING, NO_RANK, WILD_RANK
 from tripeaks_cli.game.variant import Variant
-from tripeaks_cli.jit.compile import helper, inlined, kernel
+from tripeaks_cli.jit.kernel import helper, inlined, kernel
 
 TURNED_DOWN = -1
 _SPACE, _DRAW, _AT, _ZERO = b" d@0"

@@ -13,7 +13,7 @@ from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.game.cards import DRAW, MAX_SPOTS, NO_MOVE, UNKNOWN_RANK
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.bits import lowest, popcount, without_lowest
-from tripeaks_cli.jit.compile import helper, inlined, kernel
+from tripeaks_cli.jit.kernel import helper, inlined, kernel
 from tripeaks_cli.jit.memory import per_thread
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.solver.interface import UNPROVED, Detail, Starts, Verdicts

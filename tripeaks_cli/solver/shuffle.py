@@ -6,7 +6,7 @@ from tripeaks_cli.game.cards import WILD
 from tripeaks_cli.game.layout import spots_in
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.bits import GAMMA, mix
-from tripeaks_cli.jit.compile import kernel
+from tripeaks_cli.jit.kernel import kernel
 from tripeaks_cli.jit.simd import Array
 
 

@@ -13,7 +13,7 @@ from tripeaks_cli.game.cards import DRAW, MAX_SPOTS, MAX_STOCK, RANK_CODES, Move
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.bits import lowest, without_lowest
-from tripeaks_cli.jit.compile import helper, inlined, kernel
+from tripeaks_cli.jit.kernel import helper, inlined, kernel
 from tripeaks_cli.jit.memory import per_thread, shared
 from tripeaks_cli.jit.simd import (
     VECTOR_BYTES,

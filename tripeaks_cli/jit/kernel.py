@@ -1,0 +1,183 @@
+"""The decorators for kernels, and the call from Python into their machine code.
+
+A kernel is an ordinary numba function that allocates nothing. It takes arrays, numbers and tuples
+of those, and returns None, a number or a tuple of numbers. So its machine code runs without numba,
+whose import would be most of a short command's time. The decorators only mark functions, and
+`compiler.py` reads the marks when there is no code in the cache.
+"""
+
+import ctypes
+import logging
+import os
+import struct
+import sys
+import threading
+from collections.abc import Callable
+from enum import Enum, auto
+from functools import cache, update_wrapper
+from typing import Any, NamedTuple, TypeVar, cast
+
+import numpy as np
+
+from tripeaks_cli.jit.cache import MachineCode, load, save, source_digest, writable_folder
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# The flags of an array that its numba type depends on, from NumPy's C API.
+C_CONTIGUOUS, WRITEABLE = 0x1, 0x400
+# numba's calling convention: a status, from a place for the result and one for an exception.
+_ENTRY = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_char_p)
+_RETURNED, _RETURNED_NONE = 0, -2
+_Result = ctypes.c_int64 * 16  # its last word is the place for an exception
+_SETTINGS = ("NUMBA_OPT", "NUMBA_BOUNDSCHECK")
+
+_log = logging.getLogger(__name__)
+_loading = threading.Lock()
+
+
+class Mark(Enum):
+    HELPER = auto()
+    INLINED = auto()
+    INTRINSIC = auto()
+    METHOD = auto()
+
+
+def kernel(function: Function) -> Function:
+    """A function that Python calls. It runs without the GIL."""
+    return cast(Function, Kernel(function))
+
+
+def helper(function: Function) -> Function:
+    """A function that only kernels call."""
+    return _marked(function, Mark.HELPER)
+
+
+def inlined(function: Function) -> Function:
+    """A helper that is compiled into each of its callers."""
+    return _marked(function, Mark.INLINED)
+
+
+def intrinsic(function: Function) -> Function:
+    """Declares a function for kernels, whose LLVM code is under its name in `intrinsics.py`."""
+    return _marked(function, Mark.INTRINSIC)
+
+
+def method(function: Function) -> Function:
+    """Declares a function with which kernels call the method of that name of a named tuple."""
+    return _marked(function, Mark.METHOD)
+
+
+def _marked(function: Function, mark: Mark) -> Function:
+    vars(function)["mark"] = mark
+    return function
+
+
+class _Loaded(NamedTuple):
+    entry: Callable[..., int]
+    arguments: struct.Struct
+    result: struct.Struct
+    engine: object  # which owns the memory of the code
+
+
+class Kernel:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        update_wrapper(self, function)
+        self.function = function
+        self._loaded: dict[tuple[Any, ...], _Loaded] = {}
+        source_digest(function.__module__)  # now, so that it describes the code that was imported
+
+    def __call__(self, *arguments: Any) -> Any:
+        kinds: list[Any] = []
+        words: list[Any] = []
+        _flatten(arguments, kinds, words)
+        entry, packing, result, _ = self._loaded.get(tuple(kinds)) or self._load(arguments, kinds)
+        room = _Result()
+        exception = ctypes.addressof(room) + ctypes.sizeof(room) - 8
+        if entry(room, exception, packing.pack(*words)) not in (_RETURNED, _RETURNED_NONE):
+            raise RuntimeError(f"the kernel {self.function.__name__} raised an exception")
+        values = result.unpack_from(room)
+        return values if values[1:] else next(iter(values), None)
+
+    def _load(self, arguments: tuple[Any, ...], kinds: list[Any]) -> _Loaded:
+        with _loading:
+            if tuple(kinds) not in self._loaded:
+                key = self._key(kinds)
+                if (code := load(key)) is None:
+                    _explain_the_wait()
+                    from tripeaks_cli.jit.compiler import compiled
+
+                    save(key, code := compiled(self, arguments))
+                self._loaded[tuple(kinds)] = _linked(code)
+            return self._loaded[tuple(kinds)]
+
+    def _key(self, kinds: list[Any]) -> bytes:
+        """All that the code depends on. A named tuple may bring methods from its own module."""
+        import llvmlite
+
+        classes = (kind for kind in kinds if hasattr(kind, "_fields"))
+        modules = sorted({owner.__module__ for owner in (self.function, *classes)})
+        sources = list(map(source_digest, modules))
+        tools = sys.version, llvmlite.__version__, np.__version__, *map(os.getenv, _SETTINGS)
+        name = self.function.__module__, self.function.__qualname__
+        return repr((name, kinds, sources, processor(), tools)).encode()
+
+
+def _flatten(values: tuple[Any, ...], kinds: list[Any], words: list[Any]) -> None:
+    """Add a word for each number and array, and to `kinds` all that tells their numba types.
+
+    An array's word is its own address. The machine code finds its data and its shape from there,
+    which is several times quicker than asking for them here.
+    """
+    for value in values:
+        kind = type(value)
+        if kind is np.ndarray:
+            kinds += value.dtype, value.ndim, value.flags.num & (C_CONTIGUOUS | WRITEABLE)
+            words.append(id(value))
+        elif isinstance(value, tuple):
+            kinds += kind, len(value)
+            _flatten(value, kinds, words)
+        else:
+            kinds.append(kind)
+            words.append(value)
+
+
+@cache
+def processor() -> tuple[str, str, str]:
+    """Its triple, name and features. numba's settings can name another, with fewer features."""
+    from llvmlite import binding
+
+    name, features = os.getenv("NUMBA_CPU_NAME"), os.getenv("NUMBA_CPU_FEATURES")
+    if features is None and (name or "").lower() != "generic":
+        try:
+            features = binding.get_host_cpu_features().flatten()
+        except RuntimeError:  # LLVM cannot tell them on every system
+            features = ""
+    return binding.get_process_triple(), name or binding.get_host_cpu_name(), features or ""
+
+
+def target_machine() -> Any:
+    from llvmlite import binding
+
+    binding.initialize_native_target()
+    binding.initialize_native_asmprinter()
+    triple, name, features = processor()
+    target = binding.Target.from_triple(triple)
+    # As numba chooses: code for x86 must not be position-independent.
+    reloc = "static" if target.name.startswith("x86") else "default"
+    return target.create_target_machine(name, features, 3, reloc, "jitdefault", jit=True)
+
+
+def _linked(code: MachineCode) -> _Loaded:
+    from llvmlite import binding
+
+    engine = binding.create_mcjit_compiler(binding.parse_assembly(""), target_machine())
+    engine.add_object_file(binding.ObjectFileRef.from_data(code.object_file))
+    engine.finalize_object()
+    entry = _ENTRY(engine.get_function_address(code.entry))
+    return _Loaded(entry, struct.Struct(code.arguments), struct.Struct(code.result), engine)
+
+
+@cache
+def _explain_the_wait() -> None:
+    kept = "later runs start at once" if writable_folder() else "set NUMBA_CACHE_DIR to keep it"
+    _log.info("Compiling for this processor, which takes a few seconds; %s.", kept)
