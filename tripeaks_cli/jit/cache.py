@@ -30,7 +30,6 @@ _log = logging.getLogger(__name__)
 
 
 class MachineCode(NamedTuple):
-    entry: str  # the symbol to call
     arguments: str  # these two are formats for `struct`
     result: str
     object_file: bytes
@@ -46,10 +45,8 @@ def load(key: bytes) -> MachineCode | None:
             if checksum == _checksum(key, content):
                 with suppress(OSError):
                     path.touch()  # so that other releases see that it is in use
-                symbol, arguments, result, object_file = content.split(b"\n", 3)
-                return MachineCode(
-                    symbol.decode(), arguments.decode(), result.decode(), object_file
-                )
+                arguments, result, object_file = content.split(b"\n", 2)
+                return MachineCode(arguments.decode(), result.decode(), object_file)
         if _is_writable(folder):
             break
     return None
@@ -58,7 +55,7 @@ def load(key: bytes) -> MachineCode | None:
 def save(key: bytes, code: MachineCode) -> None:
     if not (folder := writable_folder()):
         return
-    content = "".join(f"{text}\n" for text in code[:3]).encode() + code.object_file
+    content = f"{code.arguments}\n{code.result}\n".encode() + code.object_file
     try:
         with published(folder / _file_name(key), force=True) as stream:
             stream.write(_checksum(key, content) + content)

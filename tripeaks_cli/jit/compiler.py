@@ -1,6 +1,7 @@
 """From a kernel and its arguments to an object file, by way of numba."""
 
 from collections.abc import Callable, Iterator
+from itertools import count
 from types import FunctionType
 from typing import Any
 
@@ -13,7 +14,7 @@ from numba.np.numpy_support import as_dtype
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.jit import intrinsics
 from tripeaks_cli.jit.cache import MachineCode
-from tripeaks_cli.jit.kernel import Kernel, Mark, target_machine
+from tripeaks_cli.jit.kernel import ENTRY, Kernel, Mark, target_machine
 
 # Kernels allocate nothing, so they do without reference counts. Python never calls them by numba.
 _OPTIONS = {
@@ -23,7 +24,6 @@ _OPTIONS = {
     "error_model": "numpy",
 }
 _INLINED = _OPTIONS | {"forceinline": True}
-_ENTRY = "kernel_entry"
 # Where NumPy's C API keeps these in an array, in words after Python's own header.
 _DATA, _DIMENSIONS, _STRIDES = 0, 2, 3
 _WORD = ir.IntType(64)
@@ -35,27 +35,20 @@ _for_numba_by_original: dict[Any, Any] = {}
 def compiled(kernel: Kernel, arguments: tuple[Any, ...]) -> MachineCode:
     if numba.config.DISABLE_JIT:
         raise TripeaksError("the solver cannot be compiled while NUMBA_DISABLE_JIT is set")
-    kinds = _type_of(arguments)
-    function, unpacked = _for_numba(kernel), _unpacker(kinds)
-
-    def kernel_entry(words: Any) -> Any:
-        return function(*unpacked(words))
-
-    entry = numba.njit((types.CPointer(types.int64),), **_OPTIONS)(kernel_entry)
-    [signature] = entry.nopython_signatures
-    module = binding.parse_assembly(entry.inspect_llvm(signature.args))
+    kinds, dispatcher = _type_of(arguments), _for_numba(kernel)
+    dispatcher.compile(kinds.types)
+    function = dispatcher.overloads[kinds.types]
+    module = binding.parse_assembly(dispatcher.inspect_llvm(kinds.types))
+    module.link_in(binding.parse_assembly(str(_entry_to(function))))
     _keep_only_the_entry(module)
-    object_file = target_machine().emit_object(module)
-    formats = _words_format(kinds), _result_format(signature.return_type)
-    return MachineCode(_ENTRY, *formats, object_file)
+    formats = _words_format(kinds), _result_format(function.signature.return_type)
+    return MachineCode(*formats, target_machine().emit_object(module))
 
 
 def _keep_only_the_entry(module: Any) -> None:
     """Each helper is there whole as well as inlined, and need not be turned into code again."""
     for function in module.functions:
-        if _ENTRY in function.name:
-            function.name = _ENTRY
-        elif not function.is_declaration:
+        if function.name != ENTRY and not function.is_declaration:
             function.linkage = "internal"
     for variable in module.global_variables:
         if variable.linkage == binding.Linkage.common:  # numba's environment, which nothing reads
@@ -141,23 +134,32 @@ def _result_format(kind: Any) -> str:
     return "".join(as_dtype(types.unliteral(leaf)).char for leaf in _leaves(kind))
 
 
-def _unpacker(kinds: Any) -> Any:
-    """A function for numba, from a pointer to the words to a tuple of these kinds."""
+def _entry_to(function: Any) -> Any:
+    """A module whose one function unpacks the words, and passes them on to a compiled kernel.
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        words = (_word_at(builder, values[0], index) for index, _ in enumerate(_leaves(kinds)))
+    It is built by hand, as numba would optimise the whole kernel again inside a caller of its own.
+    """
+    context, kinds = function.target_context, function.signature.args
+    module = context.create_module("entry")
+    callee = context.declare_function(module, function.fndesc)
+    outputs = callee.ftype.args[:2]  # for the result and for an exception
+    entry = ir.Function(
+        module, ir.FunctionType(callee.ftype.return_type, [*outputs, _WORD.as_pointer()]), ENTRY
+    )
+    builder, places = ir.IRBuilder(entry.append_basic_block()), count()
 
-        def unpack(kind: Any) -> Any:
-            if isinstance(kind, types.BaseTuple):
-                return context.make_tuple(builder, kind, [unpack(item) for item in kind])
-            if isinstance(kind, types.Array):
-                return _array_at(context, builder, kind, next(words))
-            convert = builder.bitcast if isinstance(kind, types.Float) else builder.trunc
-            return convert(next(words), context.get_value_type(kind))
+    def unpack(kind: Any) -> Any:
+        if isinstance(kind, types.BaseTuple):
+            return context.make_tuple(builder, kind, [unpack(item) for item in kind])
+        word = _word_at(builder, entry.args[2], next(places))
+        if isinstance(kind, types.Array):
+            return _array_at(context, builder, kind, word)
+        convert = builder.bitcast if isinstance(kind, types.Float) else builder.trunc
+        return convert(word, context.get_value_type(kind))
 
-        return unpack(kinds)
-
-    return extending.intrinsic(lambda typing, words: (kinds(words), generate))
+    arguments = context.get_arg_packer(kinds).as_arguments(builder, list(map(unpack, kinds)))
+    builder.ret(builder.call(callee, [*entry.args[:2], *arguments]))
+    return module
 
 
 def _array_at(context: Any, builder: Any, kind: Any, address: Any) -> Any:

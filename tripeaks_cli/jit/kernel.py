@@ -23,10 +23,11 @@ from tripeaks_cli.jit.cache import MachineCode, load, save, source_digest, writa
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+ENTRY = "kernel_entry"  # the symbol to call
 # The flags of an array that its numba type depends on, from NumPy's C API.
 C_CONTIGUOUS, WRITEABLE = 0x1, 0x400
 # numba's calling convention: a status, from a place for the result and one for an exception.
-_ENTRY = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_char_p)
+_Entry = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_char_p)
 _RETURNED, _RETURNED_NONE = 0, -2
 _Result = ctypes.c_int64 * 16  # its last word is the place for an exception
 _SETTINGS = ("NUMBA_OPT", "NUMBA_BOUNDSCHECK")
@@ -173,7 +174,7 @@ def _linked(code: MachineCode) -> _Loaded:
     engine = binding.create_mcjit_compiler(binding.parse_assembly(""), target_machine())
     engine.add_object_file(binding.ObjectFileRef.from_data(code.object_file))
     engine.finalize_object()
-    entry = _ENTRY(engine.get_function_address(code.entry))
+    entry = _Entry(engine.get_function_address(ENTRY))
     return _Loaded(entry, struct.Struct(code.arguments), struct.Struct(code.result), engine)
 
 

@@ -24,7 +24,7 @@ _SOLVED = {
 }
 
 
-# These two import late, as defining kernels slows the start of commands that need none.
+# These two import late, so that commands which need neither start sooner.
 def _optima(batch: Batch) -> Columns:
     from tripeaks_cli.solver.optima import optima
 

@@ -34,7 +34,7 @@ def require_swept(variant: Variant, what: str) -> None:
         )
 
 
-# Each is imported late, as defining kernels slows the start, and a run seldom needs both.
+# Each is imported late, as a run seldom needs both, and reading their sources slows the start.
 def solver_for(variant: Variant, effort: int = DEFAULT_EFFORT) -> Solver:
     if is_swept(variant):
         return sweeper_for(variant)
