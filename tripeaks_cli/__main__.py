@@ -1,5 +1,6 @@
 """The `tripeaks` program: turns every way that a command can end into its exit status."""
 
+import gc
 import os
 import signal
 import sys
@@ -72,6 +73,7 @@ def main() -> NoReturn:
         sys.excepthook(type(error), error, error.__traceback__)
         print("Error: tripeaks crashed, through a bug or a broken installation", file=sys.stderr)
     if status < REFUSED:
+        gc.freeze()  # or Python searches every module for garbage on its way out
         sys.exit(status)
     # A thread may be deep in a kernel or in the compiler, and a normal exit would wait for it.
     for stream in (sys.stdout, sys.stderr):

@@ -61,7 +61,7 @@ def command(
     if not boards:
         raise click.UsageError("give BOARDS, or --follow to be asked for the cards")
     from tripeaks_cli.jobs.advise import advise
-    from tripeaks_cli.render.answers import advice_text
+    from tripeaks_cli.render.advice import advice_text
 
     source = shared.open_source(boards, options, positions=True)
     # Answers on the terminal show the progress themselves, and would tear a bar.

@@ -1,15 +1,10 @@
-"""The answers of `solve` and `advise`, in words."""
+"""The answer of `solve`, in words."""
 
-from tripeaks_cli.advice.chances import MoveChance
 from tripeaks_cli.game.cards import CARD_NAMES, DRAW, NO_CARD, RANKS, UNKNOWN
-from tripeaks_cli.game.notation import spell_move
 from tripeaks_cli.game.position import Position
-from tripeaks_cli.jobs.advise import BoardAdvice
 from tripeaks_cli.jobs.solve import Answer, rank_taken, revealed_by
 from tripeaks_cli.options import Goal
-from tripeaks_cli.wording import counted, percent
-
-# --- solve
+from tripeaks_cli.wording import counted
 
 
 def verdict_word(answer: Answer) -> str:
@@ -86,34 +81,3 @@ def _places(answer: Answer) -> list[str]:
         "The suits are made up, so here is where each card lies (row 1 is the most buried):",
         *(f"{count:>4}. {step}" for count, step in enumerate(steps, 1)),
     ]
-
-
-# --- advise
-
-
-def advice_text(answer: BoardAdvice, read: str) -> str:
-    position = answer.known.position
-    lines = [f"Board {answer.start.number}: {position.variant}", read, _heading(answer)]
-    lines += [_row(position, move) for move in answer.advice.moves]
-    in_sight = [position.waste, *(position.deal.tableau[s] for s in position.open_spots())]
-    if UNKNOWN in in_sight:
-        lines.append(
-            "An open card or the waste card is unknown: type it in, as it may allow a take."
-        )
-    return "\n".join(filter(None, lines))
-
-
-def _heading(answer: BoardAdvice) -> str:
-    if not answer.advice.moves:
-        return "No move is left." if answer.known.position.tableau else "The board is cleared."
-    unknown = counted(answer.known.unknown_count, "card")
-    if answer.advice.exact:
-        return f"Exact chances of a win under best play, with {unknown} unknown:"
-    return f"Estimated chances of a win, with {unknown} unknown (best play wins more often):"
-
-
-def _row(position: Position, chance: MoveChance) -> str:
-    move, (low, high) = chance.move, chance.ci95
-    place = "draw" if move == DRAW else position.variant.layout.describe(move)
-    interval = f"  (95% interval {percent(low)} to {percent(high)})" * (low != high)
-    return f"  {spell_move(position, move):<6}{place:<16}{percent(chance.win_chance):>6}{interval}"

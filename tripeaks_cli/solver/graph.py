@@ -57,7 +57,7 @@ def thin_graph(layout: Layout, share: float) -> Graph:
 def nodes_of(graph: Graph, tableaux: Array) -> Array:
     """The node of each bitboard."""
     nodes = np.zeros(len(tableaux), np.int64)
-    for tableau in np.unique(tableaux[tableaux != graph.tableau[0]]):
+    for tableau in set(tableaux[tableaux != graph.tableau[0]].tolist()):
         nodes[tableaux == tableau] = np.flatnonzero(graph.tableau == tableau)[0]
     return nodes
 

@@ -1,0 +1,36 @@
+"""The answer of `advise`, in words."""
+
+from tripeaks_cli.advice.chances import MoveChance
+from tripeaks_cli.game.cards import DRAW, UNKNOWN
+from tripeaks_cli.game.notation import spell_move
+from tripeaks_cli.game.position import Position
+from tripeaks_cli.jobs.advise import BoardAdvice
+from tripeaks_cli.wording import counted, percent
+
+
+def advice_text(answer: BoardAdvice, read: str) -> str:
+    position = answer.known.position
+    lines = [f"Board {answer.start.number}: {position.variant}", read, _heading(answer)]
+    lines += [_row(position, move) for move in answer.advice.moves]
+    in_sight = [position.waste, *(position.deal.tableau[s] for s in position.open_spots())]
+    if UNKNOWN in in_sight:
+        lines.append(
+            "An open card or the waste card is unknown: type it in, as it may allow a take."
+        )
+    return "\n".join(filter(None, lines))
+
+
+def _heading(answer: BoardAdvice) -> str:
+    if not answer.advice.moves:
+        return "No move is left." if answer.known.position.tableau else "The board is cleared."
+    unknown = counted(answer.known.unknown_count, "card")
+    if answer.advice.exact:
+        return f"Exact chances of a win under best play, with {unknown} unknown:"
+    return f"Estimated chances of a win, with {unknown} unknown (best play wins more often):"
+
+
+def _row(position: Position, chance: MoveChance) -> str:
+    move, (low, high) = chance.move, chance.ci95
+    place = "draw" if move == DRAW else position.variant.layout.describe(move)
+    interval = f"  (95% interval {percent(low)} to {percent(high)})" * (low != high)
+    return f"  {spell_move(position, move):<6}{place:<16}{percent(chance.win_chance):>6}{interval}"
