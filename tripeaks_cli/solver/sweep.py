@@ -16,6 +16,7 @@ from tripeaks_cli.jit.bits import lowest, without_lowest
 from tripeaks_cli.jit.kernel import helper, inlined, kernel
 from tripeaks_cli.jit.memory import per_thread, shared
 from tripeaks_cli.jit.simd import (
+    REGISTERS,
     VECTOR_BYTES,
     Array,
     Vec,
@@ -262,7 +263,11 @@ def _visit(
     arrived, columns = registers(slots), registers(steps)
     here, takes = entering, _word(steps, at + 1)
     at += HEAD_WORDS
-    for arrival in range(arrivals):
+    # Not range(arrivals): LLVM would unroll that in part before it saw the constant, and then never
+    # in full. That halves the speed.
+    for arrival in range(REGISTERS):
+        if arrival == arrivals:
+            break
         reach = load(moved_on(slots, _word(steps, at)), 0)
         store(arrived, arrival, reach)
         columns[arrival] = _word(steps, at + 1)
@@ -274,7 +279,9 @@ def _visit(
     while at != end:
         card = moved_on(cards, _word(steps, at))
         reach = _reach_by_drawing(card, stock, matches, most_matches)
-        for arrival in range(arrivals):
+        for arrival in range(REGISTERS):
+            if arrival == arrivals:
+                break
             fits = load(moved_on(card, columns[arrival]), 0)
             reach = maximum(reach, load(arrived, arrival) & fits)
         reach = maximum(reach, entering & load(card, WASTE))
