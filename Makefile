@@ -39,6 +39,7 @@ bench-scale: .venv/installed
 
 bench-levels: .venv/installed build/$(RELEASE)
 	$(BIN)/python benchmarks/levels.py --release build/$(RELEASE)
+	$(BIN)/python benchmarks/audit.py
 
 notebooks: .venv/installed-dev
 	$(BIN)/jupyter-execute --inplace $(NOTEBOOKS)

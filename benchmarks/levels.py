@@ -1,5 +1,6 @@
 """Make the shipped campaign, and check it by new plays, other players and other runs."""
 
+import json
 import os
 import time
 from collections.abc import Callable
@@ -14,15 +15,24 @@ import pandas as pd
 from timing import FOLDER, Worker, worker
 
 import tripeaks_cli
-from tripeaks_cli.boards.open import open_boards
-from tripeaks_cli.options import STRATEGIES, BoardOptions
-from tripeaks_cli.players.run import play_games
 
 PLAN = Path(__file__).parent.parent / "data" / "campaign.csv"
 PLAYS, OTHER_SEED, SLACK = 4000, 987_654_321, 0.02
 ROUNDS = 3
-OTHER_PLAYERS = ("greedy", "uncover", "even", "dig")
-IMPOSSIBLE = {"level": "impossible", "stock": "3", "win_rate": "90%", "chain_max": "2"}
+OTHER_PLAYERS = {"greedy": 1000, "uncover": 1000, "even": 1000, "dig": 1000, "expert": 12}  # plays
+# Neither the crowd nor the climb was tuned on these. Each has its stock.
+LAYOUTS = {
+    "arch": (["   # # #", "  # # # #", " # #   # #", "# # # # # #"], 12),
+    "four peaks": ([" #   #   #   #", "# # # # # # # #", " # # # # # # #", "# #   # #   # #"], 14),
+    "hourglass": (["# # # # #", " # # # #", "  # # #", " # # # #", "# # # # #", " # # # #"], 16),
+}
+IMPOSSIBLE = {
+    "level": "impossible",
+    "stock": "3",
+    "player": "crowd",
+    "win_rate": "90%",
+    "chain_max": "2",
+}
 
 
 def timed(what: str, run: Callable[[], dict[str, Any]]) -> dict[str, Any]:
@@ -35,12 +45,10 @@ def timed(what: str, run: Callable[[], dict[str, Any]]) -> dict[str, Any]:
 
 def played(pack: Path, player: str, plays: int) -> pd.DataFrame:
     """Each level's rates under dice that had no part in making it."""
-    rates = []
-    for batch in open_boards(pack, BoardOptions()).batches(100):
-        variant, deals, numbers = batch.origin.variant, *map(batch.columns.get, ("deal", "number"))
-        found = play_games(STRATEGIES[player], variant, deals, plays, OTHER_SEED, numbers)
-        rates.append(np.stack([found.wins, found.near_misses], axis=1) / plays)
-    return pd.DataFrame(np.concatenate(rates), columns=["win_rate", "near_miss"])
+    rows = pack.with_name("rows.csv")
+    tripeaks_cli.simulate(pack, player, plays=plays, seed=OTHER_SEED, output=rows, force=True)
+    found = pd.read_csv(rows)
+    return pd.DataFrame({"win_rate": found.wins, "near_miss": found.near_misses}) / plays
 
 
 def in_bands(levels: pd.DataFrame, rates: pd.DataFrame, slack: float) -> int:
@@ -54,25 +62,45 @@ def in_bands(levels: pd.DataFrame, rates: pd.DataFrame, slack: float) -> int:
 
 
 def measure_again(pack: Path, levels: pd.DataFrame) -> None:
-    rates = played(pack, "reference", PLAYS)
+    rates = played(pack, "crowd", PLAYS)
     print(
         f"Played {PLAYS:,} times with another seed: {in_bands(levels, rates, 0)} in their bands, "
         f"{in_bands(levels, rates, SLACK)} within {100 * SLACK:g} points"
     )
-    wanted = levels.win_rate_min
-    for player in ("reference", *OTHER_PLAYERS):
-        wins = played(pack, player, 1000).win_rate
-        fifths = ", ".join(
-            f"{rate:.0%}" for rate in wins.groupby(wins.index * 5 // len(wins)).mean()
-        )
-        order = wins.rank().corr(wanted.rank())
-        print(f"  {player}: rank correlation with the plan {order:.2f}; by fifths {fifths}")
+    print(correlations(pack, levels).round(2).to_string())
 
 
-def beside(release: Path) -> None:
+def correlations(pack: Path, levels: pd.DataFrame) -> pd.Series:
+    """By rank, between the plan and the win rates of players who were not aimed at."""
+    wins = {name: played(pack, name, plays).win_rate for name, plays in OTHER_PLAYERS.items()}
+    return pd.DataFrame(wins).rank().corrwith(levels.win_rate_min.rank())
+
+
+def one_layout_at_a_time(folder: Path) -> None:
+    """With the default player, so that the deals alone make a level hard."""
+    plan, found = pd.DataFrame({"win_rate": np.linspace(0.9, 0.2, 100).round(3)}), {}
+    game, pack = folder / "game.json", folder / "layout.json"
+    for name, (rows, stock) in LAYOUTS.items():
+        game.write_text(json.dumps({"rows": rows, "stock": stock}))
+        made = timed(name, partial(tripeaks_cli.levels, plan, pack, game=game, force=True))
+        levels = pd.DataFrame(made["pack"]["levels"])
+        agreed = levels.crowd_win_rate.between(levels.win_rate_min, levels.win_rate_max).sum()
+        print(f"  The crowd's rate is in the band of {agreed}")
+        found[name] = correlations(pack, levels)
+    table = pd.DataFrame(found).T.assign(mean=lambda table: table.mean(axis=1))
+    table.loc["mean"] = table.mean()
+    print(table.round(2))
+
+
+def beside(release: Path, folder: Path) -> None:
+    """The release has no crowd, and so aims at its default player."""
+    pd.read_csv(PLAN, dtype=str).drop(columns="player").to_csv(
+        old := folder / "old.csv", index=False
+    )
     with worker(PLAN.parent.parent) as ours, worker(release) as theirs:
-        call = partial(Worker.seconds, function="levels", plan=str(PLAN), jobs=os.cpu_count())
-        ratios = [call(ours) / call(theirs) for _ in range(1 + ROUNDS)][1:]  # the first compiles
+        call = partial(Worker.seconds, function="levels", jobs=os.cpu_count())
+        rounds = range(1 + ROUNDS)  # the first compiles
+        ratios = [call(ours, plan=str(PLAN)) / call(theirs, plan=str(old)) for _ in rounds][1:]
     print(f"The campaign takes {np.median(ratios):.2f} of the release's time")
 
 
@@ -91,6 +119,9 @@ def main(release: Path | None) -> None:
         print(f"Faults: {len(tripeaks_cli.verify(pack)['faults'])}")
         levels = pd.DataFrame(made["pack"]["levels"])
         measure_again(pack, levels)
+        one_layout_at_a_time(Path(folder))
+        if release:
+            beside(release, Path(folder))
 
     others = pd.concat([pd.DataFrame([IMPOSSIBLE]), plan.iloc[::-10]])
     some = pd.DataFrame(tripeaks_cli.levels(others)["pack"]["levels"]).query(
@@ -99,8 +130,6 @@ def main(release: Path | None) -> None:
     same = some.deal.isin(levels.deal) & some.met
     print(f"Every tenth row, backwards, after an impossible one: {same.sum()} of {len(some)} same")
     timed("The impossible row alone", lambda: tripeaks_cli.levels(others[:1]))
-    if release:
-        beside(release)
 
 
 if __name__ == "__main__":

@@ -34,7 +34,7 @@ def measure(*command: str) -> tuple[float, float]:
     began = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    if os.waitstatus_to_exitcode(status) not in (0, 1):  # 1 is an answer, as of `audit`
         raise click.ClickException(f"failed: {' '.join(command)}")
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return time.perf_counter() - began, peak_bytes / 1e6

@@ -3,6 +3,7 @@
 from collections import Counter
 from fractions import Fraction
 from functools import cache
+from itertools import count
 
 from tripeaks_cli.game.cards import DRAW, UNKNOWN, rank_of
 from tripeaks_cli.game.observation import Observation
@@ -89,3 +90,44 @@ def win_chances(known):
 
     unseen = bytes(sorted(4 * rank_of(card) for card in known.unseen().elements()))
     return {move: after(known.position, move, unseen) for move in known.position.legal_moves()}
+
+
+def dice_of(seed, stream):
+    """A function that rolls the dice of a board's first play."""
+
+    def mix(word):
+        word %= 2**64
+        word = (word ^ word >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+        word = (word ^ word >> 27) * 0x94D049BB133111EB % 2**64
+        return word ^ word >> 31
+
+    states = count(mix(mix(mix(seed) + stream)) + 0x9E3779B97F4A7C15, 0x9E3779B97F4A7C15)
+    return lambda sides: (mix(next(states)) >> 32) * sides >> 32
+
+
+def novice_moves(position, seed, stream):
+    """A whole game by one of the crowd's weakest third, who go by habit alone."""
+    roll, layout, moves = dice_of(seed, stream), position.variant.layout, []
+    skill = roll(100)
+    sight, overlooks = 2 ** (skill // 50 + roll(2)), 40 * (200 - skill) // 200
+    a_link, an_opening = roll(2000), roll(3000)
+    a_buried, a_side = roll(2001) - 1000, roll(10001) - 5000
+
+    def run(at, in_sight):
+        further = [spot for spot in at.playable() if in_sight[spot] != UNKNOWN]
+        return 1 + max((run(at.play(spot), in_sight) for spot in further), default=0)
+
+    def liking(spot):
+        after, in_sight = position.play(spot), Observation.of(position).blind().deal.tableau
+        opened = len(after.open_spots()) - len(position.open_spots()) + 1
+        piles = [index for index, pile in enumerate(layout.piles) if pile >> spot & 1]
+        side = 256 * sum(piles) // (len(piles) * max(len(layout.piles) - 1, 1))
+        counts = a_link * min(run(after, in_sight), sight) + an_opening * opened
+        counts += a_buried * layout.buries[spot].bit_count()
+        return 256 * counts + a_side * side + roll(256 * 5000)
+
+    while position.legal_moves():
+        takes = [s for s in position.playable() if not position.stock or roll(1000) >= overlooks]
+        moves.append(max(takes, key=liking) if takes[1:] else [*takes, DRAW][0])
+        position = position.play(moves[-1])
+    return moves

@@ -12,6 +12,7 @@ from tripeaks_cli.version import __version__
 if TYPE_CHECKING:
     from tripeaks_cli.api import (
         advise,
+        audit,
         export,
         generate,
         levels,
@@ -27,6 +28,7 @@ __all__ = [
     "TripeaksError",
     "__version__",
     "advise",
+    "audit",
     "export",
     "generate",
     "levels",

@@ -5,9 +5,9 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
-from tripeaks_cli.arguments import PATH, checked
+from tripeaks_cli.arguments import PATH, WHOLE, checked
 from tripeaks_cli.boards.open import Boards, open_boards, open_excluded
-from tripeaks_cli.boards.source import Source
+from tripeaks_cli.boards.source import Source, picked
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import PathLike
 from tripeaks_cli.jobs import export as exporting
@@ -71,10 +71,12 @@ def solve(
     goal: str = "draws",
     rank: str | int | None = None,
     after: str = "",
+    level: str | None = None,
     **options: Unpack[Options],
 ) -> dict[str, Any]:
     """The verdict and best line of one board."""
     source, workers = _open(board, options, positions=True)
+    source = picked(source, None, level)
     answer, *more = islice(solving.solve(source, workers, Objective.of(goal, rank), after), 2)
     if more:
         raise TripeaksError("solve takes one board: use solve_many for several")
@@ -110,6 +112,7 @@ def advise(
     board: Boards,
     *,
     after: str = "",
+    level: str | None = None,
     blind: bool = False,
     seed: int = 0,
     **options: Unpack[Options],
@@ -118,6 +121,7 @@ def advise(
     from tripeaks_cli.jobs import advise as advising
 
     source, workers = _open(board, options, positions=True)
+    source = picked(source, None, level)
     answer, *more = islice(advising.advise(source, workers, after, blind=blind, seed=seed), 2)
     if more:
         raise TripeaksError("advise takes one board")
@@ -135,7 +139,7 @@ def load(
     groups = generating.extra_names(extras)
     wanted = {name for origin in source.origins for name in generating.column_names(origin, groups)}
     wanted.update(source.stored.facts)
-    names = [name for name in COLUMNS if name in wanted]
+    names = [name for name in COLUMNS if name in wanted] + source.level_column
     with workers.start() as runner:
         size = batch_size_for(runner, source, names)
         runner.track(source.total)
@@ -212,6 +216,7 @@ def levels(
     output: PathLike | None = None,
     *,
     seed: int = 0,
+    player: str | None = None,
     plot: PathLike | None = None,
     force: bool = False,
     **options: Unpack[Options],
@@ -220,8 +225,36 @@ def levels(
     from tripeaks_cli.jobs.levels import levels as make_levels
 
     rules, workers = _board_options(options), _workers(options)
-    made = make_levels(plan, output, rules, workers, seed=seed, plot=plot, force=force)
+    made = make_levels(
+        plan, output, rules, workers, seed=seed, player=player, plot=plot, force=force
+    )
     return made.to_json() | {"pack": made.pack}
+
+
+@checked(output=PATH.or_none(), plays=WHOLE.or_none())
+def audit(
+    plan: "PathLike | pd.DataFrame",
+    output: PathLike | None = None,
+    *,
+    plays: int | None = None,
+    seed: int = 0,
+    player: str | None = None,
+    plot: PathLike | None = None,
+    force: bool = False,
+    **options: Unpack[Options],
+) -> "pd.DataFrame":
+    """Measure the levels of a plan or a pack: a row for each."""
+    import pandas as pd
+
+    from tripeaks_cli.jobs.audit import audit as audit_levels
+
+    rules, workers = _board_options(options), _workers(options)
+    done = audit_levels(
+        plan, output, rules, workers, plays=plays, seed=seed, player=player, plot=plot, force=force
+    )
+    numbers = {int: "Int64", float: "float64"}
+    types = {name: numbers[kind] for name, kind in done.kinds.items() if kind in numbers}
+    return pd.DataFrame(done.rows).astype(types)
 
 
 @checked(output=PATH.or_none())
@@ -238,6 +271,7 @@ def export(
     limit: int | None = None,
     sample: int | None = None,
     seed: int = 0,
+    rates: bool = True,
     force: bool = False,
     **options: Unpack[Options],
 ) -> dict[str, Any]:
@@ -253,6 +287,7 @@ def export(
         form=format,
         columns=columns,
         excluded=excluded,
+        rates=rates is not False,
         force=force,
     ).to_json()
 

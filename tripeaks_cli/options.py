@@ -20,6 +20,7 @@ GRADES = ("easy", "medium", "hard", "expert")
 EXPORT_FORMATS = ("line", "csv", "json", "jsonl", "pysol", "solvitaire", "parquet", "pack")
 MAX_PLAYS = 10**6
 NEAR_MISS = 3  # the most cards that a near miss leaves
+CLOSE_WIN = 2  # the most stock that a close win leaves
 MAX_EFFORT = 10**15
 DEFAULT_EFFORT = 6_000_000  # states that a search may keep for one deal
 
@@ -37,6 +38,11 @@ class Numbering(StrEnum):
     NATIVE = "native"
     PYSOLFC = "pysolfc"
     IMPORTED = "imported"
+
+
+def check_plays(plays: int) -> None:
+    if not 1 <= plays <= MAX_PLAYS:
+        raise TripeaksError(f"plays must be from 1 to {MAX_PLAYS:,}, not {plays}")
 
 
 def names_of(what: str, given: str | Iterable[str], known: Collection[str]) -> list[str]:
@@ -87,6 +93,9 @@ class Strategy(IntEnum):
     REFERENCE = 6
     EXPERT = 7
     EAGER_EXPERT = 8
+    CROWD = 9
+    NOVICE = 10
+    SKILLED = 11
 
     @property
     def label(self) -> str:
@@ -95,6 +104,10 @@ class Strategy(IntEnum):
     @property
     def plays_ahead(self) -> bool:
         return self in (Strategy.EXPERT, Strategy.EAGER_EXPERT)
+
+    @property
+    def is_crowd(self) -> bool:
+        return self in (Strategy.CROWD, Strategy.NOVICE, Strategy.SKILLED)
 
 
 STRATEGIES = {strategy.label: strategy for strategy in Strategy}

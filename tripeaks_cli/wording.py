@@ -5,11 +5,6 @@ import shlex
 import sys
 import unicodedata
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    pass
-
 
 _LONGEST_VALUE = 60  # characters
 _IN_WORDS = "\N{SOFT HYPHEN}\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
@@ -52,6 +47,17 @@ def command_line(words: Iterable[str]) -> str:
 
         return list2cmdline(words)
     return shlex.join(words)
+
+
+def board_name(number: int | None, level: str | None) -> str:
+    """Such as `board 3`, or for one of a pack `level 4 (board 3)`."""
+    if level is None:
+        return f"board {number}"
+    return f"level {as_word(level)}" + f" (board {number})" * (level != str(number))
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def counted(count: int, noun: str) -> str:

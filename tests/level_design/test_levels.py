@@ -1,16 +1,18 @@
 import json
 import os
 import random
+import signal
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from support import GAMES, opening, random_variant
+from support import GAMES, opening, posix_only, random_variant, start, wait_until
 
 import tripeaks_cli
 from tripeaks_cli.game.choice import choose_variant
 from tripeaks_cli.game.gamefile import definition_of
 from tripeaks_cli.game.notation import after
+from tripeaks_cli.jobs import levels as job
 
 PLAN = """level,game,stock,player,win_rate,near_miss_min,spare_min,spare_max,chain_max,note
 a,twins,10,,80%,,,,,one
@@ -131,3 +133,78 @@ def test_bad_flags_leave_nothing(refused, flags, cause):
     Path("old.json").write_text("kept")
     assert cause in refused(f"levels plan {flags}")
     assert sorted(os.listdir()) == ["old.json", "plan"] and Path("old.json").read_text() == "kept"
+
+
+def test_the_crowd_agrees_with_the_row_where_it_can():
+    plan = pd.DataFrame({"win_rate": [0.2, 0.5, 0.8] * 3})
+    for level in tripeaks_cli.levels(plan, game="twins", stock=10)["pack"]["levels"]:
+        assert level["player"] == "reference" and level["met"]
+        assert level["win_rate_min"] <= level["crowd_win_rate"] <= level["win_rate_max"]
+    for player, plays in (("crowd", 8000), ("novice", 2000), ("skilled", 2000)):
+        same = tripeaks_cli.simulate(level["deal"], player, plays=plays, game="twins", stock=10)
+        assert same.win_rate[0] == pytest.approx(level[f"{player}_win_rate"], abs=1e-6)
+
+
+def test_a_row_is_met_even_if_the_crowd_cannot_agree():
+    """With a stock, beginners overlook takes, and so the crowd never wins every play."""
+    made = make("game,stock,player,win_rate_min\nhill,1,dig,100%\n")
+    (level,) = made["pack"]["levels"]
+    assert level["met"] and level["crowd_win_rate"] < level["win_rate"] == 1
+
+
+def test_close_wins(cli):
+    plan = "level,win_rate,close_win_min,close_win_max\nclose,60%,80%,\neasy,,,10%\n"
+    close, easy = make(plan, output="p.json", game="hill", stock=9, player="crowd")["pack"][
+        "levels"
+    ]
+    assert close["player"] == "crowd" and close["crowd_win_rate"] == close["win_rate"]
+    assert close["close_win"] >= 0.8 and 0 <= easy["close_win"] <= 0.1
+    cli("verify p.json")
+
+
+def test_a_row_keeps_its_own_deal(cli):
+    rows = tripeaks_cli.load("1-30", raw=True, game="hill", stock=14)
+    good, bad = rows.deal[rows.solvable].iloc[0], rows.deal[~rows.solvable].iloc[0]
+    repeats = " ".join(["10h", "10s"] * 6 + ["JS", "9C"] * 6)
+    Path("plan.csv").write_text(
+        f"level,stock,deal,win_rate_min\na,14,{good},1\nb,14,{bad},\nc,11,{repeats},\n"
+    )
+    done = cli("levels plan.csv -o p.json --game hill", status=1)
+    assert "Level a misses" in done.err and "b is left out: its deal is unsolvable" in done.err
+    pack = json.loads(Path("p.json").read_text())
+    assert [level["deal"] for level in pack["levels"]] == [good, repeats.upper().replace("10", "T")]
+    assert [(game["decks"], game["stock_size"]) for game in pack["games"]] == [(1, 14), (6, 11)]
+    cli("verify p.json")
+
+
+@posix_only
+@pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
+def test_a_stopped_run_goes_on_to_the_same_bytes(cli, how):
+    Path("plan.csv").write_text("game,stock,win_rate\n" + "twins,9,50%\n" * 40)
+    cli("levels plan.csv -o whole.json")
+    journal = Path(".p.json.unfinished")
+    with start("levels plan.csv -o p.json --jobs 1") as process:
+        wait_until(lambda: journal.exists() and journal.read_bytes().count(b"\n") >= 3)
+        process.send_signal(getattr(signal, how))
+    first, second, *rest = journal.read_bytes().splitlines()[1:]
+    assert not Path("p.json").exists()
+    damaged = second.replace(b'"plays":8', b'"plays":9')
+    journal.write_bytes(b"\n".join([first, damaged, *rest, first[:50]]))
+    assert f"Resuming: {1 + len(rest)} levels" in cli("levels plan.csv -o p.json").err
+    assert Path("p.json").read_bytes() == Path("whole.json").read_bytes()
+    assert sorted(os.listdir()) == ["p.json", "plan.csv", "whole.json"]
+
+
+def test_only_unchanged_rows_are_resumed(monkeypatch):
+    def fail(*arguments):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("tripeaks_cli.jobs.levels.pack_text", fail)
+        make(PLAN, output="p.json")
+    edited = PLAN.replace("b,twins,10,,80%", "b,twins,10,,40%").replace("one", "uno")
+    expected, made, make_deal = make(edited)["pack"], [], job.make_deal
+    monkeypatch.setattr(
+        job, "make_deal", lambda o, *more: made.append(o.name) or make_deal(o, *more)
+    )
+    assert make(edited, output="p.json")["pack"] == expected and made == ["b"]

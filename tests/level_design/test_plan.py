@@ -61,6 +61,10 @@ def test_defaults():
     assert (first.variant.name, first.variant.stock_size, first.variant.wrap) == ("golf", 9, True)
 
 
+def test_words_that_are_nearly_deal_are_passed_on():
+    assert orders("level,lead,ideal\n1,a,b")[0].extra == (("lead", "a"), ("ideal", "b"))
+
+
 def test_a_footnote_is_not_silently_a_level(caplog):
     assert len(orders("level,stock\n1,5\nSee the wiki\n")) == 2
     assert "row 3, with only 'See the wiki'" in caplog.text
@@ -96,6 +100,12 @@ def test_game_files_lie_beside_the_plan():
         ("game,chain_max\nblack-hole,5", "column chain_max: the longest chain cannot be proved"),
         ("game,spare_max\nblack-hole,0", "column spare_max"),
         ('level,note\n1,"open\n2,b\n', "line 2: a quote is left open"),
+        ("deal\nAS 1X", "row 2, column deal: '1X' is not a card"),
+        ("deal\nAS AS", "row 2, column deal: 2 cards instead of 52"),
+        ("deal\n" + "AS " * 52, "column deal: AS appears 52 times"),
+        ("close_win_min,close_win_max\n.5,.4", "column close_win_min: 50% is above"),
+        ("level,close win\n1,6%", "close_win_min or close_win_max"),
+        ('{"format_version": 1, "levels": []}', "is a level pack"),
         ("level,stock\n", "no levels"),
         ("1,golf,12\n", "no header"),
         ("PK\3\4", "workbook"),

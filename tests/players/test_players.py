@@ -19,11 +19,12 @@ from support import (
 
 import tripeaks_cli
 from tripeaks_cli.analysis.intervals import wilson
-from tripeaks_cli.game.cards import DRAW, NO_MOVE, UNKNOWN
+from tripeaks_cli.game.cards import DRAW, NO_MOVE, UNKNOWN, WILD
 from tripeaks_cli.game.choice import choose_variant
 from tripeaks_cli.game.gamefile import definition_of, variant_of
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.options import QUICK_STRATEGIES, STRATEGIES
+from tripeaks_cli.players.crowd import CrowdPlayer
 from tripeaks_cli.players.run import play_games
 
 each_strategy = pytest.mark.parametrize("name", STRATEGIES)
@@ -51,11 +52,14 @@ def check_games(name, variant, deals):
         end = played(opening(variant, deal), moves_of(line))
         won, left = end.status == "won", end.cards_left
         assert not end.legal_moves()
-        assert figures == [won, 1 <= left <= 3, end.score, left, won * len(end.stock)]
+        spare = won * len(end.stock)
+        assert figures == [won, 1 <= left <= 3, end.score, left, spare, won and spare <= 2]
         for position, move in steps(variant, deal, line):
             if name in QUICK_STRATEGIES:
                 assert move in twins.best_takes(name, position)
-            elif name != "expert":
+            elif name == "skilled":
+                assert move != DRAW or all(deal[spot] == WILD for spot in position.playable())
+            elif name not in ("expert", "crowd", "novice"):
                 assert move != DRAW or not position.playable()
 
 
@@ -89,9 +93,21 @@ def test_the_largest_games_replay_under_the_referee(game, name):
     check_games(name, variant, [random_line(variant, random.Random(2))])
 
 
+def test_what_the_crowd_recalls_of_a_deal_changes_no_move(monkeypatch):
+    deals = [random_line(TRIPEAKS, random.Random(seed)) for seed in range(30)]
+    recalled = play("skilled", TRIPEAKS, deals, 40)
+    assert recalled.score.tolist() == [play("skilled", TRIPEAKS, [d], 40).score[0] for d in deals]
+    # With every slot at one address, each entry overwrites the last.
+    player = CrowdPlayer.of(STRATEGIES["skilled"], TRIPEAKS)
+    one_slot = np.lib.stride_tricks.as_strided(player.memo.entries, strides=(0, 8))
+    forgetful = player._replace(memo=player.memo._replace(entries=one_slot))
+    monkeypatch.setattr(CrowdPlayer, "of", lambda *_: forgetful)
+    assert play("skilled", TRIPEAKS, deals, 40).score.tolist() == recalled.score.tolist()
+
+
 def test_a_board_sums_its_plays():
     deals = [random_line(TRIPEAKS, random.Random(seed)) for seed in range(20)]
-    before = np.zeros((5, len(deals)), np.int64)
+    before = np.zeros((6, len(deals)), np.int64)
     for plays in range(1, 5):
         *sums, lines = play("greedy", TRIPEAKS, deals, plays)
         games = zip(deals, lines, strict=True)
@@ -153,6 +169,24 @@ def test_quick_players_win_as_in_separate_trials(game, rates):
 def test_the_expert_beats_the_rules_of_thumb(game, boards):
     results = tripeaks_cli.simulate(boards, "expert,longest-run,greedy", game=game)
     assert all(paired["ci95"][0] > 0 for paired in results.versus[0].values())
+
+
+def test_novices_agree_with_the_twin():
+    dice = random.Random(8)
+    for variant in (TRIPEAKS, GOLF, *(random_variant(dice, 12) for _ in range(20))):
+        deals = [random_line(variant, dice) for _ in range(8)]
+        streams = np.arange(len(deals))
+        found = play_games(STRATEGIES["novice"], variant, as_rows(deals), 1, 7, streams)
+        for stream, (deal, line) in enumerate(zip(deals, found.last_line, strict=True)):
+            assert moves_of(line) == twins.novice_moves(opening(variant, deal), 7, stream)
+
+
+@pytest.mark.parametrize("game", ["tripeaks", "golf", "bridge"])
+def test_the_crowd_runs_from_weak_to_strong(game):
+    players = ["novice", "crowd", "skilled", "uncover"]
+    results = tripeaks_cli.simulate("1-8000", players, game=game, raw=True)
+    novice, crowd, skilled, uncover = results.win_rate
+    assert novice < crowd < skilled > 1.1 * uncover
 
 
 def test_results_depend_only_on_the_seed(cli):

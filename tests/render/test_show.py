@@ -12,6 +12,7 @@ from tripeaks_cli.game.choice import choose_variant
 from tripeaks_cli.game.gamefile import variant_of
 from tripeaks_cli.game.notation import spell_line
 from tripeaks_cli.game.position import Position
+from tripeaks_cli.render.labels import labels_for
 from tripeaks_cli.render.picture import laid_out
 from tripeaks_cli.solver.shuffle import shuffles
 
@@ -83,13 +84,30 @@ def test_covering_cards_are_drawn_on_top_and_turned():
     order = [placed.card for placed in drawn]
     for spot, its in enumerate(fans.layout.spots):
         assert all(order.index(spot) < order.index(above) for above in its.covered_by)
-    assert drawn[order.index(20)].degrees == 90
+    assert drawn[order.index(20)].body.degrees == 90
 
 
 def test_cards_in_one_place_are_drawn_apart():
     heap = [{"x": 5, "y": 5, "covered_by": [s - 1] * bool(s), "rotation": "no"} for s in range(4)]
     drawn = laid_out(first_shuffle(variant_of({"name": "heap", "spots": heap, "stock": 0})))
-    assert len({(placed.x, placed.y) for placed in drawn}) == 4 + 1
+    assert len({placed.body for placed in drawn}) == 4 + 1
+
+
+def test_a_known_card_size_is_drawn_to_scale_with_every_name_readable():
+    dice = random.Random(4)
+    spots = [
+        {"x": dice.uniform(0, 300), "y": dice.uniform(0, 200), "rotation": dice.randrange(360)}
+        for _ in range(30)
+    ]
+    game = {"name": "heap", "card_size": [50, 80], "cover": "overlap", "spots": spots}
+    bodies = [placed.body for placed in laid_out(first_shuffle(variant_of(game)))]
+    assert bodies[:30] == [(s["x"] / 50, s["y"] / 50, 1, 1.6, s["rotation"]) for s in spots]
+    labels = labels_for(bodies)
+    assert 0 < sum(label.is_tag for label in labels) < 15
+    for index, (box, is_tag) in enumerate(labels):
+        assert not any(box.overlaps(other.box) for other in labels[:index])
+        assert is_tag or box.overlaps(bodies[index])
+        assert is_tag or not any(map(box.overlaps, bodies[index + 1 :]))
 
 
 def test_a_sheet_of_boards(cli, refused):

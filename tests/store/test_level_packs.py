@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 from collections import defaultdict
@@ -23,6 +24,12 @@ def saved(pack):
     return "p.json"
 
 
+def as_released(text):
+    """Without the keys that the sample's release did not write."""
+    absent = r'"(close_win\w*|\w+_win_rate|card_width|card_height)":-1.0,'
+    return re.sub(rf'{absent}|"(rotation|z)":-?[\d.]+,', "", text)
+
+
 def test_every_command_reads_the_sample(cli, pack):
     deals = [level["deal"] for level in pack["levels"]]
     verified = cli("verify --json", SAMPLE)
@@ -36,8 +43,8 @@ def test_every_command_reads_the_sample(cli, pack):
 
 
 def test_export_keeps_levels_whole(cli, pack):
-    assert cli("export --format pack", SAMPLE).out == SAMPLE.read_text()
-    picked = cli("export --format pack --limit 2", SAMPLE).json()
+    assert as_released(cli("export --format pack", SAMPLE).out) == SAMPLE.read_text()
+    picked = json.loads(as_released(cli("export --format pack --limit 2", SAMPLE).out))
     assert picked["levels"] == pack["levels"][:2] and picked["games"] == pack["games"][:1]
     assert "own name" in cli("export --format pack", SAMPLE, SAMPLE, status=2).err
 
@@ -45,7 +52,8 @@ def test_export_keeps_levels_whole(cli, pack):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_as_other_tools_save_it_and_from_a_pipe(cli, pack, encoding):
     text = json.dumps(dict(reversed(pack.items())), indent=2).replace("-1.0", "-1")
-    assert cli("export - --format pack", stdin=text.encode(encoding)).out == SAMPLE.read_text()
+    exported = cli("export - --format pack", stdin=text.encode(encoding)).out
+    assert as_released(exported) == SAMPLE.read_text()
 
 
 def test_no_key_or_type_varies(cli, pack):
@@ -59,7 +67,8 @@ def test_no_key_or_type_varies(cli, pack):
         for inner in value if isinstance(value, list) else ():
             note(f"{path}[]", inner)
 
-    note("", pack)
+    note("", cli("export --format pack", SAMPLE).json())
+    note("", cli("export 1 --format pack --no-rates").json())
     note("", cli("export 1-3 --game golf --raw --format pack").json())
     assert ".games[].spots[].extra[].value" in shapes
     assert {path: kinds for path, kinds in shapes.items() if len(kinds) > 1} == {}
@@ -74,6 +83,28 @@ def test_any_boards_as_a_pack(cli):
     assert [level["met"] for level in levels] == rows.solvable.tolist()
     assert cli("verify p.json", status=1).out.count("unsolvable") == (~rows.solvable).sum() > 0
     cli("verify p.json --allow-unsolvable")
+
+
+def test_a_pack_without_rates(cli, refused):
+    cli("export 1-3 --format pack --no-rates -o p.json")
+    cli("verify p.json")
+    cli("audit p.json --plays 9")
+    pack, whole = json.loads(Path("p.json").read_text()), cli("export 1-3 --format pack").json()
+    level, measured = pack["levels"][0], whole["levels"][0]
+    left_out = {key: value for key, value in level.items() if value != measured[key]}
+    assert set(left_out.values()) == {-1, ""} and {"chain", "win_rate", "plays"} < left_out.keys()
+    assert level["solution"] and level["spare"] >= 0
+    level["win_rate"] = 0.5
+    assert "win_rate is 50%, but should be absent" in cli("verify", saved(pack), status=1).out
+    assert "applies to --format pack" in refused("export 1 --no-rates")
+    assert "no effect" in cli("export --format pack --no-rates", SAMPLE).err
+
+
+@pytest.mark.parametrize("key", ["close_win", "crowd_win_rate", "skilled_win_rate"])
+def test_verify_repeats_the_plays_of_the_crowd(cli, key):
+    pack = cli("export 2 --game hill --format pack").json()
+    pack["levels"][0][key] += 0.001
+    assert f"{key} is" in cli("verify", saved(pack), status=1).out
 
 
 def backwards(cards):
@@ -134,7 +165,7 @@ def test_rates_of_another_player_version_are_unchecked(cli, pack):
         (lambda pack: pack["levels"][1].update(win_rate=float("nan")), "not NaN"),
         (lambda pack: pack["levels"][1].update(game_index=-1), "game_index is -1"),
         (lambda pack: pack["levels"][1].update(plays=10**12), "plays must be"),
-        (lambda pack: pack["levels"][1]["stock"].pop(), "board 2: stock does not agree"),
+        (lambda pack: pack["levels"][1]["stock"].pop(), "level 2: stock does not agree"),
         (lambda pack: pack["games"][0]["spots"][0].update(covered_by=[99]), "game 0"),
     ],
 )
@@ -166,7 +197,7 @@ def test_the_loader_plays_from_the_pack_alone(pack):
 
 @pytest.mark.parametrize("first", [{"$schema": "pack.json"}, {"title": "Mine " * 2000}])
 def test_keys_of_ones_own_may_come_first(cli, pack, first):
-    assert cli("export --format pack", saved(first | pack)).out == SAMPLE.read_text()
+    assert as_released(cli("export --format pack", saved(first | pack)).out) == SAMPLE.read_text()
 
 
 def test_a_scoring_must_be_the_one_that_it_is_named(cli, pack):

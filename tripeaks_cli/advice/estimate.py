@@ -68,9 +68,9 @@ class FixedPlanPlayer(NamedTuple):
     def steps(self) -> int:
         return _STEPS_A_NODE * int(self.expert.plan.work[0])
 
-    def begin(self) -> None:
+    def begin(self, dice: Array, same_deal: bool) -> None:
         self.node[0] = 0
-        begin(self.expert)
+        begin(self.expert, dice, same_deal)
 
     def choose(
         self, table: RuleTable, view: View, turn: Turn, takes: Bitboard, dice: Array
@@ -158,7 +158,7 @@ def _try_moves(
             copy_view(known, view)
             turn_up(table, view, truth, start.open_cards)
             turn = make_move(table, view, truth, start, moves[index])
-            begin(player)
+            begin(player, dice, False)
             end, _ = play_on(player, table, view, truth, turn, dice, line)
             cards_left[index, deal] = popcount(end.tableau)
 

@@ -10,7 +10,7 @@ from tripeaks_cli.boards.numbers import LAST_NUMBER, NumberRuns, check_numbers
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.options import DEFAULT_EFFORT, BoardOptions, Numbering
 from tripeaks_cli.store.batch import Batch, Origin, Origins
-from tripeaks_cli.store.columns import FACTS, are_catalogue_rows
+from tripeaks_cli.store.columns import FACTS, LEVEL, are_catalogue_rows
 from tripeaks_cli.store.metadata import Metadata
 from tripeaks_cli.wording import listed, quoted
 
@@ -27,6 +27,7 @@ class Stored(NamedTuple):
     claimed_numbering: Numbering | None = None
     claimed_raw: bool | None = None
     is_text: bool = False  # so the order of its cards may be a typist's
+    level_names: tuple[str, ...] = ()  # of a level pack, a row each
     # Of a catalogue in Parquet; the last three are messages.
     files: tuple[Path, ...] = ()
     unfinished: str = ""  # a folder is still being written
@@ -86,6 +87,11 @@ class Source(ABC):
     def has_numbers(self) -> bool:
         """Whether any boards have numbers of their own, and are not just counted from 1."""
         return any(part.numbers or "number" in part.stored.columns for part in self.parts)
+
+    @property
+    def level_column(self) -> list[str]:
+        """What rows of these boards have beside a catalogue's columns."""
+        return [LEVEL] if any(part.stored.level_names for part in self.parts) else []
 
     @property
     def is_typed(self) -> bool:
@@ -183,3 +189,59 @@ class JoinedSource(Source):
 
 def joined(parts: Sequence[Source]) -> Source:
     return JoinedSource(parts) if parts[1:] else parts[0]
+
+
+# --- One board of many, by --board or --level
+
+
+def row_asked_for(source: Source, number: int | None, level: str | None) -> int | None:
+    """`source` must be rereadable."""
+    if number is not None and level is not None:
+        raise TripeaksError("give --board or --level, not both")
+    if level is not None:
+        return _row_of_level(source, level)
+    row = None if number is None else source.row_of(number)
+    if row is None and number is not None:
+        raise TripeaksError(f"board {number} is not in {source.name}")
+    return row
+
+
+def _row_of_level(source: Source, level: str) -> int:
+    if not source.level_column:
+        raise TripeaksError(f"--level needs a level pack, which {source.name} is not: try --board")
+    rows_before = 0
+    for part in source.parts:
+        if level in part.stored.level_names:
+            return rows_before + part.stored.level_names.index(level)
+        rows_before += part.total or 0
+    names = [quoted(name) for part in source.parts for name in part.stored.level_names]
+    raise TripeaksError(f"{source.name} has no level {quoted(level)}: it has {listed(names)}")
+
+
+class _OneBoard(Source):
+    total = 1
+
+    def __init__(self, source: Source, row: int) -> None:
+        self._source, self._row = source, row
+        self.name, self.origins = source.name, source.origins
+
+    @property
+    def parts(self) -> list[Source]:
+        return self._source.parts
+
+    def batches(
+        self, size: int = USUAL_BATCH, start: int = 0, stop: int | None = None, facts: bool = True
+    ) -> Iterator[Batch]:
+        end = self._row + (1 if stop is None else min(stop, 1))
+        return self._source.batches(size, self._row + start, end, facts)
+
+    def row_of(self, number: int) -> int | None:
+        return 0 if self._source.row_of(number) == self._row else None
+
+
+def picked(source: Source, number: int | None, level: str | None) -> Source:
+    """The board that is asked for, or else all of them."""
+    if number is None and level is None:
+        return source
+    source = source.rereadable()
+    return _OneBoard(source, row_asked_for(source, number, level) or 0)

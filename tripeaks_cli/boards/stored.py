@@ -12,7 +12,7 @@ from tripeaks_cli.game.gamefile import BUILT_IN
 from tripeaks_cli.options import DEFAULT_EFFORT, MAX_EFFORT, BoardOptions, Numbering
 from tripeaks_cli.store.batch import Batch, Fault, Origin, Origins, impossible_facts
 from tripeaks_cli.store.columns import FACTS, are_catalogue_rows
-from tripeaks_cli.wording import quoted
+from tripeaks_cli.wording import board_name, quoted
 
 _log = logging.getLogger(__name__)
 
@@ -62,7 +62,8 @@ class StoredSource(Source):
         return chunk if chunk.origin.numbering is Numbering.NATIVE else chunk.without(["redeals"])
 
     def _error(self, fault: Fault) -> TripeaksError:
-        place = "" if fault.number is None else f"{self.name}, board {fault.number}: "
+        board = board_name(fault.number, fault.level)
+        place = "" if fault.number is None else f"{self.name}, {board}: "
         return TripeaksError(f"{place}{fault.problem}. `tripeaks verify` lists every fault")
 
     def row_of(self, number: int) -> int | None:

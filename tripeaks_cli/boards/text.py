@@ -136,6 +136,8 @@ class PackSource(StoredSource):
             raise NoBoardsError(f"{name}: no boards found")
         self.origins = Origins(dict.fromkeys(self._origin_of.values()))
         self.total = len(self._levels)
+        names = (row.name if isinstance(row, Level) else row.level or "" for row in self._levels)
+        self.stored = self.stored._replace(level_names=tuple(names))
         self.metadata = Metadata(first=1, last=self.total, boards=self.total)
 
     def _add_game(self, definition: str, place: str) -> Variant:

@@ -14,6 +14,7 @@ from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.options import DEFAULT_EFFORT, BoardOptions
 
 if TYPE_CHECKING:
+    from tripeaks_cli.boards.source import Source
     from tripeaks_cli.game.observation import Observation
     from tripeaks_cli.jobs.runner import Workers
 
@@ -28,12 +29,15 @@ if TYPE_CHECKING:
     "Without BOARDS it asks for the first cards too.",
 )
 @click.option("--seed", default=0, metavar="S", show_default=True, help="Seeds an estimate.")
+@shared.one_board_flags()
 @shared.after_option
 @shared.json_flag
 @shared.board_flags
 @shared.worker_flags()
 def command(
     boards: tuple[str, ...],
+    number: int | None,
+    level: str | None,
     blind: bool,
     follow: bool,
     seed: int,
@@ -53,17 +57,21 @@ def command(
       tripeaks advise 42 --blind --after "5S 4S d"
       tripeaks advise --follow
     """
+    if follow and as_json:
+        raise click.UsageError("give --follow or --json, not both")
+    if follow and ("-" in boards or not sys.stdin):
+        raise TripeaksError("--follow reads cards from standard input: give BOARDS another way")
+    if follow and not boards and (after or (number, level) != (None, None)):
+        raise click.UsageError(f"{'--after' if after else '--board or --level'} needs BOARDS")
+    source = shared.open_positions(boards, options, number, level) if boards else None
     if follow:
-        if as_json:
-            raise click.UsageError("give --follow or --json, not both")
-        _follow(boards, options, workers, after, blind, seed)
+        _follow(source, options, workers, after, blind, seed)
         return
-    if not boards:
+    if source is None:
         raise click.UsageError("give BOARDS, or --follow to be asked for the cards")
     from tripeaks_cli.jobs.advise import advise
     from tripeaks_cli.render.advice import advice_text
 
-    source = shared.open_source(boards, options, positions=True)
     # Answers on the terminal show the progress themselves, and would tear a bar.
     workers = replace(workers, progress=not sys.stdout.isatty())
     answers = advise(source, workers, after, blind=blind, seed=seed)
@@ -85,27 +93,22 @@ def _as_read(known: Observation, blind: bool) -> str:
 
 
 def _follow(
-    boards: tuple[str, ...],
+    source: Source | None,
     options: BoardOptions,
     workers: Workers,
     after: str,
     blind: bool,
     seed: int,
 ) -> None:
-    if "-" in boards or not sys.stdin:
-        raise TripeaksError("--follow reads cards from standard input: give BOARDS another way")
-    if not boards and after:
-        raise click.UsageError("--after needs BOARDS")
     from tripeaks_cli.game.observation import Observation
     from tripeaks_cli.jobs.advise import known_at
     from tripeaks_cli.jobs.starts import board_starts
     from tripeaks_cli.play.follow import follow
 
     read = ""
-    if not boards:
+    if source is None:
         known = Observation.undealt(options.choice.variant())
     else:
-        source = shared.open_source(boards, options, positions=True)
         start, *more = islice(board_starts(source, workers, after), 2)
         if more:
             raise TripeaksError("--follow takes one board")

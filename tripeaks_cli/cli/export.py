@@ -37,6 +37,9 @@ if TYPE_CHECKING:
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help="The first N that match.")
 @click.option("--sample", type=click.IntRange(min=1), metavar="N", help="N matches at random.")
 @click.option("--seed", default=0, metavar="S", show_default=True, help="The seed for --sample.")
+@click.option(
+    "--no-rates", is_flag=True, help="For a pack: play no games, and count no chains. Much quicker."
+)
 @shared.force_flag
 @shared.board_flags
 @shared.worker_flags()
@@ -46,6 +49,7 @@ def command(
     form: str | None,
     columns: str,
     exclude: tuple[str, ...],
+    no_rates: bool,
     force: bool,
     options: BoardOptions,
     workers: Workers,
@@ -72,7 +76,15 @@ def command(
     source = shared.open_source(boards, options)
     excluded = open_excluded(Words.expanded(exclude), source, options)
     done = export(
-        source, output, workers, chosen, form=form, columns=columns, excluded=excluded, force=force
+        source,
+        output,
+        workers,
+        chosen,
+        form=form,
+        columns=columns,
+        excluded=excluded,
+        rates=not no_rates,
+        force=force,
     )
     report = [f"Wrote {counted(done.boards, 'board')} to {output}."] if output else []
     if chosen.asked and done.boards < chosen.asked:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 @click.argument("plan")
 @click.option("--output", "-o", required=True, metavar="FILE", help="The level pack, as JSON.")
 @click.option("--seed", default=0, metavar="S", show_default=True, help="Another gives new deals.")
+@shared.player_option(help="For rows that name none, such as crowd.  [default: reference]")
 @click.option(
     "--plot", metavar="FILE", help="Also draw what was wanted and reached (.png or .svg)."
 )
@@ -29,6 +30,7 @@ def command(
     plan: str,
     output: str,
     seed: int,
+    player: str | None,
     plot: str | None,
     force: bool,
     as_json: bool,
@@ -37,10 +39,10 @@ def command(
 ) -> None:
     """Make a deal to order for each row of PLAN, a CSV file.
 
-    Its columns, all optional, are level, game, stock, player, win_rate, win_rate_min, win_rate_max,
-    near_miss_min, near_miss_max, spare_min, spare_max and chain_max. Others are passed on. --game
-    and --stock fill empty cells. The rates are a program's, not people's. The exit status is 1 if
-    a level misses a target.
+    Its columns, all optional, are level, game, stock, player, deal, win_rate, chain_max, and the
+    _min and _max of win_rate, near_miss, close_win and spare. Others are passed on. --game, --stock
+    and --player fill empty cells. The rates are a program's, not people's. If it is stopped, the
+    same command goes on. The exit status is 1 if a level misses a target.
 
     \b
     Examples:
@@ -49,7 +51,7 @@ def command(
     """
     from tripeaks_cli.jobs.levels import levels
 
-    made = levels(plan, output, options, workers, seed=seed, plot=plot, force=force)
+    made = levels(plan, output, options, workers, seed=seed, player=player, plot=plot, force=force)
     if as_json:
         shared.print_json(made.to_json())
     else:

@@ -5,6 +5,7 @@ import click
 from tripeaks_cli.cli import shared
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.options import BoardOptions
+from tripeaks_cli.wording import capitalised
 
 _ANY_BOARD = "1-999999"  # short enough to tell a friend
 
@@ -12,7 +13,7 @@ _ANY_BOARD = "1-999999"  # short enough to tell a friend
 @click.command("play", cls=shared.Subcommand)
 @shared.boards_argument(required=False)
 @shared.after_option
-@click.option("--board", "number", type=int, metavar="N", help="Start with this board of BOARDS.")
+@shared.one_board_flags("Start with")
 @shared.difficulty_option
 @click.option(
     "--undo/--no-undo",
@@ -30,6 +31,7 @@ def command(
     boards: tuple[str, ...],
     after: str,
     number: int | None,
+    level: str | None,
     difficulty: tuple[str, ...],
     undo: bool | None,
     record: bool | None,
@@ -69,18 +71,19 @@ def command(
     boards = boards or (_ANY_BOARD,)
     # Only a whole deal has a grade.
     source = shared.open_source(boards, options, positions=not difficulty).rereadable()
-    at_random = at_terminal and source.total != 1 and number is None
+    at_random = at_terminal and source.total != 1 and (number, level) == (None, None)
     if at_random and after:
         raise TripeaksError("--after needs one board: give its number, or --board")
     if at_terminal and source.numbers and source.total == 1 and not difficulty:
         onwards = range(source.numbers.at(0), LAST_NUMBER[source.origin.numbering] + 1)
         source = NumberedSource([onwards], source.origin)  # so that there is a next board
-        number = onwards.start if number is None else number
-    with closing(playlist(source, difficulty, at_random=at_random, number=number)) as queue:
+        number = onwards.start if (number, level) == (None, None) else number
+    queue = playlist(source, difficulty, at_random=at_random, number=number, level=level)
+    with closing(queue):
         record = record if at_terminal else bool(record)
         session = Session(queue, undo=undo, after=after, record=record)
         if not at_terminal:
             play_piped(session, sys.stdin.buffer, sys.stdout, as_json=as_json)  # type: ignore[arg-type]
             return
-        greeting = f"Board {session.game.number} was picked at random." if at_random else ""
+        greeting = f"{capitalised(session.game.board.name)} was picked at random." * at_random
         play_at_terminal(session, partial(resume_command, boards, options, source), greeting)

@@ -13,6 +13,7 @@ import click
 
 from tripeaks_cli.cli import (
     advise,
+    audit,
     export,
     games,
     generate,
@@ -53,7 +54,7 @@ def program() -> None:
 
 
 _BOARD_COMMANDS = (generate, verify, stats, show, solve, advise, export, simulate)
-for _module in (*_BOARD_COMMANDS, play, records, games, levels):
+for _module in (*_BOARD_COMMANDS, play, records, games, levels, audit):
     program.add_command(_module.command)
 
 

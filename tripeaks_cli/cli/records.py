@@ -73,6 +73,8 @@ def _record(record: dict[str, Any] | None) -> str:
 
 
 def _board(record: dict[str, Any]) -> str:
+    if "level" in record:
+        return f"level {record['level']} of a pack"
     if record["numbering"] == "native":
         return f"board {record['number']}{' (--raw)' * bool(record['raw'])}"
     if record["numbering"] == "pysolfc":

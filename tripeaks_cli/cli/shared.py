@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tripeaks_cli.game.scoring import SCORINGS
-from tripeaks_cli.options import DEFAULT_EFFORT, GRADES, BoardOptions
+from tripeaks_cli.options import DEFAULT_EFFORT, GRADES, STRATEGIES, BoardOptions
 
 if TYPE_CHECKING:
     from tripeaks_cli.boards.source import Source
@@ -59,6 +59,23 @@ json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 force_flag = click.option("--force", is_flag=True, help="Replace the output if it exists.")
 after_option = click.option(
     "--after", default="", metavar="MOVES", help='Start after a line of play, such as "7H 8S d".'
+)
+
+
+def one_board_flags(verb: str = "Only") -> Callable[[Command], Command]:
+    """`--board` and `--level`, passed on as `number` and `level`."""
+    board = click.option(
+        "--board", "number", type=int, metavar="N", help=f"{verb} this board of BOARDS."
+    )
+    level = click.option("--level", metavar="NAME", help=f"{verb} this level of a pack.")
+    return lambda command: board(level(command))
+
+
+player_option = functools.partial(
+    click.option,
+    "--player",
+    type=click.Choice(list(STRATEGIES), case_sensitive=False),
+    metavar="NAME",
 )
 difficulty_option = click.option(
     "--difficulty",
@@ -170,6 +187,15 @@ def open_source(
     from tripeaks_cli.boards.open import Words, open_boards
 
     return open_boards(Words.expanded(boards), options, positions=positions)
+
+
+def open_positions(
+    boards: tuple[str, ...], options: BoardOptions, number: int | None, level: str | None
+) -> "Source":
+    """For a command with `one_board_flags`."""
+    from tripeaks_cli.boards.source import picked
+
+    return picked(open_source(boards, options, positions=True), number, level)
 
 
 def print_json(value: Any) -> None:

@@ -21,6 +21,7 @@ _MOST_ON_A_SHEET = 24
 
 @click.command("show", cls=shared.Subcommand)
 @shared.boards_argument()
+@shared.one_board_flags()
 @shared.after_option
 @click.option(
     "--plot",
@@ -33,6 +34,8 @@ _MOST_ON_A_SHEET = 24
 @shared.worker_flags()
 def command(
     boards: tuple[str, ...],
+    number: int | None,
+    level: str | None,
     after: str,
     plot: str | None,
     force: bool,
@@ -57,7 +60,7 @@ def command(
     from tripeaks_cli.render.board import Shown
     from tripeaks_cli.render.text import Style
 
-    starts = board_starts(shared.open_source(boards, options, positions=True), workers, after)
+    starts = board_starts(shared.open_positions(boards, options, number, level), workers, after)
     shown: Iterable[Shown] = (Shown(*start) for start in starts)
     if plot is not None:
         shown = _plotted(shown, plot, force)

@@ -25,12 +25,15 @@ if TYPE_CHECKING:
 )
 @click.option("--rank", metavar="RANK", help="For --goal rank: A, 2 to 10, J, Q or K.")
 @click.option("--moves", is_flag=True, help="Print the line of play alone.")
+@shared.one_board_flags()
 @shared.after_option
 @shared.json_flag
 @shared.board_flags
 @shared.worker_flags()
 def command(
     boards: tuple[str, ...],
+    number: int | None,
+    level: str | None,
     goal: str,
     rank: str | None,
     moves: bool,
@@ -61,10 +64,8 @@ def command(
     from tripeaks_cli.render.answers import answer_text, verdict_word
     from tripeaks_cli.render.board import as_read
 
-    objective, source = (
-        Objective.of(goal, rank),
-        shared.open_source(boards, options, positions=True),
-    )
+    objective = Objective.of(goal, rank)
+    source = shared.open_positions(boards, options, number, level)
     # Answers on the terminal show the progress themselves, and would tear a bar.
     answers = solve(source, replace(workers, progress=not sys.stdout.isatty()), objective, after)
     first = list(islice(answers, 2))
@@ -79,6 +80,6 @@ def command(
             print(answer.solution or "")
             if not answer.proof.solvable:
                 word = verdict_word(answer)
-                shared.say(word if alone else f"board {answer.start.number}: {word}")
+                shared.say(word if alone else f"{answer.start.name}: {word}")
         else:
             print("\n" * bool(count) + answer_text(answer, read))

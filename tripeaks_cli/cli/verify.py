@@ -8,7 +8,7 @@ import click
 
 from tripeaks_cli.cli import shared
 from tripeaks_cli.options import BoardOptions
-from tripeaks_cli.wording import counted
+from tripeaks_cli.wording import board_name, capitalised, counted
 
 if TYPE_CHECKING:
     from tripeaks_cli.jobs.runner import Workers
@@ -59,11 +59,8 @@ def command(
             if as_json:
                 listed.write(", " * bool(faults) + json.dumps(fault.to_json()))
             else:
-                print(
-                    fault.problem
-                    if fault.number is None
-                    else f"Board {fault.number}: {fault.problem}"
-                )
+                board = capitalised(board_name(fault.number, fault.level))
+                print(fault.problem if fault.number is None else f"{board}: {fault.problem}")
             faults += 1
 
         count = verify(source, workers, report, allow_unsolvable=allow_unsolvable, subset=subset)

@@ -6,7 +6,6 @@ The built-in games are such files too.
 import difflib
 import json
 import logging
-import math
 import os
 import re
 import tomllib
@@ -15,6 +14,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import asdict
 from functools import cache
+from itertools import permutations
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,6 +22,7 @@ from tripeaks_cli.decoding import decode
 from tripeaks_cli.errors import TripeaksError, file_errors, located
 from tripeaks_cli.files import PathLike
 from tripeaks_cli.game.cards import CARD_BY_NAME, CARD_NAMES, MAX_STOCK, WILD, plain_name
+from tripeaks_cli.game.geometry import Rectangle
 from tripeaks_cli.game.layout import Layout, Spot, check_spot_count
 from tripeaks_cli.game.scoring import CUSTOM, DEFAULT_SCORING, SCORINGS, Scoring
 from tripeaks_cli.game.variant import Deck, FirstWaste, Variant
@@ -34,15 +35,16 @@ _log = logging.getLogger(__name__)
 Definition = Mapping[str, Any]
 
 _KEYS = "name rows spots decks wilds first_waste stock wrap queens_on_kings scoring".split()  # noqa: SIM905
+_GEOMETRY_KEYS = ("card_size", "cover")  # a spot may have keys of these names, as its maker's own
 _SPOT_KEYS = ("x", "y", "covered_by", "face_up", "wild")
 _HARMLESS_KEYS = ("id", "rotation", "z")  # of a maker's own, which nobody takes for a rule
-_MAX_DECKS, _MAX_WILDS, _MAX_POINTS, _MAX_NAME = 8, 16, 10**9, 100
+MAX_DECKS, _MAX_WILDS, _MAX_POINTS, _MAX_NAME = 8, 16, 10**9, 100
 _MAX_COORDINATE = 10**12
 _CARD_MARKS = "#oW"
 
 
 def variant_of(definition: Definition) -> Variant:
-    _refuse_unknown(definition, _KEYS)
+    _refuse_unknown(definition, [*_KEYS, *_GEOMETRY_KEYS])
     layout, deck = _layout(definition), _deck(definition)
     return Variant(
         name=_name(definition.get("name")),
@@ -57,7 +59,7 @@ def variant_of(definition: Definition) -> Variant:
 
 def definition_of(variant: Variant) -> dict[str, Any]:
     """A complete game file, with every key spelled out."""
-    first_waste, scoring = variant.deck.first_waste, variant.scoring
+    first_waste, scoring, size = variant.deck.first_waste, variant.scoring, variant.layout.card_size
     return {
         "name": variant.name,
         "decks": variant.deck.decks,
@@ -69,6 +71,7 @@ def definition_of(variant: Variant) -> dict[str, Any]:
         "wrap": variant.wrap,
         "queens_on_kings": variant.queens_on_kings,
         "scoring": _with_lists(asdict(scoring)) if scoring.name == CUSTOM else scoring.name,
+        **({"card_size": list(size)} if size else {}),
         "spots": [
             _with_lists({key: getattr(spot, key) for key in _SPOT_KEYS}) | dict(spot.extra)
             for spot in variant.layout.spots
@@ -124,7 +127,7 @@ def _name(name: object) -> str:
 
 
 def _deck(definition: Definition) -> Deck:
-    decks = _whole("decks", definition.get("decks", 1), 1, _MAX_DECKS)
+    decks = _whole("decks", definition.get("decks", 1), 1, MAX_DECKS)
     wilds = _whole("wilds", definition.get("wilds", 0), 0, _MAX_WILDS)
     first = definition.get("first_waste", FirstWaste.DEALT)
     if isinstance(first, str) and first.lower() in set(FirstWaste):
@@ -183,6 +186,8 @@ def _layout(definition: Definition) -> Layout:
         fault = "is given twice" if "rows" in definition else "is missing"
         raise TripeaksError(f"the layout {fault}: give either rows or spots")
     if "rows" in definition:
+        for key in definition.keys() & _GEOMETRY_KEYS:
+            raise TripeaksError(f"{key} needs spots: a picture in rows has its own covers")
         with located("rows"):
             return _pictured(definition["rows"])
     spots, tables = [], _list("spots", definition["spots"], "tables")
@@ -190,7 +195,36 @@ def _layout(definition: Definition) -> Layout:
     for index, table in enumerate(tables):
         with located(f"spot {index}"):
             spots.append(_spot(table))
-    return Layout(tuple(spots))
+    size = _card_size(definition["card_size"]) if "card_size" in definition else None
+    if "cover" in definition:
+        if definition["cover"] != "overlap":
+            raise TripeaksError(f'cover must be "overlap", not {quoted(definition["cover"])}')
+        if size is None:
+            raise TripeaksError('cover = "overlap" needs card_size, as [width, height]')
+        spots = _covered_by_overlap(spots, size)
+    return Layout(tuple(spots), size)
+
+
+def _card_size(given: object) -> tuple[float, float]:
+    sides = given if isinstance(given, list) and len(given) == 2 else [0]
+    if not all(_is_coordinate(side) and side * _MAX_COORDINATE >= 1 for side in sides):
+        raise TripeaksError(f"card_size must be [width, height], both above 0, not {quoted(given)}")
+    return float(sides[0]), float(sides[1])
+
+
+def _covered_by_overlap(spots: list[Spot], size: tuple[float, float]) -> list[Spot]:
+    cards, heights = [], []
+    for index, spot in enumerate(spots):
+        given = {"rotation": 0, "z": index} | dict(spot.extra)
+        with located(f"spot {index}"):
+            _refuse_misspelt(dict(spot.extra), ["rotation"])
+            cards.append(Rectangle(spot.x, spot.y, *size, _coordinate(given, "rotation")))
+            heights.append(_coordinate(given, "z"))
+    covers = [set(spot.covered_by) for spot in spots]
+    for low, high in permutations(range(len(spots)), 2):
+        if heights[low] < heights[high] and cards[low].overlaps(cards[high]):
+            covers[low].add(high)
+    return [s._replace(covered_by=tuple(sorted(c))) for s, c in zip(spots, covers, strict=True)]
 
 
 def _pictured(rows: object) -> Layout:
@@ -217,13 +251,10 @@ def _spot(table: object) -> Spot:
     if not isinstance(table, dict):
         raise TripeaksError(f"give a table with x, y and covered_by, not {quoted(table)}")
     extra = {key: value for key, value in table.items() if key not in _SPOT_KEYS}
+    _refuse_misspelt(table, _SPOT_KEYS)
     for key, value in extra.items():
         if key in _KEYS and key != "name":
             raise TripeaksError(f"{key} is a key of the game: in TOML, put it above [[spots]]")
-        # Passed on as the maker's own, a misspelt key would silently change the game.
-        meant = _nearest(key, _SPOT_KEYS, 0.74)
-        if meant and meant not in table:
-            raise TripeaksError(f"unknown key {quoted(key)}: did you mean {meant}?")
         try:
             json.dumps(value, allow_nan=False)
         except (TypeError, ValueError):
@@ -242,12 +273,23 @@ def _spot(table: object) -> Spot:
     )
 
 
+def _refuse_misspelt(table: Definition, known: Collection[str]) -> None:
+    """Passed on as the maker's own, a misspelt key would silently change the game."""
+    for key in table:
+        meant = None if key in known else _nearest(key, known, 0.74)
+        if meant and meant not in table:
+            raise TripeaksError(f"unknown key {quoted(key)}: did you mean {meant}?")
+
+
+def _is_coordinate(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) <= _MAX_COORDINATE
+
+
 def _coordinate(table: Definition, key: str) -> float:
-    value = table.get(key, math.nan)
-    if type(value) not in (int, float) or not abs(value) <= _MAX_COORDINATE:
+    if not _is_coordinate(value := table.get(key)):
         found = f", not {quoted(value)}" if key in table else ", but is missing"
         raise TripeaksError(f"{key} must be a number{found}")
-    return value  # type: ignore[no-any-return]
+    return table[key]  # type: ignore[no-any-return]
 
 
 # --- From a name or a path to keys and values
@@ -271,6 +313,11 @@ BUILT_IN = (
 class GameFile(NamedTuple):
     definition: Definition  # with its name
     path: str | None = None  # None for a built-in game, or one that a catalogue brought
+
+    def with_decks(self, least: int) -> "GameFile":
+        """With more decks, if it has fewer."""
+        decks = max(_deck(self.definition).decks, least)
+        return self._replace(definition={**self.definition, "decks": decks})
 
 
 @cache
@@ -313,7 +360,7 @@ def _warn_of_layout(path: str, layout: Layout) -> None:
     if layout.size > 1 and not any(layout.covered_by):
         _log.warning(
             "%s: no spot covers any other, so all %s cards are open from the start. "
-            "If they should not be, give each spot its covered_by.",
+            'If they should not be, give each spot its covered_by, or set cover = "overlap".',
             *(path, layout.size),
         )
 

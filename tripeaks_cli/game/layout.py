@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from graphlib import CycleError, TopologicalSorter
@@ -24,12 +25,19 @@ def spots_in(cards: Bitboard) -> Iterator[int]:
 
 
 class Spot(NamedTuple):
-    x: float  # in any unit; these two only draw
+    x: float  # of its centre, in any unit
     y: float  # grows downwards
     covered_by: tuple[int, ...] = ()  # the spots that must go first
     face_up: bool = False  # even while covered
     wild: bool = False
-    extra: tuple[tuple[str, Any], ...] = ()  # a game maker's own keys, which we only pass on
+    extra: tuple[tuple[str, Any], ...] = ()  # a game maker's own keys, which we pass on
+
+    def number(self, key: str, default: float = 0) -> float:
+        """Its `rotation` or `z`, which are among those keys. A level pack keeps them as text."""
+        with suppress(TypeError, ValueError, OverflowError):
+            if math.isfinite(value := float(dict(self.extra).get(key, default))):
+                return value
+        return float(default)
 
 
 def check_spot_count(count: int) -> None:
@@ -42,6 +50,7 @@ class Layout:
     """Checked geometry. The spots may come in any order."""
 
     spots: tuple[Spot, ...]
+    card_size: tuple[float, float] | None = None  # width and height, in the unit of x and y
 
     def __post_init__(self) -> None:
         check_spot_count(self.size)

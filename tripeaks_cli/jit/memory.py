@@ -10,11 +10,13 @@ from cachetools import LRUCache
 Kept = TypeVar("Kept")
 
 _SHARED_BYTES, _THREAD_BYTES = 600_000_000, 250_000_000
+_MOST_KEPT = 24  # things in one cache
 
 
 def _cache(budget: int) -> LRUCache[Hashable, Any]:
     """Nothing counts for over half of the budget, so the latest two things stay, however large."""
-    return LRUCache(budget, lambda arrays: min(_bytes_in(arrays), budget // 2))
+    least, most = budget // _MOST_KEPT, budget // 2
+    return LRUCache(budget, lambda arrays: min(max(_bytes_in(arrays), least), most))
 
 
 def _kept(cache: LRUCache[Hashable, Any], key: Hashable, make: Callable[[], Kept]) -> Kept:

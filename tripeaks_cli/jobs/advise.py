@@ -14,7 +14,7 @@ from tripeaks_cli.jobs.computed import complete
 from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.jobs.starts import BoardStart, refuse_provisional, starts_in
 from tripeaks_cli.store.batch import Batch, Origin
-from tripeaks_cli.store.columns import json_number
+from tripeaks_cli.store.columns import board_json
 
 _SECONDS = 0.2  # roughly, for one board
 
@@ -29,7 +29,7 @@ class BoardAdvice:
     def to_json(self) -> dict[str, Any]:
         position = self.known.position
         return {
-            "number": json_number(self.start.number),
+            **board_json(self.start.number, self.start.level),
             **self.origin.game_json(),
             "deal": spell(self.origin.variant.line(self.known.deal)),
             "exact": self.advice.exact,

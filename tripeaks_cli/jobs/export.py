@@ -52,11 +52,16 @@ def export(
     form: str | None = None,
     columns: str | Iterable[str] = (),
     excluded: Sequence[Source] = (),
+    rates: bool = True,
     force: bool = False,
 ) -> Exported:
     """Write to `output`, or to standard output if that is None."""
-    form = _format(form, output)
-    names = _columns(source, chosen, form, names_of("column", columns, COLUMNS))
+    form, known = _format(form, output), [*COLUMNS, *source.level_column]
+    names = _columns(source, chosen, form, names_of("column", columns, known))
+    if not rates and form != "pack":
+        raise TripeaksError(f"--no-rates applies to --format pack, not to {form}")
+    if not rates and source.level_column:
+        _log.warning("--no-rates has no effect on the levels of a pack, which are kept whole.")
     _check_holds(source, form)
     if chosen.solvable is False and all(origin.redeals_unsolvable for origin in source.origins):
         raise TripeaksError("numbered boards are all solvable: --unsolvable needs --raw boards")
@@ -73,7 +78,7 @@ def export(
         elif form == "pack":
             from tripeaks_cli.jobs.levels import pack_of
 
-            _write_text(pack_of(selection, runner), output, force=force)
+            _write_text(pack_of(selection, runner, rates=rates), output, force=force)
         else:
             has_number_cells = form == "csv" and "number" in names
             batches = _watching_digits(selection) if has_number_cells else selection
@@ -123,7 +128,9 @@ def _columns(source: Source, chosen: Filter, form: str, columns: Sequence[str]) 
     if form not in (*_WITH_COLUMNS, "parquet"):
         return ["deal"]
     more = [*source.stored.facts, *(DIFFICULTY if chosen.difficulty else ())]
-    return source.origins.column_names(more, with_definition=form == "parquet")
+    return (
+        source.origins.column_names(more, with_definition=form == "parquet") + source.level_column
+    )
 
 
 def _check_holds(source: Source, form: str) -> None:

@@ -53,6 +53,10 @@ def column_names(origin: Origin, extras: Iterable[str]) -> list[str]:
     return origin.column_names(more, with_definition=True)
 
 
+def _columns_of(source: Source, extras: Iterable[str]) -> list[str]:
+    return column_names(source.origin, extras) + source.level_column
+
+
 class Generated(NamedTuple):
     output: str
     resumed: int  # how many boards were already there
@@ -88,7 +92,7 @@ def _make_piece(origin: Origin, names: Sequence[str], batch: Batch) -> Piece:
 def _write_file(
     source: Source, path: Path, extras: Sequence[str], runner: Runner, force: bool
 ) -> tuple[Tally, int]:
-    names, seen, tally = column_names(source.origin, extras), SeenBoards(source), Tally()
+    names, seen, tally = _columns_of(source, extras), SeenBoards(source), Tally()
     if str(path) == "-" or path.suffix.lower() in (".csv", ".json", ".jsonl", ".txt"):
         raise TripeaksError(f"generate writes Parquet files, not {path}: use export for text")
     seconds = estimated_seconds(source.origin, names)
@@ -122,7 +126,7 @@ def _write_folder(
     seen = SeenBoards(source)
     wanted = seen.metadata(seen.fingerprint() | {"with": extras})
     check_storable(seen.numbers.last if seen.numbers.count else 0)
-    names, tally = column_names(source.origin, extras), Tally()
+    names, tally = _columns_of(source, extras), Tally()
     size = batch_size(runner, source.origin, source.total, names)
     with folder.writing(wanted, PartCheck(source, names), force=force) as missing:
         resumed = (source.total or 0) - sum(gap.stop - gap.start for gap in missing)

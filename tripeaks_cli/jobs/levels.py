@@ -5,35 +5,34 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, nullcontext
+from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from threading import Event
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tripeaks_cli.analysis.plots import plot_file
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.files import PathLike, published
+from tripeaks_cli.files import PathLike, check_target, published
 from tripeaks_cli.jobs.runner import Runner, Workers
-from tripeaks_cli.level_design.climb import follows_long_chains, make_level
-from tripeaks_cli.level_design.measure import measured_level
-from tripeaks_cli.level_design.plan import Order, read_plan
+from tripeaks_cli.level_design.climb import follows_long_chains, make_deal
+from tripeaks_cli.level_design.journal import Journal, journal_beside, key_of
+from tripeaks_cli.level_design.measure import MeasuredDeal, level_of, sampling_of
+from tripeaks_cli.level_design.plan import Order, Plan, read_plan
 from tripeaks_cli.level_design.plot import levels_figure
 from tripeaks_cli.options import DEFAULT_EFFORT, BoardOptions, Strategy
+from tripeaks_cli.solver.engine import is_swept
 from tripeaks_cli.solver.interface import Detail, Starts
 from tripeaks_cli.store.batch import Batch
-from tripeaks_cli.store.level import MAX_SEED, Level
+from tripeaks_cli.store.level import MAX_SEED, UNPLAYED, Level
 from tripeaks_cli.store.pack import check_room, game_json, pack_json, pack_text
 from tripeaks_cli.wording import as_word, counted
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _log = logging.getLogger(__name__)
 
 
 _AHEAD = 64  # levels for each thread: one slow level must not leave the others idle
-_BYTES_A_LEVEL, _BYTES_A_CARD = 450, 18  # at most, in a pack
+_BYTES_A_LEVEL, _BYTES_A_CARD = 620, 18  # at most, in a pack
 
 
 @dataclass(frozen=True)
@@ -81,44 +80,50 @@ def _misses(level: Level) -> str:
 
 
 def levels(
-    plan: "PathLike | pd.DataFrame",
+    plan: Plan,
     output: PathLike | None,
     options: BoardOptions,
     workers: Workers,
     *,
     seed: int = 0,
+    player: str | None = None,
     plot: PathLike | None = None,
     force: bool = False,
 ) -> Made:
-    if not 0 <= seed <= MAX_SEED:
-        raise TripeaksError(f"seed must be from 0 to {MAX_SEED:,}, not {seed}")
-    if options.numbering or options.raw or options.stock_reversed or options.open_row_first:
-        raise TripeaksError(
-            "levels are made, not numbered or typed: give only a game and its rules"
-        )
+    check_seed(seed)
     picture = plot_file(plot, force=force)
-    _check_output(output, plan)
-    orders = read_plan(plan, options)
+    if output is not None:
+        _check_output(output, plan, force=force)
+    orders = read_plan(plan, options, player)
     check_room(len(orders), _most_bytes(orders))
-    # Both files are begun first, so that no work is done for one that cannot be written.
+    # Both are opened first, so that no work is done for a file that cannot be written.
     with picture as save_plot:
-        with nullcontext() if output is None else published(output, force=force) as stream:
-            made = Made(orders, _make(orders, seed, options, workers), output)
-            if stream is not None:
-                stream.write(pack_text(made.pack).encode())
+        with journal_beside(output) as journal:
+            made = Made(orders, _make(orders, seed, options, workers, journal), output)
+            if output is not None:
+                with published(output, force=force) as stream:
+                    stream.write(pack_text(made.pack).encode())
         if save_plot:
             save_plot(levels_figure(orders, made.results, made.headline))
     return made
 
 
-def _check_output(output: PathLike | None, plan: object) -> None:
-    if output is None:
-        return
+def check_seed(seed: int) -> None:
+    if not 0 <= seed <= MAX_SEED:
+        raise TripeaksError(f"seed must be from 0 to {MAX_SEED:,}, not {seed}")
+
+
+def check_is_not(plan: Plan, output: PathLike) -> None:
+    if isinstance(plan, str | os.PathLike) and os.path.realpath(plan) == os.path.realpath(output):
+        raise TripeaksError(f"cannot write {output}: that is the plan")
+
+
+def _check_output(output: PathLike, plan: Plan, *, force: bool) -> None:
     name = os.fspath(output)
     if name == "-" or name.lower().endswith((".csv", ".parquet", ".png", ".svg")):
         raise TripeaksError(f"cannot write {name}: a level pack is a file such as levels.json")
-    if isinstance(plan, str | os.PathLike) and os.path.realpath(plan) == os.path.realpath(name):
-        raise TripeaksError(f"cannot write {name}: that is the plan")
+    check_is_not(plan, output)
+    check_target(output, force=force)
 
 
 def _most_bytes(orders: Sequence[Order]) -> int:
@@ -131,12 +136,21 @@ def _most_bytes(orders: Sequence[Order]) -> int:
 
 
 def _make(
-    orders: list[Order], seed: int, options: BoardOptions, workers: Workers
+    orders: list[Order], seed: int, options: BoardOptions, workers: Workers, journal: Journal
 ) -> list[Level | None]:
-    stop, results = Event(), []
+    stop, effort, results = Event(), options.effort or DEFAULT_EFFORT, []
+    if resumed := sum(key_of(order, seed, effort) in journal.made for order in orders):
+        _log.info("Resuming: %s made already.", counted(resumed, "level"))
 
     def make(one: list[Order]) -> Level | None:
-        return make_level(one[0], seed, options.effort or DEFAULT_EFFORT, stop)
+        [order] = one
+        if (key := key_of(order, seed, effort)) in journal.made:
+            deal = journal.made[key]
+        else:
+            deal = make_deal(order, seed, effort, stop)
+            if not stop.is_set():
+                journal.add(key, deal)
+        return None if deal is None else level_of(order, deal)
 
     with workers.start() as runner, ExitStack() as ending:
         ending.callback(stop.set)  # after Ctrl-C, the threads give up their levels
@@ -145,27 +159,35 @@ def _make(
         for order, level in zip(orders, made, strict=True):
             name = as_word(order.name)
             if level is None:
-                _log.warning("Level %s is left out: no deal was found that can be cleared.", name)
+                _log.warning("Level %s is left out: %s.", name, _why_left_out(order))
             elif not level.met:
                 _log.warning("Level %s misses: %s.", name, _misses(level))
             results.append(level)
     return results
 
 
+def _why_left_out(order: Order) -> str:
+    if order.line is None:
+        return "no deal was found that can be cleared"
+    if is_swept(order.variant):
+        return "its deal is unsolvable"
+    return "no line was found that clears its deal"
+
+
 # --- Any boards as a level pack, for `export`. A pack's own levels stay whole
 
 
 _SEED, _PLAYS, _SLOW_PLAYS = 0, 1000, 100
-_BATCH = 32
+_BATCH = 64
 
 
-def pack_of(batches: Iterable[Batch], runner: Runner) -> Iterator[str]:
+def pack_of(batches: Iterable[Batch], runner: Runner, *, rates: bool) -> Iterator[str]:
     pieces, boards = list[Batch](), 0
     for batch in batches:
         check_room(boards := boards + len(batch))
         pieces += batch.pieces(_BATCH)
     runner.track(boards, unit="levels")
-    levels = [level for some in runner.map(_levels_of, pieces) for level in some]
+    levels = [level for some in runner.map(partial(_levels_of, rates), pieces) for level in some]
     for name, count in Counter(level.name for level in levels).most_common(1):
         if count > 1:
             raise TripeaksError(
@@ -175,15 +197,16 @@ def pack_of(batches: Iterable[Batch], runner: Runner) -> Iterator[str]:
     yield pack_text(pack_json(levels))
 
 
-def _levels_of(batch: Batch) -> list[Level]:
+def _levels_of(rates: bool, batch: Batch) -> list[Level]:
     if batch.levels:
         return batch.levels
     variant, deals = batch.origin.variant, batch.columns["deal"]
     found = batch.origin.solver.solve(Starts.openings(variant, deals), Detail.WINNING_LINES)
     levels = []
     plays = _SLOW_PLAYS if follows_long_chains(Strategy.REFERENCE, variant) else _PLAYS
+    sampling = sampling_of(Strategy.REFERENCE, _SEED, plays) if rates else UNPLAYED
     for row, number in enumerate(batch.values("number")):
         win = found.line(row) if found.solvable[row] == 1 else []
-        order = Order(str(number), variant)
-        levels.append(measured_level(order, deals[row].tobytes(), win, _SEED, plays))
+        deal = MeasuredDeal.of(variant, deals[row].tobytes(), win, sampling)
+        levels.append(level_of(Order(str(number), variant), deal))
     return levels

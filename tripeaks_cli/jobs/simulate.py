@@ -1,31 +1,34 @@
 """Let players that cannot see hidden cards play the same boards, and compare them."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import count
-from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tripeaks_cli.analysis.plots import plot_file, simulation_figure
 from tripeaks_cli.analysis.simulation import Simulation, Totals
 from tripeaks_cli.boards.source import Source
-from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.files import PathLike, published
+from tripeaks_cli.files import PathLike
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jobs.computed import batch_size_for, complete
 from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.jobs.starts import provisional_numbers
-from tripeaks_cli.options import MAX_PLAYS, QUICK_STRATEGIES, STRATEGIES, Strategy, names_of
+from tripeaks_cli.options import (
+    QUICK_STRATEGIES,
+    STRATEGIES,
+    Strategy,
+    check_plays,
+    names_of,
+)
 from tripeaks_cli.players.run import Outcomes, play_games, seconds_a_game
-from tripeaks_cli.spreadsheets import csv_text
 from tripeaks_cli.store.batch import Batch
-from tripeaks_cli.store.columns import Columns
+from tripeaks_cli.store.columns import LEVEL, Columns
+from tripeaks_cli.store.tables import Write, table_file
 
 _log = logging.getLogger(__name__)
 
@@ -41,63 +44,26 @@ _KINDS = {
     "near_misses": int,
     "mean_score": float,
     "mean_left": float,
-    "mean_spare": float,  # NaN, written as null, with no win
+    "mean_spare": float,  # null with no win
 }
-
-Write = Callable[[Columns], None]
 
 
 def rows_of(
-    numbers: NDArray[Any], names: Sequence[str], outcomes: Sequence[Outcomes], plays: int
+    batch: Batch, names: Sequence[str], outcomes: Sequence[Outcomes], plays: int
 ) -> Columns:
     by_player = [[o.wins, o.near_misses, o.score, o.cards_left, o.spare] for o in outcomes]
     wins, near_misses, score, left, spare = np.stack(by_player, axis=2).reshape(5, -1)
     return {
-        "number": numbers.repeat(len(names)),
-        "strategy": np.tile(np.array(names, object), len(numbers)),
+        "number": batch.columns["number"].repeat(len(names)),
+        LEVEL: np.array(batch.values(LEVEL), object).repeat(len(names)),
+        "strategy": np.tile(np.array(names, object), len(batch)),
         "plays": np.full(len(wins), plays),
         "wins": wins,
         "near_misses": near_misses,
         "mean_score": score / plays,
         "mean_left": left / plays,
-        "mean_spare": spare / np.where(wins, wins, np.nan),
+        "mean_spare": np.where(wins, spare / np.maximum(wins, 1), np.array(None)),
     }
-
-
-def rows_file(path: PathLike, *, force: bool) -> AbstractContextManager[Write]:
-    """The file appears only if the block succeeds."""
-    writer = {".csv": _csv_file, ".parquet": _parquet_file}.get(Path(path).suffix.lower())
-    if writer is None:
-        raise TripeaksError(f"cannot write rows to {path}: its name must end in .parquet or .csv")
-    return writer(path, force)
-
-
-@contextmanager
-def _csv_file(path: PathLike, force: bool) -> Iterator[Write]:
-    def write(columns: Columns) -> None:
-        spare = np.where(columns["wins"], columns["mean_spare"].astype(object), "")
-        cells = ((columns | {"mean_spare": spare})[name].tolist() for name in _KINDS)
-        stream.write(csv_text(zip(*cells, strict=True)).encode())
-
-    with published(path, force=force) as stream:
-        stream.write(csv_text([_KINDS]).encode())
-        yield write
-
-
-@contextmanager
-def _parquet_file(path: PathLike, force: bool) -> Iterator[Write]:
-    import pyarrow as pa
-
-    from tripeaks_cli.store.parquet import ARROW_TYPES, check_storable, parquet_file
-
-    def write(columns: Columns) -> None:
-        check_storable(columns["number"].max())
-        arrays = [pa.array(columns[f.name], f.type, from_pandas=True) for f in schema]
-        writer.write(pa.table(arrays, schema=schema))
-
-    schema = pa.schema([(name, ARROW_TYPES[kind]) for name, kind in _KINDS.items()])
-    with parquet_file(path, schema, force=force) as writer:
-        yield write
 
 
 # --- The games
@@ -138,14 +104,14 @@ def simulate(
     force: bool = False,
 ) -> Simulation:
     players = _contestants(strategies)
-    if not 1 <= plays <= MAX_PLAYS:
-        raise TripeaksError(f"plays must be from 1 to {MAX_PLAYS:,}, not {plays}")
+    check_plays(plays)
     if not all(isinstance(player, _BuiltIn) for player in players):
         workers = replace(workers, jobs=1)  # a caller's function may remember earlier moves
+    kinds = _KINDS | dict.fromkeys(source.level_column, str)
     # Opened first, so that a bad target is known before any game is played.
     with (
         plot_file(plot, force=force) as save_plot,
-        nullcontext() if output is None else rows_file(output, force=force) as write,
+        nullcontext() if output is None else table_file(output, kinds, force=force) as write,
     ):
         totals = reduce(Totals.plus, _played(source, workers, players, plays, seed, write))
         done = Simulation(_names(players), source.origins, plays, seed, totals)
@@ -209,5 +175,5 @@ def _play(
     """The totals, the rows if wanted, and how many of the boards are provisional."""
     batch = complete(batch, ())
     outcomes = [player.play(batch, plays, seed) for player in players]
-    rows = rows_of(batch.columns["number"], _names(players), outcomes, plays) if with_rows else {}
+    rows = rows_of(batch, _names(players), outcomes, plays) if with_rows else {}
     return Totals.of(outcomes, plays), rows, len(provisional_numbers(batch))

@@ -32,7 +32,7 @@ from tripeaks_cli.options import Goal
 from tripeaks_cli.solver.engine import require_swept, sweeper_for
 from tripeaks_cli.solver.interface import UNPROVED, Detail, Starts, Verdicts, words
 from tripeaks_cli.store.batch import Batch, Origin
-from tripeaks_cli.store.columns import OPTIMA, json_number
+from tripeaks_cli.store.columns import OPTIMA, board_json
 from tripeaks_cli.wording import counted, quoted
 
 # --- The goals, and the line and the proof that go with each
@@ -151,7 +151,7 @@ class Answer:
     def to_json(self) -> dict[str, Any]:
         variant, position = self.origin.variant, self.start.position
         answer = {
-            "number": json_number(self.start.number),
+            **board_json(self.start.number, self.start.level),
             **self.origin.game_json(),
             "deal": spell(variant.line(position.deal)),
             "goal": self.objective.goal.value,

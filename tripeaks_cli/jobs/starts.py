@@ -12,7 +12,8 @@ from tripeaks_cli.game.position import Position
 from tripeaks_cli.jobs.computed import batch_size_for, complete
 from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.store.batch import Batch
-from tripeaks_cli.store.columns import NULL
+from tripeaks_cli.store.columns import LEVEL, NULL
+from tripeaks_cli.wording import board_name
 
 PYTHON_SECONDS = 100e-6  # roughly, for what is done to each board in plain Python
 
@@ -21,6 +22,11 @@ class BoardStart(NamedTuple):
     number: int
     known: Observation  # the board as it was given
     position: Position  # after any --after
+    level: str | None = None
+
+    @property
+    def name(self) -> str:
+        return board_name(self.number, self.level)
 
 
 def board_starts(source: Source, workers: Workers, after: str = "") -> Iterator[BoardStart]:
@@ -55,8 +61,9 @@ def refuse_provisional(batch: Batch) -> None:
 def starts_in(batch: Batch, after: str) -> list[BoardStart]:
     """Of a batch that has its deals."""
     found = []
-    for number, known in zip(batch.values("number"), batch.observations(), strict=True):
-        with located(f"--after on board {number}"):
+    rows = zip(batch.values("number"), batch.values(LEVEL), batch.observations(), strict=True)
+    for number, level, known in rows:
+        with located(f"--after on {board_name(number, level)}"):
             position = position_after(known.position, after, ranks_alone=True)
-        found.append(BoardStart(number, known, position))
+        found.append(BoardStart(number, known, position, level))
     return found

@@ -82,7 +82,7 @@ def other_graders(batch: Batch) -> NDArray[np.bool_]:
     """The rows whose grades come from a method that this release cannot repeat."""
     if not batch.columns.keys() & set(DIFFICULTY):
         return np.zeros(len(batch), bool)
-    # Imported late, as defining kernels slows the start of commands that need none.
+    # Imported late, as reading the players' sources slows the start of commands that need none.
     from tripeaks_cli.analysis.difficulty import GRADER
 
     graders = batch.columns.get("grader", np.full(len(batch), _FIRST_GRADER))

@@ -13,7 +13,7 @@ import numpy as np
 from tripeaks_cli.game.cards import DRAW, NO_MOVE, Move
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.simd import Array
-from tripeaks_cli.level_design.measure import measured_level
+from tripeaks_cli.level_design.measure import MeasuredDeal, sampling_of
 from tripeaks_cli.level_design.plan import Order
 from tripeaks_cli.options import Strategy
 from tripeaks_cli.players.run import Outcomes, play_games
@@ -21,7 +21,7 @@ from tripeaks_cli.solver.chains import chain_counts, longest_of
 from tripeaks_cli.solver.engine import is_swept, solver_for, tableaux_up_to_limit
 from tripeaks_cli.solver.interface import Detail, Starts
 from tripeaks_cli.solver.shuffle import dealt, shuffled_decks
-from tripeaks_cli.store.level import ABSENT, RATES, Band, Level, Targets
+from tripeaks_cli.store.level import ABSENT, RATES, Band, Targets
 from tripeaks_cli.store.pack import typed_json
 
 # --- How far a deal is from its targets
@@ -34,6 +34,11 @@ _STANDARD_ERRORS = 4  # between an accepted rate and the end of its band
 _MOST_MARGIN = 0.35  # of a band's width, at each end
 # What each of these counts for, beside a whole rate from 0 to 1:
 _A_SPARE_CARD, _A_LINK, _A_CARD_LEFT = 0.08, 0.04, 0.1
+_WINS_FOR_CLOSE_WINS = 0.25  # of the most that are allowed, unless the row gives its own least
+_WITNESS_MARGIN = 0.6  # of the row's own, as a witness decides nothing about `met`
+_NOVICES_BELOW, _NOVICES_ABOVE = 0.06, 0.08  # how far they may be outside the row's band
+_ON_ANOTHER_SCALE = {Strategy.RANDOM, Strategy.NOVICE, Strategy.SKILLED}
+_ON_ANOTHER_SCALE |= {Strategy.EXPERT, Strategy.EAGER_EXPERT}
 
 
 @dataclass
@@ -45,31 +50,35 @@ class Candidates:
     plays: Array
     wins: Array
     near_misses: Array
+    close_wins: Array
     cards_left: Array  # summed over the plays
+    witness_plays: Array  # by each witness
+    witness_wins: Array  # [deal, strategy]
     min_left: Array  # ABSENT until proved
     spare: Array  # ABSENT until a line is found
     excess_links: Array  # 0 if no chain is too long
 
     @classmethod
     def untried(cls, decks: Array, deals: Array) -> "Candidates":
-        plays, wins, near_misses, cards_left = np.zeros((4, len(decks)), np.int64)
+        def zeros(*shape: int) -> Array:
+            return np.zeros((len(decks), *shape), np.int64)
+
+        counts = zeros(), zeros(), zeros(), zeros(), zeros(), zeros(), zeros(len(Strategy))
         min_left, spare = np.full((2, len(decks)), ABSENT)
-        excess = np.zeros(len(decks))
-        return cls(decks, deals, plays, wins, near_misses, cards_left, min_left, spare, excess)
+        return cls(decks, deals, *counts, min_left, spare, np.zeros(len(decks)))
 
     def rows(self, which: slice | Array) -> "Candidates":
         return Candidates(*(getattr(self, field.name)[which] for field in fields(self)))
 
     def unplayed(self) -> "Candidates":
         """With what is proved, a win included, but none of the counts."""
-        plays, wins, near_misses, cards_left = np.zeros((4, len(self.decks)), np.int64)
-        counts = {"plays": plays, "wins": wins, "near_misses": near_misses}
-        proved = np.where(self.wins > 0, 0, self.min_left)
-        return replace(self, **counts, cards_left=cards_left, min_left=proved)
+        blank, proved = self.untried(self.decks, self.deals), np.where(self.wins, 0, self.min_left)
+        return replace(blank, min_left=proved, spare=self.spare, excess_links=self.excess_links)
 
     @property
-    def rates(self) -> tuple[Array, Array]:
-        return self.wins / self.plays, self.near_misses / self.plays
+    def counts(self) -> tuple[tuple[Array, Array], ...]:
+        """For each of RATES: how many, and of how many."""
+        return (self.wins, self.plays), (self.near_misses, self.plays), (self.close_wins, self.wins)
 
     @property
     def solvable(self) -> Array:
@@ -85,13 +94,8 @@ def excess_links(counts: Array, chain_max: int) -> Array:
     )
 
 
-def rate_range(band: Band) -> Band:
-    """With both ends filled in."""
-    return Band(max(band.least, 0), 1 if band.most == ABSENT else band.most)
-
-
 def _inset(band: Band, noise: float) -> Band:
-    least, most = rate_range(band)
+    least, most = band.filled()
 
     def margin(end: float) -> float:
         # No rate can stray beyond 0 or 1, so those ends get none.
@@ -101,25 +105,45 @@ def _inset(band: Band, noise: float) -> Band:
     return Band(least + margin(least), most - margin(most))
 
 
+class Witness(NamedTuple):
+    """Another player, whose win rate should agree with that of the row's own."""
+
+    player: Strategy
+    band: Band
+    steps: int  # after so many, a deal is sought without it
+
+
 class Aim(NamedTuple):
     """The targets, with the rates' bands drawn in so far that fresh plays will agree."""
 
-    rates: tuple[Band, ...]  # of wins and near misses
+    rates: tuple[Band, ...]  # for each of RATES
     spare: Band
+    witnesses: tuple[Witness, ...] = ()
 
     @classmethod
     def of(cls, targets: Targets, noise: float) -> "Aim":
-        bands = tuple(_inset(targets.band(name), noise) for name in RATES)
+        wins, close_wins = targets.band("win_rate"), targets.band("close_win")
+        if close_wins.is_set and wins.least == ABSENT:
+            wins = wins._replace(least=_WINS_FOR_CLOSE_WINS * wins.filled().most)
+        close_noise = noise / math.sqrt(max(wins.least, noise))  # only the wins count
+        near_misses = _inset(targets.band("near_miss"), noise)
+        bands = _inset(wins, noise), near_misses, _inset(close_wins, close_noise)
         return cls(bands, targets.band("spare"))
 
     def distance(self, some: Candidates, slack: float = 0) -> Array:
         """0 for a deal that meets every target, with its rates within `slack`."""
         mean_left = some.cards_left / some.plays
         total = _A_LINK * some.excess_links
-        for (least, most), rate in zip(self.rates, some.rates, strict=True):
-            # While nothing is won or nearly won, fewer cards left is the only sign of progress.
-            total += np.maximum(least - slack - rate, 0) * (1 + _A_CARD_LEFT * mean_left)
-            total += np.maximum(rate - most - slack, 0)
+        for (least, most), (count, trials) in zip(self.rates, some.counts, strict=True):
+            if (least, most) != (0, 1):
+                trials = np.maximum(trials, 1)
+                rate, leeway = count / trials, slack * np.sqrt(some.plays / trials)
+                # While nothing is won or nearly won, fewer cards left is the only sign of progress.
+                total += np.maximum(least - leeway - rate, 0) * (1 + _A_CARD_LEFT * mean_left)
+                total += np.maximum(rate - most - leeway, 0)
+        for player, (least, most), _ in self.witnesses:
+            rate = some.witness_wins[:, player] / some.witness_plays
+            total += np.maximum(np.maximum(least - rate, rate - most) - slack, 0)
         if self.spare.is_set:
             least, most = self.spare
             total += _A_SPARE_CARD * np.maximum(least - some.spare, 0)
@@ -129,24 +153,36 @@ class Aim(NamedTuple):
 
     def for_stand_in(self, stand_in: Candidates, real: Candidates) -> "Aim":
         """The aim for a quick player, given how it and the real one fared on the same deal."""
-        pairs = zip(
-            (stand_in.wins, stand_in.near_misses), (real.wins, real.near_misses), strict=True
-        )
         bands = []
-        for band, (its, theirs) in zip(self.rates, pairs, strict=True):
-            ratio = _odds(its[0], stand_in.plays[0]) / _odds(theirs[0], real.plays[0])
+        for band, its, theirs in zip(self.rates, stand_in.counts, real.counts, strict=True):
+            ratio = _odds(*its) / _odds(*theirs)
             bands.append(Band(*(ratio * end / (ratio * end + 1 - end) for end in band)))
         return self._replace(rates=tuple(bands))
 
 
-def _odds(count: int, plays: int) -> float:
-    return float((count + 0.5) / (plays - count + 0.5))
+def _odds(count: Array, trials: Array) -> float:
+    return float((count[0] + 0.5) / (trials[0] - count[0] + 0.5))
+
+
+def witnesses_for(order: Order, noise: float) -> list[Witness]:
+    """A deal that is aimed at one program exploits it. One that others agree on holds for more."""
+    band = order.targets.band("win_rate")
+    if order.player in _ON_ANOTHER_SCALE or not band.is_set:
+        return []
+    # Without the novices, a rate of 30% may be a deal that only the strongest third ever win.
+    least, most = band.filled()
+    novices = Band(least - _NOVICES_BELOW, most + _NOVICES_ABOVE)
+    if order.player is Strategy.CROWD:
+        return [Witness(Strategy.NOVICE, novices, _STEPS_FOR_TWO)]
+    crowd = Witness(Strategy.CROWD, _inset(band, _WITNESS_MARGIN * noise), _MOST_STEPS // 2)
+    return [crowd, Witness(Strategy.NOVICE, novices, _STEPS_FOR_THREE)]
 
 
 # --- How much work a level may take, in counts that are the same on any machine
 
 
 _MOST_STEPS, _FEWEST_STEPS, _SEARCHED_STEPS = 1200, 150, 400
+_STEPS_FOR_TWO, _STEPS_FOR_THREE = 50, 250  # players to agree, if the novices are among them
 _TABLEAUX_TO_PROVE = 100_000_000  # over all the steps of a swept game, as each may need a sweep
 _USUAL_WIDTH, _MOST_MULTIPLE = 0.1, 16  # a narrower band gets more plays
 _WIDE_CHOICE = 300  # face-up cards times open ones; Golf has 245, and All in a Row 676
@@ -169,7 +205,7 @@ def follows_long_chains(player: Strategy, variant: Variant) -> bool:
     layout = variant.layout
     on_show, open_cards = layout.face_up.bit_count(), len(layout.open_in(layout.full))
     is_wide = on_show * open_cards > _WIDE_CHOICE
-    return is_wide and player in (Strategy.REFERENCE, Strategy.LONGEST_RUN)
+    return is_wide and (player.is_crowd or player in (Strategy.REFERENCE, Strategy.LONGEST_RUN))
 
 
 class Budget(NamedTuple):
@@ -189,7 +225,7 @@ class Budget(NamedTuple):
             return cls(pilot, step, steps, 24, (40, 80, 280), 400)
         if is_slow:
             return cls(pilot, step, steps, 40, (100, 300, 1100), 1500)
-        width = min(b.most - b.least for b in (rate_range(order.targets.band(n)) for n in RATES))
+        width = min(b.most - b.least for b in (order.targets.band(n).filled() for n in RATES))
         ratio = _USUAL_WIDTH / max(width, 0.001)
         multiple = min(math.ceil(round(ratio * ratio, 6)), _MOST_MULTIPLE)
         rounds = (600, 1400 * multiple, 3000 * multiple)
@@ -251,10 +287,18 @@ class Tester:
         some.plays += plays
         some.wins += found.wins
         some.near_misses += found.near_misses
+        some.close_wins += found.close_wins
         some.cards_left += found.cards_left
         if not self.is_swept:
             for row in np.flatnonzero(found.wins).tolist():
                 self._replays.setdefault(some.deals[row].tobytes(), (player, plays, seed))
+
+    def hear_witnesses(self, some: Candidates, aim: Aim, plays: int) -> None:
+        some.witness_plays += plays
+        for player, *_ in aim.witnesses:
+            seed, streams = int(self._roll(1)[0]), np.zeros(len(some.deals), np.int64)
+            found = play_games(player, self._variant, some.deals, plays, seed, streams)
+            some.witness_wins[:, player] += found.wins
 
     def count_chains(self, some: Candidates) -> None:
         if self._targets.chain_max != ABSENT:
@@ -306,29 +350,55 @@ _RUNNERS_UP = 6
 _STAND_IN_PLAYS = 1000
 
 
-def make_level(order: Order, seed: int, effort: int, stop: Event) -> Level | None:
-    """The level, or the nearest to it; None if no deal was found that can be cleared."""
+def fingerprint(order: Order, seed: int) -> bytes:
+    """Of all that a level's dice depend on."""
     identity = [seed, order.name, order.variant.key, order.player.label, typed_json(order.targets)]
-    entropy = int.from_bytes(hashlib.sha256(json.dumps(identity).encode()).digest())
+    return hashlib.sha256(json.dumps(identity).encode()).digest()
+
+
+def make_deal(order: Order, seed: int, effort: int, stop: Event) -> MeasuredDeal | None:
+    """The row's own deal, one that meets it, or the nearest. None if no win is known."""
     budget = Budget.of(order)
-    tester = Tester(order, entropy, effort, budget.step.candidates)
-    deal = _Climb(order, tester, budget).run(stop).deals[0]
+    tester = Tester(order, int.from_bytes(fingerprint(order, seed)), effort, budget.step.candidates)
+    if order.line is None:
+        deal = _sought(order, tester, budget, stop).deals[0]
+    else:
+        deal = np.frombuffer(order.line, np.uint8)
+        if not tester.is_swept:  # a player may win where the search does not
+            tester.play(Candidates.untried(deal[None], deal[None]), budget.pilot, _STAND_IN_PLAYS)
     if stop.is_set() or not (win := tester.winning_line(deal)):
         return None
-    return measured_level(order, deal.tobytes(), win, seed, budget.reported)
+    sampling = sampling_of(order.player, seed, budget.reported)
+    return MeasuredDeal.of(order.variant, deal.tobytes(), win, sampling)
+
+
+def _sought(order: Order, tester: Tester, budget: Budget, stop: Event) -> Candidates:
+    """With the witnesses' agreement if that can be had, and else by the row's own targets alone."""
+    aim, some = Aim.of(order.targets, budget.noise), tester.shuffles()
+    witnesses = witnesses_for(order, budget.noise)
+    while witnesses:
+        shorter = budget._replace(steps=min(witnesses[-1].steps, budget.steps // 2))
+        climb = _Climb(order, tester, shorter, aim._replace(witnesses=tuple(witnesses)))
+        if agreed := climb.run(some, stop):
+            return agreed
+        some = tester.neighbours(climb.best_seen().decks[0])
+        witnesses.pop()
+    climb = _Climb(order, tester, budget, aim)
+    return climb.run(some, stop) or climb.nearest()
 
 
 class _Climb:
-    def __init__(self, order: Order, tester: Tester, budget: Budget) -> None:
+    def __init__(self, order: Order, tester: Tester, budget: Budget, aim: Aim) -> None:
         self._player, self._tester, self._budget = order.player, tester, budget
         self._has_rates = any(order.targets.band(name).is_set for name in RATES)
-        self._aim = self._steering = Aim.of(order.targets, budget.noise)
+        self._aim = self._steering = aim
         self._pilot = budget.pilot
         self._seen: list[tuple[float, Candidates]] = []  # each step's best, by its distance
         self._checked: list[Candidates] = []
 
-    def run(self, stop: Event) -> Candidates:
-        some, record, record_step = self._tester.shuffles(), math.inf, 0
+    def run(self, some: Candidates, stop: Event) -> Candidates | None:
+        """From these candidates to a deal that is confirmed, if one is found."""
+        record, record_step = math.inf, 0
         for step in range(self._budget.steps):
             best = self._best_of(some)
             distance = float(self._steering.distance(best)[0])
@@ -345,12 +415,16 @@ class _Climb:
                 some = self._tester.neighbours(best.decks[0])
             else:
                 some, record = self._tester.shuffles(), math.inf
-        return self._nearest()
+        return None
+
+    def _play(self, some: Candidates, player: Strategy, plays: int) -> None:
+        self._tester.play(some, player, plays)
+        self._tester.hear_witnesses(some, self._aim, plays)
 
     def _best_of(self, some: Candidates) -> Candidates:
         """A few plays of each, and more of the finalists."""
         tester, aim, step = self._tester, self._steering, self._budget.step
-        tester.play(some, self._pilot, step.heat_plays)
+        self._play(some, self._pilot, step.heat_plays)
         # A win is a proof, so the solver is spared while the last step's deal is being won.
         needs_solver = aim.spare.is_set or not some.wins[-1]
         if needs_solver and tester.is_swept:
@@ -358,7 +432,7 @@ class _Climb:
         # The last step's deal is always a finalist, so that luck does not undo progress.
         others = np.argsort(aim.distance(some)[:-1], kind="stable")[: step.finalists - 1]
         some = some.rows(np.append(others, -1))
-        tester.play(some, self._pilot, step.final_plays)
+        self._play(some, self._pilot, step.final_plays)
         tester.count_chains(some)
         if needs_solver and not tester.is_swept:
             tester.solve(some)
@@ -370,7 +444,7 @@ class _Climb:
             return True
         self._checked.append(real := best.unplayed())
         for plays in self._budget.rounds:
-            self._tester.play(real, self._player, plays)
+            self._play(real, self._player, plays)
             is_last = real.plays[0] == sum(self._budget.rounds)
             if self._aim.distance(real, 0 if is_last else _error(real))[0]:
                 if self._pilot is not self._player:
@@ -379,7 +453,10 @@ class _Climb:
                 return False
         return True
 
-    def _nearest(self) -> Candidates:
+    def best_seen(self) -> Candidates:
+        return min(self._seen, key=lambda seen: seen[0])[1]
+
+    def nearest(self) -> Candidates:
         """Of the deals that looked best, the one that does so in a longer trial."""
         self._seen.sort(key=lambda seen: seen[0])
         if self._seen[0][0] >= UNSOLVED or not self._has_rates:
@@ -388,7 +465,7 @@ class _Climb:
         hopes = self._checked[: _RUNNERS_UP // 2] + [some for _, some in self._seen[:_RUNNERS_UP]]
         hopes = [some.unplayed() for some in hopes[:_RUNNERS_UP]]
         for some in hopes:
-            self._tester.play(some, self._player, self._budget.rounds[1])
+            self._play(some, self._player, self._budget.rounds[1])
         return min(hopes, key=lambda some: self._aim.distance(some)[0])
 
 

@@ -2,7 +2,8 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -13,8 +14,8 @@ from tripeaks_cli.game.position import Position
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.level_design.plan import Order
-from tripeaks_cli.options import STRATEGIES
-from tripeaks_cli.players.run import PLAYER_VERSION, play_games
+from tripeaks_cli.options import STRATEGIES, Strategy
+from tripeaks_cli.players.run import PLAYER_VERSION, Outcomes, play_games
 from tripeaks_cli.solver.chains import chain_counts, longest_of
 from tripeaks_cli.solver.engine import is_swept
 from tripeaks_cli.solver.interface import UNPROVED, Detail, Starts, Verdicts
@@ -22,7 +23,9 @@ from tripeaks_cli.store.batch import Batch, Fault
 from tripeaks_cli.store.level import (
     ABSENT,
     DRAW_SPOT,
+    OPTIONAL_KEYS,
     RATE_TOLERANCE,
+    UNPLAYED,
     Level,
     LevelFigures,
     Sampling,
@@ -38,17 +41,49 @@ _log = logging.getLogger(__name__)
 
 # The dice of board 1: the rates do not depend on a level's place, and `simulate` can repeat them.
 _STREAM = 1
+_PART_OF_THE_PLAYS = {Strategy.CROWD: 1, Strategy.NOVICE: 4, Strategy.SKILLED: 4}
 
 
 def _as_row(line: bytes) -> Array:
     return np.frombuffer(line, np.uint8)[None]
 
 
-def rates(variant: Variant, line: bytes, sampling: Sampling) -> tuple[float, float]:
-    """The shares of wins and of near misses."""
-    player, plays = STRATEGIES[sampling.player], sampling.plays
-    found = play_games(player, variant, _as_row(line), plays, sampling.seed, np.array([_STREAM]))
-    return round(int(found.wins[0]) / plays, 6), round(int(found.near_misses[0]) / plays, 6)
+def _share(count: Array, total: int) -> float:
+    return round(int(count.sum()) / total, 6) if total else ABSENT
+
+
+def _played(variant: Variant, line: bytes, player: Strategy, plays: int, seed: int) -> Outcomes:
+    return play_games(player, variant, _as_row(line), plays, seed, np.array([_STREAM]))
+
+
+def rates_in(found: Outcomes, plays: int) -> LevelFigures:
+    """`plays` counts those of all its deals."""
+    return LevelFigures(
+        win_rate=_share(found.wins, plays),
+        near_miss=_share(found.near_misses, plays),
+        close_win=_share(found.close_wins, int(found.wins.sum())),
+    )
+
+
+def _crowd_rates(variant: Variant, line: bytes, sampling: Sampling, own: float) -> dict[str, Any]:
+    """`own` is the win rate of the sampling's player, who need not play again."""
+    rates = {}
+    for player, part in _PART_OF_THE_PLAYS.items():
+        rate, plays = own, -(-sampling.plays // part)
+        if player.label != sampling.player:
+            rate = _share(_played(variant, line, player, plays, sampling.seed).wins, plays)
+        rates[f"{player.label}_win_rate"] = rate
+    return rates
+
+
+def _figures(variant: Variant, line: bytes, sampling: Sampling, *, crowd: bool) -> LevelFigures:
+    """All but `spare`."""
+    if sampling == UNPLAYED:
+        return LevelFigures()
+    found = _played(variant, line, STRATEGIES[sampling.player], sampling.plays, sampling.seed)
+    figures = rates_in(found, sampling.plays)
+    others = _crowd_rates(variant, line, sampling, figures.win_rate) if crowd else {}
+    return replace(figures, chain=longest_chain(variant, line), **others)
 
 
 def longest_chain(variant: Variant, line: bytes) -> int:
@@ -59,11 +94,28 @@ def spots_of(moves: Sequence[Move]) -> tuple[int, ...]:
     return tuple(DRAW_SPOT if move == DRAW else move for move in moves)
 
 
-def measured_level(order: Order, line: bytes, win: list[Move], seed: int, plays: int) -> Level:
-    """`win` is a line that clears the board, or is empty if none is known."""
-    variant, sampling = order.variant, Sampling(order.player.label, PLAYER_VERSION, seed, plays)
-    spare = variant.stock_size - win.count(DRAW) if win else ABSENT
-    figures = LevelFigures(*rates(variant, line, sampling), spare, longest_chain(variant, line))
+def sampling_of(player: Strategy, seed: int, plays: int) -> Sampling:
+    return Sampling(player.label, PLAYER_VERSION, seed, plays)
+
+
+@dataclass(frozen=True)
+class MeasuredDeal:
+    """All of a level that takes work to find."""
+
+    line: bytes
+    win: list[Move]  # a line that clears the board; empty if none is known
+    figures: LevelFigures
+    sampling: Sampling
+
+    @classmethod
+    def of(cls, variant: Variant, line: bytes, win: list[Move], sampling: Sampling) -> Self:
+        spare = variant.stock_size - win.count(DRAW) if win else ABSENT
+        figures = replace(_figures(variant, line, sampling, crowd=True), spare=spare)
+        return cls(line, win, figures, sampling)
+
+
+def level_of(order: Order, deal: MeasuredDeal) -> Level:
+    variant, line, win, figures = order.variant, deal.line, deal.win, deal.figures
     return Level(
         name=order.name,
         variant=variant,
@@ -73,7 +125,7 @@ def measured_level(order: Order, line: bytes, win: list[Move], seed: int, plays:
         figures=figures,
         met=bool(win) and not any(order.targets.misses(figures)),
         targets=order.targets,
-        sampling=sampling,
+        sampling=deal.sampling,
         extra=order.extra,
     )
 
@@ -106,7 +158,7 @@ def warn_of_levels(name: str, levels: Sequence[Level]) -> None:
 
 def _can_replay(level: Level) -> bool:
     """Whether this release has the player that measured its rates."""
-    return level.sampling.player_version == PLAYER_VERSION
+    return level.sampling.player_version == PLAYER_VERSION or level.sampling == UNPLAYED
 
 
 def level_faults(batch: Batch, *, allow_unsolvable: bool) -> list[Fault]:
@@ -125,8 +177,7 @@ def level_faults(batch: Batch, *, allow_unsolvable: bool) -> list[Fault]:
         problems = list(_problems(level, min_draws))
         if not level.solution and (solvable or not allow_unsolvable):
             problems.insert(0, _WITHOUT_SOLUTION[solvable])
-        name = "" if level.name == str(number) else f" (level {as_word(level.name)})"
-        faults += [Fault(number, printable(problem) + name) for problem in problems]
+        faults += [Fault(number, printable(problem), level.name) for problem in problems]
     return faults
 
 
@@ -147,17 +198,23 @@ def _problems(level: Level, min_draws: int) -> Iterator[str]:
             spare = len(end.stock)
         elif moves and end.draws != min_draws:
             yield f"the solution takes {end.draws} draws, not the fewest, {min_draws}"
-    true = replace(figures, spare=spare, chain=longest_chain(variant, level.line))
-    if _can_replay(level) and level.sampling.player not in STRATEGIES:
-        yield f"unknown player {as_word(level.sampling.player)}"
-    elif _can_replay(level):
-        true = LevelFigures(*rates(variant, level.line, level.sampling), true.spare, true.chain)
-    yield from _wrong_claims(level, true)
+    has_player = level.sampling.player in STRATEGIES or level.sampling == UNPLAYED
+    if _can_replay(level) and has_player:
+        of_crowd = figures.crowd_win_rate, figures.novice_win_rate, figures.skilled_win_rate
+        true = _figures(variant, level.line, level.sampling, crowd=max(of_crowd) != ABSENT)
+    else:
+        true = replace(figures, chain=longest_chain(variant, level.line))
+        if _can_replay(level):
+            yield f"unknown player {as_word(level.sampling.player)}"
+    yield from _wrong_claims(level, replace(true, spare=spare))
 
 
 def _wrong_claims(level: Level, true: LevelFigures) -> Iterator[str]:
     for name, value in asdict(true).items():
-        if abs((stated := getattr(level.figures, name)) - value) > RATE_TOLERANCE:
+        stated = getattr(level.figures, name)
+        if abs(stated - value) > RATE_TOLERANCE and not (
+            stated == ABSENT and name in OPTIONAL_KEYS
+        ):
             has, should = spell_figure(name, stated), spell_figure(name, value)
             yield f"{name} is {has}, but should be {should}"
     misses = [*level.targets.misses(true), *["there is no solution"] * (not level.solution)]

@@ -4,14 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from tripeaks_cli.errors import IllegalMoveError, NotAMoveError
-from tripeaks_cli.game.cards import NO_MOVE
 from tripeaks_cli.game.notation import parse_move
 from tripeaks_cli.game.position import Status
 from tripeaks_cli.game.variant import Variant
-from tripeaks_cli.options import NEAR_MISS
+from tripeaks_cli.options import CLOSE_WIN, NEAR_MISS
 from tripeaks_cli.play.game import Board, Game
 from tripeaks_cli.players.run import Outcomes
 from tripeaks_cli.store.batch import Batch
@@ -34,21 +31,19 @@ class FunctionPlayer:
 
     def play(self, batch: Batch, plays: int, seed: int) -> Outcomes:
         """The function has its own dice, if any, so `seed` is not used."""
-        variant = batch.origin.variant
-        wins, near_misses, score, cards_left, spare = np.zeros((5, len(batch)), np.int64)
-        lines = np.full((len(batch), variant.layout.size + variant.stock_size), NO_MOVE, np.uint8)
-        boards = zip(batch.values("number"), batch.observations(), strict=True)
-        for row, (number, known) in enumerate(boards):
+        out = Outcomes.blank(batch.origin.variant, len(batch))
+        for row, board in enumerate(Board.all_in(batch)):
             for _ in range(plays):
-                game = self._played_out(Board(batch.origin, number, known))
+                game = self._played_out(board)
                 end = game.position
-                wins[row] += end.status is Status.WON
-                near_misses[row] += 0 < end.cards_left <= NEAR_MISS
-                score[row] += end.score
-                cards_left[row] += end.cards_left
-                spare[row] += len(end.stock)
-            lines[row, : len(game.line)] = game.line
-        return Outcomes(wins, near_misses, score, cards_left, spare, lines)
+                out.wins[row] += end.status is Status.WON
+                out.near_misses[row] += 0 < end.cards_left <= NEAR_MISS
+                out.score[row] += end.score
+                out.cards_left[row] += end.cards_left
+                out.spare[row] += len(end.stock)
+                out.close_wins[row] += end.status is Status.WON and len(end.stock) <= CLOSE_WIN
+            out.last_line[row, : len(game.line)] = game.line
+        return out
 
     def _played_out(self, board: Board) -> Game:
         game = Game(board, undo=False)
@@ -60,7 +55,7 @@ class FunctionPlayer:
                 game.play(parse_move(game.position, word))
             except IllegalMoveError as refusal:
                 raise IllegalMoveError(
-                    f"strategy {self.name}, board {board.number}, "
+                    f"strategy {self.name}, {board.name}, "
                     f"move {len(game.line) + 1} ({quoted(word)}): {refusal}"
                 ) from None
         return game

@@ -11,8 +11,9 @@ from tripeaks_cli.game.notation import read_line, spell_move
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.solver.interface import UNPROVED, Detail, Starts
-from tripeaks_cli.store.batch import Origin
-from tripeaks_cli.store.columns import json_number
+from tripeaks_cli.store.batch import Batch, Origin
+from tripeaks_cli.store.columns import LEVEL, board_json
+from tripeaks_cli.wording import board_name
 
 # --- Hints and checks, from the solver and with every card. What was proved once is kept
 
@@ -95,6 +96,16 @@ class Board(NamedTuple):
     origin: Origin
     number: int
     known: Observation  # a whole deal, or a position with no unknown card
+    level: str | None = None
+
+    @classmethod
+    def all_in(cls, batch: Batch) -> list["Board"]:
+        rows = zip(batch.values("number"), batch.observations(), batch.values(LEVEL), strict=True)
+        return [cls(batch.origin, *row) for row in rows]
+
+    @property
+    def name(self) -> str:
+        return board_name(self.number, self.level)
 
 
 def _face_up(position: Position) -> Bitboard:
@@ -166,7 +177,7 @@ class Game:
             return CARD_NAMES[position.deal.tableau[spot] if position.is_face_up(spot) else UNKNOWN]
 
         state: dict[str, Any] = {
-            "number": json_number(self.number),
+            **board_json(self.number, self.board.level),
             **self.variant.to_json(),
             "status": position.status.value,
             "tableau": [shown(spot) for spot in range(self.variant.layout.size)],

@@ -7,20 +7,23 @@ from tripeaks_cli.game.position import Position, Status
 from tripeaks_cli.play.game import Game, Hint
 from tripeaks_cli.play.records import KINDS
 from tripeaks_cli.play.session import Command, Reply
-from tripeaks_cli.wording import counted
+from tripeaks_cli.wording import counted, printable
 
 _ANNOUNCED_CHAIN = 4
-_LONGEST_TITLE = 20
+_LONGEST_NAME = 20
 
 
 def status_line(game: Game) -> str:
-    position, title = game.position, game.variant.title
-    if len(title) > _LONGEST_TITLE:
-        title = f"{title[: _LONGEST_TITLE - 3]}..."
+    position, level = game.position, game.board.level
+    name = game.board.name if level is None else f"level {_shortened(printable(level))}"
     return (
-        f"{title} board {game.number}   Cards left {position.cards_left}   "
+        f"{_shortened(game.variant.title)} {name}   Cards left {position.cards_left}   "
         f"Chain {position.chain}   Score {position.score}"
     )
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 3]}..."
 
 
 def chain_banner(game: Game) -> str:
@@ -69,9 +72,9 @@ def ending(game: Game, reply: Reply) -> list[str]:
     if end.status is Status.PLAYING:
         return []
     if end.status is Status.WON:
-        lines = [f"You won board {game.number}!"]
+        lines = [f"You won {game.board.name}!"]
     else:
-        lines = [f"You lost board {game.number}, with {counted(end.cards_left, 'card')} left."]
+        lines = [f"You lost {game.board.name}, with {counted(end.cards_left, 'card')} left."]
     lines.append(
         f"Score {end.score}{_bonuses(game.history[0], end)}. "
         f"Longest chain {end.longest_chain}. Stock saved {len(end.stock)}."

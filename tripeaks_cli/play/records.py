@@ -18,7 +18,7 @@ from tripeaks_cli.game.layout import Layout
 from tripeaks_cli.game.position import Status
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.play.game import Game
-from tripeaks_cli.store.columns import json_number
+from tripeaks_cli.store.columns import board_json
 
 FORMAT_VERSION = 2
 _FORMAT_1_KEYS = ("game", "wrap", "queens_on_kings")
@@ -84,14 +84,14 @@ def variant_in(entry: dict[str, Any]) -> Variant | None:
 
 def submit(game: Game) -> list[str]:
     """Enter a finished game, and return the kinds of record that it set."""
-    (origin, number, known), end = game.board, game.position
+    (origin, number, known, level), end = game.board, game.position
     if known.is_half_played:
         raise TripeaksError("this board was already half played")
     values = {"best_score": end.score, "longest_chain": end.longest_chain}
     if end.status is Status.WON:
         values["fewest_moves"] = end.moves
     board = {
-        "number": json_number(number),
+        **board_json(number, level),
         "numbering": origin.numbering.value,
         "raw": origin.raw,
         "deal": spell(game.variant.line(end.deal)),

@@ -64,11 +64,12 @@ def _by_file(
     """With the flags as they were given, since those read the file rightly."""
     if any(os.path.exists(w) and not (os.path.isfile(w) or os.path.isdir(w)) for w in boards):
         return []  # a pipe cannot be read again
-    again = playlist(source, (), at_random=False, number=board.number)
+    number = board.number if board.level is None else None
+    again = playlist(source, (), at_random=False, number=number, level=board.level)
     with suppress(TripeaksError), closing(again):
         if next(again).known == board.known:
-            which = [] if source.total == 1 else ["--board", str(board.number)]
-            return [*boards, *which, *_given_flags(options)]
+            which = ["--board", str(number)] if board.level is None else ["--level", board.level]
+            return [*boards, *which * (source.total != 1), *_given_flags(options)]
     return []
 
 

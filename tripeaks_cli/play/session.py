@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import chain
 
-from tripeaks_cli.boards.source import Source
+from tripeaks_cli.boards.source import Source, row_asked_for
 from tripeaks_cli.errors import IllegalMoveError, TripeaksError, located
 from tripeaks_cli.game.cards import Move
 from tripeaks_cli.game.position import Status
@@ -95,14 +95,16 @@ _MOST_PASSED_OVER = 50  # undecided numbers in a row
 
 
 def playlist(
-    source: Source, difficulty: tuple[str, ...], *, at_random: bool, number: int | None = None
+    source: Source,
+    difficulty: tuple[str, ...],
+    *,
+    at_random: bool,
+    number: int | None = None,
+    level: str | None = None,
 ) -> Generator[Board, None, None]:
-    """Each board once, from the first, a random one or the one with `number`, and round again."""
-    start = random.randrange(source.total or 1) if at_random else 0
-    if number is not None:
-        if (row := source.row_of(number)) is None:
-            raise TripeaksError(f"board {number} is not in {source.name}")
-        start = row
+    """Each board once, from the first, a random one or the one asked for, and round again."""
+    if (start := row_asked_for(source, number, level)) is None:
+        start = random.randrange(source.total or 1) if at_random else 0
     size = source.origin.solver.lanes
     batches = chain(source.batches(size, start), source.batches(size, 0, start) if start else ())
     # A sweep of each board gets the solver ready before the first hint. A search is too dear.
@@ -131,10 +133,10 @@ def _decided(rows: Iterator[Batch], asked_for: int | None) -> Iterator[Batch]:
 
 
 def _board(row: Batch) -> Board:
-    [number], [known] = row.values("number"), row.observations()
-    if known.unknown_count:
+    [board] = Board.all_in(row)
+    if unknown := board.known.unknown_count:
         raise TripeaksError(
-            f"board {number} has {counted(known.unknown_count, 'unknown card')}, and play needs "
+            f"{board.name} has {counted(unknown, 'unknown card')}, and play needs "
             "every card: `tripeaks advise` gives each move's chance of a win"
         )
-    return Board(row.origin, number, known)
+    return board

@@ -139,7 +139,7 @@ class Planner(NamedTuple):
         plan, values = ValueTable.blank(variant, "expert's plan"), np.zeros(DRAW + 1, np.int64)
         return cls(plan, may_draw, values, *np.zeros((3, 1), np.int64))
 
-    def begin(self) -> None:
+    def begin(self, dice: Array, same_deal: bool) -> None:
         self.node[0], self.planned_cards[0], self.planned_stock[0] = 0, MAX_SPOTS + _KEPT_FOR, -1
 
     def choose(
@@ -285,7 +285,7 @@ class RolloutPlayer(NamedTuple):
         win = 1 << (_HALVINGS_IF_LARGE if layout.size > _LARGE else _HALVINGS)
         return cls(may_draw, win, values, totals, moves, spot_merit, rank_merit, pool, *imagined)
 
-    def begin(self) -> None:
+    def begin(self, dice: Array, same_deal: bool) -> None:
         pass
 
     def choose(

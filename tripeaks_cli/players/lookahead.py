@@ -219,53 +219,64 @@ class LookaheadPlayer(NamedTuple):
     def steps(self) -> int:
         return _STEPS_A_MOVE * int(self.work[0])
 
-    def begin(self) -> None:
+    def begin(self, dice: Array, same_deal: bool) -> None:
         pass
 
     def choose(
         self, table: RuleTable, view: View, start: Turn, takes: Bitboard, dice: Array
     ) -> Move:
-        # Only a wild goes on an unknown card.
-        may_keep = view.fitting[UNKNOWN_RANK] & self.peaks
-        if not (without_lowest(takes) or takes & may_keep):
+        if not (without_lowest(takes) or takes & keepable(self, view)):
             return int(lowest(takes))
-        forks, horizon = self.forks, max(start.stock_count - _HORIZON, 0)
         expect_cards(self.evaluator, table, view, start)
-        best, best_value = lowest(takes), 2 * STUCK
-        turn, untried, first, depth, value = start, takes, DRAW, 0, 0
-        for _ in range(_MOST_MOVES):
-            self.work[0] += 1
-            if not depth and turn.stock_count == start.stock_count:
-                first = lowest(untried) if untried else DRAW
-            if untried:
-                spot = lowest(untried)
-                forks.tableau[depth], forks.open_cards[depth] = turn.tableau, turn.open_cards
-                forks.stock_count[depth], forks.value[depth] = turn.stock_count, value
-                forks.waste_rank[depth] = turn.waste_rank
-                forks.untried[depth] = without_lowest(untried)
-                depth += 1
-                before, turn = turn, after_take(table, turn, spot, view.ranks[spot])
-                value += take_value(self.evaluator, view, before, spot, turn)
-                if not turn.tableau:
-                    return first
-                untried = turn.open_cards & view.fitting[turn.waste_rank]
-                continue
-            may_stop = not turn.open_cards & view.fitting[turn.waste_rank] & ~may_keep
-            sees_next = (
-                turn.stock_count > horizon and view.stock[turn.stock_count - 1] != UNKNOWN_RANK
-            )
-            if may_stop and sees_next:
-                turn = after_draw(turn, view.stock[turn.stock_count - 1])
-                untried = turn.open_cards & view.fitting[turn.waste_rank]
-            else:
-                if may_stop and (first != DRAW or start.stock_count):
-                    value += end_value(self.evaluator, table, view, turn)
-                    if value > best_value:
-                        best, best_value = first, value
-                if not depth:
-                    break
-                depth -= 1
-                tableau, open_cards = forks.tableau[depth], forks.open_cards[depth]
-                turn = Turn(tableau, open_cards, forks.waste_rank[depth], forks.stock_count[depth])
-                untried, value = forks.untried[depth], forks.value[depth]
-        return int(best)
+        return best_line(self, table, view, start, takes)[0]
+
+
+@inlined
+def keepable(player: LookaheadPlayer, view: View) -> Bitboard:
+    """The wilds that cover nothing. Only a wild goes on an unknown card."""
+    return int(view.fitting[UNKNOWN_RANK] & player.peaks)
+
+
+@inlined
+def best_line(
+    player: LookaheadPlayer, table: RuleTable, view: View, start: Turn, takes: Bitboard
+) -> tuple[Move, int]:
+    """Its first move, among `takes` or a draw, and its value. Call `expect_cards` first."""
+    forks, horizon = player.forks, max(start.stock_count - _HORIZON, 0)
+    may_keep = keepable(player, view)
+    best, best_value = lowest(takes), 2 * STUCK
+    turn, untried, first, depth, value = start, takes, DRAW, 0, 0
+    for _ in range(_MOST_MOVES):
+        player.work[0] += 1
+        if not depth and turn.stock_count == start.stock_count:
+            first = lowest(untried) if untried else DRAW
+        if untried:
+            spot = lowest(untried)
+            forks.tableau[depth], forks.open_cards[depth] = turn.tableau, turn.open_cards
+            forks.stock_count[depth], forks.value[depth] = turn.stock_count, value
+            forks.waste_rank[depth] = turn.waste_rank
+            forks.untried[depth] = without_lowest(untried)
+            depth += 1
+            before, turn = turn, after_take(table, turn, spot, view.ranks[spot])
+            value += take_value(player.evaluator, view, before, spot, turn)
+            if not turn.tableau:
+                return first, -STUCK
+            untried = turn.open_cards & view.fitting[turn.waste_rank]
+            continue
+        may_stop = not turn.open_cards & view.fitting[turn.waste_rank] & ~may_keep
+        sees_next = turn.stock_count > horizon and view.stock[turn.stock_count - 1] != UNKNOWN_RANK
+        if may_stop and sees_next:
+            turn = after_draw(turn, view.stock[turn.stock_count - 1])
+            untried = turn.open_cards & view.fitting[turn.waste_rank]
+        else:
+            if may_stop and (first != DRAW or start.stock_count):
+                value += end_value(player.evaluator, table, view, turn)
+                if value > best_value:
+                    best, best_value = first, value
+            if not depth:
+                break
+            depth -= 1
+            tableau, open_cards = forks.tableau[depth], forks.open_cards[depth]
+            turn = Turn(tableau, open_cards, forks.waste_rank[depth], forks.stock_count[depth])
+            untried, value = forks.untried[depth], forks.value[depth]
+    return int(best), best_value

@@ -12,7 +12,7 @@ from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.bits import popcount
 from tripeaks_cli.jit.kernel import inlined, kernel
 from tripeaks_cli.jit.simd import Array
-from tripeaks_cli.options import NEAR_MISS, Strategy
+from tripeaks_cli.options import CLOSE_WIN, NEAR_MISS, Strategy
 from tripeaks_cli.players.simple import SimplePlayer
 from tripeaks_cli.players.state import (
     Player,
@@ -40,7 +40,13 @@ class Outcomes(NamedTuple):
     score: Array
     cards_left: Array
     spare: Array  # the stock that wins leave
+    close_wins: Array
     last_line: Array  # padded at the end with NO_MOVE
+
+    @classmethod
+    def blank(cls, variant: Variant, boards: int) -> "Outcomes":
+        lines = np.full((boards, variant.layout.size + variant.stock_size), NO_MOVE, np.uint8)
+        return cls._make([*np.zeros((len(cls._fields) - 1, boards), np.int64), lines])
 
 
 class _Points(NamedTuple):
@@ -67,9 +73,7 @@ def play_games(
     deals, opening = checked_deals(variant, deals), _opening(variant)
     if len(streams) != len(deals) or (deals > WILD).any():
         raise ValueError("each deal needs all its cards, and a stream")
-    lines = np.full((len(deals), variant.layout.size + variant.stock_size), NO_MOVE, np.uint8)
-    wins, near_misses, score, cards_left, spare = np.zeros((5, len(deals)), np.int64)
-    outcomes = Outcomes(wins, near_misses, score, cards_left, spare, lines)
+    outcomes = Outcomes.blank(variant, len(deals))
     _play_games(
         _player(strategy, variant),
         rule_table(variant),
@@ -90,16 +94,20 @@ def play_games(
 def seconds_a_game(strategy: Strategy, variant: Variant) -> float:
     """A rough cost. It sizes batches, and no result uses it."""
     if not strategy.plays_ahead:
-        return 5e-8 * variant.line_length
+        return (2e-7 if strategy.is_crowd else 5e-8) * variant.line_length
     from tripeaks_cli.players.expert import expert_seconds
 
     return expert_seconds(variant)
 
 
 def _player(strategy: Strategy, variant: Variant) -> Player:
+    # Imported late, as reading their sources slows the start.
+    if strategy.is_crowd:
+        from tripeaks_cli.players.crowd import CrowdPlayer
+
+        return CrowdPlayer.of(strategy, variant)
     if not strategy.plays_ahead:
         return SimplePlayer.of(strategy, variant)
-    # Imported late, as defining kernels slows the start.
     from tripeaks_cli.players.expert import expert_for
 
     return expert_for(variant, may_draw=strategy is Strategy.EXPERT)
@@ -139,7 +147,7 @@ def _play_games(
         for play in range(plays):
             seed_dice(dice, seed, streams[row], play)
             copy_view(first_view, view)
-            begin(player)
+            begin(player, dice, play > 0)
             end, moves = play_on(player, table, view, truth, first_turn, dice, line)
             cards_left = popcount(end.tableau)
             out.wins[row] += cards_left == 0
@@ -147,6 +155,7 @@ def _play_games(
             out.score[row] += _score(opening.points, line, moves, end)
             out.cards_left[row] += cards_left
             out.spare[row] += end.stock_count  # a loss leaves none
+            out.close_wins[row] += cards_left == 0 and end.stock_count <= CLOSE_WIN
         for unused in range(moves, len(line)):
             line[unused] = NO_MOVE
 

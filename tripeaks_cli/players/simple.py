@@ -23,25 +23,28 @@ _MAX_RUN_STEPS = 10_000  # with one deck and no wilds, only a stacked deal comes
 _NO_MERIT = -MAX_SPOTS - 1
 
 
-class _Run(NamedTuple):
+class Run(NamedTuple):
     """A chain being followed. Each array is indexed by the takes so far."""
 
     tableau: Array
     open_cards: Array
     untried: Array
 
+    @classmethod
+    def blank(cls) -> "Run":
+        return cls(*np.zeros((3, MAX_SPOTS + 1), np.int64))
+
 
 class SimplePlayer(NamedTuple):
     strategy: int
     piles: Array
-    run: _Run
+    run: Run
 
     @classmethod
     def of(cls, strategy: Strategy, variant: Variant) -> "SimplePlayer":
-        run = _Run(*np.zeros((3, MAX_SPOTS + 1), np.int64))
-        return cls(int(strategy), words(variant.layout.piles), run)
+        return cls(int(strategy), words(variant.layout.piles), Run.blank())
 
-    def begin(self) -> None:
+    def begin(self, dice: Array, same_deal: bool) -> None:
         pass
 
     def choose(
@@ -69,7 +72,7 @@ def _merit(
     strategy: int, player: SimplePlayer, table: RuleTable, view: View, turn: Turn, spot: int
 ) -> int:
     if strategy == Strategy.LONGEST_RUN:
-        return _longest_run(player.run, table, view, turn, spot)
+        return longest_run(player.run, table, view, turn, spot, MAX_SPOTS)
     if strategy == Strategy.UNCOVER:
         return int(popcount(opened_by(table, turn.tableau, spot)))
     if strategy in (Strategy.EVEN.value, Strategy.DIG.value):
@@ -82,8 +85,8 @@ def _merit(
 
 
 @inlined
-def _longest_run(run: _Run, table: RuleTable, view: View, turn: Turn, first: int) -> int:
-    """The longest chain of known cards that begins with `first`."""
+def longest_run(run: Run, table: RuleTable, view: View, turn: Turn, first: int, most: int) -> int:
+    """The longest chain of known cards that begins with `first`, or `most` if that is less."""
     tableau, open_cards, untried = turn.tableau, turn.open_cards, 1 << first
     depth = longest = 0
     for _ in range(_MAX_RUN_STEPS):
@@ -92,6 +95,8 @@ def _longest_run(run: _Run, table: RuleTable, view: View, turn: Turn, first: int
         opened = open_cards ^ 1 << spot | opened_by(table, tableau, spot)
         further = opened & view.fitting[view.ranks[spot]]
         longest = max(longest, depth + 1)
+        if longest == most:
+            break
         if further:
             run.tableau[depth], run.open_cards[depth] = tableau, open_cards
             run.untried[depth] = untried

@@ -164,8 +164,8 @@ class Player(Protocol):
     So there is one kernel for each kind of player, and nobody waits for a kind they do not use.
     """
 
-    def begin(self) -> None:
-        """Forget the last game."""
+    def begin(self, dice: Array, same_deal: bool) -> None:
+        """Get ready for a new game. What a `same_deal` showed before may only save work."""
 
     def choose(
         self, table: RuleTable, view: View, turn: Turn, takes: Bitboard, dice: Array
@@ -175,7 +175,7 @@ class Player(Protocol):
 
 @method
 def begin(player: Player, *arguments: Any) -> Any:
-    """`player.begin()`, for kernels: numba knows no methods of named tuples."""
+    """`player.begin(...)`, for kernels: numba knows no methods of named tuples."""
 
 
 @method

@@ -5,12 +5,12 @@ from tripeaks_cli.game.cards import DRAW, UNKNOWN
 from tripeaks_cli.game.notation import spell_move
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.jobs.advise import BoardAdvice
-from tripeaks_cli.wording import counted, percent
+from tripeaks_cli.wording import capitalised, counted, percent
 
 
 def advice_text(answer: BoardAdvice, read: str) -> str:
     position = answer.known.position
-    lines = [f"Board {answer.start.number}: {position.variant}", read, _heading(answer)]
+    lines = [f"{capitalised(answer.start.name)}: {position.variant}", read, _heading(answer)]
     lines += [_row(position, move) for move in answer.advice.moves]
     in_sight = [position.waste, *(position.deal.tableau[s] for s in position.open_spots())]
     if UNKNOWN in in_sight:

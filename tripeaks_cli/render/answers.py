@@ -4,7 +4,7 @@ from tripeaks_cli.game.cards import CARD_NAMES, DRAW, NO_CARD, RANKS, UNKNOWN
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.jobs.solve import Answer, rank_taken, revealed_by
 from tripeaks_cli.options import Goal
-from tripeaks_cli.wording import counted
+from tripeaks_cli.wording import capitalised, counted
 
 
 def verdict_word(answer: Answer) -> str:
@@ -12,7 +12,8 @@ def verdict_word(answer: Answer) -> str:
 
 
 def answer_text(answer: Answer, as_read: str = "") -> str:
-    lines = [f"Board {answer.start.number}: {answer.origin.variant}", as_read, _verdict(answer)]
+    heading = f"{capitalised(answer.start.name)}: {answer.origin.variant}"
+    lines = [heading, as_read, _verdict(answer)]
     if answer.provisional:
         lines.append("Until it is decided, this shuffle is not known to be that board.")
     if answer.end is not None:

@@ -1,24 +1,22 @@
 """A board or a position with every known card face up. Both forms read back as BOARDS."""
 
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from tripeaks_cli.game.cards import CARD_NAMES, NO_CARD, UNKNOWN, spell
 from tripeaks_cli.game.grid import CARD_WIDTH, Grid, grid_of
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.render.text import INDENT, Style, draw_grid, faces_of
-from tripeaks_cli.store.columns import json_number
-from tripeaks_cli.wording import counted
-
-if TYPE_CHECKING:
-    from tripeaks_cli.game.position import Position
+from tripeaks_cli.store.columns import board_json
+from tripeaks_cli.wording import board_name, capitalised, counted
 
 
 class Shown(NamedTuple):
     number: int
     given: Observation
     position: Position  # after any moves from there
+    level: str | None = None
 
     @property
     def now(self) -> Observation:
@@ -28,13 +26,14 @@ class Shown(NamedTuple):
     def heading(self) -> str:
         position = self.position
         progress = f", after {counted(position.moves, 'move')} (score {position.score})"
-        return f"Board {self.number}: {position.variant}{progress * bool(position.moves)}"
+        name = capitalised(board_name(self.number, self.level))
+        return f"{name}: {position.variant}{progress * bool(position.moves)}"
 
     def to_json(self) -> dict[str, Any]:
         variant, deal, gone = self.now
         is_whole = not (self.given.is_half_played or self.given.unknown_count)
         return {
-            "number": json_number(self.number),
+            **board_json(self.number, self.level),
             **variant.to_json(),
             "deal": spell(variant.line(self.given.deal if is_whole else deal)),
             "tableau": [None if card == NO_CARD else CARD_NAMES[card] for card in deal.tableau],
@@ -71,7 +70,7 @@ class Shown(NamedTuple):
         )
 
 
-def as_read(position: "Position") -> str:
+def as_read(position: Position) -> str:
     """Enough of a typed board for its typist to see whether it was read in the right order."""
     from_left = sorted(
         position.open_spots(), key=lambda spot: position.variant.layout.spots[spot].x

@@ -4,8 +4,6 @@ import math
 import textwrap
 import warnings
 from collections.abc import Sequence
-from contextlib import suppress
-from enum import Enum
 from functools import cache
 from typing import BinaryIO, NamedTuple
 
@@ -15,41 +13,31 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.patches import FancyBboxPatch, PathPatch
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
-from matplotlib.transforms import Affine2D
+from matplotlib.transforms import Affine2D, Transform
 
 from tripeaks_cli.game.cards import CARD_NAMES, NO_CARD, UNKNOWN, WILD, Card
+from tripeaks_cli.game.geometry import Rectangle
 from tripeaks_cli.game.grid import neighbour_distance, row_distance
-from tripeaks_cli.game.layout import Layout, Spot
+from tripeaks_cli.game.layout import Layout, bitboard
 from tripeaks_cli.game.position import Position
+from tripeaks_cli.render.labels import Label, labels_for
 from tripeaks_cli.render.text import Style
 
 _HEIGHT = 1.4
 _PITCH = 1.08  # from a card to the one beside it
 _STRIP = 0.5  # so much of a card must show for its name to be read
 _STOCK_PITCH, _LEAST_STOCK_ROW = 0.72, 12
-_BORDER = 1.0  # around the cards' centres: enough for one at any angle
+_BORDER = 0.45
 _TINY = 1e-9
 _PANEL_INCHES, _TITLE_INCHES = 6.0, 0.5
 _FELT, _RED, _INK, _PURPLE = "#2e6b4f", "#c0182a", "#1a1a1a", "#6a2c91"
 _FACE_UP, _FACE_DOWN, _PLAYABLE, _BACK = "#ffffff", "#c9d2da", "#ffe27a", "#41699b"
 
 
-class Edge(Enum):
-    """Where a card's name is written: the start of its baseline, and its turn in degrees."""
-
-    HEAD = (-0.45, 0.37 - _HEIGHT / 2, 0)
-    FOOT = (-0.45, _HEIGHT / 2 - 0.1, 0)
-    LEFT = (-0.42, 0.06 - _HEIGHT / 2, 90)
-    RIGHT = (0.16, 0.06 - _HEIGHT / 2, 90)
-
-
 class Placed(NamedTuple):
     card: Card
-    x: float
-    y: float
-    degrees: float = 0  # clockwise
+    body: Rectangle
     colour: str = _FACE_UP
-    named_at: Edge = Edge.HEAD
 
 
 def write_sheet(boards: Sequence[tuple[str, Position]], stream: BinaryIO, kind: str) -> None:
@@ -73,40 +61,57 @@ def _sheet(boards: Sequence[tuple[str, Position]]) -> Figure:
         axes.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
         axes.set_title(textwrap.fill(title, 72), fontsize=9, parse_math=False)
         for placed in cards:
-            _draw_card(axes, placed)
+            _draw_body(axes, placed)
+        for placed, label in zip(cards, labels_for([card.body for card in cards]), strict=True):
+            if placed.card != NO_CARD:
+                _draw_name(axes, placed, label)
     return figure
 
 
 def laid_out(position: Position) -> list[Placed]:
     """Every card, each after those that it lies on: the tableau, then the waste and the stock."""
     layout, playable = position.variant.layout, position.playable()
-    centres, cards = _centres(layout), []
-    for spot in filter(position.holds, reversed(layout.open_first)):
+    bodies, cards = _bodies(layout), []
+    for spot in filter(position.holds, _bottom_up(layout)):
         colour = _FACE_UP if position.is_face_up(spot) else _FACE_DOWN
         colour = _PLAYABLE if spot in playable else colour
-        (x, y), here = centres[spot], layout.spots[spot]
-        edge = _free_edge([(centres[s][0] - x, centres[s][1] - y) for s in here.covered_by])
-        cards.append(Placed(position.deal.tableau[spot], x, y, _degrees(here), colour, edge))
-    xs, ys = zip(*centres, strict=True)
-    left, top = min(xs), max(ys) + _HEIGHT + _STRIP
-    cards.append(Placed(position.waste, left, top))
+        cards.append(Placed(position.deal.tableau[spot], bodies[spot], colour))
+    height, xs = bodies[0].height, [body.x for body in bodies]
+    left, top = min(xs), max(body.y + body.reach(90) for body in bodies) + _STRIP + height / 2
+    cards.append(Placed(position.waste, Rectangle(left, top, 1, height)))
     left += 1 + _STRIP
     to_a_row = max(_LEAST_STOCK_ROW, int((max(xs) - left) / _STOCK_PITCH) + 1)
     for index, card in enumerate(position.stock):
         row, place = divmod(index, to_a_row)
-        cards.append(Placed(card, left + place * _STOCK_PITCH, top + row * _STRIP, 0, _FACE_DOWN))
+        body = Rectangle(left + place * _STOCK_PITCH, top + row * _STRIP, 1, height)
+        cards.append(Placed(card, body, _FACE_DOWN))
     return cards
 
 
-def _free_edge(covers: list[tuple[float, float]]) -> Edge:
-    """The edge that shows most, under cards at these offsets."""
-    right, down = sum(x for x, _ in covers), sum(y for _, y in covers)
-    if abs(down) < _STRIP / 2 and right:
-        return Edge.LEFT if right > 0 else Edge.RIGHT
-    return Edge.FOOT if down < 0 else Edge.HEAD
+def _bottom_up(layout: Layout) -> list[int]:
+    """By `z`, as far as the covers allow."""
+    waiting, order = sorted(range(layout.size), key=lambda s: layout.spots[s].number("z", s)), []
+    while waiting:
+        order.append(next(spot for spot in waiting if not layout.covers[spot] & bitboard(waiting)))
+        waiting.remove(order[-1])
+    return order
 
 
-def _centres(layout: Layout) -> list[tuple[float, float]]:
+def _bodies(layout: Layout) -> list[Rectangle]:
+    """To scale, if the size of a card is known."""
+    if layout.card_size:
+        width, height = layout.card_size
+        centres, height = (
+            [(spot.x / width, spot.y / width) for spot in layout.spots],
+            height / width,
+        )
+    else:
+        centres, height = _guessed_centres(layout), _HEIGHT
+    turns = (spot.number("rotation") % 360 for spot in layout.spots)
+    return [Rectangle(x, y, 1, height, turn) for (x, y), turn in zip(centres, turns, strict=True)]
+
+
+def _guessed_centres(layout: Layout) -> list[tuple[float, float]]:
     across = _PITCH / max(_side_by_side(layout), _TINY)
     # Rows are drawn apart to show their names, unless the cards are meant to lie in a heap.
     down = min(max(across, _STRIP / row_distance(layout)), 3 * across)
@@ -138,37 +143,44 @@ def _side_by_side(layout: Layout) -> float:
     return sorted(nearest)[len(nearest) // 4] if nearest else 2 * neighbour_distance(layout)
 
 
-def _degrees(spot: Spot) -> float:
-    rotation = dict(spot.extra).get("rotation")
-    with suppress(TypeError, ValueError, OverflowError):  # a level pack keeps it as text
-        if math.isfinite(degrees := float(rotation or 0)):
-            return degrees % 360
-    return 0
-
-
 def _bounds(cards: list[Placed]) -> tuple[float, float, float, float]:
-    xs, ys = [card.x for card in cards], [card.y for card in cards]
-    return min(xs) - _BORDER, max(xs) + _BORDER, min(ys) - _BORDER, max(ys) + _BORDER
+    bodies = [card.body for card in cards]
+    xs = [body.x + side * (body.reach(0) + _BORDER) for body in bodies for side in (-1, 1)]
+    ys = [body.y + side * (body.reach(90) + _BORDER) for body in bodies for side in (-1, 1)]
+    return min(xs), max(xs), min(ys), max(ys)
 
 
-def _draw_card(axes: Axes, placed: Placed) -> None:
-    card, x, y, degrees, colour, edge = placed
-    on_table = Affine2D().rotate_deg(degrees).translate(x, y) + axes.transData
-    body = FancyBboxPatch((-0.5, -_HEIGHT / 2), 1, _HEIGHT, "round,pad=0,rounding_size=0.09")
+def _on_table(axes: Axes, shape: Rectangle) -> Transform:
+    return Affine2D().rotate_deg(shape.degrees).translate(shape.x, shape.y) + axes.transData
+
+
+def _draw_body(axes: Axes, placed: Placed, layer: int = 1) -> None:
+    card, shape, colour = placed
+    corner = -shape.width / 2, -shape.height / 2
+    body = FancyBboxPatch(corner, shape.width, shape.height, "round,pad=0,rounding_size=0.09")
     colour = {NO_CARD: "none", UNKNOWN: _BACK}.get(card, colour)
-    body.set(facecolor=colour, edgecolor=_INK, linewidth=0.5, transform=on_table)
+    body.set(facecolor=colour, edgecolor=_INK, linewidth=0.5, zorder=layer)
+    body.set_transform(_on_table(axes, shape))
     axes.add_artist(body)
-    if card != NO_CARD:
-        ink = _RED if CARD_NAMES[card][1] in "DH" else _INK
-        ink = {WILD: _PURPLE, UNKNOWN: _FACE_UP}.get(card, ink)
-        name = _name(card, edge)
-        axes.add_artist(PathPatch(name, facecolor=ink, linewidth=0, transform=on_table))
+
+
+def _draw_name(axes: Axes, placed: Placed, label: Label) -> None:
+    card, body, _ = placed
+    if label.is_tag:
+        xs, ys = (body.x, label.box.x), (body.y, label.box.y)
+        axes.plot(xs, ys, "o-", color=_INK, linewidth=0.5, markersize=1.5, zorder=2)
+        _draw_body(axes, placed._replace(body=label.box), 3)
+    ink = _RED if CARD_NAMES[card][1] in "DH" else _INK
+    ink = {WILD: _PURPLE, UNKNOWN: _FACE_UP}.get(card, ink)
+    on_table = Affine2D().scale(label.box.height) + _on_table(axes, label.box)
+    axes.add_artist(PathPatch(_name(card), fc=ink, linewidth=0, transform=on_table, zorder=4))
 
 
 @cache
-def _name(card: Card, edge: Edge) -> Path:
-    """As an outline, so that it scales and turns with its card."""
+def _name(card: Card) -> Path:
+    """As an outline, so that it scales and turns: centred, for a label that is 1 high."""
     name = "W" if card == WILD else Style(symbols=True).name(card)
-    text = TextPath((0, 0), name, 0.36, FontProperties(family="DejaVu Sans", weight="bold"))
-    x, y, degrees = edge.value
-    return text.transformed(Affine2D().scale(1, -1).rotate_deg(degrees).translate(x, y))
+    text = TextPath((0, 0), name, 1, FontProperties(family="DejaVu Sans", weight="bold"))
+    box = text.get_extents()
+    centred = Affine2D().translate(-(box.x0 + box.x1) / 2, -0.36)
+    return text.transformed(centred.scale(1, -1))

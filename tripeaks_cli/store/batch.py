@@ -21,11 +21,12 @@ from tripeaks_cli.solver.interface import Solver
 from tripeaks_cli.store.columns import (
     COLUMNS,
     CONSTANTS,
+    LEVEL,
     MAX_STORED_NUMBER,
     NULL,
     ColumnGroup,
     Columns,
-    json_number,
+    board_json,
     names_in,
 )
 from tripeaks_cli.store.level import Level
@@ -151,9 +152,10 @@ class Origins(tuple[Origin, ...]):
 class Fault(NamedTuple):
     number: int | None
     problem: str
+    level: str | None = None
 
     def to_json(self) -> dict[str, Any]:
-        return {"number": json_number(self.number), "problem": self.problem}
+        return board_json(self.number, self.level) | {"problem": self.problem}
 
 
 @dataclass
@@ -196,6 +198,8 @@ class Batch:
         """A column as plain Python values, with None for null."""
         if name in CONSTANTS:
             return [self.origin.constants[name]] * len(self)
+        if name == LEVEL:
+            return [level.name for level in self.levels] or [None] * len(self)
         column, kind = self.columns[name], COLUMNS[name].kind
         if name == "deal":
             return spell_deals(column)

@@ -68,6 +68,10 @@ DIFFICULTY = names_in(ColumnGroup.DIFFICULTY)
 EXTRAS = {"optima": OPTIMA, "difficulty": DIFFICULTY}
 FACTS = (*VERDICT, "solution", *OPTIMA, *DIFFICULTY)  # all that follows from a deal and its game
 
+# The name of a pack's level is written beside its number. It is never read back: in other files,
+# a column of that name is the user's own.
+LEVEL = "level"
+
 # In memory, `deal` is a row of cards, other text is an object array with None for null, and
 # integers and booleans are int64 with NULL. Numbers past int64 make `number` an object array.
 Columns = dict[str, NDArray[Any]]
@@ -78,12 +82,17 @@ _MAX_JSON_NUMBER = 2**53
 
 def required_columns(names: Collection[str]) -> set[str]:
     """Those of `names` that all the parts of a catalogue must have, whichever release wrote."""
-    return {n for n in names if n not in CONSTANTS or n in (*FORMAT_1_CONSTANTS, "definition")}
+    return set(names) - {*CONSTANTS, LEVEL}.difference(FORMAT_1_CONSTANTS, ["definition"])
 
 
 def json_number(number: int | None) -> int | str | None:
     """A board number as JavaScript can hold it."""
     return str(number) if number is not None and number > _MAX_JSON_NUMBER else number
+
+
+def board_json(number: int | None, level: str | None) -> dict[str, Any]:
+    """The keys that tell which board an answer is for."""
+    return {"number": json_number(number)} | ({} if level is None else {LEVEL: level})
 
 
 def json_word(value: object) -> str:

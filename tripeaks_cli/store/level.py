@@ -24,6 +24,10 @@ class Band(NamedTuple):
     def is_set(self) -> bool:
         return self != (ABSENT, ABSENT)
 
+    def filled(self) -> "Band":
+        """That of a rate, with 0 and 1 for absent ends."""
+        return Band(max(self.least, 0), 1 if self.most == ABSENT else self.most)
+
     def holds(self, value: float) -> bool:
         if value == ABSENT:
             return not self.is_set
@@ -33,10 +37,14 @@ class Band(NamedTuple):
 
 @dataclass(frozen=True)
 class LevelFigures:
-    win_rate: float
-    near_miss: float
-    spare: int  # ABSENT without a solution
-    chain: int  # ABSENT in a searched game
+    win_rate: float = ABSENT
+    near_miss: float = ABSENT
+    spare: int = ABSENT  # ABSENT without a solution
+    chain: int = ABSENT  # ABSENT in a searched game
+    close_win: float = ABSENT  # ABSENT if no play was won
+    crowd_win_rate: float = ABSENT
+    novice_win_rate: float = ABSENT
+    skilled_win_rate: float = ABSENT
 
 
 @dataclass(frozen=True)
@@ -48,9 +56,11 @@ class Targets:
     spare_min: int = ABSENT
     spare_max: int = ABSENT
     chain_max: int = ABSENT
+    close_win_min: float = ABSENT
+    close_win_max: float = ABSENT
 
     def band(self, figure: str) -> Band:
-        return Band(getattr(self, f"{figure}_min", ABSENT), getattr(self, f"{figure}_max"))
+        return Band(*(getattr(self, f"{figure}_{end}", ABSENT) for end in ("min", "max")))
 
     def misses(self, figures: LevelFigures) -> Iterator[str]:
         """Each target that these figures miss, in words."""
@@ -60,13 +70,19 @@ class Targets:
                 yield f"{name} is {spell_figure(name, value)}, not {_spell_band(name, band)}"
 
 
-RATES = ("win_rate", "near_miss")
+RATES = ("win_rate", "near_miss", "close_win")  # those that can have targets
+PROVED = ("spare", "chain")  # the figures that are not rates
+# A pack of format 1 may be without these.
+OPTIONAL_KEYS = (
+    *("close_win", "close_win_min", "close_win_max"),
+    *("crowd_win_rate", "novice_win_rate", "skilled_win_rate"),
+)
 
 
 def spell_figure(name: str, value: float) -> str:
     if value == ABSENT:
         return "absent"
-    return f"{round(100 * value, 4):g}%" if name in RATES else str(value)
+    return str(value) if name in PROVED else f"{round(100 * value, 4):g}%"
 
 
 def _spell_band(name: str, band: Band) -> str:
@@ -84,6 +100,9 @@ class Sampling:
     player_version: int
     seed: int
     plays: int
+
+
+UNPLAYED = Sampling("", ABSENT, ABSENT, ABSENT)
 
 
 @dataclass(frozen=True)

@@ -5,17 +5,28 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, fields
 from functools import cache
-from typing import Any, TypedDict, TypeVar
+from typing import Any, NotRequired, TypedDict, TypeVar
 
 from tripeaks_cli.errors import TripeaksError, located
 from tripeaks_cli.files import typed, versioned_object
 from tripeaks_cli.game.cards import CARD_BY_NAME, CARD_NAMES, NO_CARD, spell
 from tripeaks_cli.game.gamefile import definition_of
+from tripeaks_cli.game.layout import Spot
 from tripeaks_cli.game.scoring import SCORINGS
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.options import MAX_PLAYS
 from tripeaks_cli.store.batch import Fault
-from tripeaks_cli.store.level import ABSENT, MAX_SEED, Extra, Level, LevelFigures, Sampling, Targets
+from tripeaks_cli.store.level import (
+    ABSENT,
+    MAX_SEED,
+    OPTIONAL_KEYS,
+    UNPLAYED,
+    Extra,
+    Level,
+    LevelFigures,
+    Sampling,
+    Targets,
+)
 from tripeaks_cli.wording import as_word, quoted
 
 # --- Writing. Every key is always there, with one type, and nothing is null
@@ -64,6 +75,7 @@ def check_room(levels: int, size: int = 0) -> None:
 
 def game_json(variant: Variant) -> dict[str, Any]:
     game, scoring = definition_of(variant), variant.scoring
+    width, height = variant.layout.card_size or (float(ABSENT), float(ABSENT))
     return {
         **{key: game[key] for key in ("name", "decks", "wilds", "first_waste")},
         "stock_size": variant.stock_size,
@@ -76,16 +88,20 @@ def game_json(variant: Variant) -> dict[str, Any]:
             "clear": scoring.clear,
             "stock_left": scoring.stock_left,
         },
+        "card_width": width,
+        "card_height": height,
         "spots": [
             {
                 "x": float(spot.x),
                 "y": float(spot.y),
+                "rotation": spot.number("rotation"),
+                "z": spot.number("z", index),
                 "covered_by": list(spot.covered_by),
                 "face_up": spot.face_up,
                 "wild": spot.wild,
                 "extra": _extra_json(spot.extra),
             }
-            for spot in variant.layout.spots
+            for index, spot in enumerate(variant.layout.spots)
         ],
     }
 
@@ -143,6 +159,8 @@ class _Pair(TypedDict):
 class _Spot(TypedDict):
     x: int | float
     y: int | float
+    rotation: NotRequired[int | float]
+    z: NotRequired[int | float]
     covered_by: list[int]
     face_up: bool
     wild: bool
@@ -165,6 +183,8 @@ class _Game(TypedDict):
     wrap: bool
     queens_on_kings: bool
     scoring: _Scoring
+    card_width: NotRequired[float]
+    card_height: NotRequired[float]
     spots: list[_Spot]
 
 
@@ -225,13 +245,13 @@ def read_pack(
         problem = _wrong_cards(stored, level) or _wrong_scoring(listed_games[index], variant)
         if (first := numbers.setdefault(level.name, number)) != number:
             problem = f"duplicate: board {first} is also named {as_word(level.name)}"
-        levels.append(Fault(number, problem) if problem else level)
+        levels.append(Fault(number, problem, level.name) if problem else level)
     return levels
 
 
 def _record(level: dict[str, Any], kind: type[Record]) -> Record:
     for field in fields(kind):
-        if field.name not in level:
+        if field.name not in level and field.name not in OPTIONAL_KEYS:
             raise TripeaksError(f"{field.name} is missing")
     record = typed(level, kind)
     for key, value in vars(record).items():
@@ -246,17 +266,27 @@ def _extra(pairs: list[_Pair]) -> Extra:
 
 def _definition(game: _Game) -> dict[str, Any]:
     """As a game file has it."""
-    spots = [
-        dict(_extra(spot["extra"])) | {key: value for key, value in spot.items() if key != "extra"}
-        for spot in game["spots"]
-    ]
-    same = {key: value for key, value in game.items() if key != "stock_size"}
-    return same | {"stock": game["stock_size"], "spots": spots}
+    keys: dict[str, Any] = dict(game)
+    keys["stock"] = keys.pop("stock_size")
+    size = [keys.pop("card_width", ABSENT), keys.pop("card_height", ABSENT)]
+    if size != [ABSENT, ABSENT]:
+        keys["card_size"] = size
+    return keys | {"spots": [_spot_table(spot, index) for index, spot in enumerate(game["spots"])]}
+
+
+def _spot_table(spot: _Spot, index: int) -> dict[str, Any]:
+    """`rotation` and `z` only where they say more than `extra` does, so that it stays as it is."""
+    keys: dict[str, Any] = dict(spot)
+    own = Spot(0, 0, extra=_extra(keys.pop("extra")))
+    for key, default in (("rotation", 0), ("z", index)):
+        if keys.get(key) == own.number(key, default):
+            del keys[key]
+    return dict(own.extra) | keys
 
 
 def _level(stored: dict[str, Any], variant: Variant) -> Level:
     sampling = _record(stored, Sampling)
-    if not 1 <= sampling.plays <= MAX_PLAYS:
+    if sampling != UNPLAYED and not 1 <= sampling.plays <= MAX_PLAYS:
         raise TripeaksError(f"plays must be from 1 to {MAX_PLAYS:,}, not {sampling.plays}")
     return Level(
         name=stored["level"],

@@ -18,6 +18,7 @@ from tripeaks_cli.store.batch import Batch, Fault, Origin
 from tripeaks_cli.store.columns import (
     COLUMNS,
     CONSTANTS,
+    LEVEL,
     MAX_STORED_NUMBER,
     NULL,
     Columns,
@@ -45,7 +46,7 @@ def check_storable(largest_number: int) -> None:
 
 
 def _arrow_type(name: str) -> pa.DataType:
-    kind = ARROW_TYPES[COLUMNS[name].kind]
+    kind = ARROW_TYPES[str if name == LEVEL else COLUMNS[name].kind]
     # In memory too, the long text that every row has is held once.
     return pa.dictionary(pa.int32(), kind) if name == "definition" else kind
 
@@ -60,7 +61,7 @@ def to_table(batch: Batch, names: Sequence[str]) -> pa.Table:
             return pa.DictionaryArray.from_arrays(rows, [batch.origin.constants[name]])
         if name in CONSTANTS:
             return pa.repeat(pa.scalar(batch.origin.constants[name], kind), len(batch))
-        if name == "deal":
+        if name in ("deal", LEVEL):
             return pa.array(batch.values(name), kind)
         column = batch.columns[name]
         nulls = column == NULL if column.dtype.kind == "i" else None

@@ -165,7 +165,7 @@ _SETTING = re.compile(
 )
 # As `Variant.__str__` writes it.
 _HEADING = re.compile(
-    r"\s*Board \d+: (?P<title>.{1,200}) \("
+    r"\s*(?:Board \d+|Level \d+|Level .{0,400}? \(board \d+\)): (?P<title>.{1,200}) \("
     r"(?:(?P<wrap>Ace and King connect)|no wrap, (?:Queens on Kings|(?P<kings>nothing on a King)))"
     r"(?:, stock of (?P<stock>\d{1,3}))?(?:, (?P<scoring>\w+) scoring)?\)",
     re.A,

@@ -1,0 +1,193 @@
+"""A plan as text: its cells under a header, the names of its columns, and what a cell may hold."""
+
+import difflib
+import re
+import sys
+from contextlib import nullcontext
+from dataclasses import fields
+from datetime import datetime, time
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from tripeaks_cli.decoding import decode
+from tripeaks_cli.errors import TripeaksError, file_errors, located
+from tripeaks_cli.files import check_size
+from tripeaks_cli.game.cards import CARD_BY_NAME, plain_name
+from tripeaks_cli.options import STRATEGIES, Strategy
+from tripeaks_cli.spreadsheets import (
+    HEADER_WITHIN,
+    as_header,
+    decimal_in,
+    plain,
+    read_rows,
+    whole_number_in,
+)
+from tripeaks_cli.store.level import Targets
+from tripeaks_cli.store.pack import MAX_PACK_BYTES
+from tripeaks_cli.typed.lex import split_words
+from tripeaks_cli.wording import quoted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+# --- The sheet: text cells under a header
+
+
+class SheetRow(NamedTuple):
+    place: str  # such as "row 7"
+    cells: list[str]
+
+
+class Sheet(NamedTuple):
+    header: SheetRow
+    rows: list[SheetRow]  # none is empty
+
+
+def read_text(path: str, name: str, encoding: str | None) -> str:
+    """That of a plan, or of a level pack."""
+    if path == "-" and sys.stdin is None:
+        raise TripeaksError("standard input is closed")
+    with (
+        file_errors("read", name),
+        nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as stream,
+    ):
+        encoded = stream.read(MAX_PACK_BYTES + 1)
+    check_size(encoded, name, MAX_PACK_BYTES)
+    with located(name):
+        return decode(encoded, name, encoding)
+
+
+def text_sheet(text: str, name: str) -> Sheet:
+    check_size(text, name)
+    with located(name):
+        if "\0" in text:
+            raise TripeaksError("this is a binary file: save the plan as CSV")
+        # A pasted table may keep its Markdown fence.
+        lines = [re.sub(r"^```\w*$", "", line) for line in re.split(r"\r\n?|\n", text)]
+        header_line, delimiter = _find_header(lines)
+        header, *rows = (
+            SheetRow(f"row {count}", [cell.strip().strip("\ufeff\u200b") for cell in cells])
+            for count, (line, cells) in enumerate(read_rows(enumerate(lines, 1), delimiter), 1)
+            if line >= header_line
+        )
+    return Sheet(header, [row for row in rows if any(row.cells)])
+
+
+def _find_header(lines: list[str]) -> tuple[int, str]:
+    """The line whose cells are most like the names of columns, and its delimiter."""
+    tried = [as_header(line, likeness) for line in lines[:HEADER_WITHIN]]
+    best = max(tried, key=lambda header: header.likeness)
+    if not best.likeness:
+        raise TripeaksError(
+            "no header found: a plan is a CSV file with a row of column names, "
+            "such as level,game,stock,win_rate"
+        )
+    return tried.index(best) + 1, best.delimiter
+
+
+def frame_sheet(frame: "pd.DataFrame") -> Sheet:
+    """Each value as the text that a CSV file would hold, so that both give the same levels."""
+    places = [f"index {label}" for label in frame.index]
+    if any(name is not None and name not in frame.columns for name in frame.index.names):
+        frame = frame.reset_index()
+    columns = [
+        ["" if absent else _text(value) for value, absent in zip(c.array, c.isna(), strict=True)]
+        for _, c in frame.items()
+    ]
+    rows = [SheetRow(place, cells) for place, *cells in zip(places, *columns, strict=True)]
+    header = SheetRow("the columns", [str(name).strip() for name in frame.columns])
+    return Sheet(header, [row for row in rows if any(row.cells)])
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    text = str(value).strip()
+    # One empty cell turns a column of whole numbers into floats.
+    return text if isinstance(value, str) else re.sub(r"^(\d+)\.0$", r"\1", text)
+
+
+# --- The columns, and what their cells may hold
+
+
+TARGETS = tuple(field.name for field in fields(Targets))
+KNOWN = ("level", "game", "stock", "player", "deal", "win_rate", *TARGETS)
+# Too many ordinary words are nearly `deal`, such as "lead" and "ideal".
+_BY_LETTERS = {name.replace("_", ""): name for name in KNOWN if name != "deal"}
+# Names that look unlike any column, but that nobody means to have passed on.
+_MEANT = {
+    "nearmiss": "near_miss_min or near_miss_max",
+    "nearmisses": "near_miss_min or near_miss_max",
+    "closewin": "close_win_min or close_win_max",
+    "closewins": "close_win_min or close_win_max",
+    "spare": "spare_min or spare_max",
+    "chain": "chain_max",
+    "chainmin": "chain_max, as a chain has only an upper limit",
+    "stocksize": "stock",
+    "stockmin": "stock",
+    "stockmax": "stock",
+    "strategy": "player",
+    "win": "win_rate",
+    "winpercent": "win_rate",
+    "winratepercent": "win_rate",
+    "targetwinrate": "win_rate",
+    "winratetarget": "win_rate",
+}
+
+
+def slug(text: str, joint: str) -> str:
+    """A name in any letter case, with spaces, hyphens or underscores, as we spell it."""
+    return re.sub(r"[\s_-]+", joint, plain(text))
+
+
+def known_column(heading: str) -> str | None:
+    return name if (name := slug(heading, "_")) in KNOWN else None
+
+
+def meant_column(heading: str) -> str | None:
+    """The column that a heading nearly is."""
+    letters = re.sub(r"[\W_]", "", slug(heading, ""))
+    if letters in _MEANT:
+        return _MEANT[letters]
+    # The same letters in another order: `min_win_rate`, or a slip of the fingers.
+    same = [known for known in _BY_LETTERS if sorted(known) == sorted(letters)]
+    near = same or difflib.get_close_matches(letters, _BY_LETTERS, 1, 0.8)
+    return _BY_LETTERS[near[0]] if near else None
+
+
+def likeness(heading: str) -> int:
+    """How much a cell looks like the name of a column."""
+    return 2 if known_column(heading) else int(meant_column(heading) is not None)
+
+
+def rate(cell: str) -> float:
+    is_percentage = plain(cell).endswith("%")
+    if (value := decimal_in(plain(cell).removesuffix("%"))) is not None:
+        if (share := round(value / 100 if is_percentage else value, 6)) <= 1:
+            return share
+        if value <= 100:
+            raise TripeaksError(f"{quoted(cell)} is over 1: write {value:g}% or {value / 100:g}")
+    raise TripeaksError(
+        f"{quoted(cell)} is not a rate: give one value from 0 to 1, such as 0.6, or 60%"
+    )
+
+
+def whole(cell: str, least: int, most: int) -> int:
+    value = whole_number_in(cell, "it")
+    if value is None or not least <= value <= most:
+        raise TripeaksError(f"{quoted(cell)} is not a whole number from {least} to {most}")
+    return value
+
+
+def cards(cell: str) -> bytes:
+    words = split_words(cell)
+    for word in words:
+        if plain_name(word) not in CARD_BY_NAME:
+            raise TripeaksError(f"{quoted(word)} is not a card: give a deal line, such as QD 9C 4S")
+    return bytes(CARD_BY_NAME[plain_name(word)] for word in words)
+
+
+def player(cell: str) -> Strategy:
+    if (name := slug(cell, "-")) not in STRATEGIES:
+        raise TripeaksError(f"unknown player {quoted(cell)}: choose from {', '.join(STRATEGIES)}")
+    return STRATEGIES[name]

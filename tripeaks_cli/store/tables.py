@@ -1,0 +1,56 @@
+"""Tables of results, as CSV or Parquet. Unlike catalogues, they are never read back."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Any, get_origin
+
+from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.files import PathLike, published
+from tripeaks_cli.spreadsheets import csv_text
+from tripeaks_cli.store.columns import Columns
+
+Kinds = Mapping[str, Any]  # each column's type, in order
+Write = Callable[[Columns], None]  # None is null
+
+
+def table_file(path: PathLike, kinds: Kinds, *, force: bool) -> AbstractContextManager[Write]:
+    """The file appears only if the block succeeds."""
+    writer = {".csv": _csv_file, ".parquet": _parquet_file}.get(Path(path).suffix.lower())
+    if writer is None:
+        raise TripeaksError(f"cannot write rows to {path}: its name must end in .parquet or .csv")
+    return writer(path, kinds, force)
+
+
+@contextmanager
+def _csv_file(path: PathLike, kinds: Kinds, force: bool) -> Iterator[Write]:
+    def write(columns: Columns) -> None:
+        cells = (_cells(columns[name].tolist(), kind) for name, kind in kinds.items())
+        stream.write(csv_text(zip(*cells, strict=True)).encode())
+
+    with published(path, force=force) as stream:
+        stream.write(csv_text([kinds]).encode())
+        yield write
+
+
+def _cells(values: list[Any], kind: Any) -> list[Any]:
+    if get_origin(kind) is not list:
+        return values
+    return ["; ".join(map(str, items or ())) for items in values]
+
+
+@contextmanager
+def _parquet_file(path: PathLike, kinds: Kinds, force: bool) -> Iterator[Write]:
+    import pyarrow as pa
+
+    from tripeaks_cli.store.parquet import ARROW_TYPES, check_storable, parquet_file
+
+    def write(columns: Columns) -> None:
+        if kinds.get("number") is int:
+            check_storable(columns["number"].max())
+        writer.write(pa.table([pa.array(columns[f.name], f.type) for f in schema], schema=schema))
+
+    types = ARROW_TYPES | {list[str]: pa.list_(pa.string()), list[float]: pa.list_(pa.float64())}
+    schema = pa.schema([(name, types[kind]) for name, kind in kinds.items()])
+    with parquet_file(path, schema, force=force) as writer:
+        yield write
