@@ -52,7 +52,6 @@ class Candidates:
     near_misses: Array
     close_wins: Array
     cards_left: Array  # summed over the plays
-    witness_plays: Array  # by each witness
     witness_wins: Array  # [deal, strategy]
     min_left: Array  # ABSENT until proved
     spare: Array  # ABSENT until a line is found
@@ -63,7 +62,7 @@ class Candidates:
         def zeros(*shape: int) -> Array:
             return np.zeros((len(decks), *shape), np.int64)
 
-        counts = zeros(), zeros(), zeros(), zeros(), zeros(), zeros(), zeros(len(Strategy))
+        counts = zeros(), zeros(), zeros(), zeros(), zeros(), zeros(len(Strategy))
         min_left, spare = np.full((2, len(decks)), ABSENT)
         return cls(decks, deals, *counts, min_left, spare, np.zeros(len(decks)))
 
@@ -111,6 +110,7 @@ class Witness(NamedTuple):
     player: Strategy
     band: Band
     steps: int  # after so many, a deal is sought without it
+    part: int = 1  # it plays once for so many plays of the row's own player
 
 
 class Aim(NamedTuple):
@@ -141,9 +141,9 @@ class Aim(NamedTuple):
                 # While nothing is won or nearly won, fewer cards left is the only sign of progress.
                 total += np.maximum(least - leeway - rate, 0) * (1 + _A_CARD_LEFT * mean_left)
                 total += np.maximum(rate - most - leeway, 0)
-        for player, (least, most), _ in self.witnesses:
-            rate = some.witness_wins[:, player] / some.witness_plays
-            total += np.maximum(np.maximum(least - rate, rate - most) - slack, 0)
+        for player, (least, most), _, part in self.witnesses:
+            rate = some.witness_wins[:, player] / (some.plays // part)
+            total += np.maximum(np.maximum(least - rate, rate - most) - slack * math.sqrt(part), 0)
         if self.spare.is_set:
             least, most = self.spare
             total += _A_SPARE_CARD * np.maximum(least - some.spare, 0)
@@ -173,16 +173,16 @@ def witnesses_for(order: Order, noise: float) -> list[Witness]:
     least, most = band.filled()
     novices = Band(least - _NOVICES_BELOW, most + _NOVICES_ABOVE)
     if order.player is Strategy.CROWD:
-        return [Witness(Strategy.NOVICE, novices, _STEPS_FOR_TWO)]
+        return [Witness(Strategy.NOVICE, novices, _STEPS_FOR_TWO, part=2)]
     crowd = Witness(Strategy.CROWD, _inset(band, _WITNESS_MARGIN * noise), _MOST_STEPS // 2)
-    return [crowd, Witness(Strategy.NOVICE, novices, _STEPS_FOR_THREE)]
+    return [crowd, Witness(Strategy.NOVICE, novices, _STEPS_FOR_THREE, part=2)]
 
 
 # --- How much work a level may take, in counts that are the same on any machine
 
 
 _MOST_STEPS, _FEWEST_STEPS, _SEARCHED_STEPS = 1200, 150, 400
-_STEPS_FOR_TWO, _STEPS_FOR_THREE = 50, 250  # players to agree, if the novices are among them
+_STEPS_FOR_TWO, _STEPS_FOR_THREE = 32, 250  # players to agree, if the novices are among them
 _TABLEAUX_TO_PROVE = 100_000_000  # over all the steps of a swept game, as each may need a sweep
 _USUAL_WIDTH, _MOST_MULTIPLE = 0.1, 16  # a narrower band gets more plays
 _WIDE_CHOICE = 300  # face-up cards times open ones; Golf has 245, and All in a Row 676
@@ -294,10 +294,9 @@ class Tester:
                 self._replays.setdefault(some.deals[row].tobytes(), (player, plays, seed))
 
     def hear_witnesses(self, some: Candidates, aim: Aim, plays: int) -> None:
-        some.witness_plays += plays
-        for player, *_ in aim.witnesses:
+        for player, *_, part in aim.witnesses:
             seed, streams = int(self._roll(1)[0]), np.zeros(len(some.deals), np.int64)
-            found = play_games(player, self._variant, some.deals, plays, seed, streams)
+            found = play_games(player, self._variant, some.deals, plays // part, seed, streams)
             some.witness_wins[:, player] += found.wins
 
     def count_chains(self, some: Candidates) -> None:

@@ -6,6 +6,7 @@ not fitted to people's play.
 """
 
 from enum import IntEnum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -119,6 +120,7 @@ class CrowdPlayer(NamedTuple):
         return best
 
 
+@lru_cache(maxsize=64)
 def _sides(layout: Layout) -> Array:
     """By the order of the peaks, and not by x: how a game is drawn never changes its results."""
     piles = np.array([[pile >> spot & 1 for pile in layout.piles] for spot in range(layout.size)])
