@@ -197,7 +197,7 @@ def _layout(definition: Definition) -> Layout:
             spots.append(_spot(table))
     size = _card_size(definition["card_size"]) if "card_size" in definition else None
     if "cover" in definition:
-        if definition["cover"] != "overlap":
+        if str(definition["cover"]).lower() != "overlap":
             raise TripeaksError(f'cover must be "overlap", not {quoted(definition["cover"])}')
         if size is None:
             raise TripeaksError('cover = "overlap" needs card_size, as [width, height]')

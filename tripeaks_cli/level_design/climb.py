@@ -36,7 +36,7 @@ _MOST_MARGIN = 0.35  # of a band's width, at each end
 _A_SPARE_CARD, _A_LINK, _A_CARD_LEFT = 0.08, 0.04, 0.1
 _WINS_FOR_CLOSE_WINS = 0.25  # of the most that are allowed, unless the row gives its own least
 _WITNESS_MARGIN = 0.6  # of the row's own, as a witness decides nothing about `met`
-_NOVICES_BELOW, _NOVICES_ABOVE = 0.06, 0.08  # how far they may be outside the row's band
+_NOVICES_BELOW, _NOVICES_ABOVE = 0.08, 0.03  # how far they may be outside the row's band
 _ON_ANOTHER_SCALE = {Strategy.RANDOM, Strategy.NOVICE, Strategy.SKILLED}
 _ON_ANOTHER_SCALE |= {Strategy.EXPERT, Strategy.EAGER_EXPERT}
 
@@ -169,12 +169,14 @@ def witnesses_for(order: Order, noise: float) -> list[Witness]:
     band = order.targets.band("win_rate")
     if order.player in _ON_ANOTHER_SCALE or not band.is_set:
         return []
+    crowd = Witness(Strategy.CROWD, _inset(band, _WITNESS_MARGIN * noise), _MOST_STEPS // 2)
+    if follows_long_chains(Strategy.CROWD, order.variant):  # plays are dear, and novices never win
+        return [crowd._replace(steps=_STEPS_FOR_TWO)] * (order.player is not Strategy.CROWD)
     # Without the novices, a rate of 30% may be a deal that only the strongest third ever win.
     least, most = band.filled()
     novices = Band(least - _NOVICES_BELOW, most + _NOVICES_ABOVE)
     if order.player is Strategy.CROWD:
         return [Witness(Strategy.NOVICE, novices, _STEPS_FOR_TWO, part=2)]
-    crowd = Witness(Strategy.CROWD, _inset(band, _WITNESS_MARGIN * noise), _MOST_STEPS // 2)
     return [crowd, Witness(Strategy.NOVICE, novices, _STEPS_FOR_THREE, part=2)]
 
 
@@ -182,7 +184,7 @@ def witnesses_for(order: Order, noise: float) -> list[Witness]:
 
 
 _MOST_STEPS, _FEWEST_STEPS, _SEARCHED_STEPS = 1200, 150, 400
-_STEPS_FOR_TWO, _STEPS_FOR_THREE = 32, 250  # players to agree, if the novices are among them
+_STEPS_FOR_TWO, _STEPS_FOR_THREE = 32, 250  # players to agree, where that is hard or dear
 _TABLEAUX_TO_PROVE = 100_000_000  # over all the steps of a swept game, as each may need a sweep
 _USUAL_WIDTH, _MOST_MULTIPLE = 0.1, 16  # a narrower band gets more plays
 _WIDE_CHOICE = 300  # face-up cards times open ones; Golf has 245, and All in a Row 676
