@@ -13,6 +13,9 @@ from tripeaks_cli.game.choice import choose_variant
 from tripeaks_cli.game.gamefile import definition_of
 from tripeaks_cli.game.notation import after
 from tripeaks_cli.jobs import levels as job
+from tripeaks_cli.level_design import climb
+from tripeaks_cli.options import Strategy
+from tripeaks_cli.store.level import Band
 
 PLAN = """level,game,stock,player,win_rate,near_miss_min,spare_min,spare_max,chain_max,note
 a,twins,10,,80%,,,,,one
@@ -145,11 +148,10 @@ def test_the_crowd_agrees_with_the_row_where_it_can():
         assert same.win_rate[0] == pytest.approx(level[f"{player}_win_rate"], abs=1e-6)
 
 
-def test_a_row_is_met_even_if_the_crowd_cannot_agree():
-    """With a stock, beginners overlook takes, and so the crowd never wins every play."""
-    made = make("game,stock,player,win_rate_min\nhill,1,dig,100%\n")
-    (level,) = made["pack"]["levels"]
-    assert level["met"] and level["crowd_win_rate"] < level["win_rate"] == 1
+def test_a_row_is_met_even_if_the_crowd_cannot_agree(monkeypatch):
+    contrary = climb.Witness(Strategy.CROWD, Band(2, 2), steps=20)
+    monkeypatch.setattr(climb, "witnesses_for", lambda *_: [contrary])
+    assert make("game,stock,win_rate\n" + "hill,12,20%\n" * 3)["met"] == 3
 
 
 def test_close_wins(cli):
