@@ -61,7 +61,7 @@ def best_quick_player(variant: Variant) -> tuple[str, float, float]:
     wins = {
         strategy.label: play_games(strategy, variant, deals, 1, 0, numbers).wins.tolist()
         for strategy in Strategy
-        if not strategy.plays_ahead
+        if not (strategy.plays_ahead or strategy.is_crowd)  # the crowd looks ahead as advice does
     }
     best = max(wins, key=lambda name: sum(wins[name]))
     return best, *mean_and_error(wins[best])

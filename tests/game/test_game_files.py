@@ -199,7 +199,7 @@ def test_the_examples_in_the_docs_are_games(cli):
     page = "".join((ROOT / "docs" / name).read_text("utf-8") for name in pages)
     examples = re.findall(r"^```(?:toml|json)\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
     drawings = [cli("games", saved(example, "tent.toml")).out for example in examples]
-    assert len(drawings) == 3 and drawings[0] in page
+    assert len(drawings) == 4 and drawings[0] in page
 
 
 @pytest.mark.parametrize("name", ["Niveau\xa01", "Niveau\u202f: 1", "می\u200cشود"])
