@@ -210,3 +210,8 @@ def test_a_name_may_hold_special_spaces(cli, name):
     for command in ("show 1", "export 1", "export 1 --format csv"):
         text = cli(f"{command} --game mine.toml").out
         assert cli("show - --game mine.toml --json", stdin=text).json() == deal
+
+
+def test_a_key_of_the_game_below_the_spots_is_not_taken_for_a_misspelling(refused):
+    path = saved("[[spots]]\nx = 0\ny = 0\nwilds = 2\n")
+    assert "wilds is a key of the game" in refused("games", path)

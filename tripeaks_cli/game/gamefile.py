@@ -251,7 +251,6 @@ def _spot(table: object) -> Spot:
     if not isinstance(table, dict):
         raise TripeaksError(f"give a table with x, y and covered_by, not {quoted(table)}")
     extra = {key: value for key, value in table.items() if key not in _SPOT_KEYS}
-    _refuse_misspelt(table, _SPOT_KEYS)
     for key, value in extra.items():
         if key in _KEYS and key != "name":
             raise TripeaksError(f"{key} is a key of the game: in TOML, put it above [[spots]]")
@@ -259,6 +258,7 @@ def _spot(table: object) -> Spot:
             json.dumps(value, allow_nan=False)
         except (TypeError, ValueError):
             raise TripeaksError(f"JSON cannot hold the value of {quoted(key)}") from None
+    _refuse_misspelt(table, _SPOT_KEYS)
     indices = _list("covered_by", table.get("covered_by", []), "spot numbers")
     for index in indices:
         if type(index) is not int and not (isinstance(index, float) and index.is_integer()):
