@@ -9,7 +9,7 @@ from tripeaks_cli.analysis.intervals import wilson
 from tripeaks_cli.game.cards import DRAW, MAX_STOCK
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.simd import Array
-from tripeaks_cli.level_design.measure import longest_chain, rates_in
+from tripeaks_cli.level_design.measure import as_row, longest_chain, rates_in
 from tripeaks_cli.level_design.plan import Order
 from tripeaks_cli.options import DEFAULT_EFFORT, Strategy
 from tripeaks_cli.players.run import Outcomes, play_games
@@ -55,9 +55,7 @@ class _Deals:
         self._decks = shuffled_decks(order.variant, self._numbers)
 
     def lines(self, variant: Variant) -> Array:
-        if self._line:
-            return np.frombuffer(self._line, np.uint8)[None]
-        return dealt(variant, self._decks)
+        return as_row(self._line) if self._line else dealt(variant, self._decks)
 
     def played(self, player: Strategy, variant: Variant) -> Outcomes:
         lines = self.lines(variant)
@@ -78,10 +76,11 @@ def audit_level(order: Order, levels: int, plays: int | None, seed: int, effort:
     figures, wins = rates_in(own, plays), int(own.wins.sum())
 
     won = np.any([outcomes.wins > 0 for outcomes in played.values()], axis=0)
-    verdicts = _verdicts(variant, deals.lines(variant)[:to_prove], won[:to_prove], effort)
+    lines = deals.lines(variant)[:to_prove]
+    verdicts = _verdicts(variant, lines, won[:to_prove], effort)
     targets, problems, stock = order.targets, [], None
     if order.line and verdicts[0] == 1:
-        figures = _with_proved(figures, order, deals.lines(variant), effort)
+        figures = _with_proved(figures, order, lines, effort)
     else:
         targets = replace(targets, spare_min=ABSENT, spare_max=ABSENT, chain_max=ABSENT)
     if order.line and verdicts[0] == 0:

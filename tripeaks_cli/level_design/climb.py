@@ -13,7 +13,7 @@ import numpy as np
 from tripeaks_cli.game.cards import DRAW, NO_MOVE, Move
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.simd import Array
-from tripeaks_cli.level_design.measure import MeasuredDeal, sampling_of
+from tripeaks_cli.level_design.measure import MeasuredDeal, as_row, sampling_of
 from tripeaks_cli.level_design.plan import Order
 from tripeaks_cli.options import Strategy
 from tripeaks_cli.players.run import Outcomes, play_games
@@ -364,9 +364,9 @@ def make_deal(order: Order, seed: int, effort: int, stop: Event) -> MeasuredDeal
     if order.line is None:
         deal = _sought(order, tester, budget, stop).deals[0]
     else:
-        deal = np.frombuffer(order.line, np.uint8)
+        [deal] = row = as_row(order.line)
         if not tester.is_swept:  # a player may win where the search does not
-            tester.play(Candidates.untried(deal[None], deal[None]), budget.pilot, _STAND_IN_PLAYS)
+            tester.play(Candidates.untried(row, row), budget.pilot, _STAND_IN_PLAYS)
     if stop.is_set() or not (win := tester.winning_line(deal)):
         return None
     sampling = sampling_of(order.player, seed, budget.reported)

@@ -44,7 +44,7 @@ _STREAM = 1
 _PART_OF_THE_PLAYS = {Strategy.CROWD: 1, Strategy.NOVICE: 4, Strategy.SKILLED: 4}
 
 
-def _as_row(line: bytes) -> Array:
+def as_row(line: bytes) -> Array:
     return np.frombuffer(line, np.uint8)[None]
 
 
@@ -53,7 +53,7 @@ def _share(count: Array, total: int) -> float:
 
 
 def _played(variant: Variant, line: bytes, player: Strategy, plays: int, seed: int) -> Outcomes:
-    return play_games(player, variant, _as_row(line), plays, seed, np.array([_STREAM]))
+    return play_games(player, variant, as_row(line), plays, seed, np.array([_STREAM]))
 
 
 def rates_in(found: Outcomes, plays: int) -> LevelFigures:
@@ -87,7 +87,7 @@ def _figures(variant: Variant, line: bytes, sampling: Sampling, *, crowd: bool) 
 
 
 def longest_chain(variant: Variant, line: bytes) -> int:
-    return int(longest_of(chain_counts(variant, _as_row(line)))[0]) if is_swept(variant) else ABSENT
+    return int(longest_of(chain_counts(variant, as_row(line)))[0]) if is_swept(variant) else ABSENT
 
 
 def spots_of(moves: Sequence[Move]) -> tuple[int, ...]:

@@ -110,8 +110,7 @@ def _text(value: Any) -> str:
 # --- The columns, and what their cells may hold
 
 
-TARGETS = tuple(field.name for field in fields(Targets))
-KNOWN = ("level", "game", "stock", "player", "deal", "win_rate", *TARGETS)
+KNOWN = ("level", "game", "stock", "player", "deal", "win_rate", *(f.name for f in fields(Targets)))
 # Too many ordinary words are nearly `deal`, such as "lead" and "ideal".
 _BY_LETTERS = {name.replace("_", ""): name for name in KNOWN if name != "deal"}
 # Names that look unlike any column, but that nobody means to have passed on.

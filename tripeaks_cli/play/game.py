@@ -126,10 +126,6 @@ class Game:
         self.resumed = bool(self.line)
 
     @property
-    def number(self) -> int:
-        return self.board.number
-
-    @property
     def position(self) -> Position:
         return self.history[-1]
 
@@ -177,7 +173,7 @@ class Game:
             return CARD_NAMES[position.deal.tableau[spot] if position.is_face_up(spot) else UNKNOWN]
 
         state: dict[str, Any] = {
-            **board_json(self.number, self.board.level),
+            **board_json(self.board.number, self.board.level),
             **self.variant.to_json(),
             "status": position.status.value,
             "tableau": [shown(spot) for spot in range(self.variant.layout.size)],

@@ -100,11 +100,9 @@ def _bottom_up(layout: Layout) -> list[int]:
 def _bodies(layout: Layout) -> list[Rectangle]:
     """To scale, if the size of a card is known."""
     if layout.card_size:
-        width, height = layout.card_size
-        centres, height = (
-            [(spot.x / width, spot.y / width) for spot in layout.spots],
-            height / width,
-        )
+        unit = layout.card_size[0]
+        centres = [(spot.x / unit, spot.y / unit) for spot in layout.spots]
+        height = layout.card_size[1] / unit
     else:
         centres, height = _guessed_centres(layout), _HEIGHT
     turns = (spot.number("rotation") % 360 for spot in layout.spots)
