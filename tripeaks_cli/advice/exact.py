@@ -356,7 +356,7 @@ def _chance(search: _Expectimax, turn: Turn, floor: float) -> float:
 
 @inlined
 def _drawing(turn: Turn) -> Turn:
-    return Turn(turn.tableau, turn.open_cards, _DRAWING, turn.stock_count)
+    return Turn(turn.tableau, turn.open_cards, _DRAWING, turn.stock_count, 0)
 
 
 @inlined

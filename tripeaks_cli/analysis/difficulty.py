@@ -13,7 +13,8 @@ from tripeaks_cli.game.scoring import DEFAULT_SCORING, SCORINGS
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.options import GRADES, Numbering, Strategy
-from tripeaks_cli.players.run import Outcomes, play_games
+from tripeaks_cli.players.run import play_games
+from tripeaks_cli.players.state import Outcomes
 from tripeaks_cli.solver.engine import is_swept
 from tripeaks_cli.solver.interface import Detail
 from tripeaks_cli.store.batch import Origin

@@ -10,7 +10,7 @@ import numpy as np
 from tripeaks_cli.analysis.intervals import difference_interval, win_interval
 from tripeaks_cli.game.cards import MAX_SPOTS
 from tripeaks_cli.jit.simd import Array
-from tripeaks_cli.players.run import Outcomes
+from tripeaks_cli.players.state import Outcomes
 from tripeaks_cli.store.batch import Origins
 from tripeaks_cli.wording import counted
 

@@ -108,6 +108,7 @@ def _follow(
     read = ""
     if source is None:
         known = Observation.undealt(options.choice.variant())
+        known.variant.require_plain("advise")
     else:
         start, *more = islice(board_starts(source, workers, after), 2)
         if more:

@@ -20,6 +20,7 @@ RANK_CODES = 16
 DECK_SIZE = 52
 WILD: Card = 4 * WILD_RANK
 NO_CARD: Card = 4 * NO_RANK  # a spot whose card is gone, or an empty waste
+TILE: Card = NO_CARD + 1  # what a tile shows in place of its dealt card: it has no rank either
 UNKNOWN: Card = 4 * UNKNOWN_RANK
 
 MAX_SPOTS = 64  # a tableau is one machine word
@@ -29,7 +30,8 @@ NO_MOVE = DRAW + 1  # pads rows of moves
 
 DECK_NAMES = tuple(rank + suit for rank in RANKS for suit in SUITS)
 CARD_BY_NAME = {name: card for card, name in enumerate((*DECK_NAMES, "WW"))}
-CARD_NAMES = {card: name for name, card in CARD_BY_NAME.items()} | {NO_CARD: "--", UNKNOWN: "??"}
+CARD_NAMES = {card: name for name, card in CARD_BY_NAME.items()}
+CARD_NAMES |= {NO_CARD: "--", TILE: "##", UNKNOWN: "??"}
 NUMBERED_RANKS = {"1": "A", "11": "J", "12": "Q", "13": "K"}
 SUIT_SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", SUITS * 2, "\ufe0e\ufe0f")
 
@@ -61,3 +63,4 @@ class Deal(NamedTuple):
     tableau: bytes  # by spot
     waste: Card  # NO_CARD if there is none
     stock: bytes  # the next card first
+    reserve: bytes = b""  # the cards that special cards can add to the stock

@@ -181,7 +181,8 @@ def with_flags(variant: Variant) -> Variant:
 def dealt_alike(one: Variant, other: Variant) -> bool:
     """Whether two games differ only in what the flags can override."""
     first, second = (
-        (v.layout.covered_by, v.layout.face_up, v.layout.wild, v.deck) for v in (one, other)
+        (v.layout.covered_by, v.layout.face_up, v.layout.wild, v.deck, v.specials.content)
+        for v in (one, other)
     )
     return first == second
 

@@ -23,8 +23,9 @@ from tripeaks_cli.errors import TripeaksError, file_errors, located
 from tripeaks_cli.files import PathLike
 from tripeaks_cli.game.cards import CARD_BY_NAME, CARD_NAMES, MAX_STOCK, WILD, plain_name
 from tripeaks_cli.game.geometry import Rectangle
-from tripeaks_cli.game.layout import Layout, Spot, check_spot_count
+from tripeaks_cli.game.layout import Layout, Spot, check_spot_count, spots_in
 from tripeaks_cli.game.scoring import CUSTOM, DEFAULT_SCORING, SCORINGS, Scoring
+from tripeaks_cli.game.specials import KEYS, Kind, Special, Specials, entry_name
 from tripeaks_cli.game.variant import Deck, FirstWaste, Variant
 from tripeaks_cli.wording import as_word, is_printable, listed, quoted
 
@@ -35,7 +36,8 @@ _log = logging.getLogger(__name__)
 Definition = Mapping[str, Any]
 
 _KEYS = "name rows spots decks wilds first_waste stock wrap queens_on_kings scoring".split()  # noqa: SIM905
-_GEOMETRY_KEYS = ("card_size", "cover")  # a spot may have keys of these names, as its maker's own
+_GEOMETRY_KEYS = ("card_size", "cover")
+_LATER_KEYS = (*_GEOMETRY_KEYS, "specials")  # a spot may have these too, as its maker's own
 _SPOT_KEYS = ("x", "y", "covered_by", "face_up", "wild")
 _HARMLESS_KEYS = ("id", "rotation", "z")  # of a maker's own, which nobody takes for a rule
 MAX_DECKS, _MAX_WILDS, _MAX_POINTS, _MAX_NAME = 8, 16, 10**9, 100
@@ -44,22 +46,26 @@ _CARD_MARKS = "#oW"
 
 
 def variant_of(definition: Definition) -> Variant:
-    _refuse_unknown(definition, [*_KEYS, *_GEOMETRY_KEYS])
+    _refuse_unknown(definition, [*_KEYS, *_LATER_KEYS])
     layout, deck = _layout(definition), _deck(definition)
+    specials = _specials(definition.get("specials", []))
+    specials.check(layout.size)
     return Variant(
         name=_name(definition.get("name")),
         layout=layout,
         deck=deck,
-        stock_size=_stock(definition, layout, deck),
+        stock_size=_stock(definition, layout, deck, specials),
         wrap=_switch(definition, "wrap", default=True),
         queens_on_kings=_switch(definition, "queens_on_kings", default=True),
         scoring=_scoring(definition.get("scoring", DEFAULT_SCORING)),
+        specials=specials,
     )
 
 
 def definition_of(variant: Variant) -> dict[str, Any]:
     """A complete game file, with every key spelled out."""
     first_waste, scoring, size = variant.deck.first_waste, variant.scoring, variant.layout.card_size
+    specials = [entry.to_json() for entry in variant.specials.entries]
     return {
         "name": variant.name,
         "decks": variant.deck.decks,
@@ -76,6 +82,7 @@ def definition_of(variant: Variant) -> dict[str, Any]:
             _with_lists({key: getattr(spot, key) for key in _SPOT_KEYS}) | dict(spot.extra)
             for spot in variant.layout.spots
         ],
+        **({"specials": specials} if specials else {}),
     }
 
 
@@ -142,18 +149,68 @@ def _deck(definition: Definition) -> Deck:
     return Deck(decks, wilds, card)
 
 
-def _stock(definition: Definition, layout: Layout, deck: Deck) -> int:
+def _stock(definition: Definition, layout: Layout, deck: Deck, specials: Specials) -> int:
     rest = deck.left_for_stock(layout)
     if rest < 0:
         raise TripeaksError(
             f"the pack is too small: it is {-rest} short of dealing {layout.size} spots, "
             "before any stock. Raise decks"
         )
+    rest = max(rest - sum(entry.reserved(layout.size) for entry in specials.entries), 0)
     if "stock" not in definition and rest > MAX_STOCK:
         raise TripeaksError(
             f"stock is needed: the rest of the pack is {rest} cards, and the most is {MAX_STOCK}"
         )
     return _whole("stock", definition.get("stock", rest), 0, MAX_STOCK)
+
+
+def _specials(given: object) -> Specials:
+    entries = []
+    for number, table in enumerate(_list("specials", given, "tables"), 1):
+        with located(entry_name(number)):
+            kind = _kind(table)
+        with located(entry_name(number, kind)):
+            for key in table.keys() & {*_KEYS, *_LATER_KEYS} - {"spots"}:
+                raise TripeaksError(
+                    f"{key} is a key of the game: in TOML, put it above [[specials]]"
+                )
+            _refuse_unknown(table, ["kind", *KEYS[kind]])
+            values = {key: _special_value(table, key, form) for key, form in KEYS[kind].items()}
+        entries.append(Special(kind, **values))
+    return Specials(tuple(entries))
+
+
+def _kind(table: object) -> Kind:
+    if not isinstance(table, dict):
+        raise TripeaksError(f"give a table with a kind, not {quoted(table)}")
+    if (name := str(table.get("kind")).lower()) not in set(Kind):
+        fault = f"unknown kind {quoted(table['kind'])}" if "kind" in table else "kind is missing"
+        raise TripeaksError(f"{fault}: the kinds are {', '.join(Kind)}")
+    return Kind(name)
+
+
+def _special_value(table: Definition, key: str, form: type | range | tuple[Any, ...]) -> Any:
+    if isinstance(form, tuple):
+        value = table.get(key, form[0])
+        chosen = value.lower() if isinstance(value, str) else value
+        if chosen not in form or isinstance(value, bool):
+            choices = " or ".join(map(json.dumps, form))
+            raise TripeaksError(f"{key} must be {choices}, not {quoted(value)}")
+        return form[form.index(chosen)]
+    if key not in table:
+        raise TripeaksError(f"{key} is missing")
+    if isinstance(form, range):
+        return _whole(key, table[key], form[0], form[-1])
+    if not (spots := _spot_numbers(key, table[key])):
+        raise TripeaksError(f"{key} is empty: list a spot, or remove the entry")
+    return tuple(sorted(spots))
+
+
+def _spot_numbers(key: str, given: object) -> list[int]:
+    for index in (indices := _list(key, given, "spot numbers")):
+        if type(index) is not int and not (isinstance(index, float) and index.is_integer()):
+            raise TripeaksError(f"{key} must list spot numbers, not {quoted(index)}")
+    return list(map(int, indices))
 
 
 def _scoring(given: object) -> Scoring:
@@ -259,14 +316,11 @@ def _spot(table: object) -> Spot:
         except (TypeError, ValueError):
             raise TripeaksError(f"JSON cannot hold the value of {quoted(key)}") from None
     _refuse_misspelt(table, _SPOT_KEYS)
-    indices = _list("covered_by", table.get("covered_by", []), "spot numbers")
-    for index in indices:
-        if type(index) is not int and not (isinstance(index, float) and index.is_integer()):
-            raise TripeaksError(f"covered_by must list spot numbers, not {quoted(index)}")
+    indices = _spot_numbers("covered_by", table.get("covered_by", []))
     return Spot(
         x=_coordinate(table, "x"),
         y=_coordinate(table, "y"),
-        covered_by=tuple(sorted(set(map(int, indices)))),
+        covered_by=tuple(sorted(set(indices))),
         face_up=_switch(table, "face_up", default=False),
         wild=_switch(table, "wild", default=False),
         extra=tuple(extra.items()),
@@ -307,6 +361,7 @@ _FOLDER = Path(__file__).with_name("built_in")
 BUILT_IN = (
     *(DEFAULT_GAME, "golf", "black-hole", "all-in-a-row"),
     *("hill", "twins", "valley", "diamonds", "bridge", "volcano", "fortress"),
+    *("harbour", "windmill", "mine"),
 )
 
 
@@ -345,7 +400,9 @@ def game_file(game: PathLike, encoding: str | None = None) -> GameFile:
         keys = parse_definition(decode(encoded, path, encoding))
     definition = {"name": Path(path).stem} | keys
     with suppress(TripeaksError):  # said when the game is made, with the stock that flags give it
-        _warn_of_layout(path, variant_of(definition | {"stock": 0}).layout)
+        variant = variant_of(definition | {"stock": 0})
+        _warn_of_layout(path, variant.layout)
+        _warn_of_specials(path, variant)
     return GameFile(definition, path)
 
 
@@ -363,6 +420,17 @@ def _warn_of_layout(path: str, layout: Layout) -> None:
             'If they should not be, give each spot its covered_by, or set cover = "overlap".',
             *(path, layout.size),
         )
+
+
+def _warn_of_specials(path: str, variant: Variant) -> None:
+    layout = variant.layout
+    for name, entry in variant.specials.named():
+        if entry.kind is Kind.PAIR and len(entry.spots) != len(entry.partners):
+            _log.warning("%s: %s: its lists differ in length, so a tile never leaves.", path, name)
+        if entry.kind is Kind.STREAK and entry.count > layout.size:
+            _log.warning("%s: %s has no effect: no chain can be that long.", path, name)
+    for spot in spots_in(layout.wild & variant.specials.tiles):
+        _log.warning("%s: spot %s is a tile, so its wild has no effect.", path, spot)
 
 
 def parse_definition(text: str) -> dict[str, Any]:

@@ -1,4 +1,7 @@
-"""Moves as text: `d`, a card such as `7H`, or `7H@12` where two open cards are the same."""
+"""Moves as text: `d`, a card such as `7H`, or `7H@12` where two open cards are the same.
+
+A game with special cards always writes the spot, and the card as it then shows.
+"""
 
 import re
 from collections.abc import Iterable
@@ -26,7 +29,7 @@ def spell_move(position: Position, move: Move) -> str:
     cards = position.deal.tableau
     name = CARD_NAMES[cards[move]]
     has_twin = cards.count(cards[move]) > 1 and len(_open_named(position, name)) > 1
-    return f"{name}@{move}" if has_twin else name
+    return f"{name}@{move}" if has_twin or position.variant.specials else name
 
 
 def write_line(position: Position, moves: Iterable[Move]) -> tuple[str, Position]:
@@ -53,8 +56,7 @@ def parse_move(position: Position, word: str, *, ranks_alone: bool = False) -> M
     names_a_card = name in CARD_BY_NAME or (ranks_alone and name in _RANK_NAMES)
     if not (names_a_card or (with_spot and not name)):
         raise NotAMoveError("that is not a move: give a card such as 7H, or d to draw")
-    if not position.tableau:
-        raise IllegalMoveError("the game is already won")
+    position.refuse_if_over()
     if with_spot:
         return _checked_spot(position, int(with_spot[2]), name)
     spots = _open_named(position, name)

@@ -21,18 +21,24 @@ class Observation(NamedTuple):
         deal = position.deal
         spots = list(enumerate(deal.tableau))
         tableau = bytes(card if position.holds(spot) else NO_CARD for spot, card in spots)
-        played = [deal.waste, *(card for spot, card in spots if not position.holds(spot))]
-        played += deal.stock[: position.draws]
-        played.remove(position.waste)
+        if position.variant.specials:
+            played = [*position.special.thrown, *position.special.beneath]
+        else:
+            played = [deal.waste, *(card for spot, card in spots if not position.holds(spot))]
+            played += deal.stock[: position.draws]
+            played.remove(position.waste)
         gone += bytes(card for card in played if card not in (NO_CARD, UNKNOWN))
-        return cls(position.variant, Deal(tableau, position.waste, position.stock), gone)
+        return cls(
+            position.variant, Deal(tableau, position.waste, position.stock, deal.reserve), gone
+        )
 
     @classmethod
     def undealt(cls, variant: Variant) -> "Observation":
         """What the rules alone tell of an opening."""
         tableau = bytes(WILD if spot.wild else UNKNOWN for spot in variant.layout.spots)
         waste = variant.deck.named_waste or bytes([UNKNOWN]) * variant.has_first_waste
-        return cls(variant, variant.deal(tableau + waste + bytes([UNKNOWN]) * variant.stock_size))
+        line = (tableau + waste).ljust(variant.line_length, bytes([UNKNOWN]))
+        return cls(variant, variant.deal(line))
 
     @property
     def position(self) -> Position:

@@ -24,8 +24,9 @@ from tripeaks_cli.game.cards import (
     Card,
     Deal,
 )
-from tripeaks_cli.game.layout import Layout, spots_in
+from tripeaks_cli.game.layout import Bitboard, Layout, spots_in
 from tripeaks_cli.game.scoring import DEFAULT_SCORING, Scoring
+from tripeaks_cli.game.specials import Kind, Specials
 
 _TITLES = {
     "tripeaks": "TriPeaks",
@@ -70,6 +71,7 @@ class Variant:
     wrap: bool
     queens_on_kings: bool
     scoring: Scoring
+    specials: Specials
     built_in: bool = False  # whether its name alone brings back its layout and pack
     flags: tuple[str, ...] | None = None  # those that choose it; None if its file is not known
 
@@ -86,6 +88,24 @@ class Variant:
                 f"stock is {self.stock_size}, but the pack has only {spare} cards left once "
                 f"{self.layout.size} spots are dealt: shorten it, or add decks"
             )
+        self._check_room_for_specials(spare)
+
+    def _check_room_for_specials(self, spare: int) -> None:
+        dealt = most = self.stock_size
+        for name, entry in self.specials.named():
+            dealt += entry.reserved(self.layout.size)
+            most += entry.joining(self.layout.size)
+            if dealt > spare:
+                raise TripeaksError(
+                    f"{name}: the pack is too small for its cards: with them, the stock and the "
+                    f"added cards are {dealt}, and only {spare} are left once {self.layout.size} "
+                    "spots are dealt. Shorten the stock, or add decks"
+                )
+            if most > MAX_STOCK:
+                raise TripeaksError(
+                    f"{name}: with its cards, the stock and all that can join it are {most}, and "
+                    f"the most is {MAX_STOCK}. Shorten the stock"
+                )
 
     @cached_property
     def key(self) -> str:
@@ -95,6 +115,7 @@ class Variant:
             [layout.covered_by, layout.face_up, layout.wild],
             [*self.deck, self.stock_size, self.wrap, self.queens_on_kings],
             astuple(self.scoring),
+            *([self.specials.content] if self.specials else []),
         ]
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
 
@@ -129,8 +150,41 @@ class Variant:
         return self.layout.size + self.has_first_waste
 
     @cached_property
+    def reserve_size(self) -> int:
+        return sum(entry.reserved(self.layout.size) for entry in self.specials.entries)
+
+    @cached_property
     def line_length(self) -> int:
-        return self.stock_start + self.stock_size
+        return self.stock_start + self.stock_size + self.reserve_size
+
+    @cached_property
+    def most_draws(self) -> int:
+        """The stock, and all the cards that can join it."""
+        return self.stock_size + sum(e.joining(self.layout.size) for e in self.specials.entries)
+
+    @cached_property
+    def most_moves(self) -> int:
+        return self.layout.size + len(self.specials.at[Kind.ROPE]) + self.most_draws
+
+    @property
+    def longest_stock(self) -> int:
+        """The most that `stock_size` could be with this pack."""
+        return min(
+            self.deck.left_for_stock(self.layout) - self.reserve_size,
+            MAX_STOCK - (self.most_draws - self.stock_size),
+        )
+
+    @cached_property
+    def must_go(self) -> Bitboard:
+        """The spots that a win clears: all of them, or else the goals and what buries them."""
+        spots = self.specials.spots(Kind.GOAL)
+        for goal in self.specials.at[Kind.GOAL]:
+            spots |= self.layout.buried_by[goal]
+        return spots or self.layout.full
+
+    @cached_property
+    def scoring_peaks(self) -> Bitboard:
+        return self.layout.peaks & ~self.specials.tiles
 
     @cached_property
     def cards(self) -> Counter[Card]:
@@ -140,13 +194,14 @@ class Variant:
 
     def deal(self, line: bytes) -> Deal:
         """The cards of a deal line, by where they lie."""
-        size = self.layout.size
+        size, stock_end = self.layout.size, len(line) - self.reserve_size
         waste = line[size] if self.has_first_waste else NO_CARD
-        return Deal(line[:size], waste, line[self.stock_start :])
+        return Deal(line[:size], waste, line[self.stock_start : stock_end], line[stock_end:])
 
     def line(self, deal: Deal) -> bytes:
         """The reverse of `deal`. A half-played board has a waste card in any game."""
-        return deal.tableau + bytes([deal.waste]) * (deal.waste != NO_CARD) + deal.stock
+        waste = bytes([deal.waste]) * (deal.waste != NO_CARD)
+        return deal.tableau + waste + deal.stock + deal.reserve
 
     def check_line(self, line: bytes) -> None:
         """Refuse a deal line that this game cannot deal."""
@@ -155,6 +210,8 @@ class Variant:
                 f"{len(line)} cards instead of {self.line_length}: {self.title} has "
                 f"{self.layout.size} on the tableau, {int(self.has_first_waste)} on the waste "
                 f"and {self.stock_size} in the stock"
+                + f", and then {self.reserve_size} that can join it"
+                * bool(self.reserve_size)
             )
         for spot in spots_in(self.layout.wild):
             if line[spot] != WILD:
@@ -176,6 +233,14 @@ class Variant:
             raise TripeaksError(
                 f"{CARD_NAMES[card]} appears {times}, but the pack of {self.title} has "
                 f"{self.cards[card] or 'none'}"
+            )
+
+    def require_plain(self, what: str) -> None:
+        """Refuse what knows only the plain rules."""
+        if self.specials:
+            kinds = ", ".join(dict.fromkeys(entry.kind for entry in self.specials.entries))
+            raise TripeaksError(
+                f"{what} cannot serve {self.title}, as it has special cards ({kinds})"
             )
 
     @property
@@ -201,7 +266,7 @@ class Variant:
     def __str__(self) -> str:
         kings = "Queens on Kings" if self.queens_on_kings else "nothing on a King"
         rules = ["Ace and King connect" if self.wrap else f"no wrap, {kings}"]
-        if self.stock_size != self.deck.left_for_stock(self.layout):
+        if self.stock_size + self.reserve_size != self.deck.left_for_stock(self.layout):
             rules.append(f"stock of {self.stock_size}")
         if self.scoring.name != DEFAULT_SCORING:
             rules.append(f"{self.scoring.name} scoring")

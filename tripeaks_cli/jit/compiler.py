@@ -83,7 +83,7 @@ def _converted(value: Any) -> Any:
         return getattr(intrinsics, value.__name__)
     if value.mark is Mark.METHOD:
         extending.overload(value, strict=False, jit_options=_INLINED)(
-            lambda owner, *arguments: _copy_of(getattr(owner.instance_class, value.__name__))
+            lambda owner, *rest: _copy_of(getattr(owner.instance_class, value.__name__, value))
         )
         return value
     # Not njit, which would compile a helper again for each constant that it is given.

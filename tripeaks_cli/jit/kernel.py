@@ -64,7 +64,10 @@ def intrinsic(function: Function) -> Function:
 
 
 def method(function: Function) -> Function:
-    """Declares a function with which kernels call the method of that name of a named tuple."""
+    """A function with which kernels call the method of that name of a named tuple.
+
+    Its own body serves a named tuple that has no such method.
+    """
     return _marked(function, Mark.METHOD)
 
 

@@ -47,6 +47,7 @@ class BoardAdvice:
 
 def known_at(start: BoardStart, blind: bool) -> Observation:
     """What is known after any --after."""
+    start.known.variant.require_plain("advise")
     known = Observation.of(start.position, start.known.gone)
     return known.blind() if blind else known
 
@@ -55,6 +56,7 @@ def advise(
     source: Source, workers: Workers, after: str = "", *, blind: bool = False, seed: int = 0
 ) -> Iterator[BoardAdvice]:
     """`source` may hold positions."""
+    source.origin.variant.require_plain("advise")
     with workers.start() as runner:
         batches = source.batches(runner.batch_size(_SECONDS, source.total))
         runner.track(source.total)

@@ -36,11 +36,11 @@ class Checkpoint:
         encoded = read_small(path)
         self._settings = seen.fingerprint(_COUNTED)
         del self._settings["raw"]  # the figures are the same either way
-        self._format = 2 if rate_only else source.origin.format_version
+        self._format = 1 if source.origin.format_version == 1 and not rate_only else 2
         if rate_only:
             self._settings["rate_only"] = True
         without_draws = rate_only or source.origin.may_be_undecided
-        self._draws = range(NULL if without_draws else 0, source.origin.variant.stock_size + 1)
+        self._draws = range(NULL if without_draws else 0, source.origin.variant.most_draws + 1)
         self._saved_at = 0.0
         self.tally = Tally() if encoded is None else self._decode(encoded)
         if self.tally.boards:

@@ -25,7 +25,7 @@ from tripeaks_cli.solver.engine import is_swept
 from tripeaks_cli.solver.interface import Detail, Starts
 from tripeaks_cli.store.batch import Batch
 from tripeaks_cli.store.level import MAX_SEED, UNPLAYED, Level
-from tripeaks_cli.store.pack import check_room, game_json, pack_json, pack_text
+from tripeaks_cli.store.pack import PACK_FORMAT, check_room, game_json, pack_json, pack_text
 from tripeaks_cli.wording import as_word, counted
 
 _log = logging.getLogger(__name__)
@@ -128,7 +128,7 @@ def _check_output(output: PathLike, plan: Plan, *, force: bool) -> None:
 
 def _most_bytes(orders: Sequence[Order]) -> int:
     variants = {id(order.variant): order.variant for order in orders}
-    size = sum(len(json.dumps(game_json(variant))) for variant in variants.values())
+    size = sum(len(json.dumps(game_json(variant, PACK_FORMAT))) for variant in variants.values())
     for order in orders:
         size += _BYTES_A_LEVEL + _BYTES_A_CARD * order.variant.line_length
         size += len(json.dumps([order.name, [{"key": k, "value": v} for k, v in order.extra]]))

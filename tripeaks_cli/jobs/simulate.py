@@ -25,7 +25,8 @@ from tripeaks_cli.options import (
     check_plays,
     names_of,
 )
-from tripeaks_cli.players.run import Outcomes, play_games, seconds_a_game
+from tripeaks_cli.players.run import play_games, seconds_a_game
+from tripeaks_cli.players.state import Outcomes
 from tripeaks_cli.store.batch import Batch
 from tripeaks_cli.store.columns import LEVEL, Columns
 from tripeaks_cli.store.tables import Write, table_file

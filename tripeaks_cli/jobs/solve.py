@@ -153,7 +153,7 @@ class Answer:
         answer = {
             **board_json(self.start.number, self.start.level),
             **self.origin.game_json(),
-            "deal": spell(variant.line(position.deal)),
+            "deal": spell(variant.line(self.start.known.deal)),
             "goal": self.objective.goal.value,
             **self.proof._asdict(),
             "solution": self.solution,

@@ -19,7 +19,7 @@ from tripeaks_cli.jobs.computed import batch_size_for, complete
 from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.options import Numbering
 from tripeaks_cli.solver.interface import Detail, Starts
-from tripeaks_cli.solver.referee import replay
+from tripeaks_cli.solver.referee import Stop, cleared, replay
 from tripeaks_cli.store.batch import Batch, Fault, Origin, column_of, impossible_facts
 from tripeaks_cli.store.columns import DIFFICULTY, FACTS, NULL, VERDICT
 from tripeaks_cli.store.level import Level
@@ -42,7 +42,7 @@ def _lines(batch: Batch, truth: Batch) -> list[str]:
 def settle_by_lines(batch: Batch, truth: Batch) -> None:
     """Add to `truth` what a search need not find again: a stored win, and its fewest draws."""
     origin, proved = batch.origin, truth.columns
-    won = replay(origin.variant, proved["deal"], _lines(batch, truth)).cards_left == 0
+    won = cleared(replay(origin.variant, proved["deal"], _lines(batch, truth)))
     proved["solvable"][won], proved["min_left"][won] = 1, 0
     claimed = batch.columns.get("min_draws", proved["min_draws"]) != NULL
     if len(rows := np.flatnonzero(claimed & won & (proved["min_draws"] == NULL))):
@@ -57,7 +57,8 @@ def wrong_lines(batch: Batch, truth: Batch) -> Iterator[Problem]:
         # A line is only held to be the quickest where its row says so.
         min_draws = np.where(batch.columns.get("min_draws", NULL) == NULL, NULL, min_draws)
     ends = replay(batch.origin.variant, truth.columns["deal"], lines)
-    sound = (ends.cards_left == min_left) & ((ends.draws == min_draws) | (min_draws == NULL))
+    sound = (ends["stop"] == Stop.END_OF_LINE) & (ends["cards_left"] == min_left)
+    sound &= (ends["draws"] == min_draws) | (min_draws == NULL)
     # The plain rules read any spelling, and say what is wrong.
     rows = np.flatnonzero(~sound | (min_left == NULL))
     for row, known in zip(rows.tolist(), truth.rows(rows).observations(), strict=True):

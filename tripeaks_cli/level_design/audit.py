@@ -6,14 +6,19 @@ from functools import cache
 import numpy as np
 
 from tripeaks_cli.analysis.intervals import wilson
-from tripeaks_cli.game.cards import DRAW, MAX_STOCK
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.simd import Array
-from tripeaks_cli.level_design.measure import as_row, longest_chain, rates_in
+from tripeaks_cli.level_design.measure import as_row, longest_chain, rates_in, spare_after
 from tripeaks_cli.level_design.plan import Order
 from tripeaks_cli.options import DEFAULT_EFFORT, Strategy
-from tripeaks_cli.players.run import Outcomes, play_games
-from tripeaks_cli.solver.engine import is_swept, solver_for, tableaux_up_to_limit
+from tripeaks_cli.players.run import play_games
+from tripeaks_cli.players.state import Outcomes
+from tripeaks_cli.solver.engine import (
+    MAX_SWEPT_TABLEAUX,
+    is_swept,
+    solver_for,
+    tableaux_up_to_limit,
+)
 from tripeaks_cli.solver.interface import UNPROVED, Detail, Solver, Starts
 from tripeaks_cli.solver.search import Searcher
 from tripeaks_cli.solver.shuffle import dealt, shuffled_decks
@@ -65,7 +70,8 @@ class _Deals:
 def audit_level(order: Order, levels: int, plays: int | None, seed: int, effort: int) -> Finding:
     """One of so many `levels`. With `plays` given, every deal that is played is also proved."""
     variant = order.variant
-    affordable = _TABLEAUX_TO_PROVE // levels // tableaux_up_to_limit(variant)
+    tableaux = tableaux_up_to_limit(variant) if is_swept(variant) else MAX_SWEPT_TABLEAUX + 1
+    affordable = _TABLEAUX_TO_PROVE // levels // tableaux
     to_prove = plays or max(affordable, _FEWEST_PROOFS)
     if plays is None:
         plays = _PLAYS_OF_A_DEAL if order.line else _SHUFFLES
@@ -133,7 +139,9 @@ def _with_proved(figures: LevelFigures, order: Order, lines: Array, effort: int)
             Starts.openings(variant, lines), Detail.FEWEST_DRAWS
         )
         if found.solvable[0] == 1:
-            figures = replace(figures, spare=variant.stock_size - found.line(0).count(DRAW))
+            figures = replace(
+                figures, spare=spare_after(variant, lines[0].tobytes(), found.line(0))
+            )
     if order.targets.band("chain").is_set:
         figures = replace(figures, chain=longest_chain(variant, lines[0].tobytes()))
     return figures
@@ -142,7 +150,7 @@ def _with_proved(figures: LevelFigures, order: Order, lines: Array, effort: int)
 def _stock_for_target(order: Order, deals: _Deals, plays: int) -> int:
     """A longer stock only adds cards to the end of the same deals, and so wins more of them."""
     variant, middle = order.variant, sum(order.targets.band("win_rate").filled()) / 2
-    longest = min(variant.deck.left_for_stock(variant.layout), MAX_STOCK)
+    longest = variant.longest_stock
 
     @cache
     def played(stock: int) -> Outcomes:
@@ -153,7 +161,7 @@ def _stock_for_target(order: Order, deals: _Deals, plays: int) -> int:
 
     # The draws that wins took give only a first guess, as players heed how much stock is left.
     draws = np.where(played(longest).wins, longest - played(longest).spare, longest)
-    stock = int(np.quantile(draws, middle))
+    stock = max(int(np.quantile(draws, middle)), 0)
     step = 1 if excess(stock) < 0 else -1
     while 0 <= stock + step <= longest and excess(stock + step) * step < 0:
         stock += step

@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tripeaks_cli.game.cards import DRAW, NO_MOVE, Move
+from tripeaks_cli.game.cards import NO_MOVE, Move
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.simd import Array
-from tripeaks_cli.level_design.measure import MeasuredDeal, as_row, sampling_of
+from tripeaks_cli.level_design.measure import MeasuredDeal, as_row, sampling_of, spare_after
 from tripeaks_cli.level_design.plan import Order
 from tripeaks_cli.options import Strategy
-from tripeaks_cli.players.run import Outcomes, play_games
+from tripeaks_cli.players.run import play_games
+from tripeaks_cli.players.state import Outcomes
 from tripeaks_cli.solver.chains import chain_counts, longest_of
 from tripeaks_cli.solver.engine import is_swept, solver_for, tableaux_up_to_limit
 from tripeaks_cli.solver.interface import Detail, Starts
@@ -315,12 +316,15 @@ class Tester:
         starts = Starts.openings(self._variant, some.deals)
         if self.is_swept:
             found = self._solver.solve(starts, Detail.COUNTS)
-            draws = found.min_draws
-        else:
+            spare = self._variant.stock_size - found.min_draws
+        elif self._targets.band("spare").is_set:
             found = self._solver.solve(starts, Detail.FEWEST_DRAWS)
-            draws = (found.lines == DRAW).sum(axis=1)
+            lines = zip(some.deals, map(found.line, range(len(some.deals))), strict=True)
+            spare = np.array([spare_after(self._variant, d.tobytes(), win) for d, win in lines])
+        else:
+            found, spare = self._solver.solve(starts, Detail.VERDICT), some.spare
         some.min_left = np.where(some.solvable, 0, found.min_left)
-        some.spare = np.where(found.solvable == 1, self._variant.stock_size - draws, ABSENT)
+        some.spare = np.where(found.solvable == 1, spare, ABSENT)
 
     def winning_line(self, deal: Array) -> list[Move]:
         """The one with the fewest draws, as far as they were sought. Empty if none is found."""

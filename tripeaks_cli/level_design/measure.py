@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import reduce
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +16,8 @@ from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.level_design.plan import Order
 from tripeaks_cli.options import STRATEGIES, Strategy
-from tripeaks_cli.players.run import PLAYER_VERSION, Outcomes, play_games
+from tripeaks_cli.players.run import PLAYER_VERSION, play_games
+from tripeaks_cli.players.state import Outcomes
 from tripeaks_cli.solver.chains import chain_counts, longest_of
 from tripeaks_cli.solver.engine import is_swept
 from tripeaks_cli.solver.interface import UNPROVED, Detail, Starts, Verdicts
@@ -94,6 +96,11 @@ def spots_of(moves: Sequence[Move]) -> tuple[int, ...]:
     return tuple(DRAW_SPOT if move == DRAW else move for move in moves)
 
 
+def spare_after(variant: Variant, line: bytes, win: Sequence[Move]) -> int:
+    """The stock that a winning line leaves. Special cards may have added to it."""
+    return len(reduce(Position.play, win, Position.opening(variant, variant.deal(line))).stock)
+
+
 def sampling_of(player: Strategy, seed: int, plays: int) -> Sampling:
     return Sampling(player.label, PLAYER_VERSION, seed, plays)
 
@@ -109,7 +116,7 @@ class MeasuredDeal:
 
     @classmethod
     def of(cls, variant: Variant, line: bytes, win: list[Move], sampling: Sampling) -> Self:
-        spare = variant.stock_size - win.count(DRAW) if win else ABSENT
+        spare = spare_after(variant, line, win) if win else ABSENT
         figures = replace(_figures(variant, line, sampling, crowd=True), spare=spare)
         return cls(line, win, figures, sampling)
 

@@ -16,6 +16,7 @@ from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.level_design import sheet
 from tripeaks_cli.level_design.sheet import Sheet, SheetRow
 from tripeaks_cli.options import STRATEGIES, BoardOptions, Strategy
+from tripeaks_cli.players.run import check_plays_it
 from tripeaks_cli.solver.engine import require_swept
 from tripeaks_cli.store.batch import Fault
 from tripeaks_cli.store.level import ABSENT, RATES, Extra, Level, Targets, spell_figure
@@ -205,7 +206,8 @@ class _PlanReader:
         if line is not None:
             with located(f"{row.place}, column deal"):
                 variant.check_line(line)
-        player = given.pop("player", self._player)
+        with located(f"{row.place}, column player"):
+            check_plays_it(player := given.pop("player", self._player), variant)
         return Order(name, variant, player, _targets(given, variant, row.place), extra, line)
 
     def _choose_variant(self, game: str | None, stock: int | None, decks: int) -> Variant:

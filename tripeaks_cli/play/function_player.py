@@ -10,7 +10,7 @@ from tripeaks_cli.game.position import Status
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.options import CLOSE_WIN, NEAR_MISS
 from tripeaks_cli.play.game import Board, Game
-from tripeaks_cli.players.run import Outcomes
+from tripeaks_cli.players.state import Outcomes
 from tripeaks_cli.store.batch import Batch
 from tripeaks_cli.wording import quoted
 
@@ -40,7 +40,7 @@ class FunctionPlayer:
                 out.near_misses[row] += 0 < end.cards_left <= NEAR_MISS
                 out.score[row] += end.score
                 out.cards_left[row] += end.cards_left
-                out.spare[row] += len(end.stock)
+                out.spare[row] += len(end.stock) * (end.status is Status.WON)
                 out.close_wins[row] += end.status is Status.WON and len(end.stock) <= CLOSE_WIN
             out.last_line[row, : len(game.line)] = game.line
         return out

@@ -5,11 +5,12 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from tripeaks_cli.errors import IllegalMoveError
-from tripeaks_cli.game.cards import CARD_NAMES, NO_CARD, UNKNOWN, Move, spell
+from tripeaks_cli.game.cards import CARD_NAMES, DRAW, NO_CARD, TILE, UNKNOWN, Move, spell
 from tripeaks_cli.game.layout import Bitboard, bitboard, spots_in
 from tripeaks_cli.game.notation import read_line, spell_move
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.position import Position
+from tripeaks_cli.render.specials import specials_json
 from tripeaks_cli.solver.interface import UNPROVED, Detail, Starts
 from tripeaks_cli.store.batch import Batch, Origin
 from tripeaks_cli.store.columns import LEVEL, board_json
@@ -18,7 +19,7 @@ from tripeaks_cli.wording import board_name
 # --- Hints and checks, from the solver and with every card. What was proved once is kept
 
 
-_State = tuple[int, int, int]  # all that the rest of a deal depends on
+_State = tuple[object, ...]  # all that the rest of a deal depends on
 
 
 class Hint(NamedTuple):
@@ -29,7 +30,12 @@ class Hint(NamedTuple):
 
 
 def _state(position: Position) -> _State:
-    return position.tableau, position.waste, position.draws
+    plain = position.tableau, position.waste, position.draws
+    return (
+        (*plain, position.chain, position.deal, position.special)
+        if position.variant.specials
+        else plain
+    )
 
 
 class Hinter:
@@ -45,7 +51,7 @@ class Hinter:
     def hint(self, history: Sequence[Position]) -> Hint:
         """For the last position of a game."""
         now = history[-1]
-        if not now.tableau:
+        if not now.cards_left:
             return Hint(solvable=True)
         self.was_asked = True
         if _state(now) not in self._verdicts and self._moves_since(history, False) is None:
@@ -120,7 +126,8 @@ class Game:
         self.line: list[Move] = []
         self.hinter = Hinter(board.origin)
         # What has been seen is kept by place, as a pack may hold a card twice.
-        self.seen_spots, self.seen_draws = _face_up(self.position), 0
+        self.seen_spots = _face_up(self.position)
+        self._drawn_from: set[bytes] = set()  # each stock whose top card has been seen
         for move in read_line(self.position, after, ranks_alone=True)[0]:
             self.play(move)
         self.resumed = bool(self.line)
@@ -131,9 +138,10 @@ class Game:
 
     def play(self, move: Move) -> None:
         self.history.append(self.position.play(move))
+        if move == DRAW:
+            self._drawn_from.add(self.history[-2].stock)
         self.line.append(move)
         self.seen_spots |= _face_up(self.position)
-        self.seen_draws = max(self.seen_draws, self.position.draws)
 
     def undo(self) -> None:
         if not self.allows_undo:
@@ -156,12 +164,15 @@ class Game:
     @property
     def remembered_spots(self) -> Bitboard:
         """Those whose cards an undo has turned face down again."""
-        return self.seen_spots & self.position.tableau & ~_face_up(self.position)
+        cards = self.position.tableau & ~self.variant.specials.tiles
+        return self.seen_spots & cards & ~_face_up(self.position)
 
     @property
     def remembered_stock(self) -> bytes:
         """The next cards of the stock, as far as an undo has put them back."""
-        return self.position.deal.stock[self.position.draws : self.seen_draws]
+        stock = self.position.stock
+        tails = (stock[place:] for place in range(len(stock)))
+        return bytes(tail[0] for tail in takewhile(self._drawn_from.__contains__, tails))
 
     def to_json(self) -> dict[str, Any]:
         """What `play --json` prints. It holds no card that the player has not seen."""
@@ -170,7 +181,8 @@ class Game:
         def shown(spot: int) -> str | None:
             if not position.holds(spot):
                 return None
-            return CARD_NAMES[position.deal.tableau[spot] if position.is_face_up(spot) else UNKNOWN]
+            card = position.deal.tableau[spot]
+            return CARD_NAMES[card if card == TILE or position.is_face_up(spot) else UNKNOWN]
 
         state: dict[str, Any] = {
             **board_json(self.board.number, self.board.level),
@@ -186,7 +198,10 @@ class Game:
             "score": position.score,
             "moves": position.moves,
         }
-        line = self.variant.line(position.deal)
+        if self.variant.specials:
+            state["beneath"] = spell(position.special.beneath).split()
+            state["specials"] = specials_json(position)
+        line = self.variant.line(position.deal._replace(reserve=b""))
         next_card = len(line) - len(position.stock)
         stock_places = range(next_card, next_card + len(self.remembered_stock))
         if places := [*spots_in(self.remembered_spots), *stock_places]:

@@ -43,7 +43,10 @@ def hint_message(game: Game, reply: Reply, name_of_take: Callable[[int], str]) -
         return "The board is cleared."
     if reply.command is Command.CHECK:
         return "Yes: this board can still be cleared."
-    return "Hint: draw." if hint.move == DRAW else f"Hint: take {name_of_take(hint.move)}."
+    if hint.move == DRAW:
+        return "Hint: draw."
+    verb = "cut the rope of" if game.position.is_roped(hint.move) else "take"
+    return f"Hint: {verb} {name_of_take(hint.move)}."
 
 
 def _undecided(game: Game, hint: Hint) -> str:
@@ -75,6 +78,7 @@ def ending(game: Game, reply: Reply) -> list[str]:
         lines = [f"You won {game.board.name}!"]
     else:
         lines = [f"You lost {game.board.name}, with {counted(end.cards_left, 'card')} left."]
+        lines[0] += " A fuse ran out." * end.special.burnt_out
     lines.append(
         f"Score {end.score}{_bonuses(game.history[0], end)}. "
         f"Longest chain {end.longest_chain}. Stock saved {len(end.stock)}."
@@ -85,7 +89,7 @@ def ending(game: Game, reply: Reply) -> list[str]:
 
 
 def _bonuses(start: Position, end: Position) -> str:
-    scoring, peaks = end.variant.scoring, end.variant.layout.peaks
+    scoring, peaks = end.variant.scoring, end.variant.scoring_peaks
     before, after = ((peaks & ~position.tableau).bit_count() for position in (start, end))
     points = {"peaks": sum(map(scoring.for_peak, range(before, after)))}
     if end.status is Status.WON and start.tableau:

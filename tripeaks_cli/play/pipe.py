@@ -13,7 +13,7 @@ from tripeaks_cli.game.notation import parse_move, spell_move
 from tripeaks_cli.play import messages
 from tripeaks_cli.play.game import Game
 from tripeaks_cli.play.session import Command, Reply, Session
-from tripeaks_cli.render.text import Style, draw_piles, draw_tableau, faces_of
+from tripeaks_cli.render.text import Style, draw_legend, draw_piles, draw_tableau, faces_of
 from tripeaks_cli.wording import printable
 
 _LONGEST_WORD = 40
@@ -91,6 +91,7 @@ def _as_text(game: Game, reply: Reply) -> str:
         messages.status_line(game),
         *draw_tableau(position, faces),
         *draw_piles(position, style, remembered=game.remembered_stock),
+        *draw_legend(position, style),
         messages.chain_banner(game),
         hint,
         *messages.ending(game, reply),

@@ -94,7 +94,7 @@ def submit(game: Game) -> list[str]:
         **board_json(number, level),
         "numbering": origin.numbering.value,
         "raw": origin.raw,
-        "deal": spell(game.variant.line(end.deal)),
+        "deal": spell(game.variant.line(known.deal)),
         "hinted": game.hinter.was_asked,
     }
     path = store_path()

@@ -24,6 +24,7 @@ from tripeaks_cli.render.text import (
     INDENT,
     KeyPlace,
     Style,
+    draw_legend,
     draw_piles,
     draw_with_keys,
     faces_of,
@@ -116,16 +117,18 @@ class Notices(NamedTuple):
     hint: Move | None = None
 
 
-def key_place(layout: Layout) -> KeyPlace:
-    if (grid := grid_of(layout)) and 2 * len(grid) <= _TALLEST_TABLEAU:
+def key_place(layout: Layout, legend_lines: int = 0) -> KeyPlace:
+    room = _TALLEST_TABLEAU - legend_lines
+    if (grid := grid_of(layout)) and 2 * len(grid) <= room:
         return KeyPlace.BELOW
-    if (grid := grid_of(layout, ROOMY_PITCH)) and len(grid) <= _TALLEST_TABLEAU:
+    if (grid := grid_of(layout, ROOMY_PITCH)) and len(grid) <= room:
         return KeyPlace.BESIDE
     return KeyPlace.LISTED
 
 
 def screen(game: Game, notices: Notices, style: Style) -> list[str]:
-    position, place = game.position, key_place(game.variant.layout)
+    position, legend_lines = game.position, len(draw_legend(game.history[0], style))
+    place, rules = key_place(game.variant.layout, legend_lines), draw_legend(position, style)
     faces = faces_of(position, style, remembered=game.remembered_spots, hint=notices.hint)
     tableau = draw_with_keys(position, faces, place)
     piles, seen_stock = [
@@ -135,13 +138,13 @@ def screen(game: Game, notices: Notices, style: Style) -> list[str]:
     status = style.paint(messages.status_line(game)[:WIDTH], bold=True)
     chain = messages.chain_banner(game)
     banner = chain and style.paint(chain, **GOLD)
-    if len(tableau) <= _ROOMY_TABLEAU:
+    if len(tableau) + legend_lines <= _ROOMY_TABLEAU:
         top = [status, banner and f"{'':14}{banner}", *tableau, piles, seen_stock]
-        bottom = [*_key_help(game, place), _legend(game, style)]
+        bottom = [*rules, *_key_help(game, place), _legend(game, style)]
     else:
         top = [status, *tableau, piles + (banner and f"{'':6}{banner}"), seen_stock]
-        bottom = _key_help(game, place)
-    return [*top, *_said(notices, style, HEIGHT - len(top) - len(bottom)), *bottom]
+        bottom = [*rules, *_key_help(game, place)]
+    return [*top, *_said(notices, style, max(HEIGHT - len(top) - len(bottom), 1)), *bottom]
 
 
 def _said(notices: Notices, style: Style, room: int) -> list[str]:
@@ -265,8 +268,8 @@ class _Terminal:
     def _name_of_take(self, spot: int) -> str:
         position = self._session.game.position
         name = self._style.name(position.deal.tableau[spot])
-        has_twin = "@" in spell_move(position, spot)
-        return f"{name} (key {keys_of(position.variant.layout)[spot]})" if has_twin else name
+        needs_key = "@" in spell_move(position, spot)
+        return f"{name} (key {keys_of(position.variant.layout)[spot]})" if needs_key else name
 
 
 def _sentence(refusal: str, style: Style) -> str:

@@ -14,7 +14,7 @@ import numpy as np
 from tripeaks_cli.game.cards import DRAW, Move
 from tripeaks_cli.game.layout import Bitboard, Layout
 from tripeaks_cli.game.variant import Variant
-from tripeaks_cli.jit.bits import lowest, mix, popcount, without_lowest
+from tripeaks_cli.jit.bits import lowest, mix, without_lowest
 from tripeaks_cli.jit.kernel import inlined
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.options import Strategy
@@ -26,8 +26,8 @@ from tripeaks_cli.players.lookahead import (
     expect_cards,
     keepable,
 )
-from tripeaks_cli.players.simple import Run, longest_run
-from tripeaks_cli.players.state import Turn, View, opened_by, roll
+from tripeaks_cli.players.simple import Run, cards_opened, longest_run
+from tripeaks_cli.players.state import Turn, View, most_pressing, roll, turn_tells_all
 from tripeaks_cli.solver.interface import RuleTable
 
 _THIRD = 100
@@ -106,6 +106,7 @@ class CrowdPlayer(NamedTuple):
             takes = _noticed(takes, self.traits[Trait.OVERLOOKS.value], dice)
         if not takes:
             return DRAW
+        takes = most_pressing(table, takes)
         if not (without_lowest(takes) or (judgement and takes & keepable(self.lookahead, view))):
             return int(lowest(takes))
         best, best_merit = DRAW, -(1 << 62)
@@ -145,7 +146,7 @@ def _judged(
     rest = ((player.memo.deal[0] << 8 | turn.stock_count) << 8 | turn.waste_rank) << 8 | spot
     slot = mix(mix(np.uint64(turn.tableau)) + np.uint64(rest)) >> np.uint64(64 - _MEMO_BITS)
     entry = player.memo.entries[slot]
-    if entry[0] != turn.tableau or entry[1] != rest:
+    if entry[0] != turn.tableau or entry[1] != rest or not turn_tells_all(table):
         expect_cards(player.lookahead.evaluator, table, view, turn)
         move, value = best_line(player.lookahead, table, view, turn, 1 << spot)
         entry[0], entry[1], entry[2] = turn.tableau, rest, move
@@ -158,6 +159,6 @@ def _liking(player: CrowdPlayer, table: RuleTable, view: View, turn: Turn, spot:
     traits = player.traits
     links = longest_run(player.run, table, view, turn, spot, traits[Trait.SIGHT.value])
     counts = traits[Trait.LINKS.value] * links
-    counts += traits[Trait.OPENINGS.value] * popcount(opened_by(table, turn.tableau, spot))
+    counts += traits[Trait.OPENINGS.value] * cards_opened(table, view, turn, spot)
     counts += traits[Trait.BURIED_CARDS.value] * player.lookahead.evaluator.buries[spot]
     return int(ONE * counts + traits[Trait.SIDE.value] * player.sides[spot])

@@ -364,7 +364,7 @@ def _lay_out(
 @inlined
 def _play_out(player: RolloutPlayer, table: RuleTable, turn: Turn, move: Move) -> int:
     """The cards left after `move` and quick play from there."""
-    tableau, open_cards, _, stock_count = turn
+    tableau, open_cards, stock_count = turn.tableau, turn.open_cards, turn.stock_count
     takes = 0 if move == DRAW else 1 << move
     while True:
         while not takes:

@@ -5,13 +5,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tripeaks_cli.game.cards import DRAW, MAX_SPOTS, RANK_CODES, UNKNOWN_RANK, WILD_RANK, Move
+from tripeaks_cli.game.cards import DRAW, RANK_CODES, UNKNOWN_RANK, WILD_RANK, Move
 from tripeaks_cli.game.layout import Bitboard
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.bits import lowest, popcount, without_lowest
 from tripeaks_cli.jit.kernel import inlined
 from tripeaks_cli.jit.simd import Array
-from tripeaks_cli.players.state import CARD_RANKS, Turn, View, after_draw, after_take, unknown_spots
+from tripeaks_cli.players.state import (
+    CARD_RANKS,
+    MOST_PLIES,
+    Turn,
+    View,
+    after_draw,
+    after_take,
+    takes_in,
+    unknown_spots,
+)
 from tripeaks_cli.solver.interface import RuleTable, words
 
 # --- Evaluation: a line of play is worth a weighted sum of features, in whole numbers
@@ -86,9 +95,9 @@ class Evaluator(NamedTuple):
     @classmethod
     def of(cls, variant: Variant) -> "Evaluator":
         weights = np.array([WEIGHTS[feature] for feature in Feature], np.int64)
-        buries = np.array([cards.bit_count() for cards in variant.layout.buries], np.int64)
+        buried = [(cards & variant.must_go).bit_count() for cards in variant.layout.buries]
         to_come, forerunners = np.zeros((2, RANK_CODES), np.int64)
-        return cls(weights, buries, to_come, forerunners, np.zeros(1, np.int64))
+        return cls(weights, np.array(buried, np.int64), to_come, forerunners, np.zeros(1, np.int64))
 
 
 @inlined
@@ -212,7 +221,7 @@ class LookaheadPlayer(NamedTuple):
 
     @classmethod
     def of(cls, variant: Variant) -> "LookaheadPlayer":
-        forks = np.zeros((len(_Forks._fields), MAX_SPOTS), np.int64)
+        forks = np.zeros((len(_Forks._fields), MOST_PLIES), np.int64)
         peaks = int(words([variant.layout.peaks])[0])
         return cls(Evaluator.of(variant), peaks, _Forks(*forks), np.zeros(1, np.int64))
 
@@ -261,13 +270,13 @@ def best_line(
             value += take_value(player.evaluator, view, before, spot, turn)
             if not turn.tableau:
                 return first, -STUCK
-            untried = turn.open_cards & view.fitting[turn.waste_rank]
+            untried = takes_in(table, view, turn)
             continue
-        may_stop = not turn.open_cards & view.fitting[turn.waste_rank] & ~may_keep
+        may_stop = not takes_in(table, view, turn) & ~may_keep
         sees_next = turn.stock_count > horizon and view.stock[turn.stock_count - 1] != UNKNOWN_RANK
         if may_stop and sees_next:
             turn = after_draw(turn, view.stock[turn.stock_count - 1])
-            untried = turn.open_cards & view.fitting[turn.waste_rank]
+            untried = takes_in(table, view, turn)
         else:
             if may_stop and (first != DRAW or start.stock_count):
                 value += end_value(player.evaluator, table, view, turn)
@@ -277,6 +286,7 @@ def best_line(
                 break
             depth -= 1
             tableau, open_cards = forks.tableau[depth], forks.open_cards[depth]
-            turn = Turn(tableau, open_cards, forks.waste_rank[depth], forks.stock_count[depth])
+            waste_rank, stock_count = forks.waste_rank[depth], forks.stock_count[depth]
+            turn = Turn(tableau, open_cards, waste_rank, stock_count, depth)
             untried, value = forks.untried[depth], forks.value[depth]
     return int(best), best_value

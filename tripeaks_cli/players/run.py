@@ -12,15 +12,17 @@ from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.bits import popcount
 from tripeaks_cli.jit.kernel import inlined, kernel
 from tripeaks_cli.jit.simd import Array
-from tripeaks_cli.options import CLOSE_WIN, NEAR_MISS, Strategy
+from tripeaks_cli.options import Strategy
 from tripeaks_cli.players.simple import SimplePlayer
 from tripeaks_cli.players.state import (
+    Outcomes,
     Player,
     TrueRanks,
     Turn,
     View,
     begin,
     copy_view,
+    count_game,
     new_dice,
     play_on,
     seed_dice,
@@ -30,23 +32,6 @@ from tripeaks_cli.solver.interface import RuleTable, checked_deals, rule_table, 
 
 # Level packs store this version. Raise it with any change to a player's moves or its use of dice.
 PLAYER_VERSION = 1
-
-
-class Outcomes(NamedTuple):
-    """For each board, the sums over its plays, and the moves of the last."""
-
-    wins: Array
-    near_misses: Array
-    score: Array
-    cards_left: Array
-    spare: Array  # the stock that wins leave
-    close_wins: Array
-    last_line: Array  # padded at the end with NO_MOVE
-
-    @classmethod
-    def blank(cls, variant: Variant, boards: int) -> "Outcomes":
-        lines = np.full((boards, variant.layout.size + variant.stock_size), NO_MOVE, np.uint8)
-        return cls._make([*np.zeros((len(cls._fields) - 1, boards), np.int64), lines])
 
 
 class _Points(NamedTuple):
@@ -70,37 +55,42 @@ def play_games(
     strategy: Strategy, variant: Variant, deals: Array, plays: int, seed: int, streams: Array
 ) -> Outcomes:
     """Play each deal `plays` times. The dice depend on `seed` and its stream, never on a deal."""
-    deals, opening = checked_deals(variant, deals), _opening(variant)
+    deals = checked_deals(variant, deals)
     if len(streams) != len(deals) or (deals > WILD).any():
         raise ValueError("each deal needs all its cards, and a stream")
-    outcomes = Outcomes.blank(variant, len(deals))
-    _play_games(
-        _player(strategy, variant),
-        rule_table(variant),
-        opening,
-        deals,
-        plays,
-        np.uint64(seed % 2**64),
-        np.array([stream % 2**64 for stream in streams.tolist()], np.uint64),
-        TrueRanks(opening.undealt.ranks.copy(), opening.undealt.stock.copy()),
-        opening.undealt.copy(),
-        opening.undealt.copy(),
-        new_dice(),
-        outcomes,
-    )
+    player, outcomes = _player(strategy, variant), Outcomes.blank(variant, len(deals))
+    first, streams = np.uint64(seed % 2**64), np.array([s % 2**64 for s in streams.tolist()], "u8")
+    if variant.specials:
+        from tripeaks_cli.players.stepped import play_stepped
+
+        play_stepped(player, variant, deals, plays, first, streams, outcomes)
+        return outcomes
+    opening = _opening(variant)
+    truth = TrueRanks(opening.undealt.ranks.copy(), opening.undealt.stock.copy())
+    memory = truth, opening.undealt.copy(), opening.undealt.copy(), new_dice()
+    table = rule_table(variant)
+    _play_games(player, table, opening, deals, plays, first, streams, *memory, outcomes)
     return outcomes
 
 
 def seconds_a_game(strategy: Strategy, variant: Variant) -> float:
     """A rough cost. It sizes batches, and no result uses it."""
+    check_plays_it(strategy, variant)
     if not strategy.plays_ahead:
-        return (2e-7 if strategy.is_crowd else 5e-8) * variant.line_length
+        slowdown = 3 if variant.specials else 1
+        return (2e-7 if strategy.is_crowd else 5e-8) * slowdown * variant.line_length
     from tripeaks_cli.players.expert import expert_seconds
 
     return expert_seconds(variant)
 
 
+def check_plays_it(strategy: Strategy, variant: Variant) -> None:
+    if strategy.plays_ahead:
+        variant.require_plain(f"the player {strategy.label}")
+
+
 def _player(strategy: Strategy, variant: Variant) -> Player:
+    check_plays_it(strategy, variant)
     # Imported late, as reading their sources slows the start.
     if strategy.is_crowd:
         from tripeaks_cli.players.crowd import CrowdPlayer
@@ -149,13 +139,8 @@ def _play_games(
             copy_view(first_view, view)
             begin(player, dice, play > 0)
             end, moves = play_on(player, table, view, truth, first_turn, dice, line)
-            cards_left = popcount(end.tableau)
-            out.wins[row] += cards_left == 0
-            out.near_misses[row] += 0 < cards_left <= NEAR_MISS
-            out.score[row] += _score(opening.points, line, moves, end)
-            out.cards_left[row] += cards_left
-            out.spare[row] += end.stock_count  # a loss leaves none
-            out.close_wins[row] += cards_left == 0 and end.stock_count <= CLOSE_WIN
+            score = _score(opening.points, line, moves, end)
+            count_game(out, row, popcount(end.tableau), score, end.stock_count)
         for unused in range(moves, len(line)):
             line[unused] = NO_MOVE
 
@@ -176,7 +161,7 @@ def _lay_out(
     if opening.deals_waste:
         waste_rank = int(np.int64(deal[size])) >> 2
         view.unseen[waste_rank] -= 1
-    return Turn(turn.tableau, turn.open_cards, waste_rank, turn.stock_count)
+    return Turn(turn.tableau, turn.open_cards, waste_rank, turn.stock_count, 0)
 
 
 @inlined

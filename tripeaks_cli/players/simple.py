@@ -15,7 +15,7 @@ from tripeaks_cli.jit.bits import lowest, popcount, without_lowest
 from tripeaks_cli.jit.kernel import inlined
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.options import Strategy
-from tripeaks_cli.players.state import Turn, View, any_of, opened_by, roll
+from tripeaks_cli.players.state import Turn, View, after_take, any_of, most_pressing, roll, takes_in
 from tripeaks_cli.solver.interface import RuleTable, words
 
 _LAPSE = 5  # the reference player takes any card, without looking, one time in this many
@@ -57,6 +57,7 @@ class SimplePlayer(NamedTuple):
             return int(lowest(takes))
         if strategy == Strategy.REFERENCE:
             strategy = Strategy.LONGEST_RUN.value if roll(dice, _LAPSE) else Strategy.GREEDY.value
+            takes = most_pressing(table, takes) if strategy == Strategy.LONGEST_RUN else takes
         best, best_merit = 0, _NO_MERIT
         while takes:
             spot = lowest(takes)
@@ -74,7 +75,7 @@ def _merit(
     if strategy == Strategy.LONGEST_RUN:
         return longest_run(player.run, table, view, turn, spot, MAX_SPOTS)
     if strategy == Strategy.UNCOVER:
-        return int(popcount(opened_by(table, turn.tableau, spot)))
+        return cards_opened(table, view, turn, spot)
     if strategy in (Strategy.EVEN.value, Strategy.DIG.value):
         sign, merit = 1 if strategy == Strategy.EVEN else -1, _NO_MERIT
         for pile in player.piles:
@@ -85,6 +86,12 @@ def _merit(
 
 
 @inlined
+def cards_opened(table: RuleTable, view: View, turn: Turn, spot: int) -> int:
+    after = after_take(table, turn, spot, view.ranks[spot])
+    return int(popcount(after.open_cards & ~turn.open_cards))
+
+
+@inlined
 def longest_run(run: Run, table: RuleTable, view: View, turn: Turn, first: int, most: int) -> int:
     """The longest chain of known cards that begins with `first`, or `most` if that is less."""
     tableau, open_cards, untried = turn.tableau, turn.open_cards, 1 << first
@@ -92,15 +99,16 @@ def longest_run(run: Run, table: RuleTable, view: View, turn: Turn, first: int, 
     for _ in range(_MAX_RUN_STEPS):
         spot = lowest(untried)
         untried = without_lowest(untried)
-        opened = open_cards ^ 1 << spot | opened_by(table, tableau, spot)
-        further = opened & view.fitting[view.ranks[spot]]
+        before = Turn(tableau, open_cards, turn.waste_rank, turn.stock_count, depth)
+        after = after_take(table, before, spot, view.ranks[spot])
+        further = takes_in(table, view, after)
         longest = max(longest, depth + 1)
         if longest == most:
             break
         if further:
             run.tableau[depth], run.open_cards[depth] = tableau, open_cards
             run.untried[depth] = untried
-            tableau, open_cards, untried = tableau ^ 1 << spot, opened, further
+            tableau, open_cards, untried = after.tableau, after.open_cards, further
             depth += 1
         while not untried:
             if not depth:

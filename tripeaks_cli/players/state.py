@@ -5,19 +5,30 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from tripeaks_cli.game.cards import DRAW, RANK_CODES, UNKNOWN_RANK, WILD_RANK, Move, rank_of
+from tripeaks_cli.game.cards import (
+    DRAW,
+    MAX_SPOTS,
+    NO_MOVE,
+    RANK_CODES,
+    UNKNOWN_RANK,
+    WILD_RANK,
+    Move,
+    rank_of,
+)
 from tripeaks_cli.game.layout import Bitboard, bitboard
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.bits import GAMMA, lowest, mix, popcount, without_lowest
 from tripeaks_cli.jit.kernel import inlined, method
 from tripeaks_cli.jit.simd import Array
+from tripeaks_cli.options import CLOSE_WIN, NEAR_MISS
 from tripeaks_cli.solver.interface import RuleTable, words
 
 # --- What a player is given: the rules, what it has seen, and its own dice
 
 
 CARD_RANKS = WILD_RANK + 1  # the ranks that a real card can have
+MOST_PLIES = 2 * MAX_SPOTS  # a cut and a take of each card
 
 
 class Turn(NamedTuple):
@@ -27,6 +38,7 @@ class Turn(NamedTuple):
     open_cards: Bitboard
     waste_rank: int
     stock_count: int
+    ply: int = 0  # the takes that a player has tried in its head, to come here
 
     @classmethod
     def of(cls, known: Observation) -> "Turn":
@@ -74,17 +86,26 @@ def copy_view(source: View, target: View) -> None:
 @inlined
 def see(table: RuleTable, view: View, spot: int, rank: int) -> None:
     """Learn the rank of an unknown tableau card."""
-    view.ranks[spot] = rank
     view.unseen[rank] -= 1
-    goes_on = table.goes_on[rank]
-    for waste_rank in range(RANK_CODES):
-        view.fitting[waste_rank] |= (goes_on >> waste_rank & 1) << spot
+    set_rank(table.goes_on, view, spot, rank)
 
 
 @inlined
 def unsee(view: View, spot: int) -> None:
     """The reverse of `see`."""
     view.unseen[view.ranks[spot]] += 1
+    clear_rank(view, spot)
+
+
+@inlined
+def set_rank(goes_on: Array, view: View, spot: int, rank: int) -> None:
+    view.ranks[spot], wastes = rank, goes_on[rank]
+    for waste_rank in range(RANK_CODES):
+        view.fitting[waste_rank] |= (wastes >> waste_rank & 1) << spot
+
+
+@inlined
+def clear_rank(view: View, spot: int) -> None:
     view.ranks[spot] = UNKNOWN_RANK
     for waste_rank in range(RANK_CODES):
         view.fitting[waste_rank] &= ~(1 << spot)
@@ -119,15 +140,36 @@ def opened_by(table: RuleTable, tableau: Bitboard, spot: int) -> Bitboard:
     return opened
 
 
-@inlined
+# These four are the plain rules. With special cards, the table is a `SteppedTable` with its own.
+
+
+@method
+def takes_in(table: RuleTable, view: View, turn: Turn) -> Bitboard:
+    """The known cards that can be taken."""
+    return int(turn.open_cards & view.fitting[turn.waste_rank])
+
+
+@method
 def after_take(table: RuleTable, turn: Turn, spot: int, rank: int) -> Turn:
     open_cards = turn.open_cards ^ 1 << spot | opened_by(table, turn.tableau, spot)
-    return Turn(turn.tableau ^ 1 << spot, open_cards, rank, turn.stock_count)
+    return Turn(turn.tableau ^ 1 << spot, open_cards, rank, turn.stock_count, 0)
+
+
+@method
+def most_pressing(table: RuleTable, takes: Bitboard) -> Bitboard:
+    """Those of these takes that cannot wait, or else all of them."""
+    return takes
+
+
+@method
+def turn_tells_all(table: RuleTable) -> bool:
+    """Whether, in one deal, the same turn is always the same position."""
+    return True
 
 
 @inlined
 def after_draw(turn: Turn, rank: int) -> Turn:
-    return Turn(turn.tableau, turn.open_cards, rank, turn.stock_count - 1)
+    return Turn(turn.tableau, turn.open_cards, rank, turn.stock_count - 1, 0)
 
 
 def new_dice() -> Array:
@@ -223,7 +265,7 @@ def play_on(
     """Play until no move is left. Gives the last turn, and how many moves `line` holds."""
     moves = 0
     while turn.tableau:
-        takes = turn.open_cards & view.fitting[turn.waste_rank]
+        takes = takes_in(table, view, turn)
         if takes:
             move = choose(player, table, view, turn, takes, dice)
         elif turn.stock_count:
@@ -264,3 +306,34 @@ def _deal_onto(known: Array, places: int, pool: Array, count: int, dice: Array, 
             pool[pick], pool[count] = pool[count], pool[pick]
             out[place] = pool[count]
     return count
+
+
+# --- How the games went
+
+
+class Outcomes(NamedTuple):
+    """For each board, the sums over its plays, and the moves of the last."""
+
+    wins: Array
+    near_misses: Array
+    score: Array
+    cards_left: Array
+    spare: Array  # the stock that wins leave
+    close_wins: Array
+    last_line: Array  # padded at the end with NO_MOVE
+
+    @classmethod
+    def blank(cls, variant: Variant, boards: int) -> "Outcomes":
+        lines = np.full((boards, variant.most_moves), NO_MOVE, np.uint8)
+        return cls._make([*np.zeros((len(cls._fields) - 1, boards), np.int64), lines])
+
+
+@inlined
+def count_game(out: Outcomes, row: int, cards_left: int, score: int, stock_left: int) -> None:
+    won = cards_left == 0
+    out.wins[row] += won
+    out.near_misses[row] += 0 < cards_left <= NEAR_MISS
+    out.score[row] += score
+    out.cards_left[row] += cards_left
+    out.spare[row] += won * stock_left
+    out.close_wins[row] += won and stock_left <= CLOSE_WIN

@@ -1,6 +1,6 @@
 """The answer of `solve`, in words."""
 
-from tripeaks_cli.game.cards import CARD_NAMES, DRAW, NO_CARD, RANKS, UNKNOWN
+from tripeaks_cli.game.cards import DRAW, NO_CARD, RANKS, UNKNOWN
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.jobs.solve import Answer, rank_taken, revealed_by
 from tripeaks_cli.options import Goal
@@ -65,6 +65,7 @@ def _outcome(answer: Answer, end: Position) -> str:
             "Play it, type those cards in, restart the game, and solve again."
         )
     what = f"leaves {end.cards_left}" if end.cards_left else "clears the board"
+    what = "wins" if end.tableau and not end.cards_left else what
     if rank is not None:
         what = f"takes {rank_taken(end, rank)} of them and {what}"
     return f"That line {what} with {draws}: score {end.score}, longest chain {end.longest_chain}."
@@ -73,10 +74,10 @@ def _outcome(answer: Answer, end: Position) -> str:
 def _places(answer: Answer) -> list[str]:
     if not (answer.made_up_suits and answer.moves):
         return []
-    layout, cards = answer.origin.variant.layout, answer.start.position.deal.tableau
+    layout, words = answer.origin.variant.layout, (answer.solution or "").split()
     steps = [
-        "draw" if move == DRAW else f"{CARD_NAMES[cards[move]][0]} at {layout.describe(move)}"
-        for move in answer.moves
+        "draw" if move == DRAW else f"{word[0]} at {layout.describe(move)}"
+        for move, word in zip(answer.moves, words, strict=True)
     ]
     return [
         "The suits are made up, so here is where each card lies (row 1 is the most buried):",

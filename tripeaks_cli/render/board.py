@@ -7,7 +7,8 @@ from tripeaks_cli.game.cards import CARD_NAMES, NO_CARD, UNKNOWN, spell
 from tripeaks_cli.game.grid import CARD_WIDTH, Grid, grid_of
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.position import Position
-from tripeaks_cli.render.text import INDENT, Style, draw_grid, faces_of
+from tripeaks_cli.render.specials import specials_json
+from tripeaks_cli.render.text import INDENT, Style, draw_grid, draw_legend, faces_of
 from tripeaks_cli.store.columns import board_json
 from tripeaks_cli.wording import board_name, capitalised, counted
 
@@ -31,6 +32,10 @@ class Shown(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         variant, deal, gone = self.now
+        specials = {
+            "reserve": spell(deal.reserve).split(),
+            "specials": specials_json(self.position),
+        }
         is_whole = not (self.given.is_half_played or self.given.unknown_count)
         return {
             **board_json(self.number, self.level),
@@ -40,6 +45,7 @@ class Shown(NamedTuple):
             "waste": None if deal.waste == NO_CARD else CARD_NAMES[deal.waste],
             "stock": spell(deal.stock).split(),
             "gone": spell(gone).split(),
+            **(specials if variant.specials else {}),
         }
 
     def lines(self, style: Style) -> list[str]:
@@ -51,12 +57,20 @@ class Shown(NamedTuple):
         faces = faces_of(self.position, style, all_face_up=True)
         if grid := grid_of(variant.layout):
             lines += [*draw_grid(grid, faces), ""]
-        if not self._picture_reads_back(grid):
+        if not (grid if variant.specials else self._picture_reads_back(grid)):
             lines.append(f"{INDENT}Tableau: {spell(deal.tableau)}")
         unseen_stock = set(deal.stock) == {UNKNOWN}
         stock = counted(len(deal.stock), "card") if unseen_stock else names(deal.stock)
         lines += [f"{INDENT}Waste  {style.face(deal.waste)}", f"{INDENT}Stock  {stock or 'empty'}"]
-        return [*lines, f"{INDENT}Gone   {names(gone)}"] if gone else lines
+        lines += [f"{INDENT}Gone   {names(gone)}"] * bool(gone)
+        return [*lines, *self._special_lines(style)] if variant.specials else lines
+
+    def _special_lines(self, style: Style) -> list[str]:
+        """A picture cannot tell all of such a game, so only the deal line reads back."""
+        variant, deal, _ = self.given
+        whole = [] if self.position.moves else ["", f"{INDENT}Deal: {spell(variant.line(deal))}"]
+        reserve = [f"{INDENT}Reserve {spell(deal.reserve)}"] * bool(deal.reserve and whole)
+        return [*reserve, "", *draw_legend(self.position, style), *whole]
 
     def _picture_reads_back(self, grid: Grid | None) -> bool:
         """Whether it has every spot, in order, and no stars that run together as in *7H**8S*."""

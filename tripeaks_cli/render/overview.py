@@ -1,14 +1,18 @@
 """What `tripeaks games` says of a game."""
 
 import json
+import textwrap
+from itertools import starmap
 from typing import Any, NamedTuple
 
 from tripeaks_cli.game.cards import CARD_NAMES
 from tripeaks_cli.game.gamefile import definition_of
-from tripeaks_cli.game.grid import grid_of
+from tripeaks_cli.game.grid import WIDTH, grid_of
 from tripeaks_cli.game.layout import Layout, count_tableaux
 from tripeaks_cli.game.scoring import Scoring
+from tripeaks_cli.game.specials import Special
 from tripeaks_cli.game.variant import Variant
+from tripeaks_cli.render.specials import rule_of
 from tripeaks_cli.render.text import INDENT, draw_grid
 from tripeaks_cli.solver.engine import is_swept
 from tripeaks_cli.wording import counted
@@ -62,7 +66,17 @@ def overview(variant: Variant) -> list[str]:
         "Solver": _SOLVERS[summary.solver],
     }
     rows = [f"{INDENT}{label:<13}{value}" for label, value in facts.items()]
-    return [str(variant), "", *_numbered(variant.layout), "", *rows]
+    specials = [line for entry in variant.specials.entries for line in _special(entry)]
+    return [str(variant), "", *_numbered(variant.layout), "", *rows, *specials]
+
+
+def _special(entry: Special) -> list[str]:
+    spots, partners = (", ".join(map(str, side)) for side in (entry.spots, entry.partners))
+    where = f"at {spots}" + f" with {partners}" * bool(partners)
+    where += f", count {entry.count}" * bool(entry.count)
+    text = f"{where}: {rule_of(entry)}" if spots else rule_of(entry)
+    label = f"{INDENT}{entry.kind.capitalize():<13}"
+    return textwrap.wrap(text, WIDTH, initial_indent=label, subsequent_indent=" " * len(label))
 
 
 def _numbered(layout: Layout) -> list[str]:
@@ -97,8 +111,11 @@ def _points(scoring: Scoring) -> str:
 
 
 def game_file_text(variant: Variant) -> str:
-    """JSON with a line for each key and each spot, so that it can be edited."""
-    definition = definition_of(variant)
-    spots = ",\n".join(f"    {json.dumps(spot)}" for spot in definition.pop("spots"))
-    keys = "".join(f'  "{key}": {json.dumps(value)},\n' for key, value in definition.items())
-    return f'{{\n{keys}  "spots": [\n{spots}\n  ]\n}}'
+    """JSON with a line for each key, spot and special entry, so that it can be edited."""
+
+    def member(key: str, value: Any) -> str:
+        if key not in ("spots", "specials"):
+            return f'  "{key}": {json.dumps(value)}'
+        return f'  "{key}": [\n' + ",\n".join(f"    {json.dumps(v)}" for v in value) + "\n  ]"
+
+    return "{\n" + ",\n".join(starmap(member, definition_of(variant).items())) + "\n}"

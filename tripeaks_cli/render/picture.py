@@ -15,12 +15,13 @@ from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D, Transform
 
-from tripeaks_cli.game.cards import CARD_NAMES, NO_CARD, UNKNOWN, WILD, Card
+from tripeaks_cli.game.cards import CARD_NAMES, NO_CARD, TILE, UNKNOWN, WILD, Card
 from tripeaks_cli.game.geometry import Rectangle
 from tripeaks_cli.game.grid import neighbour_distance, row_distance
 from tripeaks_cli.game.layout import Layout, bitboard
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.render.labels import Label, labels_for
+from tripeaks_cli.render.specials import legend, marks_at, tile_name
 from tripeaks_cli.render.text import Style
 
 _HEIGHT = 1.4
@@ -29,15 +30,18 @@ _STRIP = 0.5  # so much of a card must show for its name to be read
 _STOCK_PITCH, _LEAST_STOCK_ROW = 0.72, 12
 _BORDER = 0.45
 _TINY = 1e-9
-_PANEL_INCHES, _TITLE_INCHES = 6.0, 0.5
+_PANEL_INCHES, _TITLE_INCHES, _LINE_INCHES = 6.0, 0.5, 0.14
+_WIDEST_NAME = 1.75  # in heights of its label
 _FELT, _RED, _INK, _PURPLE = "#2e6b4f", "#c0182a", "#1a1a1a", "#6a2c91"
 _FACE_UP, _FACE_DOWN, _PLAYABLE, _BACK = "#ffffff", "#c9d2da", "#ffe27a", "#41699b"
+_TILE = "#e3c9f2"
 
 
 class Placed(NamedTuple):
     card: Card
     body: Rectangle
     colour: str = _FACE_UP
+    marks: str = ""  # of a special card, or the name of a tile
 
 
 def write_sheet(boards: Sequence[tuple[str, Position]], stream: BinaryIO, kind: str) -> None:
@@ -54,12 +58,15 @@ def _sheet(boards: Sequence[tuple[str, Position]]) -> Figure:
     columns = min(math.ceil(math.sqrt(len(boards))), 4)
     rows = math.ceil(len(boards) / columns)
     height = _PANEL_INCHES * min(max(shape, 0.3), 1.6) + _TITLE_INCHES
+    height += _LINE_INCHES * max(len(legend(position, str)) for _, position in boards)
     figure = Figure((_PANEL_INCHES * columns, height * rows), dpi=150, layout="constrained")
-    for index, ((title, _), cards) in enumerate(zip(boards, tables, strict=True)):
+    for index, ((title, position), cards) in enumerate(zip(boards, tables, strict=True)):
         axes = figure.add_subplot(rows, columns, index + 1, facecolor=_FELT, xticks=[], yticks=[])
         left, right, top, bottom = bounds[index]
         axes.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
         axes.set_title(textwrap.fill(title, 72), fontsize=9, parse_math=False)
+        if rules := legend(position, Style(symbols=True).name):
+            axes.set_xlabel("\n".join(rules), fontsize=8, loc="left", parse_math=False)
         for placed in cards:
             _draw_body(axes, placed)
         for placed, label in zip(cards, labels_for([card.body for card in cards]), strict=True):
@@ -75,7 +82,9 @@ def laid_out(position: Position) -> list[Placed]:
     for spot in filter(position.holds, _bottom_up(layout)):
         colour = _FACE_UP if position.is_face_up(spot) else _FACE_DOWN
         colour = _PLAYABLE if spot in playable else colour
-        cards.append(Placed(position.deal.tableau[spot], bodies[spot], colour))
+        card = position.deal.tableau[spot]
+        marks = tile_name(position, spot) if card == TILE else marks_at(position, spot)
+        cards.append(Placed(card, bodies[spot], colour, marks))
     height, xs = bodies[0].height, [body.x for body in bodies]
     left, top = min(xs), max(body.y + body.reach(90) for body in bodies) + _STRIP + height / 2
     cards.append(Placed(position.waste, Rectangle(left, top, 1, height)))
@@ -153,17 +162,18 @@ def _on_table(axes: Axes, shape: Rectangle) -> Transform:
 
 
 def _draw_body(axes: Axes, placed: Placed, layer: int = 1) -> None:
-    card, shape, colour = placed
+    card, shape, colour, marks = placed
     corner = -shape.width / 2, -shape.height / 2
     body = FancyBboxPatch(corner, shape.width, shape.height, "round,pad=0,rounding_size=0.09")
-    colour = {NO_CARD: "none", UNKNOWN: _BACK}.get(card, colour)
-    body.set(facecolor=colour, edgecolor=_INK, linewidth=0.5, zorder=layer)
+    colour = {NO_CARD: "none", UNKNOWN: _BACK, TILE: _TILE}.get(card, colour)
+    edge, width = (_PURPLE, 1.8) if marks else (_INK, 0.5)
+    body.set(facecolor=colour, edgecolor=edge, linewidth=width, zorder=layer)
     body.set_transform(_on_table(axes, shape))
     axes.add_artist(body)
 
 
 def _draw_name(axes: Axes, placed: Placed, label: Label) -> None:
-    card, body, _ = placed
+    card, body, _, marks = placed
     if label.is_tag:
         xs, ys = (body.x, label.box.x), (body.y, label.box.y)
         axes.plot(xs, ys, "o-", color=_INK, linewidth=0.5, markersize=1.5, zorder=2)
@@ -171,14 +181,14 @@ def _draw_name(axes: Axes, placed: Placed, label: Label) -> None:
     ink = _RED if CARD_NAMES[card][1] in "DH" else _INK
     ink = {WILD: _PURPLE, UNKNOWN: _FACE_UP}.get(card, ink)
     on_table = Affine2D().scale(label.box.height) + _on_table(axes, label.box)
-    axes.add_artist(PathPatch(_name(card), fc=ink, linewidth=0, transform=on_table, zorder=4))
+    axes.add_artist(PathPatch(_name(card, marks), fc=ink, lw=0, transform=on_table, zorder=4))
 
 
 @cache
-def _name(card: Card) -> Path:
+def _name(card: Card, marks: str) -> Path:
     """As an outline, so that it scales and turns: centred, for a label that is 1 high."""
-    name = "W" if card == WILD else Style(symbols=True).name(card)
-    text = TextPath((0, 0), name, 1, FontProperties(family="DejaVu Sans", weight="bold"))
+    name = {WILD: "W", TILE: ""}.get(card, Style(symbols=True).name(card))
+    text = TextPath((0, 0), name + marks, 1, FontProperties(family="DejaVu Sans", weight="bold"))
     box = text.get_extents()
     centred = Affine2D().translate(-(box.x0 + box.x1) / 2, -0.36)
-    return text.transformed(centred.scale(1, -1))
+    return text.transformed(centred.scale(min(_WIDEST_NAME / box.width, 1) if marks else 1, -1))

@@ -1,6 +1,7 @@
 """Cards, layouts and positions as lines of text."""
 
 import os
+import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -9,10 +10,11 @@ from typing import Any, TextIO
 
 import click
 
-from tripeaks_cli.game.cards import CARD_NAMES, DRAW, NO_CARD, SUITS, Card, Move
+from tripeaks_cli.game.cards import CARD_NAMES, DRAW, NO_CARD, SUITS, TILE, Card, Move
 from tripeaks_cli.game.grid import CARD_WIDTH, MARGIN, ROOMY_PITCH, WIDTH, Grid, grid_of
 from tripeaks_cli.game.layout import Bitboard, Layout, spots_in
 from tripeaks_cli.game.position import Position
+from tripeaks_cli.render.specials import legend, marks_at, tile_name
 
 # --- Cards. Every mark is a character, and colour only repeats it
 
@@ -112,13 +114,18 @@ def faces_of(
 
     def face(spot: int) -> str:
         card = position.deal.tableau[spot]
+        if card == TILE:
+            return f"[{tile_name(position, spot)}]"[:CARD_WIDTH]
+        mark = marks_at(position, spot)[:1]  # in place of the right edge
         if spot == hint:
-            return style.face(card, "><", **BLUE)
+            return style.face(card, (">", mark or "<"), **BLUE)
         if spot in playable:
-            return style.face(card, "**", **GOLD)
+            return style.face(card, ("*", mark or "*"), **GOLD)
         if all_face_up or position.is_face_up(spot):
-            return style.face(card)
-        return style.face(card, "()", **DIM) if known >> spot & 1 else "[##]"
+            return style.face(card, ("[", mark or "]"))
+        if known >> spot & 1:
+            return style.face(card, ("(", mark or ")"), **DIM)
+        return f"[##{mark or ']'}"
 
     return {spot: face(spot) for spot in spots_in(position.tableau)}
 
@@ -173,5 +180,13 @@ def draw_piles(
     known = "".join(style.face(card, "()", **DIM) for card in remembered[:_MOST_NEXT_CARDS])
     top = style.paint(">##<", **BLUE) if hint == DRAW else "[##]" if stock else "[  ]"
     left, right = f"Stock {top} {len(stock):<2}", f"Waste {style.face(position.waste)}"
+    if position.special.ropes and position.special.beneath:
+        right += f" on {style.name(position.special.beneath[-1])}"
     line = f"{INDENT}{left}{' ' * 6}{right}"
     return [line, f"{INDENT}Next  {known}"] if known else [line]
+
+
+def draw_legend(position: Position, style: Style) -> list[str]:
+    """What the special cards do."""
+    wrap = textwrap.TextWrapper(WIDTH - 1, INDENT, INDENT * 2).wrap
+    return [line for rule in legend(position, style.name) for line in wrap(rule)]

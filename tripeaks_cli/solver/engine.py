@@ -1,4 +1,10 @@
-"""The one way to the solvers: a game is swept if its tableaux fit in memory, and else searched."""
+"""The one way to the solvers. A game gets the first of these whose assumptions it meets.
+
+- The sweep and the optima assume the plain rules, under which fewer draws is never worse, and that
+  every tableau fits in memory.
+- The beam search assumes the plain rules.
+- The general search assumes nothing.
+"""
 
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -22,22 +28,27 @@ def tableaux_up_to_limit(variant: Variant) -> int:
 
 
 def is_swept(variant: Variant) -> bool:
-    return tableaux_up_to_limit(variant) <= MAX_SWEPT_TABLEAUX
+    return not variant.specials and tableaux_up_to_limit(variant) <= MAX_SWEPT_TABLEAUX
 
 
 def require_swept(variant: Variant, what: str) -> None:
     """Refuse what only a pass over every tableau can prove."""
     if not is_swept(variant):
+        large = f"is a large game, with over {MAX_SWEPT_TABLEAUX:,} tableaux"
         raise TripeaksError(
-            f"{what} cannot be proved for {variant.title}: it is a large game, with over "
-            f"{MAX_SWEPT_TABLEAUX:,} tableaux, and is only searched for a win"
+            f"{what} cannot be proved for {variant.title}: it "
+            f"{'has special cards' if variant.specials else large}, and is only searched for a win"
         )
 
 
-# Each is imported late, as a run seldom needs both, and reading their sources slows the start.
+# Each is imported late, as a run seldom needs two, and reading their sources slows the start.
 def solver_for(variant: Variant, effort: int = DEFAULT_EFFORT) -> Solver:
     if is_swept(variant):
         return sweeper_for(variant)
+    if variant.specials:
+        from tripeaks_cli.solver.general import GeneralSearcher
+
+        return GeneralSearcher(variant, effort)
     from tripeaks_cli.solver.search import Searcher
 
     return Searcher(variant, effort)

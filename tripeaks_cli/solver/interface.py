@@ -1,12 +1,14 @@
 """What a solver is given, and what it answers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.game.cards import NO_MOVE, NO_RANK, RANK_CODES, UNKNOWN, Move, rank_of
 from tripeaks_cli.game.layout import Bitboard
 from tripeaks_cli.game.position import Position
@@ -40,19 +42,24 @@ def rule_table(variant: Variant) -> RuleTable:
 
 
 class Starts(NamedTuple):
-    """Positions of one game, a row each."""
+    """Positions of one game, a row each. With special cards, only `whole` tells them."""
 
     ranks: Array  # [row, spot]
     tableau: Array  # [row]: a bitboard
     waste: Array  # [row]: a rank
     stock: Array  # [row, i]: the ranks still to be drawn, next first, then padding
     stock_count: Array  # [row]
+    whole: Array  # [row, 0]: a record of `step.STATE`; no columns in a plain game
 
     @classmethod
     def openings(cls, variant: Variant, deals: Array) -> "Starts":
         """From rows of deal lines."""
         ranks, count = checked_deals(variant, deals) >> 2, len(deals)
-        size = variant.layout.size
+        size, whole = variant.layout.size, np.empty((count, 0), np.uint8)
+        if variant.specials:
+            from tripeaks_cli.solver.step import opening_states
+
+            whole = opening_states(variant, deals)[:, None]
         waste = ranks[:, size] if variant.has_first_waste else np.full(count, NO_RANK)
         return cls(
             ranks[:, :size].copy(),
@@ -60,19 +67,26 @@ class Starts(NamedTuple):
             waste.astype(np.int64),
             ranks[:, variant.stock_start :].copy(),
             np.full(count, variant.stock_size, np.int64),
+            whole,
         )
 
     @classmethod
     def of(cls, positions: Sequence[Position]) -> "Starts":
         variant, count = positions[0].variant, len(positions)
+        whole = np.empty((count, 0), np.uint8)
+        if variant.specials:
+            from tripeaks_cli.solver.step import states_of
+
+            whole = states_of(positions)[:, None]
         tableaux = b"".join(position.deal.tableau for position in positions)
-        stocks = b"".join(position.stock.ljust(variant.stock_size, b"\0") for position in positions)
+        stocks = b"".join(position.stock.ljust(variant.most_draws, b"\0") for position in positions)
         return cls(
             np.frombuffer(tableaux, np.uint8).reshape(count, variant.layout.size) >> 2,
             words(position.tableau for position in positions),
             np.array([rank_of(position.waste) for position in positions], np.int64),
-            np.frombuffer(stocks, np.uint8).reshape(count, variant.stock_size) >> 2,
+            np.frombuffer(stocks, np.uint8).reshape(count, variant.most_draws) >> 2,
             np.array([len(position.stock) for position in positions], np.int64),
+            whole,
         )
 
     @property
@@ -117,7 +131,7 @@ class Verdicts(NamedTuple):
 
     @classmethod
     def blank(cls, variant: Variant, count: int, detail: Detail) -> "Verdicts":
-        longest = variant.layout.size + variant.stock_size if detail >= Detail.WINNING_LINES else 0
+        longest = variant.most_moves if detail >= Detail.WINNING_LINES else 0
         solvable, min_draws, min_left = np.full((3, count), UNPROVED, np.int64)
         return cls(solvable, min_draws, min_left, np.full((count, longest), NO_MOVE, np.uint8))
 
@@ -149,3 +163,15 @@ class Solver(Protocol):
         """A rough time for one position. It sizes batches, and no result uses it."""
 
     def solve(self, starts: Starts, detail: Detail) -> Verdicts: ...
+
+
+@contextmanager
+def memory_for(effort: int, bytes_per_state: int) -> Iterator[None]:
+    """Around the making of a search's arrays."""
+    try:
+        yield
+    except (MemoryError, ValueError):
+        raise TripeaksError(
+            f"--effort {effort} may need {effort * bytes_per_state // 10**6:,} MB of memory for "
+            "each worker, which this machine cannot give: lower it"
+        ) from None

@@ -16,7 +16,7 @@ from tripeaks_cli.jit.bits import lowest, popcount, without_lowest
 from tripeaks_cli.jit.kernel import helper, inlined, kernel
 from tripeaks_cli.jit.memory import per_thread
 from tripeaks_cli.jit.simd import Array
-from tripeaks_cli.solver.interface import UNPROVED, Detail, Starts, Verdicts
+from tripeaks_cli.solver.interface import UNPROVED, Detail, Starts, Verdicts, memory_for
 from tripeaks_cli.solver.pruning import (
     COSTS,
     NEVER,
@@ -410,10 +410,5 @@ class _Search:
 
 
 def _beam_for(effort: int) -> Beam:
-    try:
+    with memory_for(effort, BYTES_PER_STATE):
         return Beam.for_effort(effort)
-    except (MemoryError, ValueError):
-        raise TripeaksError(
-            f"--effort {effort} may need {effort * BYTES_PER_STATE // 10**6:,} MB of memory for "
-            "each worker, which this machine cannot give: lower it"
-        ) from None

@@ -69,6 +69,8 @@ class Origin:
     @property
     def format_version(self) -> int:
         """The oldest catalogue format that can hold these boards."""
+        if self.variant.specials:
+            return 3
         return 1 if self.variant.built_in and is_released(self.variant) else 2
 
     @cached_property
@@ -102,7 +104,7 @@ class Origin:
         return [name for name in COLUMNS if name in usual]
 
     def settings(self) -> dict[str, Any]:
-        """What metadata and checkpoints record. In format 2, `game_key` tells games apart."""
+        """What metadata and checkpoints record. From format 2 on, `game_key` tells games apart."""
         names = self.usual_constants(with_definition=False)
         names += ["game_key"] if self.format_version > 1 else []
         return {name: self.constants[name] for name in names}
@@ -280,7 +282,7 @@ def impossible_facts(batch: Batch) -> dict[int, str]:
 def _bounds(columns: Columns, variant: Variant) -> Iterator[_Finding]:
     layout = variant.layout
     most = {
-        "min_draws": variant.stock_size,
+        "min_draws": variant.most_draws,
         "min_left": layout.size,
         "best_chain": layout.size,
         "win_rate": 1,

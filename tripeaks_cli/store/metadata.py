@@ -11,7 +11,7 @@ from tripeaks_cli.store.columns import COLUMNS, CONSTANTS, FORMAT_1_CONSTANTS
 from tripeaks_cli.version import __version__
 from tripeaks_cli.wording import as_word, quoted
 
-NEWEST_FORMAT = 2
+NEWEST_FORMAT = 3
 METADATA_KEY = b"tripeaks"
 
 

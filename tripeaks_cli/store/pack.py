@@ -13,6 +13,7 @@ from tripeaks_cli.game.cards import CARD_BY_NAME, CARD_NAMES, NO_CARD, spell
 from tripeaks_cli.game.gamefile import definition_of
 from tripeaks_cli.game.layout import Spot
 from tripeaks_cli.game.scoring import SCORINGS
+from tripeaks_cli.game.specials import Special
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.options import MAX_PLAYS
 from tripeaks_cli.store.batch import Fault
@@ -32,7 +33,7 @@ from tripeaks_cli.wording import as_word, quoted
 # --- Writing. Every key is always there, with one type, and nothing is null
 
 
-PACK_FORMAT = 1
+PACK_FORMAT = 2  # a pack with no special cards is written in format 1
 MAX_LEVELS = 20_000
 MAX_PACK_BYTES = 50_000_000
 
@@ -41,13 +42,14 @@ def pack_json(levels: Iterable[Level]) -> dict[str, Any]:
     # Games are told apart by all that is written of them: equal variants may be drawn differently.
     games: dict[str, int] = {}
     indices: dict[int, tuple[Variant, int]] = {}
-    listed = []
+    levels, listed = list(levels), []
+    version = 2 if any(level.variant.specials for level in levels) else 1
     for level in levels:
         if (identity := id(level.variant)) not in indices:
-            text = json.dumps(game_json(level.variant))
+            text = json.dumps(game_json(level.variant, version))
             indices[identity] = level.variant, games.setdefault(text, len(games))
-        listed.append(_level_json(level, indices[identity][1]))
-    return {"format_version": PACK_FORMAT, "games": list(map(json.loads, games)), "levels": listed}
+        listed.append(_level_json(level, indices[identity][1], version))
+    return {"format_version": version, "games": list(map(json.loads, games)), "levels": listed}
 
 
 def pack_text(pack: dict[str, Any]) -> str:
@@ -73,7 +75,7 @@ def check_room(levels: int, size: int = 0) -> None:
         )
 
 
-def game_json(variant: Variant) -> dict[str, Any]:
+def game_json(variant: Variant, version: int) -> dict[str, Any]:
     game, scoring = definition_of(variant), variant.scoring
     width, height = variant.layout.card_size or (float(ABSENT), float(ABSENT))
     return {
@@ -103,25 +105,31 @@ def game_json(variant: Variant) -> dict[str, Any]:
             }
             for index, spot in enumerate(variant.layout.spots)
         ],
+        **({"specials": list(map(_special_json, variant.specials.entries))} if version > 1 else {}),
     }
 
 
-def piles_json(variant: Variant, line: bytes) -> dict[str, Any]:
+def _special_json(entry: Special) -> dict[str, Any]:
+    return entry._asdict() | {"spots": [], "partners": []} | entry.to_json()
+
+
+def piles_json(variant: Variant, line: bytes, version: int) -> dict[str, Any]:
     """The deal line's cards by where they lie."""
     deal = variant.deal(line)
     return {
         "tableau": spell(deal.tableau).split(),
         "waste": "" if deal.waste == NO_CARD else CARD_NAMES[deal.waste],
         "stock": spell(deal.stock).split(),
+        **({"reserve": spell(deal.reserve).split()} if version > 1 else {}),
     }
 
 
-def _level_json(level: Level, game_index: int) -> dict[str, Any]:
+def _level_json(level: Level, game_index: int, version: int) -> dict[str, Any]:
     return {
         "level": level.name,
         "game_index": game_index,
         "deal": spell(level.line),
-        **piles_json(level.variant, level.line),
+        **piles_json(level.variant, level.line, version),
         "solution": level.solution,
         "solution_spots": list(level.solution_spots),
         **typed_json(level.figures),
@@ -186,6 +194,7 @@ class _Game(TypedDict):
     card_width: NotRequired[float]
     card_height: NotRequired[float]
     spots: list[_Spot]
+    specials: NotRequired[list[dict[str, Any]]]
 
 
 class _Level(TypedDict):
@@ -197,6 +206,7 @@ class _Level(TypedDict):
     tableau: list[str]
     waste: str
     stock: list[str]
+    reserve: NotRequired[list[str]]
     solution: str
     solution_spots: list[int]
     met: bool
@@ -268,6 +278,10 @@ def _definition(game: _Game) -> dict[str, Any]:
     """As a game file has it."""
     keys: dict[str, Any] = dict(game)
     keys["stock"] = keys.pop("stock_size")
+    keys["specials"] = [
+        {key: value for key, value in entry.items() if value not in ("", 0, [])}
+        for entry in game.get("specials", [])
+    ]
     size = [keys.pop("card_width", ABSENT), keys.pop("card_height", ABSENT)]
     if size != [ABSENT, ABSENT]:
         keys["card_size"] = size
@@ -310,8 +324,8 @@ def _wrong_cards(stored: dict[str, Any], level: Level) -> str | None:
         level.variant.check_line(level.line)
     except TripeaksError as error:
         return f"the deal is wrong: {error}"
-    for key, cards in piles_json(level.variant, level.line).items():
-        if stored[key] != cards:
+    for key, cards in piles_json(level.variant, level.line, PACK_FORMAT).items():
+        if stored.get(key, []) != cards:
             return f"{key} does not agree with the deal"
     return None
 

@@ -15,6 +15,8 @@ from tripeaks_cli.game.cards import (
     WILD,
 )
 from tripeaks_cli.game.layout import spots_in
+from tripeaks_cli.game.notation import spell_line
+from tripeaks_cli.game.position import Position
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.solver.interface import words
 
@@ -38,6 +40,10 @@ def spell_deals(deals: NDArray[np.uint8]) -> list[str]:
 
 def spell_lines(variant: Variant, deals: NDArray[np.uint8], lines: NDArray[np.uint8]) -> list[str]:
     """Rows of moves from the opening, as `notation.spell_line` writes them."""
+    if variant.specials:  # whose cards may change as they are played
+        openings = (Position.opening(variant, variant.deal(deal.tobytes())) for deal in deals)
+        played = ([move for move in line if move != NO_MOVE] for line in lines.tolist())
+        return list(map(spell_line, openings, played))
     by_move = np.full((len(deals), NO_MOVE + 1), _NOTHING, np.uint8)
     by_move[:, : variant.layout.size], by_move[:, DRAW] = deals[:, : variant.layout.size], _DRAWING
     codes = np.take_along_axis(by_move, lines, axis=1)

@@ -236,7 +236,7 @@ def _deal_line(board: TypedBoard, expected: Expected) -> Arranged:
     variant, lengths, cards = expected.variant, board.lengths, list(chain(*board.rows))
     _check_other_peaks(lengths, variant)
     _check_near_misses(lengths, expected)
-    if board.size not in (expected.longest, variant.line_length):
+    if board.size not in (expected.longest, variant.line_length) and not variant.specials:
         _check_half_played(board, expected)
     size, notes = variant.layout.size, []
     if lengths[1:] and not _are_rows_in_order(lengths, variant.layout):

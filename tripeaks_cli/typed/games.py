@@ -57,7 +57,7 @@ class Expected:
     def whole_deck(self) -> bool:
         """Whether the game's usual deal is the 52 cards once each, and ends in a stock."""
         variant = usual(self.variant.name) if self.variant.built_in else self.variant
-        is_one_deck = variant.cards == Counter(range(DECK_SIZE))
+        is_one_deck = variant.cards == Counter(range(DECK_SIZE)) and not variant.specials
         return is_one_deck and variant.line_length == DECK_SIZE and variant.stock_size > 0
 
     @property
@@ -224,7 +224,7 @@ def read_heading(line: str, options: BoardOptions) -> dict[str, Any]:
         settings["game"] = next((name for name in BUILT_IN if usual(name).title == title), title)
     if settings.get("game") in BUILT_IN and stock_size is None:
         game = usual(settings["game"])
-        stock_size = game.deck.left_for_stock(game.layout)
+        stock_size = game.deck.left_for_stock(game.layout) - game.reserve_size
     if options.wrap is None and options.queens_on_kings is None:
         settings |= {"wrap": bool(heading["wrap"]), "queens_on_kings": not heading["kings"]}
     if options.stock is None and stock_size is not None:

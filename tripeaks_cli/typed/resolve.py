@@ -272,16 +272,20 @@ def _make_up_suits(names: list[str], variant: Variant) -> None:
 # --- From cards to a whole deal or a position
 
 
+MID_GAME = "a typed position (give the whole deal, and the moves with --after)"
 _FOR_POSITIONS = "For a position, use `tripeaks advise` or `tripeaks solve --goal reveal`"
 
 
 def entry_of(board: TypedBoard, stated: Stated, games: Games) -> Entry:
-    check_words(board)
     numbers = [line.number for line in board.lines if line.words or line.stock_count is not None]
     numbers = numbers or [line.number for line in board.lines]
     first, last = numbers[0], numbers[-1]
+    place = f"line {first}" if first == last else f"lines {first}-{last}"
     expected = games.expected(first, stated)
-    with located(f"line {first}" if first == last else f"lines {first}-{last}"):
+    with located(place):
+        _check_it_suits_specials(board, expected)
+    check_words(board)
+    with located(place):
         may_lack_one = games.positions and board.is_exported
         if expected.whole_deck:
             names = [token.name for token in board.tokens + board.pile(Pile.GONE)]
@@ -325,6 +329,14 @@ def _says_it_is_played(board: TypedBoard) -> bool:
     return board.has_gaps or Pile.GONE in board.piles or board.stock_count is not None
 
 
+def _check_it_suits_specials(board: TypedBoard, expected: Expected) -> None:
+    """Cards alone do not tell which ropes are cut, or how far the fuses have burnt."""
+    if _says_it_is_played(board) or any(token.name == UNSEEN for token in board.tokens):
+        expected.variant.require_plain(MID_GAME)
+    if expected.options.stock_reversed and expected.variant.reserve_size:
+        expected.variant.require_plain("--stock-reversed")
+
+
 def _check_illustration(board: TypedBoard, piles: Arranged) -> None:
     """Whoever fills in a card on the picture alone must not be passed over."""
     typed = {UNSEEN, *(token.name for token in piles.tableau)}
@@ -350,6 +362,9 @@ def _dealt(line: int, board: TypedBoard, piles: Arranged, expected: Expected) ->
     variant = piles.variant
     tokens = piles.tableau + piles.waste + piles.stock + board.pile(Pile.GONE)
     cards, made_up_suits, notes = identify([token.name for token in tokens], variant)
+    if variant.specials:
+        variant.check_line(cards)
+        return Entry(line, cards, made_up_suits=made_up_suits, note="; ".join(notes + piles.notes))
     size, stock_start = variant.layout.size, variant.layout.size + len(piles.waste)
     stock_end = stock_start + len(piles.stock)
     if expected.whole_deck and stock_end == DECK_SIZE > variant.line_length and not board.has_gaps:

@@ -5,8 +5,9 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import takewhile
 
-from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.errors import TripeaksError, located
 from tripeaks_cli.game.cards import DECK_NAMES, DECK_SIZE, RANKS, SUITS
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.typed.board import TypedBoard
@@ -23,7 +24,15 @@ from tripeaks_cli.typed.lex import (
     lone_number,
     scan,
 )
-from tripeaks_cli.typed.resolve import Entry, not_a_card, plain_cards, read_freely, whole_deal
+from tripeaks_cli.typed.resolve import (
+    MID_GAME,
+    Entry,
+    not_a_card,
+    plain_cards,
+    read_deal,
+    read_freely,
+    whole_deal,
+)
 from tripeaks_cli.typed.shapes import shapes_of
 
 MAX_LINE = 1_000_000
@@ -190,10 +199,29 @@ class _TypedText:
                 yield Entry(number, cards, self._stated)
             elif _NO_CARDS.match(text):
                 self._stated = {**self._stated, **read_comment(number, text)}
+            elif entry := self._deal_under_picture(number, text):
+                self._boards += 1
+                yield entry
             else:
                 self._lookahead.put_back((number, text))
                 if entry := self._next_52_cards() or self._up_to_next_board():
                     yield entry
+
+    def _deal_under_picture(self, number: int, text: str) -> Entry | None:
+        """With special cards, the picture that `show` draws is for people, and a line follows."""
+        heading = read_heading(text, self._games.options)
+        stated = {**self._stated, **heading, **({} if self._boards else self._stated)}
+        if not (heading and (variant := self._games.expected(number, stated).variant).specials):
+            return None
+        below = takewhile(lambda line: not is_heading(line[1]), self._lookahead.ahead())
+        for count, (deal_number, line) in enumerate(below, 1):
+            if (cards := line.strip().removeprefix("Deal:")) != line.strip():
+                self._lookahead.skip(count)
+                self._stated = stated
+                return read_deal(deal_number, cards.strip(), stated, self._games)
+        with located(f"line {number}"):
+            variant.require_plain(MID_GAME)
+        return None
 
     def _next_52_cards(self) -> Entry | None:
         passage = _Passage(self._stated, TypedBoard())

@@ -1,0 +1,92 @@
+"""Special cards for the eye: a mark on each, and a line for each rule."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from string import ascii_uppercase
+from typing import Any
+
+from tripeaks_cli.game.cards import Card
+from tripeaks_cli.game.position import Position
+from tripeaks_cli.game.specials import Kind, Special
+
+# A card of several kinds shows the mark of the first of these.
+_MARKED = (Kind.FUSE, Kind.ROPE, Kind.TICK, Kind.GOAL)
+_MARKS = {Kind.FUSE: "!", Kind.ROPE: "~", Kind.GOAL: "$", Kind.PLUS: "+N", Kind.PAIR: "&A &a"}
+_TICK_MARKS = {(1, "move"): "^", (-1, "move"): "v", (1, "draw"): "+", (-1, "draw"): "-"}
+
+
+def mark_of(entry: Special) -> str:
+    return _TICK_MARKS.get((entry.step, entry.on)) or _MARKS.get(entry.kind, "")
+
+
+def rule_of(entry: Special) -> str:
+    """Short enough for one line of the screen."""
+    way = "up" if entry.step > 0 else "down"
+    return {
+        Kind.ROPE: "the first move on it only cuts the rope, and uses up the waste card",
+        Kind.PLUS: f"once open, the tile leaves and adds its cards to the stock's {entry.to}",
+        Kind.PAIR: "once a tile and its partner are both open, both leave",
+        Kind.TICK: f"while it is open, its rank steps {way} with each {entry.on}",
+        Kind.FUSE: f"once open, take it before its {entry.on}s run out",
+        Kind.GOAL: "you win as soon as all goal cards are gone",
+        Kind.STREAK: f"each {entry.count} takes in a row put a {entry.gives} on top of the stock",
+    }[entry.kind]
+
+
+def in_force(position: Position, entry: Special, spots: tuple[int, ...]) -> list[int]:
+    """Those of an entry's spots that are still special."""
+    return list(filter(position.is_roped if entry.kind is Kind.ROPE else position.holds, spots))
+
+
+def marks_at(position: Position, spot: int) -> str:
+    """Those of a card that is no tile."""
+    entries = (position.variant.specials.at[kind].get(spot) for kind in _MARKED)
+    return "".join(mark_of(e) for e in entries if e and in_force(position, e, (spot,)))
+
+
+def tile_name(position: Position, spot: int) -> str:
+    specials = position.variant.specials
+    if plus := specials.at[Kind.PLUS].get(spot):
+        return f"+{plus.count}"
+    pair = specials.at[Kind.PAIR][spot]
+    letter = ascii_uppercase[specials.of_kind(Kind.PAIR).index(pair) % len(ascii_uppercase)]
+    return f"&{letter if spot in pair.spots else letter.lower()}"
+
+
+def legend(position: Position, name: Callable[[Card], str]) -> list[str]:
+    """A line for each rule that is still in force. It names no card that lies face down."""
+    spots_by_rule: dict[Special, list[int]] = defaultdict(list)
+    for entry in position.variant.specials.entries:
+        rule = entry._replace(spots=(), partners=(), count=0 if entry.spots else entry.count)
+        spots_by_rule[rule] += in_force(position, entry, entry.spots + entry.partners)
+    return [
+        f"{mark_of(rule) or ' '} {rule.kind}: {rule_of(rule)}{_details(position, rule, spots, name)}"
+        for rule, spots in spots_by_rule.items()
+        if spots or rule.kind is Kind.STREAK
+    ]
+
+
+def _details(
+    position: Position, rule: Special, spots: list[int], name: Callable[[Card], str]
+) -> str:
+    def card(spot: int) -> str:
+        return name(position.deal.tableau[spot]) if position.is_face_up(spot) else "##"
+
+    if rule.kind is Kind.FUSE:
+        return ": " + ", ".join(f"{card(s)} has {position.special.fuses[s]}" for s in spots)
+    shown = {spot: marks_at(position, spot)[:1] for spot in spots}
+    unmarked = [card(spot) + mark for spot, mark in shown.items() if mark not in mark_of(rule)]
+    return f" (also {' '.join(unmarked)})" * bool(unmarked)
+
+
+def specials_json(position: Position) -> list[dict[str, Any]]:
+    """Each entry of the game, with only the spots that are still special."""
+    listed = []
+    for entry in position.variant.specials.entries:
+        keys = entry.to_json()
+        for side in keys.keys() & {"spots", "partners"}:
+            keys[side] = in_force(position, entry, keys[side])
+        if entry.kind is Kind.FUSE:
+            keys["left"] = [position.special.fuses[spot] for spot in keys["spots"]]
+        listed.append(keys | {"rule": rule_of(entry)})
+    return listed
