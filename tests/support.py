@@ -13,14 +13,14 @@ import pytest
 
 from tripeaks_cli.game.cards import CARD_BY_NAME, DECK_NAMES, DRAW
 from tripeaks_cli.game.choice import choose_variant, released_variants
-from tripeaks_cli.game.gamefile import variant_of
+from tripeaks_cli.game.gamefile import definition_of, variant_of
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.solver.shuffle import shuffles
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
 PROGRAM = [sys.executable, "-m", "tripeaks_cli"]
-GAMES = DATA / "games"
+GAMES, SPECIALS = DATA / "games", DATA / "specials"
 TRIPEAKS, GOLF = choose_variant("tripeaks"), choose_variant("golf")
 ALL_RULES = released_variants()
 
@@ -92,6 +92,40 @@ def random_variant(dice, most_spots=9, most_stock=12):
             "scoring": dice.choice(["chain", "microsoft", table, table]),
         }
     )
+
+
+def random_specials(dice, most_spots=9, most_stock=8):
+    """A small game with any mix of special cards."""
+    definition = definition_of(random_variant(dice, most_spots, most_stock))
+    size = len(definition["spots"])
+    free, entries = dice.sample(range(size), size), []
+
+    def some(most, *, for_good=False):
+        spots = dice.sample(free, min(len(free), dice.randint(1, most)))
+        free[:] = [spot for spot in free if not (for_good and spot in spots)]
+        return spots
+
+    for kind in [kind for kind in ("pair", "plus", "pair", "plus") if dice.random() < 0.25]:
+        if kind == "pair" and len(free) > 4:
+            sides = {side: some(2, for_good=True) for side in ("spots", "partners")}
+            entries.append({"kind": kind, **sides})
+        elif kind == "plus" and len(free) > 2:
+            keys = {"count": dice.randint(1, 3), "to": dice.choice(["top", "bottom"])}
+            entries.append({"kind": kind, "spots": some(2, for_good=True), **keys})
+    choices = {
+        "rope": {},
+        "tick": {"step": [1, -1], "on": ["move", "draw"]},
+        "fuse": {"count": range(1, 9), "on": ["move", "take"]},
+        "goal": {},
+        "streak": {"count": [2, 3], "gives": ["card", "wild"]},
+    }
+    for kind in dice.sample(list(choices), dice.randint(not entries, len(choices))):
+        spots = some(4)
+        # Two entries of one kind may differ in their keys.
+        for part in [None] if kind == "streak" else filter(None, [spots[:2], spots[2:]]):
+            keys = {key: dice.choice(values) for key, values in choices[kind].items()}
+            entries.append({"kind": kind, **keys, **({"spots": part} if part else {})})
+    return variant_of(definition | {"specials": dice.sample(entries, len(entries))})
 
 
 def random_position(variant, dice):

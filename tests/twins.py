@@ -69,3 +69,17 @@ def reachable(start):
             found.add(position)
             waiting += map(position.play, position.legal_moves())
     return found
+
+
+def fewest_draws_to_win(start):
+    """None if no line wins. It assumes nothing, so it serves special cards too."""
+
+    @cache
+    def search(position):
+        if position.status == "won":
+            return position.draws
+        after = (position.play(move) for move in position.legal_moves())
+        found = [search(p._replace(longest_chain=0, score=0, moves=1)) for p in after]
+        return min((draws for draws in found if draws is not None), default=None)
+
+    return search(start)

@@ -9,7 +9,7 @@ from tripeaks_cli.errors import IllegalMoveError
 from tripeaks_cli.game.cards import CARD_NAMES
 from tripeaks_cli.game.choice import choose_variant
 from tripeaks_cli.game.notation import after, spell_move
-from tripeaks_cli.solver.referee import TURNED_DOWN, replay
+from tripeaks_cli.solver.referee import Stop, replay
 
 
 def random_words(position, dice):
@@ -22,7 +22,19 @@ def random_words(position, dice):
     if dice.random() < 0.6:
         spot, name = dice.randrange(len(cards) + 1), CARD_NAMES[dice.choice(cards)]
         slip = dice.choice(
-            ["d", name, name, f"{name}@{spot}", f"{name}@", "dd", "7", "é", "7H@123"]
+            [
+                "d",
+                name,
+                name,
+                f"{name}@{spot}",
+                f"{name}@",
+                "dd",
+                "7",
+                "é",
+                "7H@123",
+                f"@{spot}",
+                "@",
+            ]
         )
         at = dice.randint(0, len(words))
         words[at : at + dice.randint(0, 1)] = [slip]
@@ -30,11 +42,13 @@ def random_words(position, dice):
 
 
 def by_the_rules(position, line):
+    stop = Stop.END_OF_LINE
     try:
-        end = after(position, line)
+        for word in line.split():
+            position = after(position, word)
     except IllegalMoveError:
-        return TURNED_DOWN, 0
-    return end.cards_left, end.draws
+        stop = Stop.TURNED_DOWN
+    return stop, position.cards_left, position.draws
 
 
 def test_it_agrees_with_the_plain_rules():
@@ -44,10 +58,10 @@ def test_it_agrees_with_the_plain_rules():
         deals = [random_line(variant, dice) for _ in range(12)]
         starts = [opening(variant, deal) for deal in deals]
         lines = [random_words(start, dice) for start in starts]
-        found = list(zip(*replay(variant, as_rows(deals), lines), strict=True))
+        found = replay(variant, as_rows(deals), lines)[["stop", "cards_left", "draws"]].tolist()
         assert found == list(map(by_the_rules, starts, lines))
-        endings += [min(left, 1) for left, _ in found]
-    assert min(map(endings.count, (TURNED_DOWN, 0, 1))) > 200
+        endings += [-1 if stop else min(left, 1) for stop, left, _ in found]
+    assert min(map(endings.count, (-1, 0, 1))) > 200
 
 
 def test_it_shares_nothing_with_the_solvers():

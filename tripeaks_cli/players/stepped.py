@@ -80,7 +80,7 @@ def _turn_of(rules: Rules, state: State, ply: int) -> Turn:
 class _Openings(NamedTuple):
     truths: Array  # [row]
     undealt: Array  # one state: all that the rules alone tell
-    view: View  # of that
+    first_view: View  # of that
     face_up: Bitboard
 
 
@@ -127,12 +127,13 @@ def _play_games(
         line, moves = out.last_line[row], 0
         for play in range(plays):
             truths[0], table.states[0], moves = openings.truths[row], openings.undealt[0], 0
-            copy_view(openings.view, view)
+            copy_view(openings.first_view, view)
             _show(table, view, truth, truth.tableau & (openings.face_up | truth.open_cards))
             seed_dice(dice, seed, streams[row], play)
             begin(player, dice, play > 0)
             while not is_over(rules, truth):
-                if options := takes(rules, seen):
+                options = takes(rules, seen)  # numba loses the value of a := here
+                if options:
                     move = choose(player, table, view, _turn_of(rules, seen, 0), options, dice)
                 elif truth.stock_count:
                     move = DRAW

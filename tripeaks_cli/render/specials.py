@@ -60,7 +60,7 @@ def legend(position: Position, name: Callable[[Card], str]) -> list[str]:
         rule = entry._replace(spots=(), partners=(), count=0 if entry.spots else entry.count)
         spots_by_rule[rule] += in_force(position, entry, entry.spots + entry.partners)
     return [
-        f"{mark_of(rule) or ' '} {rule.kind}: {rule_of(rule)}{_details(position, rule, spots, name)}"
+        f"{mark_of(rule):1} {rule.kind}: {rule_of(rule)}{_details(position, rule, spots, name)}"
         for rule, spots in spots_by_rule.items()
         if spots or rule.kind is Kind.STREAK
     ]
@@ -73,7 +73,8 @@ def _details(
         return name(position.deal.tableau[spot]) if position.is_face_up(spot) else "##"
 
     if rule.kind is Kind.FUSE:
-        return ": " + ", ".join(f"{card(s)} has {position.special.fuses[s]}" for s in spots)
+        left = (f"{card(spot)} has {position.special.fuses[spot]}" for spot in sorted(spots))
+        return ": " + ", ".join(left)
     shown = {spot: marks_at(position, spot)[:1] for spot in spots}
     unmarked = [card(spot) + mark for spot, mark in shown.items() if mark not in mark_of(rule)]
     return f" (also {' '.join(unmarked)})" * bool(unmarked)

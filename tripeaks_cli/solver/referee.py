@@ -50,6 +50,7 @@ ENDING = np.dtype(
         ("cards_left", np.int64),
         ("can_move", np.int64),
         ("tableau", np.uint64),
+        ("shown", np.int8, MAX_SPOTS),  # the cards, as they last showed
         ("waste", np.int64),  # a card
         ("stock_left", np.int64),
         ("peaks_taken", np.int64),
@@ -92,9 +93,8 @@ class _Rules(NamedTuple):
 
 
 class _Table(NamedTuple):
-    """The cards of the game being replayed."""
+    """The rest of the game being replayed."""
 
-    shown: NDArray[np.int16]  # [spot]
     ropes: NDArray[np.int16]  # [spot]
     fuses: NDArray[np.int16]  # [spot]
     stock: NDArray[np.int16]  # [draws]: all that was ever in it
@@ -166,15 +166,15 @@ def _replay(rules: _Rules, table: _Table, deals: Any, text: Any, starts: Any, ou
         deal, game, at, end = deals[row], out[row], starts[row], starts[row + 1] - 1
         _deal(rules, table, deal, game)
         while at < end:
-            move, at = _read_move(rules, table, game, text, at)
-            if (at < end and text[at] != _SPACE) or not _is_legal(rules, table, game, move):
+            move, at = _read_move(rules, game, text, at)
+            if (at < end and text[at] != _SPACE) or not _is_legal(rules, game, move):
                 game.stop = Stop.TURNED_DOWN.value
                 break
             _play(rules, table, deal, game, move)
             at += 1
-        game.can_move = _is_legal(rules, table, game, DRAW)
+        game.can_move = _is_legal(rules, game, DRAW)
         for spot in range(len(rules.spots) if game.cards_left and not game.can_move else 0):
-            game.can_move |= _is_open(rules, game, spot) and _is_legal(rules, table, game, spot)
+            game.can_move |= _is_open(rules, game, spot) and _is_legal(rules, game, spot)
 
 
 @inlined
@@ -187,7 +187,7 @@ def _deal(rules: _Rules, table: _Table, deal: Any, game: Any) -> None:
         table.stock[place] = deal[size + rules.has_first_waste + place]
     for spot in range(size):
         given = rules.spots[spot]
-        table.shown[spot] = TILE if given.plus or given.pair else deal[spot]
+        game.shown[spot] = TILE if given.plus or given.pair else deal[spot]
         table.ropes[spot], table.fuses[spot] = given.rope, given.fuse
         game.cards_left += given.must_go
     if rules.has_specials:
@@ -195,7 +195,7 @@ def _deal(rules: _Rules, table: _Table, deal: Any, game: Any) -> None:
 
 
 @inlined
-def _read_move(rules: _Rules, table: _Table, game: Any, text: Any, at: int) -> tuple[int, int]:
+def _read_move(rules: _Rules, game: Any, text: Any, at: int) -> tuple[int, int]:
     """DRAW, the one open spot that the word at `at` names, or _NO_SPOT; and where the word ends."""
     if text[at] == _DRAW:
         return DRAW, at + 1
@@ -212,7 +212,7 @@ def _read_move(rules: _Rules, table: _Table, game: Any, text: Any, at: int) -> t
         last = min(first, last) if at > first_digit else -1
     found = _NO_SPOT
     for spot in range(first, last + 1):
-        if (card < 0 or table.shown[spot] == card) and _is_open(rules, game, spot):
+        if (card < 0 or game.shown[spot] == card) and _is_open(rules, game, spot):
             if found != _NO_SPOT:
                 return _NO_SPOT, at
             found = spot
@@ -226,13 +226,13 @@ def _is_open(rules: _Rules, game: Any, spot: int) -> bool:
 
 
 @inlined
-def _is_legal(rules: _Rules, table: _Table, game: Any, move: int) -> bool:
+def _is_legal(rules: _Rules, game: Any, move: int) -> bool:
     """Of a draw, or of an open spot."""
     if move == _NO_SPOT or not game.cards_left or game.burnt_out:
         return False
     if move == DRAW:
         return bool(game.stock_left > 0)
-    card = table.shown[move]
+    card = np.int64(game.shown[move])
     if card == TILE or game.waste == NO_CARD:
         return bool(card != TILE and not game.moves)
     if WILD in (card, game.waste):
@@ -256,7 +256,7 @@ def _play(rules: _Rules, table: _Table, deal: Any, game: Any, move: int) -> None
         game.beneath = max(game.beneath - 1, 0)
     else:
         took = True
-        _cover_waste(table, game, table.shown[move])
+        _cover_waste(table, game, game.shown[move])
         _remove(rules, game, move)
         game.score += rules.chain_points[0] + rules.chain_points[1] * game.chain
         game.chain += 1
@@ -295,8 +295,8 @@ def _after_move(
         if (given.tick or given.fuse) and _is_open(rules, game, spot):
             if before & given.covered_by:
                 continue
-            if given.tick and (given.ticks_always or drew) and table.shown[spot] != WILD:
-                table.shown[spot] = (table.shown[spot] + 4 * given.tick + DECK_SIZE) % DECK_SIZE
+            if given.tick and (given.ticks_always or drew) and game.shown[spot] != WILD:
+                game.shown[spot] = (game.shown[spot] + 4 * given.tick + DECK_SIZE) % DECK_SIZE
             if given.fuse and (given.burns_always or took):
                 table.fuses[spot] -= 1
                 game.burnt_out |= table.fuses[spot] == 0

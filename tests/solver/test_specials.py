@@ -1,0 +1,182 @@
+"""Special cards: the three statements of the rules, the general search, and the players."""
+
+import random
+from collections import Counter
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+import pytest
+import twins
+from support import (
+    SPECIALS,
+    TRIPEAKS,
+    as_rows,
+    deck_of,
+    opening,
+    played,
+    random_line,
+    random_position,
+    random_specials,
+    random_variant,
+    read_csv,
+)
+
+from tripeaks_cli.game.cards import DRAW, NO_MOVE, TILE, WILD
+from tripeaks_cli.game.choice import choose_variant
+from tripeaks_cli.game.layout import bitboard
+from tripeaks_cli.game.notation import after, spell_line
+from tripeaks_cli.jit.kernel import kernel
+from tripeaks_cli.options import DEFAULT_EFFORT, STRATEGIES, Strategy
+from tripeaks_cli.players.run import play_games
+from tripeaks_cli.solver import referee, step
+from tripeaks_cli.solver.engine import solver_for
+from tripeaks_cli.solver.general import GeneralSearcher
+from tripeaks_cli.solver.interface import UNPROVED, Detail, Starts
+from tripeaks_cli.solver.shuffle import shuffles
+from tripeaks_cli.solver.step import apply, takes
+
+EXPECTED = {
+    game: list(rows)
+    for game, rows in groupby(read_csv("specials/expected.csv"), lambda row: row["game"])
+}
+QUICK = [name for name, strategy in STRATEGIES.items() if not strategy.plays_ahead]
+
+
+@pytest.mark.parametrize("game", EXPECTED)
+def test_the_answers_of_a_separate_program(game):
+    variant, rows = choose_variant(SPECIALS / game), EXPECTED[game]
+    numbers = np.array([int(row["number"]) for row in rows])
+    deals = shuffles(variant, numbers)
+    found = solver_for(variant).solve(Starts.openings(variant, deals), Detail.FEWEST_DRAWS)
+    wins = play_games(Strategy.GREEDY, variant, deals, 4000, 0, numbers).wins
+    for index, row in enumerate(rows):
+        start = opening(variant, row["deal"])
+        assert deals[index].tobytes() == deck_of(row["deal"])
+        assert found.solvable[index] == bool(row["line"])
+        if row["line"]:
+            for end in (after(start, row["line"]), played(start, found.line(index))):
+                assert (end.status, end.draws) == ("won", int(row["min_draws"]))
+            assert found.min_draws[index] == int(row["min_draws"])
+        rate, theirs = wins[index] / 4000, float(row["greedy_wins"])
+        assert abs(rate - theirs) <= 4 * (rate * (1 - rate) / 800) ** 0.5 + 0.002
+
+
+@kernel
+def make_move(game, states, move):
+    if move != NO_MOVE:
+        apply(game[0], states[0], move)
+    return takes(game[0], states[0])
+
+
+def meant(state):
+    """Without what lies beyond the ends of the piles, and the ranks of cards that are gone."""
+    fields = {name: state[name].tolist() for name in step.STATE.names}
+    piles = {name: fields[name][: fields[f"{name}_count"]] for name in ("stock", "waste")}
+    return fields | piles
+
+
+def test_position_the_compiled_step_and_the_referee_agree():
+    dice, met = random.Random(20), Counter()
+    for _ in range(400):
+        variant = random_specials(dice, most_spots=14)
+        deal = random_line(variant, dice)
+        positions, moves = [opening(variant, deal)], [NO_MOVE]
+        while legal := positions[-1].legal_moves():
+            moves.append(dice.choice(dice.choice([legal, positions[-1].playable() or legal])))
+            positions.append(positions[-1].play(moves[-1]))
+        words = spell_line(positions[0], moves[1:]).split()
+        lines = [" ".join(words[:count]) for count in range(len(positions))]
+        endings = referee.replay(variant, as_rows([deal] * len(lines)), lines)
+        states = step.opening_states(variant, as_rows([deal]))
+        for position, move, ending in zip(positions, moves, endings, strict=True):
+            assert make_move(step.rules_of(variant), states, move) == bitboard(position.playable())
+            assert meant(states[0]) == meant(step.states_of([position])[0])
+            assert (ending["stop"], ending["stock_left"]) == (0, len(position.stock))
+            assert ending["can_move"] == bool(position.legal_moves())
+            for name in set(referee.ENDING.names) & {*position._fields, "cards_left"} - {"special"}:
+                assert ending[name] == getattr(position, name), name
+        # Every other move is turned down, at some turn of the game.
+        turn = dice.randrange(len(positions))
+        tried = [*range(variant.layout.size), DRAW]
+        lines = [" ".join([*words[:turn], "d" if m == DRAW else f"@{m}"]) for m in tried]
+        stops = referee.replay(variant, as_rows([deal] * len(lines)), lines)["stop"]
+        assert np.array(tried)[stops == 0].tolist() == positions[turn].legal_moves()
+        end = positions[-1]
+        met.update([end.status, *(entry.kind for entry in variant.specials.entries)])
+        met.update(burnt=end.special.burnt_out, cut=bool(end.special.thrown))
+    assert len(met) == 11 and min(met.values()) > 30
+
+
+def test_the_general_search_agrees_with_its_twin():
+    dice, verdicts = random.Random(21), []
+    for _ in range(500):
+        variant = replace(random_specials(dice, most_spots=8), stock_size=dice.randint(4, 9))
+        position = random_position(variant, dice)
+        found = solver_for(variant).solve(Starts.of([position]), Detail.FEWEST_DRAWS)
+        draws = twins.fewest_draws_to_win(position)
+        assert found.solvable[0] == (draws is not None)
+        if draws is not None:
+            end = played(position, found.line(0))
+            assert end.status == "won" and end.draws == draws == position.draws + found.min_draws[0]
+        verdicts.append(draws is None)
+    assert 100 < sum(verdicts) < 400
+
+
+def test_the_general_search_agrees_with_the_sweep_on_plain_games():
+    dice = random.Random(22)
+    for variant in [choose_variant("twins"), TRIPEAKS, *(random_variant(dice) for _ in range(60))]:
+        deals = as_rows(random_line(variant, dice) for _ in range(10))
+        swept = solver_for(variant).solve(Starts.openings(variant, deals), Detail.COUNTS)
+        states = step.opening_states(variant, deals)
+        found = GeneralSearcher(variant, DEFAULT_EFFORT).solve_states(states, Detail.FEWEST_DRAWS)
+        assert found.solvable.tolist() == swept.solvable.tolist()
+        assert found.min_draws.tolist() == swept.min_draws.tolist()
+
+
+def test_too_little_effort_leaves_a_deal_undecided_and_never_wrong():
+    variant = choose_variant(SPECIALS / "orchard.toml")
+    starts = Starts.openings(variant, shuffles(variant, np.arange(1, 13)))
+    full, brief = (solver_for(variant, e).solve(starts, Detail.FEWEST_DRAWS) for e in (10**7, 3000))
+    assert (brief.solvable == UNPROVED).any() and (brief.solvable == 1).any()
+    for truth, claim in zip(full[:3], brief[:3], strict=True):
+        assert ((claim == truth) | (claim == UNPROVED)).all()
+
+
+def line_played(name, variant, deal):
+    outcomes = play_games(STRATEGIES[name], variant, as_rows([deal]), 1, 7, np.zeros(1, np.int64))
+    *figures, line = (column[0].tolist() for column in outcomes)
+    return figures, [move for move in line if move != NO_MOVE]
+
+
+@pytest.mark.parametrize("name", QUICK)
+def test_players_keep_the_rules(name):
+    dice = random.Random(name)
+    for _ in range(40):
+        variant = random_specials(dice, most_spots=14)
+        figures, line = line_played(name, variant, deal := random_line(variant, dice))
+        end = played(opening(variant, deal), line)
+        won, left = end.status == "won", end.cards_left
+        spare = won * len(end.stock)
+        assert not end.legal_moves()
+        assert figures == [won, 1 <= left <= 3, end.score, left, spare, won and spare <= 2]
+
+
+@pytest.mark.parametrize("name", ["longest-run", "reference", "skilled"])
+@pytest.mark.parametrize("game", ["orchard.toml", "clockwork.toml"])
+def test_players_do_not_see_hidden_cards(game, name):
+    variant, dice = choose_variant(SPECIALS / game), random.Random(23)
+    for _ in range(30):
+        line = line_played(name, variant, deal := random_line(variant, dice))[1]
+        turns = dice.randrange(len(line))
+        now = played(opening(variant, deal), line[:turns])
+        seen = {*now.special.beneath, *now.special.thrown, now.waste, WILD}
+        places = [
+            spot
+            for spot, card in enumerate(now.deal.tableau)
+            if card == TILE or (now.holds(spot) and not now.is_face_up(spot))
+        ] + [at for at in range(variant.stock_start, len(deal)) if deal[at] not in seen]
+        other = bytearray(deal)
+        for place, source in zip(places, dice.sample(places, len(places)), strict=True):
+            other[place] = deal[source]
+        assert line_played(name, variant, bytes(other))[1][: turns + 1] == line[: turns + 1]
