@@ -93,6 +93,6 @@ if __name__ == "__main__":
     named = [choose_variant(name) for name in sys.argv[2:]]
     compile_everything()
     print(_ROW("Game", "Wins by following", "Quoted", "Best quick player", "Median s", "Most"))
-    games = named or [*map(choose_variant, BUILT_IN), _TWO_ROWS]
+    games = named or [*(v for v in map(choose_variant, BUILT_IN) if not v.specials), _TWO_ROWS]
     held = [measure(game, int(sys.argv[1]) if sys.argv[1:] else 30) for game in games]
     sys.exit(not all(held))

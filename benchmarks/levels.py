@@ -15,6 +15,7 @@ import pandas as pd
 from timing import FOLDER, Worker, worker
 
 import tripeaks_cli
+from tripeaks_cli.game.choice import choose_variant
 
 PLAN = Path(__file__).parent.parent / "data" / "campaign.csv"
 PLAYS, OTHER_SEED, SLACK = 4000, 987_654_321, 0.02
@@ -67,7 +68,11 @@ def measure_again(pack: Path, levels: pd.DataFrame) -> None:
         f"Played {PLAYS:,} times with another seed: {in_bands(levels, rates, 0)} in their bands, "
         f"{in_bands(levels, rates, SLACK)} within {100 * SLACK:g} points"
     )
-    print(correlations(pack, levels).round(2).to_string())
+
+
+def of_plain_games(plan: pd.DataFrame) -> pd.DataFrame:
+    """Neither the expert nor an earlier release plays special cards."""
+    return plan[[not choose_variant(game).specials for game in plan.game]]
 
 
 def correlations(pack: Path, levels: pd.DataFrame) -> pd.Series:
@@ -94,21 +99,21 @@ def one_layout_at_a_time(folder: Path) -> None:
 
 def beside(release: Path, folder: Path) -> None:
     """The release has no crowd, and so aims at its default player."""
-    pd.read_csv(PLAN, dtype=str).drop(columns="player").to_csv(
-        old := folder / "old.csv", index=False
-    )
+    plan = of_plain_games(pd.read_csv(PLAN, dtype=str))
+    plan.to_csv(new := folder / "new.csv", index=False)
+    plan.drop(columns="player").to_csv(old := folder / "old.csv", index=False)
     with worker(PLAN.parent.parent) as ours, worker(release) as theirs:
         call = partial(Worker.seconds, function="levels", jobs=os.cpu_count())
         rounds = range(1 + ROUNDS)  # the first compiles
-        ratios = [call(ours, plan=str(PLAN)) / call(theirs, plan=str(old)) for _ in rounds][1:]
-    print(f"The campaign takes {np.median(ratios):.2f} of the release's time")
+        ratios = [call(ours, plan=str(new)) / call(theirs, plan=str(old)) for _ in rounds][1:]
+    print(f"The campaign's plain levels take {np.median(ratios):.2f} of the release's time")
 
 
 @click.command(help=__doc__)
 @click.option("--release", type=FOLDER, help="A folder with an earlier release's package.")
 def main(release: Path | None) -> None:
     plan = pd.read_csv(PLAN, dtype=str)
-    tripeaks_cli.levels(plan.iloc[[0, 24]])  # compiles
+    tripeaks_cli.levels(plan.iloc[[0, 24, 40]])  # compiles
     with TemporaryDirectory() as folder:
         pack, again = Path(folder, "all.json"), Path(folder, "one.json")
         made = timed(
@@ -119,6 +124,8 @@ def main(release: Path | None) -> None:
         print(f"Faults: {len(tripeaks_cli.verify(pack)['faults'])}")
         levels = pd.DataFrame(made["pack"]["levels"])
         measure_again(pack, levels)
+        plain = tripeaks_cli.levels(of_plain_games(plan), again, force=True)["pack"]["levels"]
+        print(correlations(again, pd.DataFrame(plain)).round(2).to_string())
         one_layout_at_a_time(Path(folder))
         if release:
             beside(release, Path(folder))

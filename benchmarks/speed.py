@@ -31,6 +31,7 @@ SIZES = {
 }
 PEER_DEALS, PYSOLFC_DEALS, LARGE_DEALS = 200, 500, 200
 LARGE_GAMES = [HERE.parent / f"tests/data/games/{n}.toml" for n in ("ridge", "range", "field")]
+SPECIAL_GAMES = [HERE.parent / f"tests/data/specials/{n}.toml" for n in ("orchard", "clockwork")]
 ROUNDS = 5
 
 
@@ -155,6 +156,8 @@ def main(release: Path | None, black_hole_solver: str | None, solitaire_player: 
             compare("black-hole-solver", seconds, *theirs, **options)
     for path in LARGE_GAMES:
         searched_game(ours, earlier, LARGE_DEALS, game=str(path))
+    for path in SPECIAL_GAMES:
+        searched_game(ours, None, LARGE_DEALS, game=str(path))
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import csv
 import os
 import random
+import shutil
 import subprocess
 import sys
 import time
@@ -13,7 +14,7 @@ import pytest
 
 from tripeaks_cli.game.cards import CARD_BY_NAME, DECK_NAMES, DRAW
 from tripeaks_cli.game.choice import choose_variant, released_variants
-from tripeaks_cli.game.gamefile import definition_of, variant_of
+from tripeaks_cli.game.gamefile import BUILT_IN, definition_of, variant_of
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.solver.shuffle import shuffles
 
@@ -23,6 +24,7 @@ PROGRAM = [sys.executable, "-m", "tripeaks_cli"]
 GAMES, SPECIALS = DATA / "games", DATA / "specials"
 TRIPEAKS, GOLF = choose_variant("tripeaks"), choose_variant("golf")
 ALL_RULES = released_variants()
+PLAIN_GAMES = [game for game in BUILT_IN if not choose_variant(game).specials]
 
 each_rules = pytest.mark.parametrize("rules", ALL_RULES, ids=str)
 each_game = pytest.mark.parametrize("game", ["tripeaks", "golf"])
@@ -32,6 +34,7 @@ each_reference = pytest.mark.parametrize(
     [(TRIPEAKS, ""), (choose_variant(wrap=False), "no_wrap_"), (GOLF, "")],
     ids=str,
 )
+needs_node = pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals or a pseudo-terminal")
 
 

@@ -9,6 +9,7 @@ from support import (
     DATA,
     GAMES,
     GOLF,
+    PLAIN_GAMES,
     TRIPEAKS,
     late_positions,
     opening,
@@ -221,7 +222,7 @@ def filled(seen, cards):
     return spell(cards.pop() if card == UNKNOWN else card for card in seen.variant.line(seen.deal))
 
 
-@pytest.mark.parametrize("game", [*BUILT_IN, GAMES / "crown.toml"], ids=str)
+@pytest.mark.parametrize("game", [*PLAIN_GAMES, GAMES / "crown.toml"], ids=str)
 def test_the_state_that_a_strategy_is_given_can_be_advised_on(game):
     states = []
 

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 import pytest
-from support import DATA, ROOT, random_variant, read_csv
+from support import DATA, PLAIN_GAMES, ROOT, random_variant, read_csv
 
 from tripeaks_cli.game.choice import choose_variant
 from tripeaks_cli.game.gamefile import BUILT_IN
@@ -16,7 +16,7 @@ from tripeaks_cli.render.overview import game_file_text
 
 SAMPLE = DATA / "format-2" / "game.toml"
 PINNED = {row["game"]: row for row in read_csv("game-keys.csv")}
-SHAPES = BUILT_IN[4:]
+SHAPES = PLAIN_GAMES[4:]
 ROWS = 'rows = [" #", "# #"]\n'
 
 
@@ -195,11 +195,11 @@ def test_the_shapes_are_quick_and_grow_harder(cli):
 
 
 def test_the_examples_in_the_docs_are_games(cli):
-    pages = ("guides/own-game.md", "reference/games.md")
+    pages = ("guides/own-game.md", "reference/games.md", "reference/special-cards.md")
     page = "".join((ROOT / "docs" / name).read_text("utf-8") for name in pages)
     examples = re.findall(r"^```(?:toml|json)\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
     drawings = [cli("games", saved(example, "tent.toml")).out for example in examples]
-    assert len(drawings) == 4 and drawings[0] in page
+    assert len(drawings) == 5 and drawings[0] in page
 
 
 @pytest.mark.parametrize("name", ["Niveau\xa01", "Niveau\u202f: 1", "می\u200cشود"])

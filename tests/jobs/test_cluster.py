@@ -30,7 +30,14 @@ def client(tmp_path_factory):
         yield connected
 
 
-@pytest.mark.parametrize("words", ["stats 1-20000 --json", "simulate 1-3000 --game golf --json"])
+@pytest.mark.parametrize(
+    "words",
+    [
+        "stats 1-20000 --json",
+        "simulate 1-3000 --game golf --json",
+        "stats 1-200 --game quarry --json",
+    ],
+)
 def test_the_same_figures_as_a_local_run(cli, client, words):
     assert cli(words, "--scheduler", client.scheduler.address).out == cli(words).out
 

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from support import DATA, GOLF, TRIPEAKS, random_variant
+from support import DATA, GOLF, SPECIALS, TRIPEAKS, random_specials, random_variant
 
-from tripeaks_cli.game.cards import CARD_NAMES
+from tripeaks_cli.game.cards import CARD_NAMES, TILE
 from tripeaks_cli.game.choice import choose_variant
 from tripeaks_cli.game.gamefile import BUILT_IN, variant_of
 from tripeaks_cli.game.grid import CARD_WIDTH, grid_of
@@ -49,6 +49,7 @@ HEAPS = [{"x": s % 3, "y": 0, "covered_by": [s - 3] * (s > 2)} for s in range(12
 ARC = [{"x": 90 * s, "y": abs(s - 3) * 5} for s in range(7)]
 DRAWN = [
     *map(choose_variant, [*BUILT_IN, *sorted((DATA / "games").iterdir())]),
+    *map(choose_variant, sorted(SPECIALS.glob("*.toml"))),
     made("heaps", spots=HEAPS),
     made("arc", spots=ARC),
     made("eight rows", rows=["# # #"] * 8),
@@ -71,16 +72,16 @@ def check_every_screen_of_a_game(variant, dice):
         assert len(lines) <= 24 and max(map(len, lines)) < 80
         assert len({keys[spot] for spot in position.open_spots()}) == len(position.open_spots())
         for spot in position.open_spots():
-            assert shows_key(lines, variant, keys[spot], CARD_NAMES[deal.tableau[spot]])
+            card = position.deal.tableau[spot]
+            assert card == TILE or shows_key(lines, keys[spot], CARD_NAMES[card])
         if not position.legal_moves():
             return
         game.play(dice.choice(position.playable() or position.legal_moves()))
 
 
-def shows_key(lines, variant, key, name):
-    if key_place(variant.layout) is not KeyPlace.BELOW:
-        return re.search(rf"{re.escape(key)}[\[*]{name}", "\n".join(lines))
-    return any(
+def shows_key(lines, key, name):
+    beside = re.search(rf"{re.escape(key)}[\[*]{name}", "\n".join(lines))
+    return beside or any(
         below[found.start() :].startswith(key)
         for line, below in pairwise(lines)
         for found in re.finditer(name, line)
@@ -95,7 +96,9 @@ def test_a_game_fits_and_shows_every_key(variant):
 
 def test_random_layouts_fit_and_no_card_hides_another():
     dice = random.Random(2)
-    for variant in (make(dice) for make in (random_variant, scattered) for _ in range(20)):
+    for variant in (
+        make(dice) for make in (random_variant, random_specials, scattered) for _ in range(20)
+    ):
         check_every_screen_of_a_game(variant, dice)
         if grid := grid_of(variant.layout):
             assert sorted(s for row in grid for s, _ in row) == list(range(variant.layout.size))

@@ -8,7 +8,7 @@ from itertools import pairwise, product
 
 import numpy as np
 import pytest
-from support import GAMES, opening, played, random_position, random_variant, read_csv
+from support import GAMES, PLAIN_GAMES, opening, played, random_position, random_variant, read_csv
 
 from tripeaks_cli.boards.dealing import pysolfc_deals
 from tripeaks_cli.errors import TripeaksError
@@ -152,7 +152,7 @@ def test_agrees_with_the_sweep_on_random_games(change):
         assert_agrees_with_the_sweep([make(variant, dice) for make in makers])
 
 
-@pytest.mark.parametrize("game", [game for game in BUILT_IN if game not in LARGE])
+@pytest.mark.parametrize("game", [game for game in PLAIN_GAMES if game not in LARGE])
 def test_agrees_with_the_sweep_on_built_in_games(game):
     assert is_swept(choose_variant(game))
     for wrap, queens in RULES if game in ("tripeaks", "golf") else RULES[:1]:

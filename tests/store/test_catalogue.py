@@ -47,9 +47,9 @@ def test_a_fraction_is_not_taken_for_a_count(refused, frame):
 def test_a_newer_format_is_refused(refused, frame):
     table = pq.read_table("c.parquet")
     pq.write_table(
-        table.replace_schema_metadata({"tripeaks": '{"format_version": 3}'}), "n.parquet"
+        table.replace_schema_metadata({"tripeaks": '{"format_version": 4}'}), "n.parquet"
     )
-    assert "format version 3, which is newer" in refused("show n.parquet")
+    assert "format version 4, which is newer" in refused("show n.parquet")
 
 
 @pytest.mark.parametrize("name", ["catalogue.parquet", "folder"])

@@ -1,12 +1,11 @@
 import json
 import re
-import shutil
 import subprocess
 from collections import defaultdict
 from pathlib import Path
 
 import pytest
-from support import DATA, ROOT
+from support import DATA, ROOT, needs_node
 
 import tripeaks_cli
 
@@ -154,7 +153,7 @@ def test_rates_of_another_player_version_are_unchecked(cli, pack):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda pack: pack.update(format_version=2, levels=None), "upgrade tripeaks"),
+        (lambda pack: pack.update(format_version=3, levels=None), "upgrade tripeaks"),
         (lambda pack: pack.update(levels=[]), "no boards"),
         (lambda pack: pack.update(levels=[1]), "levels[0]: Expected object"),
         (lambda pack: pack["levels"][1].pop("met"), "board 2: Object missing required field met"),
@@ -181,7 +180,7 @@ def test_a_cut_or_enormous_pack_and_a_contradiction(refused, monkeypatch):
     assert "too large" in refused("show", SAMPLE)
 
 
-@pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
+@needs_node
 def test_the_loader_plays_from_the_pack_alone(pack):
     def load(path):
         words = ["node", ROOT / "docs" / "loader.js", path]

@@ -10,6 +10,7 @@ from support import (
     DATA,
     GAMES,
     GOLF,
+    PLAIN_GAMES,
     ROOT,
     TRIPEAKS,
     opening,
@@ -22,7 +23,7 @@ from tripeaks_cli.boards.text import quoted_text
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.game.cards import NO_CARD, UNKNOWN, spell
 from tripeaks_cli.game.choice import choose_variant
-from tripeaks_cli.game.gamefile import BUILT_IN, definition_of
+from tripeaks_cli.game.gamefile import definition_of
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.options import BoardOptions
 from tripeaks_cli.render.board import Shown
@@ -203,7 +204,7 @@ def test_a_whole_deck_is_cut_to_the_stock(caplog):
 
 def test_positions_of_any_game_read_back_from_every_form():
     dice = random.Random(13)
-    named = [*BUILT_IN, *map(str, sorted(GAMES.iterdir()))]
+    named = [*PLAIN_GAMES, *map(str, sorted(GAMES.iterdir()))]
     variants = [*map(choose_variant, named), *(random_variant(dice) for _ in range(12))]
     for variant in [*variants, TRIPEAKS, GOLF, choose_variant(stock=9)]:
         Path("game.json").write_text(json.dumps(definition_of(variant)))

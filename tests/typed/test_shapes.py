@@ -5,12 +5,11 @@ import random
 from pathlib import Path
 
 import pytest
-from support import DATA, GAMES, opening, random_line, read_csv
+from support import DATA, GAMES, PLAIN_GAMES, opening, random_line, read_csv
 
 import tripeaks_cli
 from tripeaks_cli.game.cards import CARD_NAMES, DRAW, NO_CARD, spell
 from tripeaks_cli.game.choice import choose_variant
-from tripeaks_cli.game.gamefile import BUILT_IN
 from tripeaks_cli.game.observation import Observation
 
 DEAL = read_csv("tripeaks.csv")[0]["deal"]
@@ -65,7 +64,9 @@ def read(cli, text, flags):
     return cli(f"show - --json {flags}", stdin=text).json()["deal"]
 
 
-@pytest.mark.parametrize("game", [*BUILT_IN, GAMES / "crown.toml", GAMES / "ridge.toml"], ids=str)
+@pytest.mark.parametrize(
+    "game", [*PLAIN_GAMES, GAMES / "crown.toml", GAMES / "ridge.toml"], ids=str
+)
 def test_rows_either_way_up(cli, game):
     variant = choose_variant(game)
     line, rows = random_line(variant, random.Random(1)), by_coordinate(variant.layout, "y", "x")
@@ -144,7 +145,7 @@ def test_other_programs_positions_from_the_first_move_to_the_last(cli, game):
     assert [board["deal"] for board in found] == [spell(variant.line(deal)) for deal in deals]
 
 
-@pytest.mark.parametrize("game", BUILT_IN)
+@pytest.mark.parametrize("game", PLAIN_GAMES)
 def test_lines_of_no_shape_are_never_flattened_in_silence(cli, game):
     cards = spell(random_line(choose_variant(game), random.Random(5))).split()
     text = "\n".join(" ".join(cards[start : start + 19]) for start in range(0, len(cards), 19))

@@ -361,7 +361,7 @@ _FOLDER = Path(__file__).with_name("built_in")
 BUILT_IN = (
     *(DEFAULT_GAME, "golf", "black-hole", "all-in-a-row"),
     *("hill", "twins", "valley", "diamonds", "bridge", "volcano", "fortress"),
-    *("harbour", "windmill", "mine"),
+    *("harbour", "windmill", "quarry"),
 )
 
 
