@@ -8,7 +8,7 @@ NOTEBOOKS := notebooks/solvability.ipynb notebooks/advice.ipynb
 GOLF_PEER := $(if $(BLACK_HOLE_SOLVER),--black-hole-solver "$(BLACK_HOLE_SOLVER)")
 PEERS := $(GOLF_PEER) $(if $(SOLITAIRE_PLAYER),--solitaire-player "$(SOLITAIRE_PLAYER)")
 
-.PHONY: catalogue test lint bench bench-start bench-scale bench-levels notebooks notebooks-check data
+.PHONY: catalogue test lint bench bench-start bench-scale bench-levels bench-site notebooks notebooks-check data
 
 catalogue: .venv/installed
 	mkdir -p build
@@ -40,6 +40,9 @@ bench-scale: .venv/installed
 bench-levels: .venv/installed build/$(RELEASE)
 	$(BIN)/python benchmarks/levels.py --release build/$(RELEASE)
 	$(BIN)/python benchmarks/audit.py
+
+bench-site: .venv/installed
+	$(BIN)/python benchmarks/website.py
 
 notebooks: .venv/installed-dev
 	$(BIN)/jupyter-execute --inplace $(NOTEBOOKS)

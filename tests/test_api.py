@@ -17,7 +17,9 @@ LAYERS = [
 
 
 def test_the_public_names():
-    names = "TripeaksError __version__ advise audit export generate levels load simulate solve "
+    names = (
+        "TripeaksError __version__ advise audit export generate levels load replay simulate solve "
+    )
     names += "solve_many stats verify"
     assert tripeaks_cli.__all__ == names.split()
     assert all(getattr(tripeaks_cli, name) for name in names.split())

@@ -83,3 +83,12 @@ def fewest_draws_to_win(start):
         return min((draws for draws in found if draws is not None), default=None)
 
     return search(start)
+
+
+def fewest_moves_to_win(start):
+    """None if no line wins."""
+    positions, moves = {start}, 0
+    while positions and not any(position.status == "won" for position in positions):
+        after = (position.play(move) for position in positions for move in position.legal_moves())
+        positions, moves = {p._replace(longest_chain=0, score=0) for p in after}, moves + 1
+    return moves if positions else None

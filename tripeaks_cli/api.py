@@ -5,7 +5,7 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
-from tripeaks_cli.arguments import PATH, WHOLE, checked
+from tripeaks_cli.arguments import BOARDS, PATH, WHOLE, checked
 from tripeaks_cli.boards.open import Boards, open_boards, open_excluded
 from tripeaks_cli.boards.source import Source, picked
 from tripeaks_cli.errors import TripeaksError
@@ -43,6 +43,7 @@ class Options(TypedDict, total=False):
     effort: int | None
     stock_reversed: bool
     open_row_first: bool
+    numbers: bool
     encoding: str | None
     jobs: int | None
     progress: bool
@@ -255,6 +256,29 @@ def audit(
     numbers = {int: "Int64", float: "float64"}
     types = {name: numbers[kind] for name, kind in done.kinds.items() if kind in numbers}
     return pd.DataFrame(done.rows).astype(types)
+
+
+@checked(boards=BOARDS.or_none())
+def replay(
+    games: "PathLike | pd.DataFrame",
+    *,
+    boards: Boards | None = None,
+    hint: bool = False,
+    **options: Unpack[Options],
+) -> "pd.DataFrame":
+    """Check games that other people played: a row for each, in order."""
+    import pandas as pd
+
+    from tripeaks_cli.jobs import replay as replaying
+
+    batches = replaying.replay(games, boards, _board_options(options), _workers(options), hint=hint)
+    rows = [game.row for batch in batches for game in batch]
+    kinds = replaying.answer_kinds(hint)
+    own = dict.fromkeys(name for row in rows for name in row if name not in kinds)
+    index = games.index if isinstance(games, pd.DataFrame) else None
+    frame = pd.DataFrame(rows, index, [*own, *kinds], dtype=object).infer_objects()
+    with_nulls = {name: _WITH_NULLS[kind] for name, kind in kinds.items() if kind in _WITH_NULLS}
+    return frame.astype(with_nulls | {"legal": "bool"})
 
 
 @checked(output=PATH.or_none())

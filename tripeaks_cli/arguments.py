@@ -81,7 +81,7 @@ def _span(value: Any) -> str | int | tuple[int, ...]:
     return _text(value) if isinstance(value, str) else _whole(value)
 
 
-def _plan(value: Any) -> Any:
+def _table(value: Any) -> Any:
     return value if hasattr(value, "columns") and hasattr(value, "iloc") else _path(value)
 
 
@@ -104,6 +104,7 @@ PATH = Kind("a path", _path)
 SPAN = Kind("a number, a pair or text such as '8-12'", _span)
 RANK = Kind("a rank such as 'K'", lambda value: value if isinstance(value, str) else _whole(value))
 BOARDS = Kind("a number, a range, text, a path, a list, a dict or a DataFrame", _boards)
+_TABLE = Kind("a path or a DataFrame", _table)
 
 _KINDS = {
     "after": TEXT,
@@ -121,15 +122,18 @@ _KINDS = {
     "force": SWITCH,
     "format": TEXT.or_none(),
     "game": PATH.or_none(),
+    "games": _TABLE,
     "goal": TEXT,
+    "hint": SWITCH,
     "jobs": WHOLE.or_none(),
     "level": TEXT.or_none(),
     "limit": WHOLE.or_none(),
     "min_draws": SPAN.or_none(),
     "numbering": TEXT.or_none(),
+    "numbers": SWITCH,
     "open_row_first": SWITCH,
     "output": PATH,
-    "plan": Kind("a path or a DataFrame", _plan),
+    "plan": _TABLE,
     "player": TEXT.or_none(),
     "plays": WHOLE,
     "plot": PATH.or_none(),

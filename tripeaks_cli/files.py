@@ -32,6 +32,12 @@ def check_target(path: PathLike, *, force: bool) -> None:
         raise TripeaksError(f"{path} already exists: give --force to replace it")
 
 
+def check_is_not(read: object, output: PathLike, what: str) -> None:
+    """Even `--force` must not replace the input."""
+    if isinstance(read, str | os.PathLike) and os.path.realpath(read) == os.path.realpath(output):
+        raise TripeaksError(f"cannot write {output}: that is {what}")
+
+
 def _create(path: Path, replacing: Path) -> BinaryIO:
     """A new file that is never open to more people than the one it will replace."""
     try:

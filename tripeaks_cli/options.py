@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from tripeaks_cli.game.variant import Variant
 
 GRADES = ("easy", "medium", "hard", "expert")
+MARKS = ("hinted", "restarted")  # that a record can bear
 EXPORT_FORMATS = ("line", "csv", "json", "jsonl", "pysol", "solvitaire", "parquet", "pack")
 MAX_PLAYS = 10**6
 NEAR_MISS = 3  # the most cards that a near miss leaves
@@ -67,6 +68,7 @@ class BoardOptions:
     effort: int | None = None
     stock_reversed: bool = False
     open_row_first: bool = False
+    numbers: bool = False
     encoding: str | None = None
 
     def __post_init__(self) -> None:

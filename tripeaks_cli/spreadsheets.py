@@ -5,7 +5,7 @@ import io
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from tripeaks_cli.errors import TripeaksError
@@ -70,14 +70,30 @@ def read_rows(lines: Iterable[tuple[int, str]], delimiter: str) -> Iterator[Row]
         raise TripeaksError(f"line {first}: a quote is left open, or a cell is too long") from None
 
 
+def cells_in(row: str, delimiter: str, *, strict: bool = False) -> list[str] | None:
+    """None if it is not one row."""
+    if '"' not in row and f"{delimiter} " not in row:
+        return row.lstrip(" ").split(delimiter)  # the same, and several times as quick
+    try:
+        return next(_reader([row], delimiter, strict=strict), [])
+    except csv.Error:
+        return None
+
+
 def _reader(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
 def csv_text(rows: Iterable[Iterable[Any]]) -> str:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    return csv_of_columns(zip(*rows, strict=True))
+
+
+def csv_of_columns(columns: Iterable[Sequence[Any]]) -> str:
+    """As `csv_text`."""
+    cells = (c if {str, bool}.isdisjoint(map(type, c)) else map(_written, c) for c in columns)
     text = io.StringIO()
-    csv.writer(text).writerows(map(_written, row) for row in rows)
+    csv.writer(text).writerows(zip(*cells, strict=True))
     return text.getvalue()
 
 

@@ -1,10 +1,13 @@
 """How messages put things: counts, chances, times, and text from a file made safe to show."""
 
 import json
+import os
 import shlex
 import sys
+import textwrap
 import unicodedata
 from collections.abc import Iterable
+from typing import TextIO
 
 _LONGEST_VALUE = 60  # characters
 _IN_WORDS = "\N{SOFT HYPHEN}\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
@@ -38,6 +41,20 @@ def quoted(value: object) -> str:
 def as_word(value: object) -> str:
     """As `quoted`, for a name or a setting, whose text needs no quotes."""
     return printable(value, _LONGEST_VALUE) if isinstance(value, str) else quoted(value)
+
+
+def wrapped(text: str, width: int) -> list[str]:
+    """At spaces only, so that a path or a flag stays whole. Line breaks are kept."""
+    wrap = textwrap.TextWrapper(width, break_long_words=False, break_on_hyphens=False).wrap
+    return [piece for line in text.splitlines() for piece in wrap(line) or [""]]
+
+
+def fitted(text: str, stream: TextIO) -> str:
+    """Wrapped for a terminal, which would break words. A program gets whole lines."""
+    if not stream.isatty():
+        return text
+    width = os.get_terminal_size(stream.fileno()).columns or 80
+    return "\n".join(wrapped(text, width - 1)) + " " * text.endswith(" ")
 
 
 def command_line(words: Iterable[str]) -> str:

@@ -15,8 +15,8 @@ from tripeaks_cli.boards.open import open_boards
 from tripeaks_cli.boards.source import NumberedSource
 from tripeaks_cli.options import BoardOptions
 from tripeaks_cli.play.game import Game
+from tripeaks_cli.play.playlist import playlist
 from tripeaks_cli.play.resume import resume_command
-from tripeaks_cli.play.session import playlist
 
 
 def column(result, name="number"):
@@ -188,3 +188,13 @@ def test_a_fault_names_its_file(cli, mixed):
     pd.read_parquet("golf.parquet").assign(min_draws=1).to_parquet("golf.parquet")
     faults = cli(f"verify {mixed} --json", status=1).json()["faults"]
     assert faults and all(fault["problem"].endswith("(in golf.parquet)") for fault in faults)
+
+
+def test_a_list_of_numbers(cli, refused, caplog):
+    assert "give --numbers" in refused("show -", stdin="1\n2\n3\n")
+    listed = cli("export - --numbers", stdin='number\r\n7\r\n"3"\r\n\r\n1,000-1,001\r\n')
+    assert listed.out == cli("export 7 3 1000-1001").out
+    assert "line 2: '7H' is not a board number" in refused("show - --numbers", stdin="1\n7H\n")
+    assert "line 2: there is no board 0" in refused("show - --numbers", stdin="1\n0\n")
+    assert cli("export 1-4 --numbers --exclude -", stdin="2\n3").out == cli("export 1 4").out
+    assert "does not apply" in cli("show 1 --numbers").err

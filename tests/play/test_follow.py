@@ -41,7 +41,9 @@ def test_a_whole_game_needs_only_the_ranks_that_turn_up(game):
             position = position.play(spots[place[0]] if place else DRAW)
         if "Press Enter" in companion.prompt:
             break
-        place = re.match(PLACE, companion.prompt)
+        place = re.search(
+            PLACE, re.split(r" and (?=end|row|the)", companion.prompt.splitlines()[-1])[0]
+        )
         assert not place or position.is_face_up(spots[place[0].lower()])
         card = position.deal.tableau[spots[place[0].lower()]] if place else position.waste
         assert companion.hear(CARD_NAMES[card][0].lower())
@@ -86,7 +88,7 @@ def test_a_person_is_asked_again_after_a_slip():
     known, out = Observation.undealt(choose_variant("golf")), io.StringIO()
     follow(known, 0, 1, Terminal(b"7 7 7 7 7\n7H, 10\n"), out)
     assert "no 7 is left unseen" in out.getvalue()
-    assert re.findall(r"\((\d+) cards\)", out.getvalue()) == ["36", "36", "34"]
+    assert re.findall(r"Type the (\d+) cards", out.getvalue()) == ["36", "36", "34"]
 
 
 def test_a_spot_must_hold_the_rank_named():

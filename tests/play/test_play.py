@@ -4,6 +4,7 @@ import json
 import random
 import re
 import subprocess
+from datetime import date
 from pathlib import Path
 
 import pytest
@@ -125,7 +126,7 @@ def test_a_hint_says_how_many_undos_bring_a_win_back(cli):
     verdicts = cli("play 42 --json", stdin="d " * 15 + "undo check " * dead["undos"]).lines()
     *before, last = [state["solvable"] for state in verdicts if "solvable" in state]
     assert last and not any(before)
-    assert "never had one" in cli("play 1 --game golf --raw", stdin="hint").out
+    assert "cannot be won, whatever you play" in cli("play 1 --game golf --raw", stdin="hint").out
 
 
 def test_cards_seen_before_an_undo_stay_known(cli):
@@ -141,7 +142,7 @@ def test_a_lost_game_keeps_its_score_and_the_process_lives(cli):
     out = cli("play 1 --game golf", stdin="8D 7S 6H 5D" + " d" * 16 + " QH JD check").out
     assert "CHAIN OF 4" in out
     assert "You lost board 1, with 29 cards left.\nScore 13." in out
-    assert "No win is left" in out
+    assert "can no longer be won. It could still be won" in out
 
 
 def test_after(cli, refused):
@@ -238,3 +239,22 @@ def test_an_undecided_number_is_refused_or_passed_over(cli, refused):
     assert cli(f"play {undecided} --raw --json", *flags).json()["number"] == undecided
     states = cli("play 1-12 --json", *flags, stdin="next " * (len(decided) - 1)).lines()
     assert [state["number"] for state in states] == decided
+
+
+def test_the_daily_board(cli, refused):
+    daily = cli("play --daily 2027-03-14 --game golf --json", stdin="check").lines()
+    assert daily == cli("play 20270314 --game golf --json", stdin="check").lines()
+    days = [date.today()]
+    number = cli("play --daily --json").json()["number"]
+    assert str(number) in [f"{day:%Y%m%d}" for day in (*days, date.today())]
+    assert "a date such as" in refused("play --daily 14/3/2027")
+    assert "leave out --raw" in refused("play --daily --raw")
+    assert "leave out BOARDS" in refused("play 5 --daily")
+
+
+def test_a_board_is_opened_by_its_number(cli):
+    states = cli("play 1 --json", stdin="go 900 next g x").lines()
+    assert [state["number"] for state in states] == [1, 900, 901, 901] and "error" in states[-1]
+    cli("generate 5-7 -o c.parquet")
+    states = cli("play c.parquet --json", stdin="go 7 next go 8").lines()
+    assert [state["number"] for state in states] == [5, 7, 5, 5] and "not in" in states[-1]["error"]

@@ -165,3 +165,25 @@ def test_format_2_opens_whole_and_takes_more(cli):
     assert cli("records --json --game", DATA / "format-2" / "game.toml").json() == before[2]
     win_with(cli, "--game", "golf")
     assert cli("records --json").lines()[:3] == before and stored_version() == 2
+
+
+@pytest.mark.parametrize("leaving", ["next", "restart", "go 9", "quit", ""])
+def test_what_was_taken_scores_when_a_game_is_left(cli, leaving):
+    played = cli("play 42-43 --record", stdin=f"5S 4S {leaving}")
+    entry = cli("records --json").json()
+    assert (entry["best_score"]["value"], entry["best_score"]["number"]) == (3, 42)
+    assert entry["fewest_moves"] is None and "New record" in played.out + played.err
+
+
+@pytest.mark.parametrize(
+    ("flags", "before", "marked"),
+    [
+        ("", "", False),
+        ("", "d restart", True),
+        ("", "d go 2 go 1", True),
+        ("--undo", "d restart", False),
+    ],
+)
+def test_a_second_try_is_marked_where_there_is_no_undo(cli, flags, before, marked):
+    cli(f"play 1 --game golf --record {flags}", stdin=f"{before} 8D 7S")
+    assert cli("records --json").json()["best_score"]["restarted"] is marked

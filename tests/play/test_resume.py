@@ -9,8 +9,8 @@ from support import DATA, posix_only
 from tripeaks_cli.boards.open import open_boards
 from tripeaks_cli.options import BoardOptions
 from tripeaks_cli.play.game import Game
+from tripeaks_cli.play.playlist import playlist
 from tripeaks_cli.play.resume import resume_command
-from tripeaks_cli.play.session import playlist
 
 pytestmark = posix_only
 FANS = str(DATA / "games" / "fans.json")
@@ -26,7 +26,7 @@ def resumed(cli, boards, number=None, **given):
         game.play(game.position.legal_moves()[0])
     words = shlex.split(resume_command(boards, options, source, game))[2:]
     assert cli("play --json", *words).json() == game.to_json()
-    return words[: words.index("--after")]
+    return [word for word in words[: words.index("--after")] if word != "--record"]
 
 
 def test_by_number(cli):

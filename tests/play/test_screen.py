@@ -18,6 +18,7 @@ from tripeaks_cli.play.game import Board, Game
 from tripeaks_cli.play.terminal import (
     BACK_KEYS,
     COMMAND_KEYS,
+    GO_KEYS,
     QUIT_KEYS,
     Notices,
     key_place,
@@ -118,4 +119,21 @@ def test_the_classics_keep_their_keys():
 
 def test_no_card_key_is_a_command():
     assert len(set(CARD_KEYS)) == 64
-    assert not set(CARD_KEYS.lower()) & {*COMMAND_KEYS, *QUIT_KEYS, *BACK_KEYS}
+    assert not set(CARD_KEYS.lower()) & {*COMMAND_KEYS, *QUIT_KEYS, *BACK_KEYS, *GO_KEYS}
+
+
+def opened(game):
+    variant = choose_variant(game)
+    deal = variant.deal(shuffles(variant, np.array([1]))[0].tobytes())
+    return Game(Board(Origin(variant, Numbering.NATIVE, True), 1, Observation(variant, deal)))
+
+
+def test_covered_cards_that_show_are_dimmed():
+    text = "".join(screen(opened("golf"), Notices([]), Style(colour=True)))
+    assert len(re.findall(r"\x1b\[2m\[", text)) == 28
+
+
+def test_a_game_with_no_stock_shows_none():
+    for game, has_stock in (("golf", True), ("black-hole", False)):
+        text = "".join(screen(opened(game), Notices([]), Style()))
+        assert ("Stock" in text, "draw" in text, "Waste" in text) == (has_stock, has_stock, True)

@@ -81,14 +81,19 @@ def test_a_hint_an_undo_a_win_and_quitting(cli):
     terminal.press("9d", "Stock [##] 22")
     terminal.press("\x1a", "(5♥)")
     terminal.press("u", "Cards left 28   Chain 0   Score 0")
-    terminal.press(keys, "You won board 42")
+    terminal.press(keys, "You won board 42! Moves 45, par 45.")
     assert f"Score {score}, with 50" in terminal.text and "New record" in terminal.text
     terminal.press("nd", "board 43")
+    terminal.press("g5\x1b", "q quit")
+    terminal.press("g1,08\x7f7", "Go to board: 107_")
+    terminal.press("\rn", "board 108")
+    terminal.press("g0\r", "There is no board 0")
+    terminal.press("g43\rd", "board 43")
     terminal.press("r", "Press b to go back")
     terminal.press("b", "Stock [##] 22")
     terminal.child.send("q")
     after, status = terminal.end()
-    assert (after.splitlines()[-1], status) == ("tripeaks play 43 --after d", 0)
+    assert (after.splitlines()[-1], status) == ("tripeaks play 43 --record --after d", 0)
     assert cli("records --json").json()["best_score"]["value"] == score
 
 
@@ -106,7 +111,7 @@ def test_golf_in_plain_ascii_and_resumed(cli):
     assert resumed.screen.display[0].startswith("Golf board 1")
     resumed.child.send("q")
     resumed.end()
-    assert cli("records --json").lines() == []
+    assert cli("records").out.count("board 1, with hints, after a restart") == 3
 
 
 def test_a_board_pasted_at_a_terminal_ends_with_one_ctrl_d():
@@ -137,3 +142,9 @@ def test_a_game_from_a_file_is_played_by_letters_and_resumed():
     resumed.press(keys[9:].upper(), "You won board 1")
     resumed.child.send("q")
     resumed.end()
+
+
+def test_a_message_wraps_at_words():
+    child = pexpect.spawn(PROGRAM[0], [*PROGRAM[1:], "solve", "nowhere"], dimensions=(24, 40))
+    lines = child.read().decode().splitlines()
+    assert max(map(len, lines)) < 40 and "give a number such as 42, a range" in " ".join(lines)

@@ -143,10 +143,16 @@ def open_boards(boards: Boards, options: BoardOptions, *, positions: bool = Fals
     if not parts:
         raise TripeaksError("the list: no boards found")
     if not any(part.stored.is_text for part in parts):
-        for name in ("stock_reversed", "open_row_first"):
-            if getattr(options, name):
-                raise TripeaksError(f"{flag(name, True)} cannot apply: it is for typed boards")
+        refuse_typing_flags(options)
+    if options.numbers and not any(part.stored.is_number_list for part in parts):
+        _log.warning("--numbers does not apply to %s: it is for a text file or -.", parts[0].name)
     return joined(parts)
+
+
+def refuse_typing_flags(options: BoardOptions) -> None:
+    for name in ("stock_reversed", "open_row_first"):
+        if getattr(options, name):
+            raise TripeaksError(f"{flag(name, True)} cannot apply: it is for typed boards")
 
 
 def _open_one(boards: Any, options: BoardOptions, positions: bool) -> Source:
@@ -285,7 +291,7 @@ def _quietly() -> Iterator[None]:
 
 def _by_rules_of(source: Source, argument: Any, options: BoardOptions) -> Source:
     options = replace(options, game=source.origin.variant, raw=None, effort=None)
-    if not isinstance(argument, GivenNumbers):
+    if not (isinstance(argument, GivenNumbers) or options.numbers):
         options = replace(options, numbering=None)
     elif source.origin.numbering is Numbering.PYSOLFC:
         options = replace(options, numbering=Numbering.PYSOLFC)

@@ -27,6 +27,7 @@ class Stored(NamedTuple):
     claimed_numbering: Numbering | None = None
     claimed_raw: bool | None = None
     is_text: bool = False  # so the order of its cards may be a typist's
+    is_number_list: bool = False  # by --numbers
     level_names: tuple[str, ...] = ()  # of a level pack, a row each
     # Of a catalogue in Parquet; the last three are messages.
     files: tuple[Path, ...] = ()

@@ -2,6 +2,7 @@
 
 import logging
 import pickle
+import re
 import tempfile
 import weakref
 from collections.abc import Iterator
@@ -12,11 +13,12 @@ from typing import IO, BinaryIO, TextIO
 import numpy as np
 from numpy.typing import NDArray
 
-from tripeaks_cli.boards.source import Source, Stored
+from tripeaks_cli.boards.numbers import check_numbers, parse_range
+from tripeaks_cli.boards.source import NumberedSource, Source, Stored, numbered_origin
 from tripeaks_cli.boards.stored import StoredSource, stored_origin
 from tripeaks_cli.errors import NoBoardsError, TripeaksError, file_errors, located
 from tripeaks_cli.formats.read import read_entries
-from tripeaks_cli.formats.stream import decoded
+from tripeaks_cli.formats.stream import decoded, numbered_lines
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.options import BoardOptions
 from tripeaks_cli.store.batch import Batch, Fault, Origin, Origins, column_of
@@ -26,13 +28,14 @@ from tripeaks_cli.store.metadata import Metadata
 from tripeaks_cli.store.pack import MAX_PACK_BYTES, is_pack, read_pack
 from tripeaks_cli.typed.games import Games, WrongGameError
 from tripeaks_cli.typed.resolve import Entry
-from tripeaks_cli.wording import printable
+from tripeaks_cli.wording import printable, quoted
 
 _log = logging.getLogger(__name__)
 
 
 _CHUNK_ROWS = 4096
 _MAX_NOTES = 3
+_NUMBER_LIST = re.compile(r'\s*(?:"?number"?\s+)?(?:"?\d++"?(?:\s*[\r\n]\s*|\s*$))++"?', re.I)
 _LONGEST_MESSAGE = 1000
 
 
@@ -169,7 +172,36 @@ def pack_or_text(
         start, text = decoded(stream, name, options.encoding)
     if is_pack(start):
         return PackSource(text, name, options)
-    return TextSource(text, name, options, size, positions=positions)
+    if options.numbers:
+        return _number_list(text, name, options)
+    try:
+        return TextSource(text, name, options, size, positions=positions)
+    except TripeaksError as error:
+        if not _NUMBER_LIST.fullmatch(start):
+            raise
+        raise TripeaksError(f"{error}. If these are board numbers, give --numbers") from None
+
+
+def _number_list(text: TextIO, name: str, options: BoardOptions) -> Source:
+    """A number or a range on each line. Quotes come from jq, and the heading from a spreadsheet."""
+    origin = numbered_origin(options)
+
+    def ranges() -> Iterator[range]:
+        for count, line in numbered_lines(text):
+            if (word := line.strip().strip('"')).lower() in ("", "number") or word.startswith("# "):
+                continue
+            with located(f"line {count}"):
+                if not (numbers := parse_range(word)):
+                    raise TripeaksError(f"{quoted(word)} is not a board number (see --numbers)")
+                check_numbers(numbers[0], numbers[-1], origin.numbering)
+            yield numbers
+
+    with file_errors("read", name), located(name):
+        source = NumberedSource(ranges(), origin)
+    if not source.total:
+        raise NoBoardsError(f"{name}: no boards found")
+    source.stored = Stored(is_number_list=True)
+    return source
 
 
 def quoted_text(text: str, name: str, options: BoardOptions, positions: bool) -> Source:

@@ -3,8 +3,8 @@
 import click
 
 from tripeaks_cli.cli import shared
-from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.options import BoardOptions
+from tripeaks_cli.errors import TripeaksError, located
+from tripeaks_cli.options import MARKS, BoardOptions
 from tripeaks_cli.wording import capitalised
 
 _ANY_BOARD = "1-999999"  # short enough to tell a friend
@@ -14,6 +14,13 @@ _ANY_BOARD = "1-999999"  # short enough to tell a friend
 @shared.boards_argument(required=False)
 @shared.after_option
 @shared.one_board_flags("Start with")
+@click.option(
+    "--daily",
+    is_flag=False,
+    flag_value="today",
+    metavar="[DATE]",
+    help="Everyone's board for today, or for a date such as 2027-03-14.",
+)
 @shared.difficulty_option
 @click.option(
     "--undo/--no-undo",
@@ -25,6 +32,13 @@ _ANY_BOARD = "1-999999"  # short enough to tell a friend
     default=None,
     help="Enter games in the records.  [default: at a terminal, without --after]",
 )
+@click.option(
+    "--mark",
+    "marks",
+    type=click.Choice(MARKS),
+    multiple=True,
+    help="Mark any record of the first game so. The command that resumes a game gives it.",
+)
 @shared.json_flag
 @shared.board_flags
 def command(
@@ -32,9 +46,11 @@ def command(
     after: str,
     number: int | None,
     level: str | None,
+    daily: str | None,
     difficulty: tuple[str, ...],
     undo: bool | None,
     record: bool | None,
+    marks: tuple[str, ...],
     as_json: bool,
     options: BoardOptions,
 ) -> None:
@@ -42,11 +58,12 @@ def command(
 
     At a terminal the keys are on screen, and with no board or several, one is picked at random.
     From a pipe, the commands are words: a card, d, undo (u), hint (h), check (c), restart,
-    next, quit.
+    next, go N, quit.
 
     \b
     Examples:
       tripeaks play
+      tripeaks play --daily
       tripeaks play --game golf --difficulty easy
       echo "hint d check" | tripeaks play 42 --json
     """
@@ -55,19 +72,25 @@ def command(
     at_terminal = bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty() and not as_json
     if "-" in boards or not sys.stdin:
         raise TripeaksError("play reads its moves from standard input: give BOARDS another way")
-    if not boards and not at_terminal:
+    if not (boards or at_terminal) and daily is None:
         raise TripeaksError("from a pipe, play needs BOARDS: for instance, tripeaks play 42")
 
     from contextlib import closing
     from functools import partial
 
-    from tripeaks_cli.boards.numbers import LAST_NUMBER
-    from tripeaks_cli.boards.source import NumberedSource
+    from tripeaks_cli.play.game import Game
     from tripeaks_cli.play.pipe import play_piped
+    from tripeaks_cli.play.playlist import daily_number, onwards, playlist, starting_with
     from tripeaks_cli.play.resume import resume_command
-    from tripeaks_cli.play.session import Session, playlist
+    from tripeaks_cli.play.session import Session
     from tripeaks_cli.play.terminal import play_at_terminal
 
+    if daily is not None:
+        others = {"BOARDS": boards, "--board": number, "--level": level, "--raw": options.raw}
+        others |= {"--difficulty": difficulty, "--numbering": options.numbering == "pysolfc"}
+        for name in filter(others.get, others):
+            raise TripeaksError(f"--daily is one solvable board for everyone: leave out {name}")
+        boards = (f"0{daily_number(daily)}",)  # the 0 keeps a folder of that name out of it
     boards = boards or (_ANY_BOARD,)
     # Only a whole deal has a grade.
     source = shared.open_source(boards, options, positions=not difficulty).rereadable()
@@ -75,15 +98,23 @@ def command(
     if at_random and after:
         raise TripeaksError("--after needs one board: give its number, or --board")
     if at_terminal and source.numbers and source.total == 1 and not difficulty:
-        onwards = range(source.numbers.at(0), LAST_NUMBER[source.origin.numbering] + 1)
-        source = NumberedSource([onwards], source.origin)  # so that there is a next board
-        number = onwards.start if (number, level) == (None, None) else number
+        source = onwards(source.origin, first := source.numbers.at(0))
+        number = first if (number, level) == (None, None) else number
     queue = playlist(source, difficulty, at_random=at_random, number=number, level=level)
     with closing(queue):
+        if (board := next(queue, None)) is None:
+            raise TripeaksError("none of these boards has that difficulty")
+        with located("--after"):
+            game = Game(board, undo=undo, after=after, marks=marks)
         record = record if at_terminal else bool(record)
-        session = Session(queue, undo=undo, after=after, record=record)
+        go_to = partial(starting_with, source, difficulty)
+        session = Session(game, queue, go_to, undo=undo, record=record)
         if not at_terminal:
             play_piped(session, sys.stdin.buffer, sys.stdout, as_json=as_json)  # type: ignore[arg-type]
             return
-        greeting = f"{capitalised(session.game.board.name)} was picked at random." * at_random
+        greeting = f"{capitalised(board.name)} was picked at random." * at_random
+        if daily is not None:
+            greeting = f"This is the daily board for {daily}."
+        if game.resumed and record is None:
+            greeting = "A game begun with --after sets no record, unless you give --record."
         play_at_terminal(session, partial(resume_command, boards, options, source), greeting)

@@ -20,20 +20,33 @@ from tripeaks_cli.cli import (
     levels,
     play,
     records,
+    replay,
     show,
     simulate,
     solve,
     stats,
     verify,
 )
+from tripeaks_cli.cli.shared import say
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.version import __version__
+from tripeaks_cli.wording import fitted
 
 _log = logging.getLogger(__name__)
 
 
 _COMPLETION_VARIABLE = "_TRIPEAKS_COMPLETE"
-_MAY_BE_PATHS = ("boards", "plan", "exclude", "output", "plot", "checkpoint", "game")
+_MAY_BE_PATHS = (
+    "boards",
+    "among",
+    "games",
+    "plan",
+    "exclude",
+    "output",
+    "plot",
+    "checkpoint",
+    "game",
+)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -54,7 +67,7 @@ def program() -> None:
 
 
 _BOARD_COMMANDS = (generate, verify, stats, show, solve, advise, export, simulate)
-for _module in (*_BOARD_COMMANDS, play, records, games, levels, audit):
+for _module in (*_BOARD_COMMANDS, play, replay, records, games, levels, audit):
     program.add_command(_module.command)
 
 
@@ -62,7 +75,7 @@ class _Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         # tqdm is loaded only if there may be a bar to write around.
         write = sys.modules["tqdm"].tqdm.write if "tqdm" in sys.modules else print
-        write(record.getMessage(), file=sys.stderr)
+        write(fitted(record.getMessage(), sys.stderr), file=sys.stderr)
 
 
 _MESSAGES = _Messages()
@@ -114,7 +127,7 @@ def run(arguments: Sequence[str]) -> int:
         error.show(sys.stderr)
         return 2
     except TripeaksError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        say(f"Error: {error}")
         return 2
     except OSError as error:
         # Files report their own errors, so this is standard output. Windows says EINVAL for a pipe.

@@ -28,7 +28,7 @@ def command(game: str | None, as_json: bool) -> None:
 
     entries = read_records() if game is None else _of_game(read_records(), game)
     if not entries:
-        shared.say("No records yet: finish a game of `tripeaks play`.")
+        shared.say("No records yet: play a game with `tripeaks play`.")
     if unknown := [entry["game"] for entry in entries if variant_in(entry) is None]:
         names = printable(", ".join(dict.fromkeys(unknown)))
         shared.say(
@@ -68,8 +68,9 @@ def _of_game(entries: list[dict[str, Any]], game: str) -> list[dict[str, Any]]:
 def _record(record: dict[str, Any] | None) -> str:
     if record is None:
         return "none yet"
-    hints = ", with hints" if record.get("hinted") else ""
-    return f"{record['value']:>4}  {printable(_board(record), 600)}{hints}"
+    marks = {"hinted": ", with hints", "restarted": ", after a restart"}
+    borne = "".join(words for mark, words in marks.items() if record.get(mark))
+    return f"{record['value']:>4}  {printable(_board(record), 600)}{borne}"
 
 
 def _board(record: dict[str, Any]) -> str:

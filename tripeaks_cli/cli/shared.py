@@ -12,6 +12,7 @@ import click
 
 from tripeaks_cli.game.scoring import SCORINGS
 from tripeaks_cli.options import DEFAULT_EFFORT, GRADES, STRATEGIES, BoardOptions
+from tripeaks_cli.wording import fitted
 
 if TYPE_CHECKING:
     from tripeaks_cli.boards.source import Source
@@ -29,7 +30,7 @@ class _GroupedInt(click.types.IntParamType):
 _HELP_SECTIONS = {
     "The game": ("game", "stock", "wrap", "queens_on_kings", "scoring"),
     "Dealing and solving": ("raw", "numbering", "effort", "jobs", "scheduler"),
-    "Reading text": ("stock_reversed", "open_row_first", "encoding"),
+    "Reading text": ("numbers", "stock_reversed", "open_row_first", "encoding"),
 }
 
 
@@ -126,6 +127,9 @@ _DEAL_FLAGS = (
     click.option("--raw", is_flag=True, help="Take each number's first shuffle, solvable or not."),
     _EFFORT_FLAG,
     click.option(
+        "--numbers", is_flag=True, help="A text file or - lists board numbers, one to a line."
+    ),
+    click.option(
         "--stock-reversed", is_flag=True, help="A typed stock has its next card last, not first."
     ),
     click.option(
@@ -203,4 +207,4 @@ def print_json(value: Any) -> None:
 
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr)
+    print(fitted(message, sys.stderr), file=sys.stderr)

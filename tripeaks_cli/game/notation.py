@@ -21,6 +21,8 @@ from tripeaks_cli.wording import as_word
 
 _WITH_SPOT = re.compile(r"(.*)@(\d{1,3})", re.ASCII)
 _RANK_NAMES = {*RANKS, "W"}
+_DRAW_NAMES = ("D", "DRAW")
+_USUAL_WORDS = {"d", *CARD_BY_NAME}
 
 
 def spell_move(position: Position, move: Move) -> str:
@@ -51,7 +53,7 @@ def parse_move(position: Position, word: str, *, ranks_alone: bool = False) -> M
     name = plain_name(with_spot[1] if with_spot else word)
     if ranks_alone and name not in CARD_BY_NAME and (rank := rank_named(name)) is not None:
         name = CARD_NAMES[4 * rank][0]
-    if name in ("D", "DRAW") and not with_spot:
+    if name in _DRAW_NAMES and not with_spot:
         return DRAW
     names_a_card = name in CARD_BY_NAME or (ranks_alone and name in _RANK_NAMES)
     if not (names_a_card or (with_spot and not name)):
@@ -67,6 +69,16 @@ def parse_move(position: Position, word: str, *, ranks_alone: bool = False) -> M
     if not spots:
         raise IllegalMoveError("that card is not open")
     return spots[0]
+
+
+def usual_spelling(word: str) -> str:
+    """A word that `parse_move` takes for the same move, in the one spelling of the referee."""
+    if word in _USUAL_WORDS:
+        return word
+    if with_spot := _WITH_SPOT.fullmatch(word):
+        return f"{plain_name(with_spot[1])}@{int(with_spot[2])}"
+    name = plain_name(word)
+    return "d" if name in _DRAW_NAMES else name if name in CARD_BY_NAME else "?"
 
 
 def _open_named(position: Position, name: str) -> list[int]:

@@ -132,7 +132,9 @@ class Position(NamedTuple):
     def _draw(self) -> "Position":
         variant, deal, tableau, _, draws, _, longest, score, moves, special = self
         if draws == len(deal.stock):
-            raise IllegalMoveError("the stock is empty")
+            raise IllegalMoveError(
+                "the stock is empty" if variant.most_draws else "this game has no stock to draw"
+            )
         waste, draws = deal.stock[draws], draws + 1
         return Position(variant, deal, tableau, waste, draws, 0, longest, score, moves + 1, special)
 

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from tripeaks_cli.analysis.plots import plot_file
-from tripeaks_cli.files import PathLike
+from tripeaks_cli.files import PathLike, check_is_not
 from tripeaks_cli.game.cards import spell
-from tripeaks_cli.jobs.levels import check_is_not, check_seed
+from tripeaks_cli.jobs.levels import check_seed
 from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.level_design.audit import Finding, audit_level
 from tripeaks_cli.level_design.plan import BadRow, Order, Plan, read_levels
@@ -75,7 +75,7 @@ def audit(
         check_plays(plays)
     picture = plot_file(plot, force=force)
     if output is not None:
-        check_is_not(plan, output)
+        check_is_not(plan, output, "the plan")
     levels = read_levels(plan, options, player)
     _note_what_is_not_as_given(levels)
     given = dict.fromkeys(name for level in levels for name in _given(level) if name not in _HEAD)

@@ -13,7 +13,7 @@ from typing import Any
 
 from tripeaks_cli.analysis.plots import plot_file
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.files import PathLike, check_target, published
+from tripeaks_cli.files import PathLike, check_is_not, check_target, published
 from tripeaks_cli.jobs.runner import Runner, Workers
 from tripeaks_cli.level_design.climb import follows_long_chains, make_deal
 from tripeaks_cli.level_design.journal import Journal, journal_beside, key_of
@@ -113,16 +113,11 @@ def check_seed(seed: int) -> None:
         raise TripeaksError(f"seed must be from 0 to {MAX_SEED:,}, not {seed}")
 
 
-def check_is_not(plan: Plan, output: PathLike) -> None:
-    if isinstance(plan, str | os.PathLike) and os.path.realpath(plan) == os.path.realpath(output):
-        raise TripeaksError(f"cannot write {output}: that is the plan")
-
-
 def _check_output(output: PathLike, plan: Plan, *, force: bool) -> None:
     name = os.fspath(output)
     if name == "-" or name.lower().endswith((".csv", ".parquet", ".png", ".svg")):
         raise TripeaksError(f"cannot write {name}: a level pack is a file such as levels.json")
-    check_is_not(plan, output)
+    check_is_not(plan, output, "the plan")
     check_target(output, force=force)
 
 

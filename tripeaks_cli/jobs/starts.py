@@ -11,7 +11,7 @@ from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.jobs.computed import batch_size_for, complete
 from tripeaks_cli.jobs.runner import Workers
-from tripeaks_cli.store.batch import Batch
+from tripeaks_cli.store.batch import Batch, Origin
 from tripeaks_cli.store.columns import LEVEL, NULL
 from tripeaks_cli.wording import board_name
 
@@ -51,11 +51,15 @@ def provisional_numbers(batch: Batch) -> list[int]:
 
 def refuse_provisional(batch: Batch) -> None:
     for number in provisional_numbers(batch):
-        raise TripeaksError(
-            f"board {number} is undecided: its shuffle was neither solved nor proved unsolvable "
-            f"with --effort {batch.origin.effort}. Give a larger --effort, "
-            "or that number with --raw for its first shuffle"
-        )
+        raise TripeaksError(undecided_board(number, batch.origin))
+
+
+def undecided_board(number: int, origin: Origin) -> str:
+    return (
+        f"board {number} is undecided: its shuffle was neither solved nor proved unsolvable "
+        f"with --effort {origin.effort}. Give a larger --effort, "
+        "or that number with --raw for its first shuffle"
+    )
 
 
 def starts_in(batch: Batch, after: str) -> list[BoardStart]:

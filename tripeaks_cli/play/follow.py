@@ -16,7 +16,7 @@ from tripeaks_cli.game.cards import (
 from tripeaks_cli.game.notation import parse_move
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.position import Position, Status
-from tripeaks_cli.wording import as_word, percent, printable
+from tripeaks_cli.wording import as_word, fitted, percent, printable
 
 # --- What is known, from the words that the player types
 #
@@ -121,11 +121,13 @@ class Companion:
         if not places:
             won = self._now.position.status is Status.WON
             return f"{'The board is cleared' if won else 'No move is left'}. Press Enter to end: "
-        first = place_name(self._now, places[0]).capitalize()
+        names = [place_name(self._now, place) for place in places]
         if len(places) > 2:
-            last = place_name(self._now, places[-1])
-            return f"{first}, and on from left to right to {last} ({len(places)} cards)? "
-        return " and ".join([first, *(place_name(self._now, p) for p in places[1:])]) + "? "
+            return (
+                f"Type the {len(places)} cards that turned up, row by row and from left to right.\n"
+                f"Start at {names[0]}, and end with {names[-1]}. Which are they? "
+            )
+        return " and ".join(names).capitalize() + "? "
 
     def hear(self, line: str) -> bool:
         """Act on a line, and say whether to go on. A line that is refused changes nothing."""
@@ -165,7 +167,7 @@ class Companion:
         return known
 
     def _say(self, text: str) -> None:
-        print(text, file=self._out, flush=True)
+        print(fitted(text, self._out), file=self._out, flush=True)
 
 
 def _in_words(known: Observation, move: Move) -> str:
@@ -176,10 +178,10 @@ def _in_words(known: Observation, move: Move) -> str:
 
 def follow(known: Observation, seed: int, effort: int, lines: BinaryIO, out: TextIO) -> None:
     """A person is asked again after a slip. A pipe is not, as its next lines would be misplaced."""
-    print(HELP, file=out)
+    print(fitted(HELP, out), file=out)
     companion, count = Companion(known, seed, effort, out), 0
     while True:
-        print(companion.prompt, end="", file=out, flush=True)
+        print(fitted(companion.prompt, out), end="", file=out, flush=True)
         line, count = lines.readline().decode("utf-8-sig", "replace"), count + 1
         if not (line and lines.isatty()):
             print(printable(line.strip()), file=out)  # as a terminal would have
@@ -189,4 +191,4 @@ def follow(known: Observation, seed: int, effort: int, lines: BinaryIO, out: Tex
         except TripeaksError as error:
             if not lines.isatty():
                 raise TripeaksError(f"line {count}: {error}") from None
-            print(f"Not taken: {error}.", file=out)
+            print(fitted(f"That line was not used: {error}.", out), file=out)

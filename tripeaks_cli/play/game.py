@@ -1,7 +1,8 @@
 """One game in progress, with its hints. The terminal and the pipe both drive it."""
 
 from collections.abc import Sequence
-from itertools import takewhile
+from functools import cached_property
+from itertools import compress, takewhile
 from typing import Any, NamedTuple
 
 from tripeaks_cli.errors import IllegalMoveError
@@ -10,7 +11,9 @@ from tripeaks_cli.game.layout import Bitboard, bitboard, spots_in
 from tripeaks_cli.game.notation import read_line, spell_move
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.position import Position
+from tripeaks_cli.options import MARKS
 from tripeaks_cli.render.specials import specials_json
+from tripeaks_cli.solver.engine import fewest_moves
 from tripeaks_cli.solver.interface import UNPROVED, Detail, Starts
 from tripeaks_cli.store.batch import Batch, Origin
 from tripeaks_cli.store.columns import LEVEL, board_json
@@ -41,12 +44,12 @@ def _state(position: Position) -> _State:
 class Hinter:
     """For one deal. It outlasts a restart, as does what its answers gave away."""
 
-    def __init__(self, origin: Origin) -> None:
+    def __init__(self, origin: Origin, *, was_asked: bool = False) -> None:
         self._origin = origin
         self._verdicts: dict[_State, bool | None] = {}
         # A search from further along a line may not find it again, so lines are kept.
         self._winning_moves: dict[_State, Move] = {}
-        self.was_asked = False
+        self.was_asked = was_asked
 
     def hint(self, history: Sequence[Position]) -> Hint:
         """For the last position of a game."""
@@ -119,12 +122,15 @@ def _face_up(position: Position) -> Bitboard:
 
 
 class Game:
-    def __init__(self, board: Board, *, undo: bool | None = None, after: str = "") -> None:
+    def __init__(
+        self, board: Board, *, undo: bool | None = None, after: str = "", marks: Sequence[str] = ()
+    ) -> None:
         self.board, self.variant = board, board.origin.variant
         self.allows_undo = self.variant.undo_by_default if undo is None else undo
         self.history = [board.known.position]
         self.line: list[Move] = []
-        self.hinter = Hinter(board.origin)
+        self.hinter = Hinter(board.origin, was_asked="hinted" in marks)
+        self.tried_before = "restarted" in marks
         # What has been seen is kept by place, as a pack may hold a card twice.
         self.seen_spots = _face_up(self.position)
         self._drawn_from: set[bytes] = set()  # each stock whose top card has been seen
@@ -135,6 +141,21 @@ class Game:
     @property
     def position(self) -> Position:
         return self.history[-1]
+
+    @cached_property
+    def par(self) -> int | None:
+        """The fewest moves that win the board, if that is proved."""
+        return fewest_moves(self.variant, self.board.origin.effort, Starts.of(self.history[:1]))[0]
+
+    @property
+    def marks(self) -> list[str]:
+        """What a record would bear. With undo, a restart shows nothing that undo would not."""
+        borne = self.hinter.was_asked, self.tried_before and not self.allows_undo
+        return list(compress(MARKS, borne))
+
+    def counts(self, record: bool | None) -> bool:
+        """For the records. `record` is the flag, without which it must be played from the deal."""
+        return not (self.resumed or self.board.known.is_half_played) if record is None else record
 
     def play(self, move: Move) -> None:
         self.history.append(self.position.play(move))
@@ -155,7 +176,7 @@ class Game:
 
     def restarted(self) -> "Game":
         game = Game(self.board, undo=self.allows_undo)
-        game.hinter = self.hinter
+        game.hinter, game.tried_before = self.hinter, True
         return game
 
     def hint(self) -> Hint:

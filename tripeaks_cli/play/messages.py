@@ -52,21 +52,21 @@ def hint_message(game: Game, reply: Reply, name_of_take: Callable[[int], str]) -
 def _undecided(game: Game, hint: Hint) -> str:
     message = "Undecided: the search ran out of effort (see --effort)."
     if hint.undos and game.allows_undo:
-        message += f" {counted(hint.undos, 'undo')} would bring back a known win."
+        message += f" Undo {counted(hint.undos, 'move')}, and it can be won for certain."
     return message
 
 
 def _lost(game: Game, hint: Hint) -> str:
     if hint.lost_since == len(game.line):
         start = "position" if game.board.known.is_half_played else "deal"
-        return f"No win is left: this {start} never had one."
+        return f"This {start} cannot be won, whatever you play."
+    lost = "This game can no longer be won."
     if hint.undos is None:
-        return "No win is left. Whether there ever was one is undecided (see --effort)."
-    if game.allows_undo:
-        return f"No win is left. {counted(hint.undos, 'undo')} would bring one back."
-    when = "It went" if hint.lost_since == hint.undos - 1 else "There was one"
+        return f"{lost} The search could not tell whether it ever could (see --effort)."
     moves = counted(hint.undos, "move")
-    return f"No win is left. {when} {moves} ago; with no undo, restart to try again."
+    if game.allows_undo:
+        return f"{lost} Undo {moves}, and it can."
+    return f"{lost} It could still be won {moves} ago. Restart to try again."
 
 
 def ending(game: Game, reply: Reply) -> list[str]:
@@ -75,17 +75,25 @@ def ending(game: Game, reply: Reply) -> list[str]:
     if end.status is Status.PLAYING:
         return []
     if end.status is Status.WON:
-        lines = [f"You won {game.board.name}!"]
+        par = "is undecided" if game.par is None else game.par
+        lines = [f"You won {game.board.name}! Moves {end.moves}, par {par}."]
     else:
         lines = [f"You lost {game.board.name}, with {counted(end.cards_left, 'card')} left."]
         lines[0] += " A fuse ran out." * end.special.burnt_out
     lines.append(
         f"Score {end.score}{_bonuses(game.history[0], end)}. "
-        f"Longest chain {end.longest_chain}. Stock saved {len(end.stock)}."
+        f"Longest chain {end.longest_chain}."
+        + f" Stock saved {len(end.stock)}."
+        * bool(game.variant.most_draws)
     )
-    if reply.new_records:
-        lines.append(f"New record: {', '.join(KINDS[kind] for kind in reply.new_records)}.")
-    return lines
+    return lines + new_records(reply)
+
+
+def new_records(reply: Reply) -> list[str]:
+    """One line, or none."""
+    whose = " for the game you left" * (reply.command in (Command.RESTART, Command.NEXT))
+    kinds = ", ".join(KINDS[kind] for kind in reply.new_records)
+    return [f"New record{whose}: {kinds}."] * bool(kinds)
 
 
 def _bonuses(start: Position, end: Position) -> str:

@@ -34,15 +34,21 @@ def play_piped(
         print(text, file=out, flush=True)
 
     answer(session.opening())
-    for count, word in enumerate(_words(commands), 1):
+    for count, word in enumerate(words := _words(commands), 1):
         if word.lower() == "quit":
-            return
+            break
         try:
-            answer(session.do(_parse(session.game, word)))
+            if word.lower() in ("go", "g"):
+                answer(session.go_to(next(words, "")))
+            else:
+                answer(session.do(_parse(session.game, word)))
         except IllegalMoveError as refusal:
             if not as_json:
                 raise IllegalMoveError(f"command {count} ({printable(word)}): {refusal}") from None
             answer(Reply(), error=str(refusal))
+    left = session.leave(Reply())
+    for message in filter(None, [left.records_problem, *messages.new_records(left)]):
+        _log.warning("%s", message)
 
 
 def _words(stream: io.BufferedIOBase) -> Iterator[str]:
@@ -66,7 +72,7 @@ def _parse(game: Game, word: str) -> Command | Move:
     try:
         return parse_move(game.position, word)
     except NotAMoveError:
-        known = ", ".join(("a card such as 7H", "d", *Command))
+        known = ", ".join(("a card such as 7H", "d", *Command, "go"))
         raise IllegalMoveError(f"that is not a command: give {known} or quit") from None
 
 
@@ -94,6 +100,6 @@ def _as_text(game: Game, reply: Reply) -> str:
         *draw_legend(position, style),
         messages.chain_banner(game),
         hint,
-        *messages.ending(game, reply),
+        *(messages.ending(game, reply) or messages.new_records(reply)),
     ]
     return "\n".join(filter(None, lines)) + "\n"

@@ -17,6 +17,7 @@ from tripeaks_cli.game.gamefile import definition_of
 from tripeaks_cli.game.layout import Layout
 from tripeaks_cli.game.position import Status
 from tripeaks_cli.game.variant import Variant
+from tripeaks_cli.options import MARKS
 from tripeaks_cli.play.game import Game
 from tripeaks_cli.store.columns import board_json
 
@@ -52,7 +53,7 @@ def store_path() -> Path:
 
 
 def read_records() -> list[dict[str, Any]]:
-    """One entry for each game and rules that has been played to an end, by any release."""
+    """One entry for each game and rules that has been played, by any release."""
     entries: list[dict[str, Any]] = _read_store()["records"]
     return entries
 
@@ -83,7 +84,7 @@ def variant_in(entry: dict[str, Any]) -> Variant | None:
 
 
 def submit(game: Game) -> list[str]:
-    """Enter a finished game, and return the kinds of record that it set."""
+    """Enter a game that has ended or been left, and return the kinds of record that it set."""
     (origin, number, known, level), end = game.board, game.position
     if known.is_half_played:
         raise TripeaksError("this board was already half played")
@@ -95,7 +96,7 @@ def submit(game: Game) -> list[str]:
         "numbering": origin.numbering.value,
         "raw": origin.raw,
         "deal": spell(game.variant.line(known.deal)),
-        "hinted": game.hinter.was_asked,
+        **{mark: mark in game.marks for mark in MARKS},
     }
     path = store_path()
     with file_errors("write", path):

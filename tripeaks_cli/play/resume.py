@@ -14,7 +14,7 @@ from tripeaks_cli.jobs.computed import complete
 from tripeaks_cli.jobs.starts import provisional_numbers
 from tripeaks_cli.options import DEFAULT_EFFORT, BoardOptions, Numbering
 from tripeaks_cli.play.game import Board, Game
-from tripeaks_cli.play.session import playlist
+from tripeaks_cli.play.playlist import playlist
 from tripeaks_cli.render.board import Shown
 from tripeaks_cli.render.text import Style
 from tripeaks_cli.store.batch import Origin
@@ -24,8 +24,13 @@ _SWITCHES = ("wrap", "queens_on_kings")  # the only flags with a --no- form
 
 
 def resume_command(
-    boards: str | Sequence[str], options: BoardOptions, source: Source, game: Game
+    boards: str | Sequence[str],
+    options: BoardOptions,
+    source: Source,
+    game: Game,
+    record: bool | None = None,
 ) -> str:
+    """`record` is the flag that the game was played under."""
     # A file may be wrong about its numbers, so each way to name the deal is tried first.
     board, boards = game.board, [boards] if isinstance(boards, str) else boards
     words = (
@@ -33,6 +38,11 @@ def resume_command(
     )
     if game.allows_undo != game.variant.undo_by_default:
         words.append(flag("undo", game.allows_undo))
+    if record is False:
+        words.append("--no-record")
+    elif game.counts(record):
+        words += ["--record"] * bool(game.line)
+        words += [word for mark in game.marks for word in ("--mark", mark)]
     if game.line:
         words += ["--after", spell_line(game.history[0], game.line)]
     return command_line(["tripeaks", "play", *words])

@@ -1,24 +1,15 @@
 """A sitting: the game in hand, the boards to come, and the commands that both front ends share."""
 
-import random
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
-from itertools import chain
 
-from tripeaks_cli.boards.source import Source, row_asked_for
-from tripeaks_cli.errors import IllegalMoveError, TripeaksError, located
+from tripeaks_cli.errors import IllegalMoveError, TripeaksError
 from tripeaks_cli.game.cards import Move
 from tripeaks_cli.game.position import Status
-from tripeaks_cli.jobs.runner import Workers
-from tripeaks_cli.jobs.selection import Filter, Selection
-from tripeaks_cli.jobs.starts import provisional_numbers, refuse_provisional
 from tripeaks_cli.play import records
 from tripeaks_cli.play.game import Board, Game, Hint
-from tripeaks_cli.solver.engine import is_swept
-from tripeaks_cli.store.batch import Batch
-from tripeaks_cli.store.columns import FACTS
-from tripeaks_cli.wording import counted
+from tripeaks_cli.wording import quoted
 
 
 class Command(StrEnum):
@@ -43,15 +34,18 @@ class Reply:
 
 class Session:
     def __init__(
-        self, boards: Iterator[Board], *, undo: bool | None, after: str, record: bool | None
+        self,
+        first: Game,
+        boards: Iterator[Board],
+        starting_with: Callable[[int], Iterator[Board]],
+        *,
+        undo: bool | None,
+        record: bool | None,
     ) -> None:
-        """`record` None keeps records of all games but those begun part of the way through."""
-        self._boards, self._undo, self._record = boards, undo, record
-        first = next(boards, None)
-        if first is None:
-            raise TripeaksError("none of these boards has that difficulty")
-        with located("--after"):
-            self.game = Game(first, undo=undo, after=after)
+        """`undo` and `record` are the flags."""
+        self.game, self.record, self._undo = first, record, undo
+        self._boards, self._starting_with = boards, starting_with
+        self._marks: dict[Board, list[str]] = {}  # that boards would bear if they came round again
 
     def opening(self) -> Reply:
         return self._settled(Reply())
@@ -65,78 +59,58 @@ class Session:
         if command is Command.UNDO:
             self.game.undo()
         elif command is Command.RESTART:
-            self.game = self.game.restarted()
+            return self._change_to(self.game.restarted(), reply)
         elif command is Command.NEXT:
-            board = next(self._boards, None)
-            if board is None:
+            if (board := next(self._boards, None)) is None:
                 raise IllegalMoveError("there are no more boards")
-            self.game = Game(board, undo=self._undo)
+            return self._open(board, reply)
         else:
             reply.hint = self.game.hint()
         return reply
 
-    def _settled(self, reply: Reply) -> Reply:
-        """Enter the game in the records if it has just ended. Play goes on whatever they say."""
+    def go_to(self, word: str) -> Reply:
+        """Open the board with this number. The next ones follow on from it."""
+        try:
+            if not (word.isascii() and word.isdigit()):
+                raise TripeaksError(f"{quoted(word)} is not a board number")
+            board = next(boards := self._starting_with(int(word)))
+        except TripeaksError as error:
+            raise IllegalMoveError(str(error)) from None
+        self._boards = boards
+        return self._open(board, Reply(Command.NEXT))
+
+    def go_back(self, game: Game) -> Reply:
+        """To a game that was left."""
+        if game.board == self.game.board and self.game.position.draws > game.position.draws:
+            game.tried_before = True
+        return self._change_to(game, Reply())
+
+    def leave(self, reply: Reply) -> Reply:
+        """What was taken so far still scores. A game that has ended was entered then."""
         game = self.game
-        from_the_start = not (game.resumed or game.board.known.is_half_played)
-        wanted = from_the_start if self._record is None else self._record
-        if wanted and game.position.status is not Status.PLAYING:
+        if game.line or game.marks:
+            self._marks[game.board] = [*game.marks, *["restarted"] * bool(game.line)]
+        is_under_way = game.line and game.position.status is Status.PLAYING
+        return self._entered(reply) if is_under_way else reply
+
+    def _open(self, board: Board, reply: Reply) -> Reply:
+        self.leave(reply)
+        self.game = Game(board, undo=self._undo, marks=self._marks.get(board, ()))
+        return reply
+
+    def _change_to(self, game: Game, reply: Reply) -> Reply:
+        self.leave(reply)
+        self.game = game
+        return reply
+
+    def _settled(self, reply: Reply) -> Reply:
+        return reply if self.game.position.status is Status.PLAYING else self._entered(reply)
+
+    def _entered(self, reply: Reply) -> Reply:
+        """Enter the game in the records. Play goes on whatever they say."""
+        if self.game.counts(self.record):
             try:
-                reply.new_records = records.submit(game)
+                reply.new_records = records.submit(self.game)
             except TripeaksError as error:
                 reply.records_problem = f"Not recorded: {error}."
         return reply
-
-
-# --- The order in which the boards come
-
-
-_MOST_PASSED_OVER = 50  # undecided numbers in a row
-
-
-def playlist(
-    source: Source,
-    difficulty: tuple[str, ...],
-    *,
-    at_random: bool,
-    number: int | None = None,
-    level: str | None = None,
-) -> Generator[Board, None, None]:
-    """Each board once, from the first, a random one or the one asked for, and round again."""
-    if (start := row_asked_for(source, number, level)) is None:
-        start = random.randrange(source.total or 1) if at_random else 0
-    size = source.origin.solver.lanes
-    batches = chain(source.batches(size, start), source.batches(size, 0, start) if start else ())
-    # A sweep of each board gets the solver ready before the first hint. A search is too dear.
-    fresh = ["solvable"] if all(map(is_swept, source.origins.variants)) else []
-    stale = [name for name in FACTS if name != "difficulty" and fresh]
-    with Workers(jobs=1).start() as runner:
-        selection = Selection(source, Filter(difficulty=difficulty), fresh, runner)
-        chosen = selection.among(batch.without(stale) for batch in batches)
-        rows = (board for batch in chosen for board in batch.pieces(1))
-        yield from map(_board, _decided(rows, number))
-
-
-def _decided(rows: Iterator[Batch], asked_for: int | None) -> Iterator[Batch]:
-    """Pass over numbers whose shuffle is undecided, but not the one asked for, nor all of them."""
-    passed_over, found_any = [], False
-    for row in rows:
-        if provisional_numbers(row):
-            passed_over.append(row)
-            if row.values("number") == [asked_for] or len(passed_over) > _MOST_PASSED_OVER:
-                refuse_provisional(row)
-        else:
-            passed_over, found_any = [], True
-            yield row
-    if passed_over and not found_any:
-        refuse_provisional(passed_over[0])
-
-
-def _board(row: Batch) -> Board:
-    [board] = Board.all_in(row)
-    if unknown := board.known.unknown_count:
-        raise TripeaksError(
-            f"{board.name} has {counted(unknown, 'unknown card')}, and play needs "
-            "every card: `tripeaks advise` gives each move's chance of a win"
-        )
-    return board

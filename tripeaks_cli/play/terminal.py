@@ -2,8 +2,8 @@
 
 import os
 import re
+import string
 import sys
-import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
@@ -31,6 +31,7 @@ from tripeaks_cli.render.text import (
     keys_of,
 )
 from tripeaks_cli.solver.engine import is_swept
+from tripeaks_cli.wording import fitted, wrapped
 
 # --- The keyboard, which is put back as it was however the game ends
 
@@ -148,10 +149,8 @@ def screen(game: Game, notices: Notices, style: Style) -> list[str]:
 
 
 def _said(notices: Notices, style: Style, room: int) -> list[str]:
-    def wrapped(texts: list[str]) -> list[str]:
-        return [line for text in texts for line in textwrap.wrap(text, WIDTH - MARGIN)]
-
-    ending, message = wrapped(notices.ending), wrapped([notices.message])
+    width = WIDTH - MARGIN - 1
+    ending, message = wrapped("\n".join(notices.ending), width), wrapped(notices.message, width)
     if ending:
         ending[0] = style.paint(ending[0], bold=True)
     # The answer to the last key comes before the end of the ending, which quitting prints again.
@@ -168,9 +167,10 @@ def _key_help(game: Game, place: KeyPlace) -> list[str]:
         digits = {1: "1", 10: "1-9,0"}.get(count, f"1-{count}")
         take = f"{digits} take the card {side} that key"
     undo = "u/Ctrl+Z undo" if game.allows_undo else "no undo (see --undo)"
+    draw = "space/d draw   " * bool(game.variant.most_draws)
     return [
-        f"{INDENT}{take}   space/d draw   {undo}",
-        f"{INDENT}h hint   c does it still solve?   r restart   n next board   q quit",
+        f"{INDENT}{take}   {draw}{undo}",
+        f"{INDENT}h hint   c does it still solve?   r restart   n next board   g go to   q quit",
     ]
 
 
@@ -187,7 +187,8 @@ def _legend(game: Game, style: Style) -> str:
 # --- The game
 
 
-QUIT_KEYS, BACK_KEYS = ("q", "Q", CTRL_D), ("b", "B")
+QUIT_KEYS, BACK_KEYS, GO_KEYS = ("q", "Q", CTRL_D), ("b", "B"), ("g", "G")
+_ENTER_KEYS, _ERASE_KEYS, _LONGEST_NUMBER = ("\n", "\r"), ("\x7f", "\b"), 20
 COMMAND_KEYS: dict[str, Command | Move] = {
     " ": DRAW,
     "d": DRAW,
@@ -201,7 +202,9 @@ COMMAND_KEYS: dict[str, Command | Move] = {
 _SEARCHING_COMMANDS = (Command.HINT, Command.CHECK, Command.NEXT)
 
 
-def play_at_terminal(session: Session, resume: Callable[[Game], str], greeting: str = "") -> None:
+def play_at_terminal(
+    session: Session, resume: Callable[[Game, bool | None], str], greeting: str = ""
+) -> None:
     """`resume` gives the command that would go on from a game."""
     table = _Terminal(session, Style.of(sys.stdout))
     try:
@@ -214,11 +217,17 @@ def play_at_terminal(session: Session, resume: Callable[[Game], str], greeting: 
                     break
                 table.press(key)
     finally:
-        game = session.game
-        resuming = [messages.status_line(game), "Resume this game with:", resume(game)]
-        print(*(table.ending() or resuming), sep="\n", flush=True)
-        if table.records_problem:
-            print(table.records_problem, file=sys.stderr)
+        game, left = session.game, session.leave(Reply())
+        parting = [
+            messages.status_line(game),
+            *messages.new_records(left),
+            "Resume this game with:",
+        ]
+        print(fitted("\n".join((ending := table.ending()) or parting), sys.stdout), flush=True)
+        if not ending:
+            print(resume(game, session.record), flush=True)
+        if problem := left.records_problem or table.records_problem:
+            print(fitted(problem, sys.stderr), file=sys.stderr)
 
 
 class _Terminal:
@@ -228,6 +237,7 @@ class _Terminal:
         self._session, self._style = session, style
         self._last_change = session.opening()
         self._abandoned: Game | None = None
+        self._digits: str | None = None  # of a board's number, while one is being typed
         self.records_problem = self._last_change.records_problem
 
     def ending(self) -> list[str]:
@@ -241,29 +251,52 @@ class _Terminal:
             print(*lines, "", sep="\n", flush=True)
 
     def press(self, key: str) -> None:
-        if key in BACK_KEYS and self._abandoned:
-            self._session.game, self._abandoned, self._last_change = self._abandoned, None, Reply()
-            self.paint()
-            return
         try:
-            self._do(_command(self._session.game, key))
+            if self._digits is not None:
+                self._go_on_typing(self._digits, key)
+            elif key in GO_KEYS:
+                self._ask_for_number("")
+            elif key in BACK_KEYS and self._abandoned:
+                game, self._abandoned = self._abandoned, None
+                self._show(game, self._session.go_back(game))
+            else:
+                self._do(_command(self._session.game, key))
         except IllegalMoveError as refusal:
             self.paint(_sentence(str(refusal), self._style))
 
+    def _ask_for_number(self, digits: str) -> None:
+        self._digits = digits[:_LONGEST_NUMBER]
+        self.paint(f"Go to board: {self._digits}_   (Enter opens it, Esc stays here)")
+
+    def _go_on_typing(self, digits: str, key: str) -> None:
+        self._digits = None
+        if key in _ERASE_KEYS or key in set(string.digits):
+            self._ask_for_number(digits[:-1] if key in _ERASE_KEYS else digits + key)
+        elif key in _ENTER_KEYS and digits:
+            self._show(self._session.game, self._session.go_to(digits))
+        elif key in _ENTER_KEYS or key.startswith("\x1b"):
+            self.paint()
+        else:
+            self._ask_for_number(digits)  # or the digits after a comma would take cards
+
     def _do(self, command: Command | Move) -> None:
-        before = self._session.game
-        if command in _SEARCHING_COMMANDS and not is_swept(before.variant):
+        if command in _SEARCHING_COMMANDS and not is_swept(self._session.game.variant):
             self.paint("Searching...")
-        reply = self._session.do(command)
+        self._show(self._session.game, self._session.do(command))
+
+    def _show(self, before: Game, reply: Reply) -> None:
         self.records_problem = reply.records_problem or self.records_problem
         if reply.hint is None:
             self._last_change = reply
-        message = reply.records_problem or messages.hint_message(before, reply, self._name_of_take)
+        said = [reply.records_problem or messages.hint_message(before, reply, self._name_of_take)]
+        if not self.ending():
+            said += messages.new_records(reply)
         # Restart and next are one key each, so a slip must not cost the game.
         under_way = before.line and before.position.status is Status.PLAYING
-        if command in (Command.RESTART, Command.NEXT) and under_way:
-            self._abandoned, message = before, "Press b to go back to the game you left."
-        self.paint(message, reply.hinted_move)
+        if before is not self._session.game and under_way:
+            self._abandoned = before
+            said.append("Press b to go back to the game you left.")
+        self.paint("\n".join(filter(None, said)), reply.hinted_move)
 
     def _name_of_take(self, spot: int) -> str:
         position = self._session.game.position

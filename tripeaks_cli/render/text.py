@@ -50,8 +50,8 @@ class Style:
     def face(self, card: Card, frame: Sequence[str] = "[]", **look: Any) -> str:
         if card == NO_CARD:
             return f"{frame[0]}  {frame[1]}"
-        if not look and CARD_NAMES[card][1] in "DH":
-            look = {"fg": "red"}
+        if CARD_NAMES[card][1] in "DH":
+            look = {"fg": "red"} | look
         return self.paint(frame[0] + self.name(card) + frame[1], **look)
 
 
@@ -59,7 +59,7 @@ class Style:
 
 
 # One for each of 64 spots. The letters of commands are left out, in either case.
-CARD_KEYS = "1234567890aefgijkmpstvwxyzloAEFGJKLMPSTVWXYZ-=,./;!@$%&+:?_|{}IO"
+CARD_KEYS = "1234567890aefijkmpstvwxyzloAEFJKLMPSTVWXYZ-=,./;!@$%&+:?_|{}IO'\\"
 
 
 @lru_cache(maxsize=64)
@@ -121,8 +121,10 @@ def faces_of(
             return style.face(card, (">", mark or "<"), **BLUE)
         if spot in playable:
             return style.face(card, ("*", mark or "*"), **GOLD)
-        if all_face_up or position.is_face_up(spot):
+        if all_face_up or position.is_open(spot):
             return style.face(card, ("[", mark or "]"))
+        if position.is_face_up(spot):
+            return style.face(card, ("[", mark or "]"), **DIM)
         if known >> spot & 1:
             return style.face(card, ("(", mark or ")"), **DIM)
         return f"[##{mark or ']'}"
@@ -182,7 +184,7 @@ def draw_piles(
     left, right = f"Stock {top} {len(stock):<2}", f"Waste {style.face(position.waste)}"
     if position.special.ropes and position.special.beneath:
         right += f" on {style.name(position.special.beneath[-1])}"
-    line = f"{INDENT}{left}{' ' * 6}{right}"
+    line = INDENT + (f"{left}{' ' * 6}{right}" if position.variant.most_draws else right)
     return [line, f"{INDENT}Next  {known}"] if known else [line]
 
 

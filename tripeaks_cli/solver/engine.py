@@ -13,7 +13,7 @@ from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.game.layout import count_tableaux
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.options import DEFAULT_EFFORT
-from tripeaks_cli.solver.interface import Solver
+from tripeaks_cli.solver.interface import UNPROVED, Detail, Solver, Starts
 
 if TYPE_CHECKING:
     from tripeaks_cli.solver.sweep import Sweeper
@@ -52,6 +52,18 @@ def solver_for(variant: Variant, effort: int = DEFAULT_EFFORT) -> Solver:
     from tripeaks_cli.solver.search import Searcher
 
     return Searcher(variant, effort)
+
+
+def fewest_moves(variant: Variant, effort: int, starts: Starts) -> list[int | None]:
+    """Par: for each start, the moves of its quickest win. None if that is not proved."""
+    if variant.specials:
+        from tripeaks_cli.solver.general import GeneralSearcher
+
+        return GeneralSearcher(variant, effort).fewest_moves(starts)
+    detail = Detail.COUNTS if is_swept(variant) else Detail.FEWEST_DRAWS
+    draws = solver_for(variant, effort).solve(starts, detail).min_draws.tolist()
+    takes = map(int.bit_count, starts.tableau.view("uint64").tolist())
+    return [None if d == UNPROVED else d + t for d, t in zip(draws, takes, strict=True)]
 
 
 def sweeper_for(variant: Variant) -> "Sweeper":

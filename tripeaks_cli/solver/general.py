@@ -5,6 +5,7 @@ one, is left. Every so often it starts again from the top, with its takes in ano
 loses nothing that it has learnt, and keeps one bad early move from using up the effort.
 """
 
+from collections.abc import Iterator
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -18,7 +19,7 @@ from tripeaks_cli.jit.memory import per_thread
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.solver import step
 from tripeaks_cli.solver.interface import UNPROVED, Detail, Starts, Verdicts, memory_for
-from tripeaks_cli.solver.step import Rules, apply, cards_left, takes, write_key
+from tripeaks_cli.solver.step import Rules, State, apply, cards_left, moves_needed, takes, write_key
 
 _WORDS_PER_STATE = 4  # of the effort: a state with a longer key counts as more than one
 _BYTES_PER_STATE = 8 * _WORDS_PER_STATE + 16  # with its slots, at most
@@ -27,13 +28,13 @@ _MOVES_PER_CALL = 300_000  # some hundredths of a second
 _FIRST_SLOTS, _GROWTH = 1024, 4
 _FIRST_RUN, _RUN_SHARE = 16, 32  # a run learns so many states, and one part in so many of the rest
 _EMPTY = -1
-_NO_WIN = 1 << 14  # more draws than any line has
+_NO_WIN = 1 << 14  # more than any line costs
 
 _PROGRESS = np.dtype(
     [
         ("room", np.int64),  # the most states that may be remembered
-        ("wants_fewest", np.int64),
-        ("best", np.int64),  # the draws of the best win so far
+        ("aim", np.int64),
+        ("best", np.int64),  # the cost of the best win so far
         ("depth", np.int64),  # the fork in hand, or -1 between runs
         ("known", np.int64),  # the states remembered
         ("run_end", np.int64),  # the value of `known` at which this run ends
@@ -48,6 +49,12 @@ _FORK = np.dtype(
         ("moves", np.int64),  # the length of the line that leads here
     ]
 )
+
+
+class _Aim(IntEnum):
+    ANY_WIN = 0
+    FEWEST_DRAWS = 1
+    FEWEST_MOVES = 2  # not the same: with goals, a needless card can save a draw
 
 
 class _Result(IntEnum):
@@ -88,25 +95,36 @@ class GeneralSearcher:
     def solve_states(self, states: Array, detail: Detail) -> Verdicts:
         variant = self._variant
         verdicts = Verdicts.blank(variant, len(states), detail)
-        rules, path, memo = step.rules_of(variant), self._path(), self._memo()
-        progress = path.progress[0]
-        for row, start in enumerate(states):
-            path.progress.fill(0)
-            progress["room"], progress["best"], progress["depth"] = len(memo.keys), _NO_WIN, -1
-            progress["wants_fewest"] = detail >= Detail.FEWEST_DRAWS
-            path.states[0], path.forks[0]["moves"] = start, 0
-            while (result := _advance(rules, path, memo)) == _Result.PAUSED:
-                pass  # Python looks for Ctrl-C here
-            if progress["best"] != _NO_WIN:
-                draws = progress["best"] - start["draws"]
+        aim = _Aim.FEWEST_DRAWS if detail >= Detail.FEWEST_DRAWS else _Aim.ANY_WIN
+        for row, (result, best, line) in enumerate(self._searched(states, aim)):
+            if best != _NO_WIN:
+                draws = best - states[row]["draws"]
                 verdicts.solvable[row], verdicts.min_left[row] = 1, 0
                 if result == _Result.EXHAUSTED or not draws:
                     verdicts.min_draws[row] = draws
                 if detail >= Detail.WINNING_LINES:
-                    verdicts.lines[row] = path.best_line
+                    verdicts.lines[row] = line
             else:
                 verdicts.solvable[row] = 0 if result == _Result.EXHAUSTED else UNPROVED
         return verdicts
+
+    def fewest_moves(self, starts: Starts) -> list[int | None]:
+        return [
+            best if result == _Result.EXHAUSTED and best != _NO_WIN else None
+            for result, best, _ in self._searched(starts.whole[:, 0], _Aim.FEWEST_MOVES)
+        ]
+
+    def _searched(self, states: Array, aim: _Aim) -> Iterator[tuple[_Result, int, Array]]:
+        """For each state: how its search ended, and the cost and the line of its best win."""
+        rules, path, memo = step.rules_of(self._variant), self._path(), self._memo()
+        progress = path.progress[0]
+        for start in states:
+            path.progress.fill(0)
+            progress["room"], progress["best"], progress["depth"] = len(memo.keys), _NO_WIN, -1
+            progress["aim"], path.states[0], path.forks[0]["moves"] = aim, start, 0
+            while (result := _advance(rules, path, memo)) == _Result.PAUSED:
+                pass  # Python looks for Ctrl-C here
+            yield result, int(progress["best"]), path.best_line
 
     def _path(self) -> _Path:
         longest = self._variant.most_moves
@@ -143,8 +161,8 @@ def _advance(game: Array, path: _Path, memo: _Memo) -> _Result:
             won = _arrive(rules, path, memo, 0, path.forks[0].moves)
         else:
             fork = path.forks[progress.depth]
-            may_improve = path.states[progress.depth].draws < progress.best
-            if may_improve and (fork.takes or fork.may_draw):
+            cost = _cost(rules, progress, path.states[progress.depth], fork.moves)
+            if cost < progress.best and (fork.takes or fork.may_draw):
                 won = _branch(rules, path, memo)
             elif not progress.depth:
                 return _Result.EXHAUSTED
@@ -156,9 +174,17 @@ def _advance(game: Array, path: _Path, memo: _Memo) -> _Result:
                 continue
         if progress.depth < 0:
             return _Result.EXHAUSTED
-        if won and not progress.wants_fewest:
+        if won and progress.aim == _Aim.ANY_WIN.value:
             return _Result.WON
     return _Result.PAUSED
+
+
+@inlined
+def _cost(rules: Rules, progress: Any, state: State, moves: int) -> int:
+    """The least that a win through this state can cost. Its key tells it, as the memo needs."""
+    if progress.aim == _Aim.FEWEST_MOVES.value:
+        return moves + moves_needed(rules, state)
+    return int(np.int64(state.draws))
 
 
 @inlined
@@ -184,7 +210,7 @@ def _branch(rules: Rules, path: _Path, memo: _Memo) -> bool:
 def _arrive(rules: Rules, path: _Path, memo: _Memo, depth: int, moves: int) -> bool:
     """Make any forced moves, and take a new fork in hand. True for a better win."""
     progress, state = path.progress[0], path.states[depth]
-    while state.draws < progress.best and cards_left(rules, state):
+    while _cost(rules, progress, state, moves) < progress.best and cards_left(rules, state):
         options, may_draw = takes(rules, state), state.stock_count > 0 and not state.burnt_out
         if not (options or may_draw):
             return False
@@ -197,9 +223,10 @@ def _arrive(rules: Rules, path: _Path, memo: _Memo, depth: int, moves: int) -> b
         path.moves[moves] = move = lowest(options) if options else DRAW
         apply(rules, state, move)
         moves += 1
-    if state.draws >= progress.best:
+    cost = _cost(rules, progress, state, moves)
+    if cost >= progress.best:
         return False
-    progress.best, padding = state.draws, len(path.best_line) - moves
+    progress.best, padding = cost, len(path.best_line) - moves
     for at in range(len(path.best_line)):
         path.best_line[at] = path.moves[at - padding] if at >= padding else NO_MOVE
     return True

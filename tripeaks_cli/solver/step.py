@@ -195,6 +195,13 @@ def cards_left(rules: Rules, state: State) -> int:
 
 
 @inlined
+def moves_needed(rules: Rules, state: State) -> int:
+    """At least so many, for a win."""
+    cards = state.tableau & rules.must_go & ~rules.tiles
+    return int(popcount(cards) + popcount(cards & state.ropes))
+
+
+@inlined
 def is_over(rules: Rules, state: State) -> bool:
     """Won, or lost to a fuse. Else a draw is legal while there is stock."""
     return bool(state.burnt_out != 0 or state.tableau & rules.must_go == 0)
@@ -329,7 +336,7 @@ def _pair_leaves(rules: Rules, state: State) -> bool:
     return False
 
 
-# --- The key: all of a state that its future depends on, and that tells its draws so far
+# --- The key: all of a state that its future depends on, and that tells its moves so far
 
 
 def key_words(variant: Variant) -> int:

@@ -1,0 +1,286 @@
+"""Checking games that other people played."""
+
+import csv
+import json
+import random
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import twins
+from support import (
+    DATA,
+    ROOT,
+    needs_node,
+    opening,
+    random_line,
+    random_specials,
+    random_variant,
+    start,
+)
+
+import tripeaks_cli
+from tripeaks_cli.errors import IllegalMoveError
+from tripeaks_cli.formats import submitted
+from tripeaks_cli.game.cards import CARD_NAMES, spell
+from tripeaks_cli.game.choice import choose_variant
+from tripeaks_cli.game.gamefile import definition_of
+from tripeaks_cli.game.notation import after, parse_move, spell_move
+from tripeaks_cli.solver.search import Searcher
+
+PACK = DATA / "pack-2" / "levels.json"
+
+
+def jsonl(*rows):
+    return "".join(f"{row if isinstance(row, str) else json.dumps(row)}\n" for row in rows)
+
+
+def some_game(position, dice):
+    """Honest, unfinished or tampered with, and not always in the usual spelling."""
+    cards, words, cut = position.deal.tableau, [], dice.choice([1, 1, 0.9])
+    while position.legal_moves() and dice.random() < cut:
+        move = dice.choice(position.playable() or position.legal_moves())
+        words.append(spell_move(position, move))
+        position = position.play(move)
+    if dice.random() < 0.4:
+        name, spot = CARD_NAMES[dice.choice(cards)], dice.randrange(len(cards) + 1)
+        slip = dice.choice(["d", "d", name, f"{name}@{spot}", f"@{spot:03}", "7", "é", "d@1", "@"])
+        words.insert(dice.choice([len(words), dice.randint(0, len(words))]), slip)
+    if dice.random() < 0.3:
+        return " \t".join(words).lower().replace("t", "10").replace("h", "♥") + " "
+    return " ".join(words)
+
+
+def by_the_rules(position, moves):
+    answer = {"legal": True, "error": None, "failed_at": None}
+    for count, word in enumerate(moves.split(), 1):
+        try:
+            position = position.play(parse_move(position, word))
+        except IllegalMoveError as error:
+            answer = {"legal": False, "error": f"move {count} ({word}): {error}"}
+            answer["failed_at"] = count
+            break
+    answer |= {"status": position.status, "move_count": position.moves}
+    keys = ("score", "draws", "longest_chain", "cards_left")
+    return position, answer | {key: getattr(position, key) for key in keys}
+
+
+def test_every_key_agrees_with_the_plain_rules(cli):
+    dice, met = random.Random(21), Counter()
+    for make in [random_variant, random_specials] * 45:
+        variant = make(dice, 7, 7)
+        Path("game.json").write_text(json.dumps(definition_of(variant)))
+        deals = [random_line(variant, dice) for _ in range(3)] * 4
+        games = [(deal, some_game(opening(variant, deal), dice)) for deal in deals]
+        rows = [{"deal": spell(deal), "moves": moves} for deal, moves in games]
+        found = tripeaks_cli.replay(pd.DataFrame(rows), game="game.json", hint=True)
+        found = found.astype(object).where(found.notna(), None).to_dict("records")
+        for (deal, moves), row, answer in zip(games, rows, found, strict=True):
+            end, expected = by_the_rules(opening(variant, deal), moves)
+            expected["par"] = twins.fewest_moves_to_win(opening(variant, deal))
+            expected["solvable"] = twins.fewest_moves_to_win(end) is not None
+            hint = answer.pop("hint")
+            assert answer == row | expected
+            assert bool(hint) == (expected["solvable"] and end.status == "playing")
+            assert not hint or twins.fewest_moves_to_win(after(end, hint)) is not None
+            met[expected["legal"], end.status] += 1
+    assert len(met) == 6 and min(met.values()) > 20
+
+
+def test_par_counts_a_card_that_only_saves_a_draw():
+    spots = [{"x": x, "y": 0} for x in range(3)]
+    game = {"spots": spots, "stock": 1, "specials": [{"kind": "goal", "spots": [0]}]}
+    Path("game.json").write_text(json.dumps(game))
+    games = pd.DataFrame({"deal": ["5C 4C 3C 2C 6C"], "moves": "3C 4C 5C"})
+    [row] = tripeaks_cli.replay(games, game="game.json").itertuples()
+    assert (row.status, row.draws, row.move_count, row.par) == ("won", 0, 3, 2)
+
+
+def test_many_players_share_a_board_and_their_columns_are_passed_on(cli):
+    best = tripeaks_cli.solve(42)["solution"]
+    Path("g.csv").write_text(
+        f"Who;Number;Moves;score\n=ann;42;{best};999\n=ann;42;{best};999\nbo;42;5S KH;1\ncy;7;;0\n"
+    )
+    done = cli("replay g.csv -o out.csv", status=1)
+    assert done.out.splitlines() == [
+        "Line 4: move 2 (KH): wrong rank: KH does not go on 5S.",
+        "Checked 4 games: 2 won, 0 lost, 1 unfinished, 1 illegal.",
+    ]
+    first, second, *_ = csv.DictReader(Path("out.csv").read_text().splitlines())
+    assert first == second and "given_score" in done.err
+    assert [first[k] for k in ("Who", "given_score", "score", "par")] == [
+        "'=ann",
+        "999",
+        "126",
+        "45",
+    ]
+    cli("replay g.csv -o out.jsonl", status=1)
+    cli("replay g.csv -o out.parquet", status=1)
+    printed = cli("replay g.csv --json", status=1)
+    assert Path("out.jsonl").read_text() == printed.out
+    assert pd.read_parquet("out.parquet").number.tolist() == [42, 42, 42, 7]
+    again = cli("replay out.csv --json", status=1).lines()
+    assert [(r["Who"], r["score"]) for r in again] == [
+        (r["Who"], r["score"]) for r in printed.lines()
+    ]
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("{oops", "not JSON"),
+        ("[1]", "not a JSON object"),
+        ('{"number": 1, "moves": "", "number": 2}', "a key twice"),
+        ('{"number": 1, "moves": "", "x": ' + "[" * 30 + "]" * 30 + "}", "nested"),
+        ('{"x": ' + "[" * 9000, "nested"),
+        ({"number": 42, "moves": "d " * 300_000}, "longer than 100,000"),
+        ({"number": 42, "moves": "d " * 3000}, "move 24 (d): the stock is empty"),
+        ({"number": 42, "moves": "\x1b[2J\ud800"}, r"(\x1b[2J\ud800): that is not a move"),
+        ({"number": 42, "moves": 3}, "not text"),
+        ({"number": 42}, "no moves"),
+        ({"moves": "d"}, "names no board"),
+        ({"level": "3", "moves": "d"}, "--boards"),
+        ({"number": 0, "moves": ""}, "start at 1"),
+        ({"number": 10**17, "moves": ""}, "too large"),
+        ({"number": True, "moves": ""}, "not a whole number"),
+        ({"number": [42], "moves": ""}, "not a whole number"),
+        ({"deal": "AC 2C", "moves": ""}, "2 cards instead of 52"),
+        ({"deal": spell(range(52)), "number": 42, "moves": ""}, "not that of board 42"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_bad_row_of_json_costs_no_other(cli, row, cause):
+    good = {"number": 42, "moves": ["5S", "4S", "d"]}
+    rows = cli("replay - --json -o o.csv", stdin=jsonl(good, row, good), status=1).lines()
+    assert [row["legal"] for row in rows] == [True, False, True] and cause in rows[1]["error"]
+    assert pd.read_csv("o.csv").legal.tolist() == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        (b'42,"5S', "quote is left open"),
+        (b"number,moves", "repeats the header"),
+        (b"42,5S,4S", "more cells"),
+        (b"42", "no moves"),
+        (b"42,\0\1", "not a move"),
+        (b"42,\xff", "--encoding"),
+        (b"42," + b"d " * 300_000, "longer than"),
+        (b'42,"' + b"\n42,5S" * 30_000 + b'"', "longer than"),
+        (b'42,"' + b"d " * 300_000 + b'\n42,5S\n"', "longer than"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_bad_row_of_csv_costs_no_other(cli, monkeypatch, row, cause):
+    text = b'number,moves\r\n42,"5S\r\n4S"\r\n' + row + b'\r\n42,5S\r\n42,"5S"'
+    monkeypatch.setattr(submitted, "READ_BYTES", 20 if len(row) < 20 else 1 << 16)
+    rows = cli("replay - --json", stdin=text, status=1).lines()
+    assert [row["legal"] for row in rows] == [True, False, True, True] and cause in rows[1]["error"]
+
+
+def test_a_table_has_the_keys_of_every_row(cli):
+    rows = [{"number": 1, "moves": "", "a": 1, "b": 1}] * 5000
+    rows.append({"number": 1, "moves": "", "b": [1], "late": True})
+    cli("replay - -o o.parquet", stdin=jsonl(*rows))
+    table = pd.read_parquet("o.parquet")[["a", "b", "late"]]
+    assert table.iloc[0, :2].tolist() == [1, "1"] and table.iloc[-1, 1:].tolist() == ["[1]", True]
+
+
+def test_the_boards_of_a_pack_or_a_catalogue(cli):
+    levels = json.loads(PACK.read_text())["levels"]
+    rows = [{"level": level["level"], "moves": level["solution"]} for level in levels]
+    rows += [rows[0] | {"number": 2}, {"level": "no", "moves": ""}, {"number": 4, "moves": ""}]
+    found = cli("replay - --json --boards", PACK, stdin=jsonl(*rows), status=1).lines()
+    assert [row["status"] for row in found] == ["won"] * 3 + [None] * 3
+    cli("export 9 3-5 --game golf --raw -o c.parquet")
+    games = tripeaks_cli.load("3-9", game="golf", raw=True).rename(columns={"solution": "moves"})
+    found = tripeaks_cli.replay(games[["number", "moves"]], boards="c.parquet")
+    assert found.number[found.legal].tolist() == [3, 4, 5, 9] and "not in" in found.error[3]
+    assert (found.cards_left == games.min_left).all()
+
+
+@pytest.mark.parametrize(
+    ("words", "text", "cause"),
+    [
+        ("g.csv", "number,solution\n1,d", "no header found"),
+        ("g.csv", "number,moves,Moves\n", "two columns"),
+        ("g.csv", '[{"number": 1, "moves": ""}]', "JSON Lines"),
+        ("g.csv -o g.csv --force", "", "files that are read"),
+        ("g.csv -o out.txt", "", "must end in"),
+        ("g.csv --stock-reversed", "", "cannot apply"),
+        ("g.csv --boards ms1-3 --boards ms3", "", "twice"),
+        ("none.csv", "", "cannot read none.csv"),
+    ],
+)
+def test_refusals(refused, words, text, cause):
+    Path("g.csv").write_text(text)
+    assert cause in refused(f"replay {words}")
+
+
+@pytest.mark.parametrize("game", ["tripeaks", "quarry"])
+def test_one_process_answers_each_line_at_once_and_its_hints_win(game):
+    with start(f"replay - --hint --json --game {game}", stdin=subprocess.PIPE) as process:
+        moves = []
+        while True:
+            print(json.dumps({"number": 7, "moves": moves}), file=process.stdin, flush=True)
+            if not (answer := json.loads(process.stdout.readline()))["hint"]:
+                break
+            moves.append(answer["hint"])
+    assert (answer["status"], process.returncode) == ("won", 0)
+
+
+def test_a_line_once_found_serves_where_the_search_is_undecided(cli, monkeypatch):
+    def only_from_the_deal(self, starts, detail):
+        found = solve(self, starts, detail)
+        found.solvable[starts.tableau != choose_variant("black-hole").layout.full] = -1
+        return found
+
+    words = tripeaks_cli.replay(
+        pd.DataFrame({"number": [1], "moves": [""]}), game="black-hole", hint=True
+    ).hint.tolist()
+    solve = Searcher.solve
+    monkeypatch.setattr(Searcher, "solve", only_from_the_deal)
+    rows = [{"number": 1, "moves": moves} for moves in (words, [], words)]
+    found = cli("replay - --hint --json --game black-hole", stdin=jsonl(*rows)).lines()
+    assert [row["solvable"] for row in found] == [None, True, True]
+
+
+IN_NODE = """
+const tripeaks = await import(process.argv[1]);
+for (const { number, redeals, moves } of JSON.parse(process.argv[3])) {
+  const start = tripeaks.deal(tripeaks[process.argv[2]], number, redeals);
+  const deal = [...start.tableau, start.waste, ...start.stock].join(" ");
+  const game = moves.reduce(tripeaks.play, start);
+  const legal = tripeaks.legalMoves(game), status = tripeaks.status(game);
+  console.log(JSON.stringify({ deal, legal, status, ...tripeaks.solve(game) }));
+}
+"""
+
+
+@needs_node
+@pytest.mark.parametrize("game", ["tripeaks", "golf"])
+def test_the_javascript_module_gives_the_same_answers(game):
+    dice, variant, games, ends = random.Random(game), choose_variant(game), [], []
+    for board in tripeaks_cli.load([range(1, 128), 10**15 - 1], game=game).itertuples():
+        moves = board.solution.split()[: dice.randrange(55)]
+        end = after(opening(variant, board.deal), " ".join(moves))
+        for _ in range(dice.choice([0, 2, 5, 50])):
+            if legal := end.legal_moves():
+                moves.append(spell_move(end, move := dice.choice(legal)))
+                end = end.play(move)
+        games.append({"number": board.number, "redeals": board.redeals, "moves": moves})
+        ends.append((board.deal, [spell_move(end, move) for move in end.legal_moves()], end.status))
+    module = (ROOT / "docs" / "tripeaks.mjs").as_uri()
+    words = ["node", "--input-type=module", "-e", IN_NODE, module, game.upper(), json.dumps(games)]
+    theirs = list(map(json.loads, subprocess.check_output(words).splitlines()))
+    assert [(row["deal"], row["legal"], row["status"]) for row in theirs] == ends
+    ours = tripeaks_cli.replay(pd.DataFrame(games), game=game, hint=True)
+    assert [row["solvable"] for row in theirs] == ours.solvable.tolist()
+    assert [bool(row["hint"]) for row in theirs] == ours.hint.notna().tolist()
+    for row, answer in zip(games, theirs, strict=True):
+        row["moves"] += filter(None, [answer["hint"]])
+    hinted = tripeaks_cli.replay(pd.DataFrame(games), game=game, hint=True)
+    assert hinted.legal.all() and hinted.solvable.equals(ours.solvable)
+    assert 20 < ours.solvable.sum() < 108 and ours.status.nunique() == 3

@@ -1,0 +1,106 @@
+"""`tripeaks replay`."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import click
+
+from tripeaks_cli.cli import shared
+from tripeaks_cli.options import BoardOptions
+from tripeaks_cli.wording import capitalised, counted
+
+if TYPE_CHECKING:
+    from tripeaks_cli.jobs.replay import Checked
+    from tripeaks_cli.jobs.runner import Workers
+
+_OUTCOMES = {"won": "won", "lost": "lost", "playing": "unfinished", "illegal": "illegal"}
+
+
+@click.command("replay", cls=shared.Subcommand)
+@click.argument("games")
+@click.option(
+    "--boards",
+    "among",
+    multiple=True,
+    metavar="BOARDS",
+    help="The catalogue or pack that the numbers or levels are of.  [default: numbered boards]",
+)
+@click.option("--hint", is_flag=True, help="Also say whether each game can still be won, and how.")
+@click.option("--output", "-o", metavar="FILE", help="Write the rows (.csv, .jsonl or .parquet).")
+@shared.force_flag
+@shared.json_flag
+@shared.board_flags
+@shared.worker_flags()
+def command(
+    games: str,
+    among: tuple[str, ...],
+    hint: bool,
+    output: str | None,
+    force: bool,
+    as_json: bool,
+    options: BoardOptions,
+    workers: Workers,
+) -> None:
+    """Check games that other people played.
+
+    GAMES is CSV or JSON Lines, or - for standard input. Each row has moves, and a number, a deal
+    or a level. Its other columns are passed on. Rows of JSON Lines are answered as they arrive, so
+    one process can serve a site. The exit status is 1 if a game is illegal.
+
+    \b
+    Examples:
+      tripeaks replay today.csv -o checked.csv
+      tripeaks replay today.jsonl --boards campaign.json
+      echo '{"number": 42, "moves": "5S 4S d"}' | tripeaks replay - --hint --json
+    """
+    import json
+    import sys
+    from contextlib import nullcontext
+
+    from tripeaks_cli.boards.open import Words
+    from tripeaks_cli.errors import TripeaksError
+    from tripeaks_cli.files import check_is_not
+    from tripeaks_cli.jobs.replay import answer_kinds, replay
+    from tripeaks_cli.store.tables import rows_file
+
+    if games == "-" and "-" in among:
+        raise TripeaksError("GAMES and --boards cannot both be standard input")
+    for given in (games, *among) if output else ():
+        check_is_not(given, output or "", "one of the files that are read")
+    boards = Words.expanded(among) if among else None
+    outcomes: Counter[str] = Counter()
+    with rows_file(output, answer_kinds(hint), force=force) if output else nullcontext() as write:
+        for batch in replay(games, boards, options, workers, hint=hint):
+            rows = [game.row for game in batch]
+            outcomes.update(row["status"] if row["legal"] else "illegal" for row in rows)
+            if write:
+                write(rows)
+            if as_json:
+                lines = list(map(json.dumps, rows))
+            else:
+                told = (game for game in batch if not game.row["legal"] or (hint and not output))
+                lines = list(map(_in_words, told))
+            sys.stdout.write("".join(f"{line}\n" for line in lines))
+            sys.stdout.flush()
+    if not as_json:
+        counts = ", ".join(f"{outcomes[key]:,} {word}" for key, word in _OUTCOMES.items())
+        print(f"Checked {counted(outcomes.total(), 'game')}: {counts}.")
+    if output:
+        shared.say(f"Wrote {output}.")
+    if outcomes["illegal"]:
+        raise click.exceptions.Exit(1)
+
+
+def _in_words(game: Checked) -> str:
+    row = game.row
+    if not row["legal"]:
+        said = row["error"]
+    elif row["status"] != "playing":
+        said = row["status"]
+    elif row["solvable"]:
+        said = "hint: draw" if row["hint"] == "d" else f"hint: {row['hint']}"
+    else:
+        said = "undecided (see --effort)" if row["solvable"] is None else "can no longer be won"
+    return f"{capitalised(game.place)}: {said}."

@@ -1,0 +1,177 @@
+"""The boards that submitted games name, each dealt and given its par once."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from cachetools import LRUCache
+
+from tripeaks_cli.boards.numbers import check_numbers
+from tripeaks_cli.boards.source import Source, numbered_origin
+from tripeaks_cli.errors import TripeaksError, located
+from tripeaks_cli.game.position import Position
+from tripeaks_cli.jobs.computed import batch_size, complete
+from tripeaks_cli.jobs.runner import Runner
+from tripeaks_cli.jobs.starts import provisional_numbers, undecided_board
+from tripeaks_cli.level_design.sheet import cards
+from tripeaks_cli.options import BoardOptions
+from tripeaks_cli.solver.engine import fewest_moves
+from tripeaks_cli.solver.interface import Starts
+from tripeaks_cli.store.batch import Batch, Origin, column_of
+from tripeaks_cli.store.cells import parse_value
+from tripeaks_cli.store.columns import LEVEL
+from tripeaks_cli.typed.resolve import plain_cards
+from tripeaks_cli.wording import quoted
+
+_BOARDS_KEPT = 20_000
+_PLAIN_DIGITS = 20
+
+
+class Board(NamedTuple):
+    origin: Origin
+    line: bytes
+    par: int | None
+
+    @property
+    def opening(self) -> Position:
+        return Position.opening(self.origin.variant, self.origin.variant.deal(self.line))
+
+
+class Named(NamedTuple):
+    """What a row says of its board. If it says both, they must agree."""
+
+    number: int | None
+    line: bytes | None
+
+    @property
+    def key(self) -> int | bytes | None:
+        return self.line if self.number is None else self.number
+
+
+class Lookup:
+    """Without a source, any number is a board."""
+
+    def __init__(self, source: Source | None, options: BoardOptions, runner: Runner) -> None:
+        self._source, self._runner = source, runner
+        self._origin = source.origin if source else numbered_origin(options)
+        self._kept: LRUCache[Any, Board | str] = LRUCache(_BOARDS_KEPT)
+        self._stored = _Stored(source) if source and not source.numbers else None
+
+    def named(self, cells: Mapping[str, Any]) -> Named:
+        """A cell that is empty names nothing."""
+        number, deal, level = cells.get("number"), cells.get("deal"), cells.get(LEVEL)
+        number, line = _number(number), None if deal is None else _line(deal)
+        if self._stored and self._stored.levels and not _is_empty(level):
+            of_level = self._stored.number_of(level)
+            if number not in (None, of_level):
+                raise TripeaksError(f"level {quoted(level)} is board {of_level}, not {number}")
+            number = of_level
+        if number is None and line is None:
+            needs = "number, deal or level" if _is_empty(level) else "--boards with a level pack"
+            raise TripeaksError(f"the row names no board: it needs {needs}")
+        return Named(number, line)
+
+    def boards(self, keys: Iterable[Any]) -> dict[Any, Board | str]:
+        """For each key its board, or why there is none."""
+        found = {key: self._kept.get(key, "") for key in set(keys)}
+        new: dict[tuple[Origin, bool], dict[Any, Batch]] = {}
+        for key in [key for key, board in found.items() if not board]:
+            try:
+                row = self._row(key)
+                new.setdefault((row.origin, "deal" in row.columns), {})[key] = row
+            except TripeaksError as error:
+                found[key] = str(error)
+        for (origin, _), rows in new.items():
+            size = batch_size(self._runner, origin, len(rows), more=origin.solver.seconds)
+            pieces = Batch.joined(list(rows.values())).pieces(size)
+            dealt = (board for piece in self._runner.map(_dealt, pieces) for board in piece)
+            for key, board in zip(rows, dealt, strict=True):
+                found[key] = self._kept[key] = board
+        return found
+
+    def _row(self, key: int | bytes) -> Batch:
+        source, origin = self._source, self._origin
+        if isinstance(key, bytes):
+            if source and source.origins.variants[1:]:
+                raise TripeaksError(f"{source.name} has several games: give a number or a level")
+            with located("deal"):
+                origin.variant.check_line(key)
+            deal = np.frombuffer(key, np.uint8)[None]
+            return Batch(origin, {"number": column_of("number", [0]), "deal": deal})
+        if source is None:
+            check_numbers(key, key, origin.numbering)
+        elif self._stored and (row := self._stored.row(key)):
+            return row
+        elif self._stored or source.row_of(key) is None:
+            raise TripeaksError(f"board {key} is not in {source.name}")
+        return Batch(origin, {"number": column_of("number", [key])})
+
+
+def _is_empty(cell: object) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def _number(cell: Any) -> int | None:
+    if len(text := str(cell)) < _PLAIN_DIGITS and text.isdecimal():
+        return int(text)
+    return None if _is_empty(cell) else int(parse_value("number", cell))
+
+
+def _line(cell: Any) -> bytes | None:
+    text = as_words(cell, "deal")
+    with located("deal"):
+        return plain_cards(text) or cards(text) or None
+
+
+def as_words(cell: Any, name: str) -> str:
+    """Text, or a list of words as text."""
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, list | tuple | np.ndarray) and all(isinstance(word, str) for word in cell):
+        return " ".join(cell)
+    raise TripeaksError(f"{name} is {quoted(cell)}, not text or a list of words")
+
+
+def _dealt(batch: Batch) -> list[Board | str]:
+    batch = complete(batch, ())
+    origin, deals, undecided = batch.origin, batch.columns["deal"], provisional_numbers(batch)
+    pars = fewest_moves(origin.variant, origin.effort, Starts.openings(origin.variant, deals))
+    return [
+        undecided_board(number, origin) if number in undecided else Board(origin, bytes(deal), par)
+        for number, deal, par in zip(batch.values("number"), deals, pars, strict=True)
+    ]
+
+
+class _Stored:
+    """All the boards of a catalogue or a pack, by number. No stored fact is used."""
+
+    def __init__(self, source: Source) -> None:
+        self._name = source.name
+        self._batches: list[Batch] = []
+        self.levels: dict[str, int] = {}
+        for batch in source.batches(facts=False):
+            if batch.levels:
+                self.levels |= zip(batch.values(LEVEL), batch.values("number"), strict=True)
+            kept = {name: batch.columns[name] for name in {"number", "deal"} & {*batch.columns}}
+            self._batches.append(Batch(batch.origin, kept))
+        numbers = np.concatenate([batch.columns["number"] for batch in self._batches])
+        self._first_rows = np.cumsum([0, *map(len, self._batches)])
+        self._numbers, self._rows = np.unique(numbers, return_index=True)
+        for number in np.delete(numbers, self._rows)[:1]:
+            raise TripeaksError(f"--boards: board {number} is in {source.name} twice")
+
+    def number_of(self, level: object) -> int:
+        # One empty cell turns a column of whole numbers into floats.
+        name = f"{level:.0f}" if isinstance(level, float) and level.is_integer() else str(level)
+        if (number := self.levels.get(name, self.levels.get(name.strip()))) is None:
+            raise TripeaksError(f"{self._name} has no level {quoted(level)}")
+        return number
+
+    def row(self, number: int) -> Batch | None:
+        if not int(self._numbers[0]) <= number <= int(self._numbers[-1]):
+            return None
+        if self._numbers[place := np.searchsorted(self._numbers, number)] != number:
+            return None
+        index = int(np.searchsorted(self._first_rows, self._rows[place], "right")) - 1
+        row = self._rows[place] - self._first_rows[index]
+        return self._batches[index].rows(slice(row, row + 1))
