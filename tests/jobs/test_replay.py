@@ -247,6 +247,14 @@ def test_a_line_once_found_serves_where_the_search_is_undecided(cli, monkeypatch
     assert [row["solvable"] for row in found] == [None, True, True]
 
 
+@needs_node
+def test_the_javascript_example_wins():
+    page = (ROOT / "docs" / "guides" / "web-site.md").read_text("utf-8")
+    words = ["node", "--input-type=module", "-e", page.split("```js\n")[1].split("```")[0]]
+    legal, end = subprocess.check_output(words, cwd=ROOT / "docs", text=True).splitlines()
+    assert legal == "[ '5S', 'd' ]" and end.startswith("won 5S")
+
+
 IN_NODE = """
 const tripeaks = await import(process.argv[1]);
 for (const { number, redeals, moves } of JSON.parse(process.argv[3])) {
