@@ -153,9 +153,9 @@ def test_many_players_share_a_board_and_their_columns_are_passed_on(cli):
 )
 def test_a_bad_row_of_json_costs_no_other(cli, row, cause):
     good = {"number": 42, "moves": ["5S", "4S", "d"]}
-    rows = cli("replay - --json -o o.csv", stdin=jsonl(good, row, good), status=1).lines()
-    assert [row["legal"] for row in rows] == [True, False, True] and cause in rows[1]["error"]
-    assert pd.read_csv("o.csv").legal.tolist() == [True, False, True]
+    rows = cli("replay - --json -o o.csv", stdin=jsonl(row, good, row, good), status=1).lines()
+    assert [row["legal"] for row in rows] == [False, True] * 2 and cause in rows[2]["error"]
+    assert pd.read_csv("o.csv").legal.tolist() == [False, True] * 2
 
 
 @pytest.mark.parametrize(
@@ -166,6 +166,7 @@ def test_a_bad_row_of_json_costs_no_other(cli, row, cause):
         (b"42,5S,4S", "more cells"),
         (b"42", "no moves"),
         (b"42,\0\1", "not a move"),
+        (b"42," + b"a\0" * 3000, "not a move"),
         (b"42,\xff", "--encoding"),
         (b"42," + b"d " * 300_000, "longer than"),
         (b'42,"' + b"\n42,5S" * 30_000 + b'"', "longer than"),

@@ -29,6 +29,8 @@ MAX_NESTING = 20
 READ_BYTES = 1 << 18
 _BATCH_ROWS = 4096
 _TOO_LONG = f"the row is longer than {MAX_ROW:,} characters"
+_NEEDED = "it needs a column moves, and one of number, deal or level"
+_WHOLE_JSON = re.compile(r"\s*(\[\s*{|[\[{]\s*$)")  # how a list begins, or an indented object
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 _log = logging.getLogger(__name__)
@@ -59,7 +61,9 @@ _WAITING = _Line(0, "")  # comes between lines when the next has yet to be read
 
 def _lines(stream: io.BufferedIOBase, name: str, code_page: str | None) -> Iterator[_Line]:
     content = stream.read1(READ_BYTES)
-    encoding = encoding_of(content, name, code_page)
+    # The zero bytes of one row must not make the whole file look like UTF-16.
+    is_wide = b"\0" in content.partition(b"\n")[0]
+    encoding = encoding_of(content if is_wide else content.replace(b"\0", b""), name, code_page)
     errors = "replace" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), True)
     number, unfinished = 0, ""
@@ -86,13 +90,8 @@ def read_submitted(
 ) -> Iterator[list[Submitted]]:
     """In batches, each of which ends where reading on might have to wait."""
     with file_errors("read", name), located(name):
-        lines = _lines(stream, name, code_page)
-        first = next((line for line in lines if line.text.strip()), None)
-        if first is None:
-            return
-        reader = _json_rows if first.text.lstrip()[0] in "{[" else _csv_rows
         batch: list[Submitted] = []
-        for row in chain(reader(chain([first], lines)), [None]):
+        for row in chain(_rows(_lines(stream, name, code_page)), [None]):
             if row:
                 batch.append(row)
             if batch and (row is None or len(batch) == _BATCH_ROWS):
@@ -100,14 +99,35 @@ def read_submitted(
                 batch = []
 
 
+def _rows(lines: Iterator[_Line]) -> Iterator[Submitted | None]:
+    """The first header or JSON object tells the format. Above it are titles, or else bad rows."""
+    above: list[_Line] = []
+    for line in islice((line for line in lines if line.text.strip()), HEADER_WITHIN):
+        if not above and _WHOLE_JSON.match(line.text):
+            raise TripeaksError("give JSON Lines, one object on each line, as jq -c '.[]' does")
+        if line.text.lstrip().startswith("{"):
+            return _json_rows(chain(above, [line], lines))
+        header = as_header(line.text, lambda cell: own_key(cell) is not None)
+        if _has_our_columns(header.cells):
+            if line.problem:
+                raise TripeaksError(f"line {line.number}: {line.problem}")
+            return _csv_rows(header, lines)
+        above.append(line)
+    if above:
+        raise TripeaksError(f"no header found: {_NEEDED}")
+    return iter(())
+
+
+def _has_our_columns(headings: list[str]) -> bool:
+    ours = set(map(own_key, headings))
+    return MOVES in ours and not ours.isdisjoint(BOARD_KEYS)
+
+
 # --- JSON Lines
 
 
 def _json_rows(lines: Iterator[_Line]) -> Iterator[Submitted | None]:
-    first = next(lines)
-    if first.text.strip() == "{" or first.text.lstrip().startswith("["):
-        raise TripeaksError("give JSON Lines, with one object on each line, as jq -c '.[]' does")
-    for line in chain([first], lines):
+    for line in lines:
         if line is _WAITING:
             yield None
         elif line.problem:
@@ -161,8 +181,7 @@ def _is_too_deep(row: dict[str, Any]) -> bool:
 # --- CSV
 
 
-def _csv_rows(lines: Iterator[_Line]) -> Iterator[Submitted | None]:
-    header = _header(lines)
+def _csv_rows(header: Header, lines: Iterator[_Line]) -> Iterator[Submitted | None]:
     names = _names(header.cells)
     again: deque[_Line] = deque()  # lines that a stray quote had taken for its own
 
@@ -187,16 +206,6 @@ def _csv_rows(lines: Iterator[_Line]) -> Iterator[Submitted | None]:
             row = dict(zip(names, map(unguarded, cells) if "'" in text else cells, strict=False))
             extra = len(cells) > len(names) and any(map(str.strip, cells[len(names) :]))
             yield Submitted(place, row, "the row has more cells than the header" * extra)
-
-
-def _header(lines: Iterator[_Line]) -> Header:
-    for line in islice((line for line in lines if line is not _WAITING), HEADER_WITHIN):
-        header = as_header(line.text, lambda cell: own_key(cell) is not None)
-        if (ours := set(map(own_key, header.cells))) & {*BOARD_KEYS} and MOVES in ours:
-            if line.problem:
-                raise TripeaksError(f"line {line.number}: {line.problem}")
-            return header
-    raise TripeaksError("no header found: it needs moves, and one of number, deal or level")
 
 
 def _names(headings: list[str]) -> list[str]:
@@ -236,8 +245,8 @@ def _over_several_lines(
 def frame_submitted(frame: "pd.DataFrame") -> Iterator[list[Submitted]]:
     with located("the DataFrame"):
         names = _names(list(map(str, frame.columns)))
-        if not ((ours := set(map(own_key, names))) & {*BOARD_KEYS} and MOVES in ours):
-            raise TripeaksError("it needs a column moves, and one of number, deal or level")
+        if not _has_our_columns(names):
+            raise TripeaksError(_NEEDED)
     rows = frame.astype(object).where(frame.notna(), None).itertuples(name=None)
     while batch := list(islice(rows, _BATCH_ROWS)):
         yield [Submitted(f"index {at}", dict(zip(names, row, strict=True))) for at, *row in batch]
