@@ -169,6 +169,7 @@ def test_a_bad_row_of_json_costs_no_other(cli, row, cause):
         (b"42," + b"a\0" * 3000, "not a move"),
         (b"42,\xff", "--encoding"),
         (b"42," + b"d " * 300_000, "longer than"),
+        (b'42,"' + b"d " * 100_000 + b'",' + b"x" * 200_000, "longer than"),
         (b'42,"' + b"\n42,5S" * 30_000 + b'"', "longer than"),
         (b'42,"' + b"d " * 300_000 + b'\n42,5S\n"', "longer than"),
     ],

@@ -34,7 +34,7 @@ from tripeaks_cli.solver.engine import solver_for
 from tripeaks_cli.solver.general import GeneralSearcher
 from tripeaks_cli.solver.interface import UNPROVED, Detail, Starts
 from tripeaks_cli.solver.shuffle import shuffles
-from tripeaks_cli.solver.step import apply, takes
+from tripeaks_cli.solver.step import apply, moves_needed, takes, write_key
 
 EXPECTED = {
     game: list(rows)
@@ -106,6 +106,46 @@ def test_position_the_compiled_step_and_the_referee_agree():
         met.update([end.status, *(entry.kind for entry in variant.specials.entries)])
         met.update(burnt=end.special.burnt_out, cut=bool(end.special.thrown))
     assert len(met) == 11 and min(met.values()) > 30
+
+
+@kernel
+def describe(game, states, keys, needed):
+    for row in range(len(states)):
+        write_key(game[0], states[row], keys[row])
+        needed[row] = moves_needed(game[0], states[row])
+
+
+def endings_from(start):
+    """For each position that can come: the length and the outcome of every line from it."""
+    endings = {}
+
+    def follow(position):
+        if position not in endings:
+            after = (position.play(move) for move in position.legal_moves())
+            later = [follow(p._replace(longest_chain=0, score=0)) for p in after]
+            lines = {(moves + 1, won) for each in later for moves, won in each}
+            endings[position] = lines or {(0, position.status == "won")}
+        return endings[position]
+
+    follow(start)
+    return endings
+
+
+def test_a_key_tells_all_that_is_to_come():
+    dice, shared = random.Random(24), 0
+    for _ in range(300):
+        variant = random_specials(dice, most_spots=7, most_stock=5)
+        endings = endings_from(opening(variant, random_line(variant, dice)))
+        going = [position for position in endings if position.status == "playing"]
+        keys = np.zeros((len(going), step.key_words(variant)), np.int64)
+        needed, by_key = np.zeros(len(going), np.int64), {}
+        describe(step.rules_of(variant), step.states_of(going), keys, needed)
+        for position, key, least in zip(going, keys, needed, strict=True):
+            told = position.moves, position.draws, endings[position]
+            assert by_key.setdefault(key.tobytes(), told) == told
+            assert all(moves >= least for moves, won in endings[position] if won)
+        shared += len(going) - len(by_key)
+    assert shared > 1000
 
 
 def test_the_general_search_agrees_with_its_twin():
