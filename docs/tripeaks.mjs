@@ -28,6 +28,7 @@ function mix(z) {
 }
 
 export function deal(rules, number, redeals) {
+  if (redeals === undefined) throw new Error("deal needs the board's redeals, from a catalogue");
   const deck = [...RANKS].flatMap((rank) => [..."CDHS"].map((suit) => rank + suit));
   let state = mix(BigInt.asUintN(64, mix(BigInt(number)) + BigInt(redeals)));
   for (let i = deck.length - 1; i > 0; i--) {

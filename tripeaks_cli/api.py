@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from tripeaks_cli.arguments import BOARDS, PATH, WHOLE, checked
@@ -274,8 +274,8 @@ def replay(
     batches = replaying.replay(games, boards, _board_options(options), _workers(options), hint=hint)
     rows = [game.row for batch in batches for game in batch]
     kinds = replaying.answer_kinds(hint)
-    own = dict.fromkeys(name for row in rows for name in row if name not in kinds)
-    index = games.index if isinstance(games, pd.DataFrame) else None
+    index, columns = games.axes if isinstance(games, pd.DataFrame) else (None, ())
+    own = dict.fromkeys(name for name in chain(*rows or [columns]) if name not in kinds)
     frame = pd.DataFrame(rows, index, [*own, *kinds], dtype=object).infer_objects()
     with_nulls = {name: _WITH_NULLS[kind] for name, kind in kinds.items() if kind in _WITH_NULLS}
     return frame.astype(with_nulls | {"legal": "bool"})

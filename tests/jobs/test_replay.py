@@ -182,6 +182,19 @@ def test_a_bad_row_of_csv_costs_no_other(cli, monkeypatch, row, cause):
     assert [row["legal"] for row in rows] == [True, False, True, True] and cause in rows[1]["error"]
 
 
+def test_one_bad_byte_does_not_change_how_other_rows_are_read(cli):
+    text = "number,moves\n42,5♠\n".encode() + b"42,\xe9\n"
+    assert [r["legal"] for r in cli("replay - --json", stdin=text, status=1).lines()] == [
+        True,
+        False,
+    ]
+    assert cli("replay - --json", stdin=b"who,number,moves\nZo\xeb,42,d").json()["who"] == "Zoë"
+
+
+def test_a_day_with_no_games():
+    assert tripeaks_cli.replay(pd.DataFrame(columns=["player", "number", "moves"])).player.empty
+
+
 def test_a_table_has_the_keys_of_every_row(cli):
     rows = [{"number": 1, "moves": "", "a": 1, "b": 1}] * 5000
     rows.append({"number": 1, "moves": "", "b": [1], "late": True})
@@ -206,7 +219,7 @@ def test_the_boards_of_a_pack_or_a_catalogue(cli):
 @pytest.mark.parametrize(
     ("words", "text", "cause"),
     [
-        ("g.csv", "number,solution\n1,d", "no header found"),
+        ("g.csv", "number,solution\n1,d", "no header was found"),
         ("g.csv", "number,moves,Moves\n", "two columns"),
         ("g.csv", '[{"number": 1, "moves": ""}]', "JSON Lines"),
         ("g.csv -o g.csv --force", "", "files that are read"),

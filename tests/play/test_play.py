@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import Path
 
 import pytest
-from support import GAMES, GOLF, TRIPEAKS, deck_of, each_game, each_rules, random_line, start
+from support import DATA, GAMES, GOLF, TRIPEAKS, deck_of, each_game, each_rules, random_line, start
 
 import tripeaks_cli
 from tripeaks_cli.game.cards import CARD_NAMES, spell
@@ -255,6 +255,8 @@ def test_the_daily_board(cli, refused):
 def test_a_board_is_opened_by_its_number(cli):
     states = cli("play 1 --json", stdin="go 900 next g x").lines()
     assert [state["number"] for state in states] == [1, 900, 901, 901] and "error" in states[-1]
+    pack = DATA / "pack-2" / "levels.json"
+    assert cli("play --json", pack, stdin="go ropes").lines()[-1]["number"] == 3
     cli("generate 5-7 -o c.parquet")
     states = cli("play c.parquet --json", stdin="go 7 next go 8").lines()
     assert [state["number"] for state in states] == [5, 7, 5, 5] and "not in" in states[-1]["error"]

@@ -85,7 +85,7 @@ def test_a_hint_an_undo_a_win_and_quitting(cli):
     assert f"Score {score}, with 50" in terminal.text and "New record" in terminal.text
     terminal.press("nd", "board 43")
     terminal.press("g5\x1b", "q quit")
-    terminal.press("g1,08\x7f7", "Go to board: 107_")
+    terminal.press("g10q\x7f7", "Go to board: 107_")
     terminal.press("\rn", "board 108")
     terminal.press("g0\r", "There is no board 0")
     terminal.press("g43\rd", "board 43")

@@ -1,6 +1,8 @@
 """Special cards: the three statements of the rules, the general search, and the players."""
 
+import inspect
 import random
+import zlib
 from collections import Counter
 from dataclasses import replace
 from itertools import groupby
@@ -62,7 +64,13 @@ def test_the_answers_of_a_separate_program(game):
         assert abs(rate - theirs) <= 4 * (rate * (1 - rate) / 800) ** 0.5 + 0.002
 
 
-@kernel
+def kernel_of_the_step(function):
+    """Kept code is not renewed for an edit in another package, so the name must tell of one."""
+    function.__qualname__ += f"_{zlib.crc32(inspect.getsource(step).encode())}"
+    return kernel(function)
+
+
+@kernel_of_the_step
 def make_move(game, states, move):
     if move != NO_MOVE:
         apply(game[0], states[0], move)
@@ -108,7 +116,7 @@ def test_position_the_compiled_step_and_the_referee_agree():
     assert len(met) == 11 and min(met.values()) > 30
 
 
-@kernel
+@kernel_of_the_step
 def describe(game, states, keys, needed):
     for row in range(len(states)):
         write_key(game[0], states[row], keys[row])

@@ -7,7 +7,7 @@ import tempfile
 import weakref
 from collections.abc import Iterator
 from io import BytesIO, TextIOWrapper
-from itertools import chain, groupby, islice
+from itertools import chain, count, groupby, islice
 from typing import IO, BinaryIO, TextIO
 
 import numpy as np
@@ -184,13 +184,15 @@ def pack_or_text(
 
 def _number_list(text: TextIO, name: str, options: BoardOptions) -> Source:
     """A number or a range on each line. Quotes come from jq, and the heading from a spreadsheet."""
-    origin = numbered_origin(options)
+    origin, notes = numbered_origin(options), count()
 
     def ranges() -> Iterator[range]:
-        for count, line in numbered_lines(text):
+        for line_number, line in numbered_lines(text):
             if (word := line.strip().strip('"')).lower() in ("", "number") or word.startswith("# "):
                 continue
-            with located(f"line {count}"):
+            if "," in word and next(notes) < _MAX_NOTES:
+                _log.warning("%s: taking %s for one board number.", name, printable(word, 40))
+            with located(f"line {line_number}"):
                 if not (numbers := parse_range(word)):
                     raise TripeaksError(f"{quoted(word)} is not a board number (see --numbers)")
                 check_numbers(numbers[0], numbers[-1], origin.numbering)

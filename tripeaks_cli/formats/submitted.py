@@ -59,11 +59,17 @@ class _Line(NamedTuple):
 _WAITING = _Line(0, "")  # comes between lines when the next has yet to be read
 
 
+def _telling(content: bytes) -> bytes:
+    """As little as tells the encoding, so that one odd row cannot change how others are read."""
+    first, *rest = content.split(b"\n")
+    if b"\0" in first:  # UTF-16
+        return content
+    return first + b"\n" + next((row for row in rest if not row.isascii()), b"").replace(b"\0", b"")
+
+
 def _lines(stream: io.BufferedIOBase, name: str, code_page: str | None) -> Iterator[_Line]:
     content = stream.read1(READ_BYTES)
-    # The zero bytes of one row must not make the whole file look like UTF-16.
-    is_wide = b"\0" in content.partition(b"\n")[0]
-    encoding = encoding_of(content if is_wide else content.replace(b"\0", b""), name, code_page)
+    encoding = encoding_of(_telling(content), name, code_page)
     errors = "replace" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), True)
     number, unfinished = 0, ""
@@ -114,7 +120,7 @@ def _rows(lines: Iterator[_Line]) -> Iterator[Submitted | None]:
             return _csv_rows(header, lines)
         above.append(line)
     if above:
-        raise TripeaksError(f"no header found: {_NEEDED}")
+        raise TripeaksError(f"this is no JSON Lines, and no header was found: {_NEEDED}")
     return iter(())
 
 
@@ -160,7 +166,8 @@ def _json_object(text: str) -> dict[str, Any]:
     try:
         row = _DECODER.decode(text)
     except json.JSONDecodeError as error:
-        raise TripeaksError(f"the row is not JSON: {error.msg} (column {error.colno})") from None
+        why = error.msg.removesuffix(" at")
+        raise TripeaksError(f"the row is not JSON: {why} at column {error.colno}") from None
     except (ValueError, RecursionError):
         raise TripeaksError("the row has a number too long, or is nested too deep") from None
     if not isinstance(row, dict):

@@ -6,7 +6,7 @@ from datetime import date
 from functools import partial
 from itertools import chain, islice
 
-from tripeaks_cli.boards.numbers import LAST_NUMBER, check_numbers
+from tripeaks_cli.boards.numbers import LAST_NUMBER, check_numbers, parse_range
 from tripeaks_cli.boards.source import NumberedSource, Source, row_asked_for
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.jobs.runner import Workers
@@ -50,12 +50,19 @@ def onwards(origin: Origin, number: int) -> Source:
     return NumberedSource([range(number, LAST_NUMBER[origin.numbering] + 1)], origin)
 
 
-def starting_with(source: Source, difficulty: tuple[str, ...], number: int) -> Iterator[Board]:
-    """That board, whatever its grade, and then those after it. A level's name counts first."""
-    source = onwards(source.origin, number) if source.numbers else source
-    is_level = any(str(number) in part.stored.level_names for part in source.parts)
-    asked_for = (None, str(number)) if is_level else (number, None)
-    listed = partial(playlist, source, at_random=False, number=asked_for[0], level=asked_for[1])
+def starting_with(source: Source, difficulty: tuple[str, ...], word: str) -> Iterator[Board]:
+    """The level of that name, or else the board of that number, whatever its grade; then on."""
+    number, level = None, None
+    if any(word in part.stored.level_names for part in source.parts):
+        level = word
+    elif (numbers := parse_range(word)) and not numbers[1:]:
+        number = numbers[0]
+        source = onwards(source.origin, number) if source.numbers else source
+    else:
+        raise TripeaksError(
+            f"{quoted(word)} is no board's number" + " or level" * bool(source.level_column)
+        )
+    listed = partial(playlist, source, at_random=False, number=number, level=level)
     if not difficulty:
         return listed(())
     [first] = islice(listed(()), 1)

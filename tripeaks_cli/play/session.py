@@ -9,7 +9,6 @@ from tripeaks_cli.game.cards import Move
 from tripeaks_cli.game.position import Status
 from tripeaks_cli.play import records
 from tripeaks_cli.play.game import Board, Game, Hint
-from tripeaks_cli.wording import quoted
 
 
 class Command(StrEnum):
@@ -37,7 +36,7 @@ class Session:
         self,
         first: Game,
         boards: Iterator[Board],
-        starting_with: Callable[[int], Iterator[Board]],
+        starting_with: Callable[[str], Iterator[Board]],
         *,
         undo: bool | None,
         record: bool | None,
@@ -69,11 +68,9 @@ class Session:
         return reply
 
     def go_to(self, word: str) -> Reply:
-        """Open the board with this number. The next ones follow on from it."""
+        """Open the board with this number or name. The next ones follow on from it."""
         try:
-            if not (word.isascii() and word.isdigit()):
-                raise TripeaksError(f"{quoted(word)} is not a board number")
-            board = next(boards := self._starting_with(int(word)))
+            board = next(boards := self._starting_with(word))
         except TripeaksError as error:
             raise IllegalMoveError(str(error)) from None
         self._boards = boards

@@ -2,7 +2,6 @@
 
 import os
 import re
-import string
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -162,7 +161,7 @@ def _said(notices: Notices, style: Style, room: int) -> list[str]:
 def _key_help(game: Game, place: KeyPlace) -> list[str]:
     count = len(set(keys_of(game.variant.layout)))
     side = "above" if place is KeyPlace.BELOW else "after"
-    take = f"a key takes the card {side} it"
+    take = f"each key takes the card {side} it"
     if count <= 10:
         digits = {1: "1", 10: "1-9,0"}.get(count, f"1-{count}")
         take = f"{digits} take the card {side} that key"
@@ -188,7 +187,7 @@ def _legend(game: Game, style: Style) -> str:
 
 
 QUIT_KEYS, BACK_KEYS, GO_KEYS = ("q", "Q", CTRL_D), ("b", "B"), ("g", "G")
-_ENTER_KEYS, _ERASE_KEYS, _LONGEST_NUMBER = ("\n", "\r"), ("\x7f", "\b"), 20
+_ENTER_KEYS, _ERASE_KEYS, _LONGEST_NAME = ("\n", "\r"), ("\x7f", "\b"), 60
 COMMAND_KEYS: dict[str, Command | Move] = {
     " ": DRAW,
     "d": DRAW,
@@ -213,7 +212,7 @@ def play_at_terminal(
             for key in keys:
                 if key == CTRL_C:
                     raise KeyboardInterrupt
-                if key in QUIT_KEYS:
+                if key in QUIT_KEYS and table.typed is None:
                     break
                 table.press(key)
     finally:
@@ -237,7 +236,7 @@ class _Terminal:
         self._session, self._style = session, style
         self._last_change = session.opening()
         self._abandoned: Game | None = None
-        self._digits: str | None = None  # of a board's number, while one is being typed
+        self.typed: str | None = None  # so far, while a board is being asked for
         self.records_problem = self._last_change.records_problem
 
     def ending(self) -> list[str]:
@@ -252,10 +251,10 @@ class _Terminal:
 
     def press(self, key: str) -> None:
         try:
-            if self._digits is not None:
-                self._go_on_typing(self._digits, key)
+            if self.typed is not None:
+                self._go_on_typing(self.typed, key)
             elif key in GO_KEYS:
-                self._ask_for_number("")
+                self._ask_for_board("")
             elif key in BACK_KEYS and self._abandoned:
                 game, self._abandoned = self._abandoned, None
                 self._show(game, self._session.go_back(game))
@@ -264,20 +263,18 @@ class _Terminal:
         except IllegalMoveError as refusal:
             self.paint(_sentence(str(refusal), self._style))
 
-    def _ask_for_number(self, digits: str) -> None:
-        self._digits = digits[:_LONGEST_NUMBER]
-        self.paint(f"Go to board: {self._digits}_   (Enter opens it, Esc stays here)")
+    def _ask_for_board(self, typed: str) -> None:
+        self.typed = typed[:_LONGEST_NAME]
+        self.paint(f"Go to board: {self.typed}_   (Enter opens it, Esc stays here)")
 
-    def _go_on_typing(self, digits: str, key: str) -> None:
-        self._digits = None
-        if key in _ERASE_KEYS or key in set(string.digits):
-            self._ask_for_number(digits[:-1] if key in _ERASE_KEYS else digits + key)
-        elif key in _ENTER_KEYS and digits:
-            self._show(self._session.game, self._session.go_to(digits))
-        elif key in _ENTER_KEYS or key.startswith("\x1b"):
-            self.paint()
+    def _go_on_typing(self, typed: str, key: str) -> None:
+        self.typed = None
+        if key in _ERASE_KEYS or key.isprintable():
+            self._ask_for_board(typed[:-1] if key in _ERASE_KEYS else typed + key)
+        elif key in _ENTER_KEYS and typed.strip():
+            self._show(self._session.game, self._session.go_to(typed.strip()))
         else:
-            self._ask_for_number(digits)  # or the digits after a comma would take cards
+            self.paint()
 
     def _do(self, command: Command | Move) -> None:
         if command in _SEARCHING_COMMANDS and not is_swept(self._session.game.variant):

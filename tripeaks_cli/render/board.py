@@ -70,7 +70,7 @@ class Shown(NamedTuple):
         variant, deal, _ = self.given
         whole = [] if self.position.moves else ["", f"{INDENT}Deal: {spell(variant.line(deal))}"]
         reserve = [f"{INDENT}Reserve {spell(deal.reserve)}"] * bool(deal.reserve and whole)
-        return [*reserve, "", *draw_legend(self.position, style), *whole]
+        return [*reserve, "", *draw_legend(self.position, style, all_face_up=True), *whole]
 
     def _picture_reads_back(self, grid: Grid | None) -> bool:
         """Whether it has every spot, in order, and no stars that run together as in *7H**8S*."""

@@ -65,7 +65,7 @@ def _sheet(boards: Sequence[tuple[str, Position]]) -> Figure:
         left, right, top, bottom = bounds[index]
         axes.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
         axes.set_title(textwrap.fill(title, 72), fontsize=9, parse_math=False)
-        if rules := legend(position, Style(symbols=True).name):
+        if rules := legend(position, Style(symbols=True).name, all_face_up=True):
             axes.set_xlabel("\n".join(rules), fontsize=8, loc="left", parse_math=False)
         for placed in cards:
             _draw_body(axes, placed)

@@ -27,7 +27,7 @@ def rule_of(entry: Special) -> str:
         Kind.PLUS: f"once open, the tile leaves and adds its cards to the stock's {entry.to}",
         Kind.PAIR: "once a tile and its partner are both open, both leave",
         Kind.TICK: f"while it is open, its rank steps {way} with each {entry.on}",
-        Kind.FUSE: f"once open, take it before its {entry.on}s run out",
+        Kind.FUSE: "once it is open, take it in time or you lose",
         Kind.GOAL: "you win as soon as all goal cards are gone",
         Kind.STREAK: f"each {entry.count} takes in a row put a {entry.gives} on top of the stock",
     }[entry.kind]
@@ -53,28 +53,32 @@ def tile_name(position: Position, spot: int) -> str:
     return f"&{letter if spot in pair.spots else letter.lower()}"
 
 
-def legend(position: Position, name: Callable[[Card], str]) -> list[str]:
-    """A line for each rule that is still in force. It names no card that lies face down."""
+def legend(
+    position: Position, name: Callable[[Card], str], *, all_face_up: bool = False
+) -> list[str]:
+    """A line for each rule that is still in force."""
+
+    def card(spot: int) -> str:
+        shows = all_face_up or position.is_face_up(spot)
+        return name(position.deal.tableau[spot]) if shows else "##"
+
     spots_by_rule: dict[Special, list[int]] = defaultdict(list)
     for entry in position.variant.specials.entries:
         rule = entry._replace(spots=(), partners=(), count=0 if entry.spots else entry.count)
         spots_by_rule[rule] += in_force(position, entry, entry.spots + entry.partners)
     return [
-        f"{mark_of(rule):1} {rule.kind}: {rule_of(rule)}{_details(position, rule, spots, name)}"
+        f"{mark_of(rule):1} {rule.kind}: {rule_of(rule)}{_details(position, rule, spots, card)}"
         for rule, spots in spots_by_rule.items()
         if spots or rule.kind is Kind.STREAK
     ]
 
 
 def _details(
-    position: Position, rule: Special, spots: list[int], name: Callable[[Card], str]
+    position: Position, rule: Special, spots: list[int], card: Callable[[int], str]
 ) -> str:
-    def card(spot: int) -> str:
-        return name(position.deal.tableau[spot]) if position.is_face_up(spot) else "##"
-
     if rule.kind is Kind.FUSE:
-        left = (f"{card(spot)} has {position.special.fuses[spot]}" for spot in sorted(spots))
-        return ": " + ", ".join(left)
+        left = (f"{position.special.fuses[spot]} for [{card(spot)}!" for spot in sorted(spots))
+        return f". {rule.on.capitalize()}s left: {', '.join(left)}"
     shown = {spot: marks_at(position, spot)[:1] for spot in spots}
     unmarked = [card(spot) + mark for spot, mark in shown.items() if mark not in mark_of(rule)]
     return f" (also {' '.join(unmarked)})" * bool(unmarked)

@@ -188,7 +188,8 @@ def draw_piles(
     return [line, f"{INDENT}Next  {known}"] if known else [line]
 
 
-def draw_legend(position: Position, style: Style) -> list[str]:
+def draw_legend(position: Position, style: Style, *, all_face_up: bool = False) -> list[str]:
     """What the special cards do."""
     wrap = textwrap.TextWrapper(WIDTH - 1, INDENT, INDENT * 2).wrap
-    return [line for rule in legend(position, style.name) for line in wrap(rule)]
+    rules = legend(position, style.name, all_face_up=all_face_up)
+    return [line for rule in rules for line in wrap(rule)]
