@@ -275,7 +275,7 @@ def replay(
     rows = [game.row for batch in batches for game in batch]
     kinds = replaying.answer_kinds(hint)
     index, columns = games.axes if isinstance(games, pd.DataFrame) else (None, ())
-    own = dict.fromkeys(name for name in chain(*rows or [columns]) if name not in kinds)
+    own = dict.fromkeys(name for name in (chain(*rows) if rows else columns) if name not in kinds)
     frame = pd.DataFrame(rows, index, [*own, *kinds], dtype=object).infer_objects()
     with_nulls = {name: _WITH_NULLS[kind] for name, kind in kinds.items() if kind in _WITH_NULLS}
     return frame.astype(with_nulls | {"legal": "bool"})
