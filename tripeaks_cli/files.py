@@ -5,7 +5,7 @@ import os
 import stat
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar, cast
@@ -103,6 +103,22 @@ def read_small(path: PathLike, limit: int = MAX_SMALL_FILE) -> bytes | None:
             content = stream.read(limit + 1)
     check_size(content, printable(path), limit)
     return content
+
+
+def input_name(path: PathLike) -> str:
+    return "standard input" if path == "-" else os.fspath(path)
+
+
+@contextmanager
+def input_file(path: PathLike) -> Iterator[Any]:
+    """The bytes of a file, or of standard input for `-`. It reports a failure to read them."""
+    if path == "-" and sys.stdin is None:
+        raise TripeaksError("standard input is closed")
+    with (
+        file_errors("read", input_name(path)),
+        nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as stream,
+    ):
+        yield stream
 
 
 def check_size(content: bytes | str, name: object, limit: int = MAX_SMALL_FILE) -> None:

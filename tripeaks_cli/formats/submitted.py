@@ -16,7 +16,7 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tripeaks_cli.decoding import encoding_of
-from tripeaks_cli.errors import TripeaksError, file_errors, located
+from tripeaks_cli.errors import TripeaksError, located
 from tripeaks_cli.spreadsheets import HEADER_WITHIN, Header, as_header, cells_in, plain, unguarded
 from tripeaks_cli.wording import quoted
 
@@ -95,7 +95,7 @@ def read_submitted(
     stream: io.BufferedIOBase, name: str, code_page: str | None
 ) -> Iterator[list[Submitted]]:
     """In batches, each of which ends where reading on might have to wait."""
-    with file_errors("read", name), located(name):
+    with located(name):
         batch: list[Submitted] = []
         for row in chain(_rows(_lines(stream, name, code_page)), [None]):
             if row:

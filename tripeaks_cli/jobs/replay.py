@@ -1,10 +1,7 @@
 """Check games that other people played, and give hints for them."""
 
 import logging
-import os
-import sys
 from collections.abc import Iterator
-from contextlib import nullcontext
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,7 +9,8 @@ import numpy as np
 from cachetools import LRUCache
 
 from tripeaks_cli.boards.open import Boards, is_frame, open_boards, refuse_typing_flags
-from tripeaks_cli.errors import IllegalMoveError, TripeaksError, file_errors
+from tripeaks_cli.errors import IllegalMoveError, TripeaksError
+from tripeaks_cli.files import PathLike, input_file, input_name
 from tripeaks_cli.formats.submitted import (
     MOVES,
     Submitted,
@@ -73,16 +71,12 @@ def replay(
             yield checker.check(batch)
 
 
-def _read(path: Any, options: BoardOptions) -> Iterator[list[Submitted]]:
-    name = "standard input" if path == "-" else os.fspath(path)
-    if path == "-" and sys.stdin is None:
-        raise TripeaksError("standard input is closed")
+def _read(path: PathLike, options: BoardOptions) -> Iterator[list[Submitted]]:
+    name = input_name(path)
     if name.lower().endswith(".parquet"):
         raise TripeaksError(f"cannot read games from {name}: give CSV or JSON Lines")
-    with file_errors("read", name):
-        stream: Any = nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb")  # noqa: SIM115
-    with stream as opened:
-        yield from read_submitted(opened, name, options.encoding)
+    with input_file(path) as stream:
+        yield from read_submitted(stream, name, options.encoding)
 
 
 # --- Rows

@@ -9,7 +9,7 @@ from functools import cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from tripeaks_cli.errors import TripeaksError, located
-from tripeaks_cli.files import PathLike
+from tripeaks_cli.files import PathLike, input_name
 from tripeaks_cli.game.cards import CARD_NAMES, MAX_SPOTS, MAX_STOCK, WILD
 from tripeaks_cli.game.gamefile import BUILT_IN, DEFAULT_GAME, MAX_DECKS, GameFile, game_file
 from tripeaks_cli.game.variant import Variant
@@ -96,7 +96,7 @@ def _open(plan: Plan, options: BoardOptions) -> tuple[str, Sheet | str]:
         raise TripeaksError("levels are not numbered or typed: give only a game and its rules")
     if not isinstance(plan, str | os.PathLike):
         return "the plan", sheet.frame_sheet(plan)
-    name = "standard input" if (path := os.fspath(plan)) == "-" else path
+    name = input_name(path := os.fspath(plan))
     text = sheet.read_text(path, name, options.encoding)
     return name, text if is_pack(text) else sheet.text_sheet(text, name)
 

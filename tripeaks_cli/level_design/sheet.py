@@ -2,15 +2,13 @@
 
 import difflib
 import re
-import sys
-from contextlib import nullcontext
 from dataclasses import fields
 from datetime import datetime, time
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tripeaks_cli.decoding import decode
-from tripeaks_cli.errors import TripeaksError, file_errors, located
-from tripeaks_cli.files import check_size
+from tripeaks_cli.errors import TripeaksError, located
+from tripeaks_cli.files import check_size, input_file
 from tripeaks_cli.game.cards import CARD_BY_NAME, plain_name
 from tripeaks_cli.options import STRATEGIES, Strategy
 from tripeaks_cli.spreadsheets import (
@@ -45,12 +43,7 @@ class Sheet(NamedTuple):
 
 def read_text(path: str, name: str, encoding: str | None) -> str:
     """That of a plan, or of a level pack."""
-    if path == "-" and sys.stdin is None:
-        raise TripeaksError("standard input is closed")
-    with (
-        file_errors("read", name),
-        nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as stream,
-    ):
+    with input_file(path) as stream:
         encoded = stream.read(MAX_PACK_BYTES + 1)
     check_size(encoded, name, MAX_PACK_BYTES)
     with located(name):
