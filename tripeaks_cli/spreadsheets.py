@@ -84,13 +84,12 @@ def _reader(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> It
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
-def csv_text(rows: Iterable[Iterable[Any]]) -> str:
+def csv_header(names: Iterable[str]) -> str:
+    return csv_text([name] for name in names)
+
+
+def csv_text(columns: Iterable[Sequence[Any]]) -> str:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
-    return csv_of_columns(zip(*rows, strict=True))
-
-
-def csv_of_columns(columns: Iterable[Sequence[Any]]) -> str:
-    """As `csv_text`."""
     cells = (c if {str, bool}.isdisjoint(map(type, c)) else map(_written, c) for c in columns)
     text = io.StringIO()
     csv.writer(text).writerows(zip(*cells, strict=True))

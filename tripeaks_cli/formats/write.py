@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 
 from tripeaks_cli.game.variant import Variant
-from tripeaks_cli.spreadsheets import csv_text
+from tripeaks_cli.spreadsheets import csv_header, csv_text
 from tripeaks_cli.store.batch import Batch, Origin
 from tripeaks_cli.store.columns import json_number
 from tripeaks_cli.typed.games import comment_of
@@ -25,7 +25,7 @@ def holds_game(form: str, variant: Variant) -> bool:
 def as_text(form: str, origin: Origin, names: Sequence[str], batches: Batches) -> Iterator[str]:
     """The whole file, a piece at a time. `origin` heads a file that has no boards."""
     if form == "csv":
-        yield csv_text([names])
+        yield csv_header(names)
     started, comment = False, ""
     for batch in filter(len, batches):
         if form == "line" and comment != comment_of(batch.origin):
@@ -33,7 +33,7 @@ def as_text(form: str, origin: Origin, names: Sequence[str], batches: Batches) -
             yield f"{comment}\n"
         variant = batch.origin.variant
         if form == "csv":
-            yield csv_text(zip(*map(batch.values, names), strict=True))
+            yield csv_text(map(batch.values, names))
         elif form == "json":
             yield (",\n" if started else "[\n") + ",\n".join(_objects(batch, names))
         elif form == "jsonl":

@@ -14,7 +14,7 @@ import numpy as np
 
 from tripeaks_cli.errors import TripeaksError, file_errors
 from tripeaks_cli.files import PathLike, check_target, published
-from tripeaks_cli.spreadsheets import csv_of_columns, csv_text
+from tripeaks_cli.spreadsheets import csv_header, csv_text
 from tripeaks_cli.store.columns import MAX_STORED_NUMBER, Columns
 from tripeaks_cli.wording import quoted
 
@@ -39,10 +39,10 @@ def table_file(path: PathLike, kinds: Kinds, *, force: bool) -> AbstractContextM
 def _csv_file(path: PathLike, kinds: Kinds, force: bool) -> Iterator[Write]:
     def write(columns: Columns) -> None:
         cells = (_cells(columns[name].tolist(), kind) for name, kind in kinds.items())
-        stream.write(csv_of_columns(cells).encode())
+        stream.write(csv_text(cells).encode())
 
     with published(path, force=force) as stream:
-        stream.write(csv_text([kinds]).encode())
+        stream.write(csv_header(kinds).encode())
         yield write
 
 
@@ -100,9 +100,11 @@ class _Waiting:
 
     def add(self, rows: Rows) -> None:
         for name in dict.fromkeys(chain.from_iterable(rows)):
-            if name not in self._last and len(self._types) < MAX_COLUMNS:
-                self._types.setdefault(name, set())
-            elif name not in self._last and name not in self._types:
+            if name in self._last or name in self._types:
+                continue
+            if len(self._types) < MAX_COLUMNS:
+                self._types[name] = set()
+            else:
                 self._left_out = name
         columns = {name: [row.get(name) for row in rows] for name in [*self._types, *self._last]}
         for name, types in self._types.items():
