@@ -1,6 +1,6 @@
 // Loads a level pack and plays each level's solution: node loader.js campaign.json
 const pack = JSON.parse(require("fs").readFileSync(process.argv[2], "utf8"));
-if (pack.format_version > 2) throw new Error("this pack needs a newer loader");
+if (![1, 2].includes(pack.format_version)) throw new Error("this pack needs a newer loader");
 
 const RANKS = "A23456789TJQK", DRAW = -1;
 

@@ -26,7 +26,9 @@ def resumed(cli, boards, number=None, **given):
         game.play(game.position.legal_moves()[0])
     words = shlex.split(resume_command(boards, options, source, game))[2:]
     assert cli("play --json", *words).json() == game.to_json()
-    return [word for word in words[: words.index("--after")] if word != "--record"]
+    flags = words[: words.index("--after")]
+    assert game.board.known.is_half_played or flags.pop() == "--record"
+    return flags
 
 
 def test_by_number(cli):

@@ -24,7 +24,7 @@ from tripeaks_cli.play.terminal import (
     key_place,
     screen,
 )
-from tripeaks_cli.render.text import CARD_KEYS, KeyPlace, Style, keys_of
+from tripeaks_cli.render.text import CARD_KEYS, KeyPlace, Style, draw_legend, keys_of
 from tripeaks_cli.solver.shuffle import shuffles
 from tripeaks_cli.store.batch import Origin
 
@@ -67,6 +67,7 @@ def check_every_screen_of_a_game(variant, dice):
     deal = variant.deal(shuffles(variant, np.array([dice.randrange(99)]))[0].tobytes())
     board = Board(Origin(variant, Numbering.NATIVE, True), 2**64 - 1, Observation(variant, deal))
     game, keys = Game(board, undo=True), keys_of(variant.layout)
+    place = key_place(variant.layout, len(draw_legend(game.position, Style())))
     while True:
         position = game.position
         lines = screen(game, Notices(["ending " * 15] * 3, "message " * 30), Style())
@@ -74,15 +75,16 @@ def check_every_screen_of_a_game(variant, dice):
         assert len({keys[spot] for spot in position.open_spots()}) == len(position.open_spots())
         for spot in position.open_spots():
             card = position.deal.tableau[spot]
-            assert card == TILE or shows_key(lines, keys[spot], CARD_NAMES[card])
+            assert card == TILE or shows_key(lines, place, keys[spot], CARD_NAMES[card])
         if not position.legal_moves():
             return
         game.play(dice.choice(position.playable() or position.legal_moves()))
 
 
-def shows_key(lines, key, name):
-    beside = re.search(rf"{re.escape(key)}[\[*]{name}", "\n".join(lines))
-    return beside or any(
+def shows_key(lines, place, key, name):
+    if place is not KeyPlace.BELOW:
+        return re.search(rf"{re.escape(key)}[\[*]{name}", "\n".join(lines))
+    return any(
         below[found.start() :].startswith(key)
         for line, below in pairwise(lines)
         for found in re.finditer(name, line)
