@@ -67,8 +67,9 @@ def command(
 
     if games == "-" and "-" in among:
         raise TripeaksError("GAMES and --boards cannot both be standard input")
-    for given in (games, *among) if output else ():
-        check_is_not(given, output or "", "one of the files that are read")
+    if output:
+        for given in (games, *among):
+            check_is_not(given, output, "one of the files that are read")
     boards = Words.expanded(among) if among else None
     outcomes: Counter[str] = Counter()
     with rows_file(output, answer_kinds(hint), force=force) if output else nullcontext() as write:

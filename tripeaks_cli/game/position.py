@@ -133,7 +133,7 @@ class Position(NamedTuple):
         variant, deal, tableau, _, draws, _, longest, score, moves, special = self
         if draws == len(deal.stock):
             raise IllegalMoveError(
-                "the stock is empty" if variant.most_draws else "this game has no stock to draw"
+                "the stock is empty" if variant.has_stock else "this game has no stock to draw"
             )
         waste, draws = deal.stock[draws], draws + 1
         return Position(variant, deal, tableau, waste, draws, 0, longest, score, moves + 1, special)

@@ -162,6 +162,10 @@ class Variant:
         """The stock, and all the cards that can join it."""
         return self.stock_size + sum(e.joining(self.layout.size) for e in self.specials.entries)
 
+    @property
+    def has_stock(self) -> bool:
+        return self.most_draws > 0
+
     @cached_property
     def most_moves(self) -> int:
         return self.layout.size + len(self.specials.at[Kind.ROPE]) + self.most_draws

@@ -10,7 +10,7 @@ from tripeaks_cli.game.cards import CARD_NAMES, DRAW, NO_CARD, TILE, UNKNOWN, Mo
 from tripeaks_cli.game.layout import Bitboard, bitboard, spots_in
 from tripeaks_cli.game.notation import read_line, spell_move
 from tripeaks_cli.game.observation import Observation
-from tripeaks_cli.game.position import Position
+from tripeaks_cli.game.position import Position, Status
 from tripeaks_cli.options import MARKS
 from tripeaks_cli.render.specials import specials_json
 from tripeaks_cli.solver.engine import fewest_moves
@@ -141,6 +141,10 @@ class Game:
     @property
     def position(self) -> Position:
         return self.history[-1]
+
+    @property
+    def is_under_way(self) -> bool:
+        return bool(self.line) and self.position.status is Status.PLAYING
 
     @cached_property
     def par(self) -> int | None:

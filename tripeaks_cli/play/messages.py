@@ -80,13 +80,9 @@ def ending(game: Game, reply: Reply) -> list[str]:
     else:
         lines = [f"You lost {game.board.name}, with {counted(end.cards_left, 'card')} left."]
         lines[0] += " A fuse ran out." * end.special.burnt_out
-    lines.append(
-        f"Score {end.score}{_bonuses(game.history[0], end)}. "
-        f"Longest chain {end.longest_chain}."
-        + f" Stock saved {len(end.stock)}."
-        * bool(game.variant.most_draws)
-    )
-    return lines + new_records(reply)
+    score = f"Score {end.score}{_bonuses(game.history[0], end)}."
+    saved = f" Stock saved {len(end.stock)}." if game.variant.has_stock else ""
+    return [*lines, f"{score} Longest chain {end.longest_chain}.{saved}", *new_records(reply)]
 
 
 def new_records(reply: Reply) -> list[str]:

@@ -87,11 +87,10 @@ class Session:
         game = self.game
         if game.line or game.marks:
             self._marks[game.board] = [*game.marks, *["restarted"] * bool(game.line)]
-        is_under_way = game.line and game.position.status is Status.PLAYING
-        return self._entered(reply) if is_under_way else reply
+        return self._entered(reply) if game.is_under_way else reply
 
     def _open(self, board: Board, reply: Reply) -> Reply:
-        self.leave(reply)
+        self.leave(reply)  # first, as it may be this board that is left and marked
         self.game = Game(board, undo=self._undo, marks=self._marks.get(board, ()))
         return reply
 

@@ -12,7 +12,6 @@ from tripeaks_cli.game.cards import CARD_BY_NAME, DRAW, Move
 from tripeaks_cli.game.grid import MARGIN, ROOMY_PITCH, WIDTH, grid_of
 from tripeaks_cli.game.layout import Layout
 from tripeaks_cli.game.notation import spell_move
-from tripeaks_cli.game.position import Status
 from tripeaks_cli.play import messages
 from tripeaks_cli.play.game import Game
 from tripeaks_cli.play.session import Command, Reply, Session
@@ -166,7 +165,7 @@ def _key_help(game: Game, place: KeyPlace) -> list[str]:
         digits = {1: "1", 10: "1-9,0"}.get(count, f"1-{count}")
         take = f"{digits} take the card {side} that key"
     undo = "u/Ctrl+Z undo" if game.allows_undo else "no undo (see --undo)"
-    draw = "space/d draw   " * bool(game.variant.most_draws)
+    draw = "space/d draw   " * game.variant.has_stock
     return [
         f"{INDENT}{take}   {draw}{undo}",
         f"{INDENT}h hint   c does it still solve?   r restart   n next board   g go to   q quit",
@@ -289,8 +288,7 @@ class _Terminal:
         if not self.ending():
             said += messages.new_records(reply)
         # Restart and next are one key each, so a slip must not cost the game.
-        under_way = before.line and before.position.status is Status.PLAYING
-        if before is not self._session.game and under_way:
+        if before is not self._session.game and before.is_under_way:
             self._abandoned = before
             said.append("Press b to go back to the game you left.")
         self.paint("\n".join(filter(None, said)), reply.hinted_move)

@@ -184,7 +184,7 @@ def draw_piles(
     left, right = f"Stock {top} {len(stock):<2}", f"Waste {style.face(position.waste)}"
     if position.special.ropes and position.special.beneath:
         right += f" on {style.name(position.special.beneath[-1])}"
-    line = INDENT + (f"{left}{' ' * 6}{right}" if position.variant.most_draws else right)
+    line = INDENT + (f"{left}{' ' * 6}{right}" if position.variant.has_stock else right)
     return [line, f"{INDENT}Next  {known}"] if known else [line]
 
 
