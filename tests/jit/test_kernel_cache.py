@@ -9,7 +9,9 @@ import time
 from pathlib import Path
 from unittest import mock
 
+import numba
 import pytest
+from llvmlite import binding
 from support import ROOT, posix_only
 
 from tripeaks_cli import __version__
@@ -108,6 +110,17 @@ def test_damage_is_a_miss_and_is_mended(damage):
     assert entries() == [entry] and len(str(entry.relative_to("cache"))) <= 40
 
 
+def test_the_checksum_covers_the_whole_of_a_large_entry():
+    code = kernel_cache.MachineCode("=q", "q", bytes(100_000))
+    kernel_cache.save(b"key", code)
+    (entry,) = entries()
+    sound = entry.read_bytes()
+    assert kernel_cache.load(b"key") == code
+    for place in (5000, 70_000, len(sound) - 1):
+        entry.write_bytes(sound[:place] + b"!" + sound[place + 1 :])
+        assert kernel_cache.load(b"key") is None
+
+
 def test_sound_code_under_another_name_is_not_run():
     def both():
         return [run(19, name) for name in ("twice", "thrice")]
@@ -147,6 +160,32 @@ def test_processors_are_kept_apart(monkeypatch):
     assert run() == (42, "loaded") and len(entries()) == 2
 
 
+def test_versions_of_numba_are_kept_apart(monkeypatch):
+    assert numba.__version__.encode() in kernel.numba_version_file()
+    run()
+    monkeypatch.setattr(kernel, "numba_version_file", lambda: b"another")
+    assert run() == (42, "compiled")
+
+
+ADD_VECTORS = """
+define <8 x float> @add(<8 x float> %a, <8 x float> %b) {
+  %sum = fadd <8 x float> %a, %b
+  ret <8 x float> %sum
+}
+"""
+
+
+@pytest.mark.skipif("+avx," not in kernel.processor()[2], reason="needs a processor with AVX")
+def test_avx_can_be_turned_off(monkeypatch):
+    def assembly():
+        return kernel.target_machine().emit_assembly(binding.parse_assembly(ADD_VECTORS))
+
+    monkeypatch.setattr(kernel, "processor", kernel.processor.__wrapped__)
+    assert "vaddps" in assembly()
+    monkeypatch.setenv("NUMBA_ENABLE_AVX", "0")
+    assert "addps" in assembly() and "vaddps" not in assembly()
+
+
 def test_only_long_unused_entries_of_other_releases_are_removed():
     digits, long_ago = "a" * 24, time.time() - 100 * 86_400
     stale = [digits, f"1.9.0-{digits}"]
@@ -174,6 +213,37 @@ def test_two_first_runs_at_once():
     runs = [start(f"print(twice({argument}))") for argument in (20, 0.25)]
     assert [first.communicate() for first in runs] == [("42\n", ""), ("2.5\n", "")]
     assert [run(20), run(0.25)] == [(42, "loaded"), (2.5, "loaded")]
+
+
+@posix_only
+def test_a_kernel_that_two_processes_need_at_once_is_compiled_once():
+    code = "import sys; print(twice(20), 'numba' in sys.modules)"
+    runs = [start(code) for _ in range(2)]
+    assert sorted(first.communicate()[0] for first in runs) == ["42 False\n", "42 True\n"]
+
+
+FORK_DURING_A_COMPILE = """
+import os, signal, threading, time
+from tripeaks_cli.jit import compiler, memory
+
+def slow_compile(*arguments):
+    started.set()
+    time.sleep(0.5)
+    return really_compile(*arguments)
+
+started, really_compile, compiler.compiled = threading.Event(), compiler.compiled, slow_compile
+threading.Thread(target=memory.shared, args=("parent", lambda: twice(20))).start()
+started.wait()
+if os.fork() == 0:
+    signal.alarm(60)
+    os._exit(int(memory.shared("child", lambda: twice(0.5))))
+print(os.waitstatus_to_exitcode(os.wait()[1]))
+"""
+
+
+@posix_only
+def test_a_fork_during_a_compile_leaves_the_child_able_to_run():
+    assert start(f"exec({FORK_DURING_A_COMPILE!r})").communicate()[0] == "3\n"
 
 
 @posix_only

@@ -1,6 +1,5 @@
 """How hard a board plays: the results of a fixed reference player, cut at fixed thresholds."""
 
-import threading
 from dataclasses import replace
 from functools import lru_cache
 
@@ -11,6 +10,7 @@ from tripeaks_cli.errors import located
 from tripeaks_cli.game.choice import choose_variant
 from tripeaks_cli.game.scoring import DEFAULT_SCORING, SCORINGS
 from tripeaks_cli.game.variant import Variant
+from tripeaks_cli.jit.memory import process_lock
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.options import GRADES, Numbering, Strategy
 from tripeaks_cli.players.run import play_games
@@ -37,13 +37,12 @@ THRESHOLDS = {
 }
 # Any other game takes the quartiles of its own first boards.
 _SWEPT_BOARDS, _SEARCHED_BOARDS, _SEARCH_EFFORT = 500, 200, 200_000
-_measuring = threading.Lock()
 
 
 def rate(variant: Variant, deals: Array, solvable: Array) -> Columns:
     """The difficulty columns. A board not proved solvable has results but no grade."""
     played = _play(variant, deals)
-    with _measuring:
+    with process_lock("grade thresholds"):
         steps = _steps(replace(variant, scoring=SCORINGS[DEFAULT_SCORING]))
     grades = np.array(GRADES, object)[np.searchsorted(steps, _hardness(played), side="right")]
     grades[solvable != 1] = None

@@ -11,11 +11,11 @@ import re
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import published
@@ -25,6 +25,7 @@ _NAME_DIGITS = 24  # short, as a path on Windows ends at 260 characters
 _ENTRY_NAME = re.compile(rf"(?:(?P<release>[\w.+]+)-)?[0-9a-f]{{{_NAME_DIGITS}}}")
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _UNUSED_SECONDS = 60 * 86_400  # after which another release's entry is removed
+_LONGEST_WAIT_SECONDS = 120  # for another process to compile a kernel
 
 _log = logging.getLogger(__name__)
 
@@ -62,6 +63,38 @@ def save(key: bytes, code: MachineCode) -> None:
     except TripeaksError as error:
         _warn_once(str(error).rpartition(": ")[2])
     _remove_unused(folder)
+
+
+@contextmanager
+def compile_lock(name: str) -> Iterator[None]:
+    """Wait while another process compiles the kernel of this name, so that it is compiled once.
+
+    The lock only saves work. If it cannot be had, the block runs without it.
+    """
+    with ExitStack() as files:
+        if folder := writable_folder():
+            with suppress(OSError):
+                locks = folder.with_name("kernel-locks")
+                locks.mkdir(exist_ok=True)
+                _wait_for_lock(files.enter_context(open(locks / name, "ab")))
+        yield
+
+
+def _wait_for_lock(file: BinaryIO) -> None:
+    """Lock a file until it is closed, unless that takes too long.
+
+    This cannot use `filelock`, whose fork handler would deadlock with the one in `kernel.py`.
+    """
+    if sys.platform == "win32":
+        return
+    import fcntl
+
+    deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(BlockingIOError):
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return
+        time.sleep(0.02)
 
 
 @cache

@@ -15,11 +15,20 @@ import threading
 from collections.abc import Callable
 from enum import Enum, auto
 from functools import cache, update_wrapper
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from tripeaks_cli.jit.cache import MachineCode, load, save, source_digest, writable_folder
+from tripeaks_cli.jit.cache import (
+    MachineCode,
+    compile_lock,
+    load,
+    save,
+    source_digest,
+    writable_folder,
+)
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -34,6 +43,13 @@ _SETTINGS = ("NUMBA_OPT", "NUMBA_BOUNDSCHECK")
 
 _log = logging.getLogger(__name__)
 _loading = threading.Lock()
+
+if sys.platform != "win32":
+    # A child that is forked during a compile would inherit locks of numba and LLVM that no thread
+    # of its own can release. So a fork waits until the compile has finished.
+    os.register_at_fork(
+        before=_loading.acquire, after_in_parent=_loading.release, after_in_child=_loading.release
+    )
 
 
 class Mark(Enum):
@@ -106,13 +122,20 @@ class Kernel:
         with _loading:
             if tuple(kinds) not in self._loaded:
                 key = self._key(kinds)
-                if (code := load(key)) is None:
-                    _explain_the_wait()
-                    from tripeaks_cli.jit.compiler import compiled
-
-                    save(key, code := compiled(self, arguments))
+                code = load(key) or self._compile(key, arguments)
                 self._loaded[tuple(kinds)] = _linked(code)
             return self._loaded[tuple(kinds)]
+
+    def _compile(self, key: bytes, arguments: tuple[Any, ...]) -> MachineCode:
+        _explain_the_wait()
+        with compile_lock(f"{self.function.__module__}.{self.function.__name__}"):
+            code = load(key)  # Another process may have compiled it while this one waited.
+            if code is None:
+                from tripeaks_cli.jit.compiler import compiled
+
+                code = compiled(self, arguments)
+                save(key, code)
+        return code
 
     def _key(self, kinds: list[Any]) -> bytes:
         """All that the code depends on. A named tuple may bring methods from its own module."""
@@ -121,9 +144,10 @@ class Kernel:
         classes = (kind for kind in kinds if hasattr(kind, "_fields"))
         modules = sorted({owner.__module__ for owner in (self.function, *classes)})
         sources = list(map(source_digest, modules))
-        tools = sys.version, llvmlite.__version__, np.__version__, *map(os.getenv, _SETTINGS)
+        versions = sys.version, llvmlite.__version__, np.__version__, numba_version_file()
+        settings = list(map(os.getenv, _SETTINGS))
         name = self.function.__module__, self.function.__qualname__
-        return repr((name, kinds, sources, processor(), tools)).encode()
+        return repr((name, kinds, sources, processor(), versions, settings)).encode()
 
 
 def _flatten(values: tuple[Any, ...], kinds: list[Any], words: list[Any]) -> None:
@@ -146,6 +170,18 @@ def _flatten(values: tuple[Any, ...], kinds: list[Any], words: list[Any]) -> Non
 
 
 @cache
+def numba_version_file() -> bytes:
+    """Return the file in which numba states its version.
+
+    Importing numba, or even `importlib.metadata`, would slow the start of every command.
+    """
+    spec = find_spec("numba")
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError("No module named 'numba'")
+    return Path(spec.origin).with_name("_version.py").read_bytes()
+
+
+@cache
 def processor() -> tuple[str, str, str]:
     """Its triple, name and features. numba's settings can name another, with fewer features."""
     from llvmlite import binding
@@ -156,6 +192,8 @@ def processor() -> tuple[str, str, str]:
             features = binding.get_host_cpu_features().flatten()
         except RuntimeError:  # LLVM cannot tell them on every system
             features = ""
+        if os.getenv("NUMBA_ENABLE_AVX") == "0" and "+avx" in features:
+            features += ",-avx"  # Coming last, it also turns off every feature that needs AVX.
     return binding.get_process_triple(), name or binding.get_host_cpu_name(), features or ""
 
 

@@ -1,7 +1,9 @@
 """Keep graphs and working memory between calls, but only so much: a run may meet many games."""
 
+import os
 import threading
 from collections.abc import Callable, Hashable
+from contextlib import AbstractContextManager
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -31,13 +33,22 @@ def _bytes_in(value: object) -> int:
     return value.nbytes if isinstance(value, np.ndarray) else 0
 
 
-_shared, _building = _cache(_SHARED_BYTES), threading.RLock()
+_shared = _cache(_SHARED_BYTES)
 _threads = threading.local()
+_locks: dict[tuple[str, int], AbstractContextManager[Any]] = {}
+
+
+def process_lock(name: str) -> AbstractContextManager[Any]:
+    """Return this process's re-entrant lock of that name.
+
+    A forked child gets a new one, because the thread that held its parent's does not exist in it.
+    """
+    return _locks.setdefault((name, os.getpid()), threading.RLock())
 
 
 def shared(key: Hashable, make: Callable[[], Kept]) -> Kept:
     """Arrays that all threads read. One makes them while the others wait."""
-    with _building:
+    with process_lock("shared arrays"):
         return _kept(_shared, key, make)
 
 
