@@ -34,7 +34,8 @@ each_reference = pytest.mark.parametrize(
     [(TRIPEAKS, ""), (choose_variant(wrap=False), "no_wrap_"), (GOLF, "")],
     ids=str,
 )
-needs_node = pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
+# In CI these tests are never skipped, so they fail there if Node is missing.
+needs_node = pytest.mark.skipif(not (shutil.which("node") or os.getenv("CI")), reason="needs Node")
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals or a pseudo-terminal")
 
 
