@@ -13,8 +13,9 @@ _UNICODE = [
     "utf-8-sig",
     *(f"utf-{n}{end}" for n in (16, 32) for end in ("", "-le", "-be")),
 ]
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _NOT_TEXT = {
-    b"PAR1": "a Parquet catalogue: give its path instead of piping it",
+    b"PAR1": "a Parquet file, but text is needed here: `tripeaks export` writes boards as CSV",
     b"PK\3\4": "a zip archive or a workbook: unpack it, or save the sheet as CSV",
     b"\xd0\xcf\x11\xe0": "an Office document or workbook: save it as CSV or plain text",
     b"\x1f\x8b": "compressed with gzip: unpack it, or pipe it through zcat",
@@ -33,31 +34,49 @@ def check_encoding(encoding: str) -> None:
         ) from None
 
 
-def encoding_of(start: bytes, name: str, code_page: str | None) -> str:
-    """Of the text that begins so. `code_page` is the user's word for text that is not Unicode."""
-    import chardet  # late, as most commands read no text
+def encoding_of(start: bytes, name: str, code_page: str | None, *, flag_wins: bool = False) -> str:
+    """Detect a file's encoding from its first bytes.
+
+    `code_page` is the value of --encoding. One command may read several files, so it normally
+    applies only to those that are not Unicode. With `flag_wins`, it applies to any file without a
+    byte-order mark, because a word in a code page can be valid UTF-8 by chance.
+    """
+    import chardet  # This is imported late, because most commands read no text.
 
     for signature, what in _NOT_TEXT.items():
         if start.startswith(signature):
             raise TripeaksError(f"this is {what}")
     found = chardet.detect(
-        start.rstrip(b"\x1a"),  # DOS ends a file with Ctrl+Z
+        start.rstrip(b"\x1a"),  # DOS ends a file with Ctrl+Z.
         max_bytes=len(start) + 1,
         include_encodings=["ascii", *_UNICODE, _USUAL_CODE_PAGE],
         compat_names=False,
     )["encoding"]
-    if found in _UNICODE:
-        if code_page and start and not codecs.lookup(code_page).name.startswith(found[:5]):
+    if code_page is None:
+        if found == _USUAL_CODE_PAGE and not start.isascii():
+            _log.warning(
+                "%s is not Unicode, and was read as Windows-1252. If its letters come out wrong, "
+                "give its --encoding, such as cp1251.",
+                name,
+            )
+            return found
+        return found if found in _UNICODE else "utf-8"
+
+    given = codecs.lookup(code_page).name
+    if found in _UNICODE and start:
+        if given.startswith(found[:5]):  # The flag names the same kind of Unicode.
+            return found
+        if not flag_wins or start.startswith(_BYTE_ORDER_MARKS):
             _log.warning("%s is %s, so --encoding does not apply to it.", name, found.upper())
-        return found
-    if found == _USUAL_CODE_PAGE and not (code_page or start.isascii()):
+            return found
         _log.warning(
-            "%s is not Unicode, and was read as Windows-1252. If its letters come out wrong, "
-            "give its --encoding, such as cp1251.",
+            "%s was read as %s, as --encoding says. If it is really %s, leave that flag out.",
             name,
+            code_page,
+            found.upper(),
         )
-        return found
-    return code_page or "utf-8"
+    # Under these two names, Python's decoders for streams insist on a byte-order mark.
+    return f"{given}-le" if given in ("utf-16", "utf-32") else code_page
 
 
 def decode(content: bytes, name: str, code_page: str | None) -> str:

@@ -165,6 +165,10 @@ def typed(value: object, kind: type[Typed]) -> Typed:
 
     try:
         return msgspec.convert(value, kind, str_keys=True)
+    except UnicodeEncodeError:
+        # JSON can spell a lone surrogate, which msgspec cannot take. No key of ours has one.
+        encodable = json.dumps(value, ensure_ascii=False).encode(errors="replace")
+        return typed(json.loads(encodable), kind)
     except msgspec.ValidationError as error:
         problem, _, key = str(error).replace("`", "").partition(" - at $.")
         raise TripeaksError(printable(f"{key}: {problem}" if key else problem)) from None

@@ -1,11 +1,11 @@
 """CSV and its cells, as spreadsheets save them. Plans and files of boards are both read with it."""
 
 import csv
-import io
 import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from tripeaks_cli.errors import TripeaksError
@@ -14,10 +14,21 @@ HEADER_WITHIN = 30  # lines
 DELIMITERS = ";,\t|"  # a lone column is read with the first, so it may hold decimal commas
 _LONGEST_ROW = 1_000_000  # characters
 _MOST_HEADINGS = 200  # that are looked at
-# Apostrophes count too, so that text which begins with its own comes back with them.
-_FORMULA = re.compile(r"'*\s*[=+@-]")
+
+# A spreadsheet runs a cell as a formula if it begins with one of these signs, narrow or wide.
+_SIGN = "[-=+@\uff0d\uff1d\uff0b\uff20]"
+# Text that already has apostrophes there gets one more, so that `unguarded` can restore it.
+_FORMULA = rf"(?=['\s]*{_SIGN})"
+# In many countries, spreadsheets split our rows at semicolons and so overlook our quotes. A cell
+# can then begin after any of these characters.
+_BREAKS = ";\t\r\n"
+_INNER_FORMULA = rf"""(?=(?:['"]|[^\S\t\r\n])*{_SIGN})"""
+_HAS_SIGN = re.compile(_SIGN)
+_NEEDS_GUARD = re.compile(rf"^{_FORMULA}|(?<=[{_BREAKS}]){_INNER_FORMULA}")
+_GUARD = re.compile(rf"^'{_FORMULA}|(?<=[{_BREAKS}])'{_INNER_FORMULA}")
 
 _DECIMAL = re.compile(r"(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.ASCII)
+_SIGNED_NUMBER = re.compile(rf"[-+]{_DECIMAL.pattern}", re.ASCII | re.IGNORECASE)
 _WHOLE = re.compile(r"(\d{1,20})(?:[.,](?:0{0,2}|0{4,}))?", re.ASCII)
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,. '\u2019])\d{3}(?:\1\d{3}){0,5}", re.ASCII)
 _EXPONENT = re.compile(r"(\d)(?:[.,](\d+))?e\+?(\d{1,2})", re.ASCII)
@@ -89,22 +100,26 @@ def csv_header(names: Iterable[str]) -> str:
 
 
 def csv_text(columns: Iterable[Sequence[Any]]) -> str:
-    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    """Return the rows of these columns as CSV, with an apostrophe in front of any formula."""
     cells = (c if {str, bool}.isdisjoint(map(type, c)) else map(_written, c) for c in columns)
-    text = io.StringIO()
-    csv.writer(text).writerows(zip(*cells, strict=True))
-    return text.getvalue()
+    lines: list[str] = []
+    # The writer puts quotes around any cell that holds a character of its line terminator.
+    writer = csv.writer(SimpleNamespace(write=lines.append), lineterminator=_BREAKS)
+    writer.writerows(zip(*cells, strict=True))
+    return "".join([line.removesuffix(_BREAKS) + "\r\n" for line in lines])
 
 
 def _written(value: Any) -> Any:
     if isinstance(value, bool):
         return str(value).lower()
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+    if isinstance(value, str) and _HAS_SIGN.search(value) and not _SIGNED_NUMBER.fullmatch(value):
+        return _NEEDS_GUARD.sub("'", value)
+    return value
 
 
 def unguarded(cell: str) -> str:
-    """Without the apostrophe of `csv_text`."""
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+    """Remove the apostrophes that `csv_text` puts in front of formulas."""
+    return _GUARD.sub("", cell) if "'" in cell else cell
 
 
 def plain(cell: str) -> str:

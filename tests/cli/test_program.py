@@ -49,6 +49,40 @@ def test_version_and_bad_usage(cli, refused):
     assert "No such command" in refused("deal")
 
 
+def test_a_repeated_flag_keeps_its_last_value_with_a_warning(cli):
+    done = cli(
+        "solve 42 --json --json --stock 5 --stock=20 --no-wrap --wrap --game golf --game hill"
+    )
+    assert done.out == cli("solve 42 --json --stock 20 --wrap --game hill").out
+    warned = [line.split()[0] for line in done.err.splitlines() if "only the last" in line]
+    assert warned == ["--stock", "--wrap/--no-wrap", "--game"]
+    assert "--rank was given 2" in cli("solve 42 --goal rank --rank 5 --rank K").err
+    assert "given" not in cli("simulate 1-2 --strategy greedy --strategy dig").err
+
+
+@pytest.mark.parametrize("command", ["stats", "generate -o c.parquet --force", "simulate"])
+def test_one_number_may_be_meant_as_a_count(cli, command):
+    assert "give 1-5000" in cli(command, "5,000").err
+    assert "give 1-" not in cli(command, "5000-5000").err + cli(command, "1").err
+
+
+def test_moves_with_commas_and_named_draws(cli, refused):
+    board = tripeaks_cli.solve(42)["deal"].split()
+    next_card, later_card = board[29:31]
+    expected = cli("show 42 --json --after", "5S 4S d").out
+    assert cli("show 42 --json --after", f"5S,4S, {next_card}").out == expected
+    assert "not open" in refused("show 42 --after", f"5S 4S {later_card}")
+    assert "not open" in refused("play 42 --after", f"5S 4S {next_card}")
+    states = cli("play 42 --json", stdin=f"5S,4S, {next_card},d go 1,000 d").lines()
+    assert ["error" in state for state in states] == [False] * 3 + [True] + [False] * 3
+    assert states[-1]["number"] == 1000
+
+
+def test_a_bare_number_in_after_gets_a_note(cli):
+    assert "read as a rank" in cli("show 42 --after", "5 4S").err
+    assert "rank" not in cli("show 42 --after", "5S 4S").err
+
+
 def test_moves_prints_the_line_alone(cli):
     assert cli("solve 42 --moves").out == tripeaks_cli.solve(42)["solution"] + "\n"
     assert cli("solve 1 --game golf --raw --moves").err == "unsolvable\n"
@@ -96,8 +130,8 @@ def test_a_checkpoint_survives_a_kill():
 
 
 @pytest.mark.parametrize("command", ["export", "solve"])
-def test_a_closed_pipe_ends_quietly(command):
-    tripeaks_cli.solve(1)
+def test_a_closed_pipe_ends_quietly(cli, command):
+    cli(command, 1)  # This may compile, which prints a note.
     with start(f"{command} 1-999999999") as run:
         run.stdout.readline()
         run.stdout.close()
@@ -156,13 +190,21 @@ def test_force_keeps_the_mode(cli, command, mode):
 
 @pytest.mark.parametrize(
     ("typed", "offered"),
-    [("ver", "plain,verify"), ("solve --goal ch", "plain,chain"), ("verify my", "file,my")],
+    [
+        ("ver", "plain,verify"),
+        ("solve --goal ch", "plain,chain"),
+        ("verify my", "file,my"),
+        ("solve --game go", "plain,golf plain,good.toml"),
+        ("games val", "plain,valley"),
+        ("records --game my", "file,my"),
+    ],
 )
 def test_shell_completion(cli, monkeypatch, typed, offered):
+    Path("good.toml").touch()
     monkeypatch.setenv("_TRIPEAKS_COMPLETE", "bash_complete")
     monkeypatch.setenv("COMP_WORDS", f"tripeaks {typed}")
     monkeypatch.setenv("COMP_CWORD", str(len(typed.split())))
-    assert cli("").out.split() == [offered]
+    assert cli("").out.split() == offered.split()
 
 
 def test_the_completion_script(cli, refused, monkeypatch):

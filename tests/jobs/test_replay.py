@@ -1,10 +1,12 @@
 """Checking games that other people played."""
 
 import csv
+import io
 import json
 import random
 import subprocess
 from collections import Counter
+from itertools import chain
 from pathlib import Path
 
 import pandas as pd
@@ -24,11 +26,12 @@ from support import (
 import tripeaks_cli
 from tripeaks_cli.errors import IllegalMoveError
 from tripeaks_cli.formats import submitted
-from tripeaks_cli.game.cards import CARD_NAMES, spell
+from tripeaks_cli.game.cards import CARD_NAMES, DRAW, spell
 from tripeaks_cli.game.choice import choose_variant
 from tripeaks_cli.game.gamefile import definition_of
 from tripeaks_cli.game.notation import after, parse_move, spell_move
 from tripeaks_cli.solver.search import Searcher
+from tripeaks_cli.spreadsheets import unguarded
 
 PACK = DATA / "pack-2" / "levels.json"
 
@@ -42,7 +45,8 @@ def some_game(position, dice):
     cards, words, cut = position.deal.tableau, [], dice.choice([1, 1, 0.9])
     while position.legal_moves() and dice.random() < cut:
         move = dice.choice(position.playable() or position.legal_moves())
-        words.append(spell_move(position, move))
+        is_named_draw = move == DRAW and dice.random() < 0.3
+        words.append(CARD_NAMES[position.stock[0]] if is_named_draw else spell_move(position, move))
         position = position.play(move)
     if dice.random() < 0.4:
         name, spot = CARD_NAMES[dice.choice(cards)], dice.randrange(len(cards) + 1)
@@ -50,15 +54,17 @@ def some_game(position, dice):
         words.insert(dice.choice([len(words), dice.randint(0, len(words))]), slip)
     if dice.random() < 0.3:
         return " \t".join(words).lower().replace("t", "10").replace("h", "♥") + " "
-    return " ".join(words)
+    return dice.choice([" ", " ", ",", ", "]).join(words)
 
 
 def by_the_rules(position, moves):
     answer = {"legal": True, "error": None, "failed_at": None}
-    for count, word in enumerate(moves.split(), 1):
+    for count, word in enumerate(moves.replace(",", " ").split(), 1):
         try:
-            position = position.play(parse_move(position, word))
+            position = position.play(parse_move(position, word, named_draws=True))
         except IllegalMoveError as error:
+            if word == "7":
+                error = f"{error}. A place is written @spot, such as @12"
             answer = {"legal": False, "error": f"move {count} ({word}): {error}"}
             answer["failed_at"] = count
             break
@@ -191,6 +197,72 @@ def test_one_bad_byte_does_not_change_how_other_rows_are_read(cli):
     assert cli("replay - --json", stdin=b"who,number,moves\nZo\xeb,42,d").json()["who"] == "Zoë"
 
 
+def test_a_deal_must_be_its_numbers_down_to_the_last_card(cli):
+    cards = tripeaks_cli.solve(42)["deal"].split()
+    swapped = [*cards[:-2], cards[-1], cards[-2]]
+    rows = [{"number": 42, "deal": deal, "moves": ""} for deal in (cards, swapped)]
+    found = cli("replay - --json", stdin=jsonl(*rows), status=1).lines()
+    assert [row["error"] for row in found] == [None, "the deal is not that of board 42"]
+
+
+def test_the_encoding_flag_wins_unless_there_is_a_byte_order_mark(cli):
+    names = ["小学", "王伟"]  # In GBK, the first is also valid UTF-8.
+    text = "player,number,moves\n" + "".join(f"{name},42,5S\n" for name in names)
+    for encoding in ("gbk", "utf-8-sig", "utf-16"):
+        rows = cli("replay - --json --encoding gbk", stdin=text.encode(encoding)).lines()
+        assert [row["player"] for row in rows] == names
+    rows = cli("replay - --json --encoding utf-16", stdin=text.encode("utf-16-le")).lines()
+    assert [row["player"] for row in rows] == names
+    assert "no header" in cli("replay - --encoding utf-16", stdin=text, status=2).err
+
+
+@pytest.mark.parametrize("flag", ["--numbers", "--stock-reversed"])
+def test_a_flag_for_boards_gets_a_note_without_them(cli, flag):
+    assert f"{flag} has no effect" in cli(f"replay - {flag}", stdin="number,moves\n42,d").err
+
+
+def test_a_row_of_junk_keys_costs_no_other_row_its_columns(cli, monkeypatch):
+    monkeypatch.setattr("tripeaks_cli.store.checked_rows._MOST_CANDIDATES", 500)
+    junk = [{f"junk {row} {key}": 1 for key in range(250)} for row in range(3)]
+    good = {"player": "ann", "number": 42, "moves": "5S"}
+    done = cli("replay - -o o.csv", stdin=jsonl(junk[0], junk[0], good, *junk), status=1)
+    table = pd.read_csv("o.csv")
+    assert table.loc[2, list(good)].to_dict() == good and "200 most used" in done.err
+
+
+@pytest.mark.parametrize("read", [pd.read_csv, pd.read_parquet])
+def test_keys_that_are_spelt_alike_keep_their_own_columns(cli, read):
+    output = "o." + read.__name__.removeprefix("read_")
+    cli("replay - -o", output, stdin=jsonl({"number": 1, "moves": "", "\ud800": 1, "\\ud800": 2}))
+    assert read(output).loc[0, ["\\ud800_", "\\ud800"]].tolist() == [1, 2]
+
+
+def test_numbers_stay_numbers(cli):
+    good = {"number": 42, "moves": "", "seconds": 12, "bonus": -5, "id": 2**60 + 1}
+    rows = [good, good | {"seconds": 12.5, "id": 0.5}, good | {"number": "oops"}]
+    cli("replay - -o o.parquet", stdin=jsonl(*rows), status=1)
+    table = pd.read_parquet("o.parquet", dtype_backend="numpy_nullable")
+    assert table.seconds.tolist() == [12, 12.5, 12] and table.id[0] == str(2**60 + 1)
+    assert table.number.tolist() == [42, 42, pd.NA] and "oops" in table.error[2]
+    Path("g.csv").write_text("number,moves,bonus\n42,,-5\n42,,+1.5e3\n")
+    cli("replay g.csv -o o.csv")
+    assert pd.read_csv("o.csv").bonus.tolist() == [-5, 1500]
+
+
+def test_no_way_of_splitting_our_csv_gives_a_formula(cli):
+    rng, parts = random.Random(22), [*"=+-@;\t\n '\"x,", "\N{FULLWIDTH EQUALS SIGN}", "A1"]
+    names = ["x;=1+1;", *("".join(rng.choices(parts, k=5)) for _ in range(2000))]
+    rows = [{"number": 1, "name": name, "moves": ""} for name in names]
+    cli("replay - -o o.csv", stdin=jsonl(*rows))
+    text = Path("o.csv").read_bytes().decode()
+    for delimiter in ",;\t":
+        cells = chain(*csv.reader(io.StringIO(text), delimiter=delimiter))
+        signs = tuple("=+-@\N{FULLWIDTH EQUALS SIGN}")
+        assert [cell for cell in cells if cell.lstrip().startswith(signs)] == []
+    assert [unguarded(row["name"]) for row in csv.DictReader(io.StringIO(text))] == names
+    assert """,\"x;'=1+1;\",""" in text
+
+
 def test_a_day_with_no_games():
     assert tripeaks_cli.replay(pd.DataFrame(columns=["player", "number", "moves"])).player.empty
 
@@ -224,7 +296,6 @@ def test_the_boards_of_a_pack_or_a_catalogue(cli):
         ("g.csv", '[{"number": 1, "moves": ""}]', "JSON Lines"),
         ("g.csv -o g.csv --force", "", "files that are read"),
         ("g.csv -o out.txt", "", "must end in"),
-        ("g.csv --stock-reversed", "", "cannot apply"),
         ("g.csv --boards ms1-3 --boards ms3", "", "twice"),
         ("none.csv", "", "cannot read none.csv"),
     ],

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from support import GAMES, ROOT
+from support import DATA, GAMES, ROOT
 
 from tripeaks_cli import TripeaksError
 from tripeaks_cli.level_design.plan import read_plan
@@ -65,6 +65,20 @@ def test_words_that_are_nearly_deal_are_passed_on():
     assert orders("level,lead,ideal\n1,a,b")[0].extra == (("lead", "a"), ("ideal", "b"))
 
 
+def test_columns_that_version_2_0_passed_on_still_are(caplog):
+    first, second = orders("level,deal,close win\n1,a big deal,6%\n2,As seen on TV,\n")
+    assert first.extra == (("deal", "a big deal"), ("close win", "6%")) and second.line is None
+    assert "'deal' holds no cards" in caplog.text and "close_win_min or" in caplog.text
+    assert read_plan(DATA / "reports" / "deal-column-of-notes.csv", BoardOptions())
+
+
+def test_a_parquet_file_is_no_plan(cli, refused):
+    cli("generate 1 -o boards.parquet")
+    message = refused("audit boards.parquet")
+    assert "Parquet file, but text is needed" in message and "piping" not in message
+    assert "instead of piping" in refused("show -", stdin=Path("boards.parquet").read_bytes())
+
+
 def test_a_footnote_is_not_silently_a_level(caplog):
     assert len(orders("level,stock\n1,5\nSee the wiki\n")) == 2
     assert "row 3, with only 'See the wiki'" in caplog.text
@@ -100,11 +114,11 @@ def test_game_files_lie_beside_the_plan():
         ("game,chain_max\nblack-hole,5", "column chain_max: the longest chain cannot be proved"),
         ("game,spare_max\nblack-hole,0", "column spare_max"),
         ('level,note\n1,"open\n2,b\n', "line 2: a quote is left open"),
-        ("deal\nAS 1X", "row 2, column deal: '1X' is not a card"),
+        ("deal\nAS 2S 3S 4S 1X", "row 2, column deal: '1X' is not a card"),
+        ("deal\nAS 2S 3S 4S\nto do", "row 3, column deal: 'to' is not a card"),
         ("deal\nAS AS", "row 2, column deal: 2 cards instead of 52"),
         ("deal\n" + "AS " * 52, "column deal: AS appears 52 times"),
         ("close_win_min,close_win_max\n.5,.4", "column close_win_min: 50% is above"),
-        ("level,close win\n1,6%", "close_win_min or close_win_max"),
         ('{"format_version": 1, "levels": []}', "is a level pack"),
         ("level,stock\n", "no levels"),
         ("1,golf,12\n", "no header"),

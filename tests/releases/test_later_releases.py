@@ -10,6 +10,7 @@ import pytest
 from support import DATA
 
 import tripeaks_cli
+from tripeaks_cli.store.columns import COLUMNS
 from tripeaks_cli.store.metadata import IMPLIED_SETTINGS, changed_settings
 
 FORMAT_1 = DATA / "format-1"
@@ -85,3 +86,11 @@ def test_records_of_an_unknown_game_are_kept_whole(cli, monkeypatch, unknown):
     assert rewritten["records"].pop()["best_score"]["number"] == 3
     assert rewritten == stored
     assert [entry["game"] for entry in cli("records --json").lines()] == ["tripeaks", "golf"]
+
+
+def test_a_new_column_is_left_out_of_older_formats(cli, monkeypatch):
+    monkeypatch.setitem(COLUMNS, "min_left", COLUMNS["min_left"]._replace(since_format=2))
+    cli("generate 1-3 -o old.parquet")
+    cli("generate 1-3 --game hill -o new.parquet")
+    assert "min_left" not in pq.read_schema("old.parquet").names
+    assert "min_left" in pq.read_schema("new.parquet").names

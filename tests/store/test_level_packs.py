@@ -202,3 +202,9 @@ def test_keys_of_ones_own_may_come_first(cli, pack, first):
 def test_a_scoring_must_be_the_one_that_it_is_named(cli, pack):
     pack["games"][0]["scoring"]["name"] = "microsoft"
     assert "named microsoft, but has another table" in cli("verify", saved(pack), status=1).out
+
+
+def test_a_lone_surrogate_in_a_key_is_passed_over(cli, pack):
+    for owner in (pack, pack["games"][0], pack["games"][0]["spots"][0], pack["levels"][0]):
+        owner["\ud800"] = 1
+    assert cli("show", saved(pack)).out == cli("show", SAMPLE).out

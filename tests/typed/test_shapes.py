@@ -26,7 +26,7 @@ DEAL = read_csv("tripeaks.csv")[0]["deal"]
         ("solve waste-none.txt", 0, ["5H was turned first", 'first_waste = "none"']),
         ("solve open-card-first.txt --open-row-first", 0, ["cards JS 7S 9H 2D", "Unsolvable"]),
         ("solve piles-side-by-side.txt --game black-hole", 2, ["the piles of Black Hole"]),
-        ("solve no-stock-shape.txt", 2, ["--game black-hole"]),
+        ("solve no-stock-shape.txt", 0, ["as one deal line", "--game black-hole"]),
         ("solve no-stock-shape.txt --game black-hole", 0, ["cards 5D 2D 7S KH", "Solvable"]),
         ("solve solvitaire-black-hole.json", 0, ["cards 9S 4S 8D 3H", "Solvable"]),
         ("solve other-hole-card.txt", 2, ['first_waste = "dealt"']),
@@ -38,6 +38,19 @@ DEAL = read_csv("tripeaks.csv")[0]["deal"]
         ("solve one-card-gone.txt", 0, ["cards 9S 4S AC AH KC", "from here"]),
         ("show dots-in-groups.txt --json", 0, ['"deal": "?? 3C 3D 8C ?? ?? 5H 2D TC 3H']),
         ("solve short-line.txt", 2, ["type ??", "Waste: and Stock:"]),
+        ("solve solvitaire-text.txt", 2, ["'Hole Card'", "Waste:", "--stock-reversed"]),
+        ("solve xml-save.kpat", 2, ["XML or HTML, which is not read"]),
+        ("solve card-objects.json", 2, ['a card is text such as "7H"']),
+        ("solve waste-key.json", 2, ['"foundation" are not read', '"waste"']),
+        ("solve stock-first-line.txt", 0, ["read in this order", "Tableau:", "--open-row-first"]),
+        ("games cover-repeated.json", 0, ["spot 1: covered_by lists spot 4 more than once"]),
+        ("games marks-touch.toml", 0, ["cards in row 1 overlap"]),
+        ("show title-with-cards.txt", 0, ["line 1 was read as a title, so the cards in it"]),
+        ("show folded-line.txt --game all-in-a-row", 0, ["read as one deal line"]),
+        ("show rows-from-the-peaks.txt --open-row-first", 0, ["--open-row-first has no effect"]),
+        ("replay draws-named.jsonl --json", 0, ['"won"', '"move_count": 48, "draws": 20']),
+        ("replay moves-with-commas.csv --json", 0, ['"won"', '"move_count": 39, "draws": 11']),
+        ("solve moves-by-column.txt --after 3,d,5,6,d,3", 2, ["read as a rank", "@spot"]),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -75,8 +88,8 @@ def test_rows_either_way_up(cli, game):
     assert read(cli, typed(rows[::-1], deal), f"{flags} --open-row-first") == spell(line)
     if list(map(len, rows)) != list(map(len, rows[::-1])):
         assert read(cli, typed(rows[::-1], deal), flags) == spell(line)
-        refused = cli(f"show - {flags} --open-row-first", stdin=typed(rows, deal), status=2)
-        assert "cannot apply" in refused.err
+        done = cli(f"show - --json {flags} --open-row-first", stdin=typed(rows, deal))
+        assert done.json()["deal"] == spell(line) and "has no effect" in done.err
 
 
 @pytest.fixture
@@ -160,13 +173,42 @@ def test_a_short_line_is_not_shifted_into_place(refused, game, front):
     assert "type ??" in refused(f"show - --game {game}", stdin=front + " ".join(cards[4:]))
 
 
-@pytest.mark.parametrize("title", ["Comodín QS 7D", "blank qs as", "Extra cards: 7H", "Sun Q 7"])
-def test_a_line_with_cards_is_no_title(refused, title):
-    assert "line 1" in refused("show -", stdin=f"{title}\n{DEAL}")
+@pytest.mark.parametrize("title", ["Comodín QS 7D", "blank qs as", "Extra cards: 7H"])
+def test_a_title_with_cards_is_skipped_with_a_note(cli, title):
+    done = cli("show - --json", stdin=f"{title}\n{DEAL}")
+    assert done.json()["deal"] == DEAL and "line 1 was read as a title, so the cards" in done.err
 
 
-def test_cards_above_a_header_are_no_title(refused):
-    assert "line 1 holds cards" in refused("show -", stdin=f"Spare 7H 8S\nnumber,deal\n1,{DEAL}")
+@pytest.mark.parametrize("line", ["7H 8S 9D TC JH queen", "Sun Q 7"])
+def test_a_line_of_cards_with_a_slip_is_no_title(refused, line):
+    assert "line 1" in refused("show -", stdin=f"{line}\n{DEAL}")
+
+
+def test_cards_above_a_header_are_skipped_with_a_note(cli):
+    done = cli("show - --json", stdin=f"Spare 7H 8S\nnumber,deal\n1,{DEAL}")
+    assert done.json()["deal"] == DEAL and "line 1 was read as a title, so the cards" in done.err
+
+
+def test_notes_that_are_left_out_are_mentioned(cli):
+    done = cli("show - --json", stdin=f"Spare 7H 8S\n{DEAL}\n\n" * 6)
+    assert done.err.count("read as a title") == 3 and done.err.count("later ones too") == 1
+
+
+@pytest.mark.parametrize(
+    ("game", "width"),
+    [("all-in-a-row", 12), ("tripeaks", 3), ("golf", 6), ("valley", 22), ("valley", 23)],
+)
+def test_a_folded_deal_line_is_read_with_a_note(cli, game, width):
+    cards = spell(random_line(choose_variant(game), random.Random(7))).split()
+    text = "\n".join(" ".join(cards[start : start + width]) for start in range(0, 52, width))
+    done = cli("show - --json" + ("" if game == "tripeaks" else f" --game {game}"), stdin=text)
+    assert done.json()["deal"].split() == cards and "were read" in done.err
+
+
+def test_the_order_of_a_bare_line_is_named_only_when_nothing_shows_it(cli):
+    assert "read in this order" in cli("show -", stdin=DEAL).err
+    assert "order" not in cli("show -", stdin=cli("export 1 --format line").out).err
+    assert "order" not in cli("show - --game tripeaks", stdin=DEAL).err
 
 
 @pytest.mark.parametrize(
@@ -176,14 +218,20 @@ def test_words_that_happen_to_spell_cards_are_a_title(cli, title):
     assert read(cli, f"{title}\n{DEAL}", "") == DEAL
 
 
-def test_flags_that_cannot_apply(cli, refused):
+def test_an_order_flag_that_cannot_apply_changes_nothing_and_gets_a_note(cli):
     cli("generate 1 -o c.parquet")
-    for words in ("1 --open-row-first", "c.parquet --stock-reversed"):
-        assert "cannot apply" in refused(f"show {words}")
-    board = cli("export 1 --game black-hole --format pysol").out
-    assert "has no stock" in refused("show - --stock-reversed", stdin=board)
+    Path("hole.txt").write_text(cli("export 1 --game black-hole --format pysol").out)
     Path("row.toml").write_text('rows = ["o o o"]\nstock = 1')
-    assert "one row" in refused("show --game row.toml --open-row-first", "2C 3C 4C 5C 6C")
+    Path("row.txt").write_text("2C 3C 4C 5C 6C")
+    for boards, flag in [
+        ("1", "--open-row-first"),
+        ("42 --raw", "--stock-reversed"),
+        ("c.parquet", "--stock-reversed"),
+        ("hole.txt", "--stock-reversed"),
+        ("row.txt --game row.toml", "--open-row-first"),
+    ]:
+        done = cli(f"show {boards} {flag}")
+        assert done.out == cli(f"show {boards}").out and f"{flag} has no effect" in done.err
 
 
 def test_a_note_on_a_game_file_is_said_once_and_only_if_it_is_due(cli):

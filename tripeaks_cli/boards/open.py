@@ -143,16 +143,17 @@ def open_boards(boards: Boards, options: BoardOptions, *, positions: bool = Fals
     if not parts:
         raise TripeaksError("the list: no boards found")
     if not any(part.stored.is_text for part in parts):
-        refuse_typing_flags(options)
+        warn_of_order_flags(options)
     if options.numbers and not any(part.stored.is_number_list for part in parts):
         _log.warning("--numbers does not apply to %s: it is for a text file or -.", parts[0].name)
     return joined(parts)
 
 
-def refuse_typing_flags(options: BoardOptions) -> None:
+def warn_of_order_flags(options: BoardOptions) -> None:
+    """Warn of the flags for typed boards, in a run that reads none."""
     for name in ("stock_reversed", "open_row_first"):
         if getattr(options, name):
-            raise TripeaksError(f"{flag(name, True)} cannot apply: it is for typed boards")
+            _log.warning("%s has no effect, because it is only for typed boards.", flag(name, True))
 
 
 def _open_one(boards: Any, options: BoardOptions, positions: bool) -> Source:

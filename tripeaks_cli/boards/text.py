@@ -36,7 +36,13 @@ _log = logging.getLogger(__name__)
 _CHUNK_ROWS = 4096
 _MAX_NOTES = 3
 _NUMBER_LIST = re.compile(r'\s*(?:"?number"?\s+)?(?:"?\d++"?(?:\s*[\r\n]\s*|\s*$))++"?', re.I)
+_MARKUP = re.compile(r"\s*<(?:[?!]|[a-z][\w:-]{2,}[\s/>])", re.I)
 _LONGEST_MESSAGE = 1000
+_ASSUMED_ORDER = (
+    "the cards were read in this order: the tableau from its top row, the waste card, and the "
+    "stock with its next card first. For another order, put Tableau:, Waste: and Stock: in front "
+    "of them, or give --open-row-first or --stock-reversed."
+)
 
 
 class TextSource(StoredSource):
@@ -65,6 +71,9 @@ class TextSource(StoredSource):
         self.stored = self.stored._replace(is_text=True)
         self._games.settle(self.origin.variant, {**self.origin.constants, **first.stated})
         self._first, self._entries = first, chain([first], entries)
+        has_order_flag = options.stock_reversed or options.open_row_first
+        if first.assumes_order and "game" not in first.stated and not has_order_flag:
+            _log.warning("%s: line %s: %s", name, first.line, _ASSUMED_ORDER)
 
     def _read(self, stream: TextIO, size: int | None) -> Iterator[Entry]:
         try:
@@ -115,9 +124,13 @@ class TextSource(StoredSource):
         place = f"{self.name}: line {entry.line}"
         if differing := entry.fields.keys() ^ self._first.fields.keys():
             raise TripeaksError(f"{place}: some boards have {min(differing)} and some do not")
-        if entry.note and self._notes < _MAX_NOTES:
-            self._notes += 1
+        if not entry.note:
+            return
+        self._notes += 1
+        if self._notes <= _MAX_NOTES:
             _log.warning("%s: %s.", place, printable(entry.note))
+        elif self._notes == _MAX_NOTES + 1:
+            _log.warning("%s: there are notes on this board and perhaps on later ones too.", place)
 
 
 class PackSource(StoredSource):
@@ -177,9 +190,14 @@ def pack_or_text(
     try:
         return TextSource(text, name, options, size, positions=positions)
     except TripeaksError as error:
-        if not _NUMBER_LIST.fullmatch(start):
-            raise
-        raise TripeaksError(f"{error}. If these are board numbers, give --numbers") from None
+        if _MARKUP.match(start):
+            raise TripeaksError(
+                f"{name}: this is XML or HTML, which is not read: give the cards as plain text, "
+                "CSV or JSON"
+            ) from None
+        if _NUMBER_LIST.fullmatch(start):
+            raise TripeaksError(f"{error}. If these are board numbers, give --numbers") from None
+        raise
 
 
 def _number_list(text: TextIO, name: str, options: BoardOptions) -> Source:

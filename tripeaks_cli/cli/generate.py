@@ -49,7 +49,9 @@ def command(
     from tripeaks_cli.jobs.generate import extra_names, generate
 
     names = extra_names(extras)
-    done = generate(shared.open_source(boards, options), output, names, workers, force=force)
+    source = shared.open_source(boards, options)
+    shared.suggest_range(boards, source)
+    done = generate(source, output, names, workers, force=force)
     figures, tally = done.figures, done.figures.tally
     if as_json:
         shared.print_json(done.to_json())

@@ -8,6 +8,8 @@ import re
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from glob import glob
+from typing import Any
 
 import click
 
@@ -36,17 +38,10 @@ _log = logging.getLogger(__name__)
 
 
 _COMPLETION_VARIABLE = "_TRIPEAKS_COMPLETE"
-_MAY_BE_PATHS = (
-    "boards",
-    "among",
-    "games",
-    "plan",
-    "exclude",
-    "output",
-    "plot",
-    "checkpoint",
-    "game",
-)
+# The names of the parameters for which the shell should offer files, and built-in games as well.
+_MAY_BE_PATHS = ("boards", "among", "games", "plan", "exclude", "output", "plot", "checkpoint")
+_MAY_BE_GAMES = ("game", "name")
+_GAME_SUFFIXES = (".toml", ".json")
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -81,6 +76,22 @@ class _Messages(logging.Handler):
 _MESSAGES = _Messages()
 
 
+class _GameOrPath(click.Path):
+    """The type that completes a game: a built-in name, or else a file."""
+
+    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> Any:
+        from click.shell_completion import CompletionItem
+
+        from tripeaks_cli.game.gamefile import BUILT_IN
+
+        # A shell cannot mix its own file names with our words, so we list matching files too.
+        names = [name for name in BUILT_IN if name.startswith(incomplete.lower())]
+        if not names:
+            return super().shell_complete(ctx, param, incomplete)
+        files = [path for path in sorted(glob(f"{incomplete}*")) if path.endswith(_GAME_SUFFIXES)]
+        return [CompletionItem(word) for word in names + files]
+
+
 def _complete(instruction: str) -> int:
     """Answer a shell's request for completions, or for the script that makes such requests."""
     from click.shell_completion import shell_complete
@@ -88,7 +99,9 @@ def _complete(instruction: str) -> int:
     for command in program.commands.values():
         for parameter in command.params:
             if parameter.name in _MAY_BE_PATHS:
-                parameter.type = click.Path(readable=False)  # so that the shell offers files
+                parameter.type = click.Path(readable=False)
+            elif parameter.name in _MAY_BE_GAMES:
+                parameter.type = _GameOrPath(readable=False)
     with suppress(KeyError):  # a request without the shell's own variables
         if shell_complete(program, {}, "tripeaks", _COMPLETION_VARIABLE, instruction) == 0:
             return 0

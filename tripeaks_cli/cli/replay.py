@@ -63,7 +63,7 @@ def command(
     from tripeaks_cli.errors import TripeaksError
     from tripeaks_cli.files import check_is_not
     from tripeaks_cli.jobs.replay import answer_kinds, replay
-    from tripeaks_cli.store.tables import rows_file
+    from tripeaks_cli.store.checked_rows import rows_file
 
     if games == "-" and "-" in among:
         raise TripeaksError("GAMES and --boards cannot both be standard input")

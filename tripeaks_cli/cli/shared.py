@@ -4,6 +4,7 @@ import functools
 import json
 import re
 import sys
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
@@ -35,7 +36,16 @@ _HELP_SECTIONS = {
 
 
 class Subcommand(click.Command):
-    """Its help lists the flags in sections."""
+    """A command that warns of repeated flags, and whose help lists its flags in sections."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not ctx.resilient_parsing:  # That mode serves shell completion, which must be silent.
+            _, _, given = self.make_parser(ctx).parse_args(list(args))
+            for parameter, count in Counter(given).items():
+                if count > 1 and _keeps_only_last_value(parameter):
+                    name = "/".join([parameter.opts[0], *parameter.secondary_opts])
+                    say(f"{name} was given {count} times, and only the last one counts.")
+        return super().parse_args(ctx, args)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         flags = (param for param in self.get_params(ctx) if isinstance(param, click.Option))
@@ -48,6 +58,12 @@ class Subcommand(click.Command):
             if any(records):
                 with formatter.section(title):
                     formatter.write_dl(list(filter(None, records)))
+
+
+def _keeps_only_last_value(parameter: click.Parameter) -> bool:
+    if not isinstance(parameter, click.Option) or parameter.multiple:
+        return False
+    return not parameter.is_flag or bool(parameter.secondary_opts)
 
 
 def boards_argument(*, required: bool = True) -> Callable[[Command], Command]:
@@ -200,6 +216,15 @@ def open_positions(
     from tripeaks_cli.boards.source import picked
 
     return picked(open_source(boards, options, positions=True), number, level)
+
+
+def suggest_range(boards: tuple[str, ...], source: "Source") -> None:
+    """Add a note if BOARDS is one number, which people often mean as a count of boards."""
+    if not (source.numbers and source.total == 1 and re.fullmatch(r"[\d,_]+", boards[0])):
+        return
+    number = source.numbers.at(0)
+    if number > 1:
+        say(f"{number} is one board. For the first {number:,} boards, give 1-{number}.")
 
 
 def print_json(value: Any) -> None:

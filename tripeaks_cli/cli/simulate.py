@@ -71,6 +71,8 @@ def command(
     from tripeaks_cli.jobs.simulate import simulate
 
     source = shared.open_source(boards, options)
+    if plays == 1:
+        shared.suggest_range(boards, source)
     done = simulate(source, workers, strategies, plays, seed, output=output, plot=plot, force=force)
     if as_json:
         for result in done.to_json():

@@ -55,6 +55,7 @@ def command(
 
     show = _print_json if as_json else _print_text
     source = shared.open_source(boards, replace(options, raw=None))
+    shared.suggest_range(boards, source)
     try:
         show(
             stats(

@@ -11,9 +11,10 @@ from tripeaks_cli.game.cards import MAX_STOCK, NUMBERED_RANKS
 from tripeaks_cli.store.cells import column_name, parse_record
 from tripeaks_cli.store.columns import CONSTANTS
 from tripeaks_cli.typed.games import Games
-from tripeaks_cli.typed.lex import GAP, UNSEEN
+from tripeaks_cli.typed.lex import GAP, MAX_TYPED, UNSEEN, has_suit, names_in, split_words
 from tripeaks_cli.typed.resolve import Entry, read_deal
 from tripeaks_cli.typed.split import MAX_LINE
+from tripeaks_cli.wording import listed
 
 # --- Values one at a time, so that memory does not grow with the text
 
@@ -123,6 +124,7 @@ class JsonText:
 _LONGEST_CARD = 12  # characters: more is a deal
 _COUNT = re.compile(r"\d{1,3}(\.0)?", re.ASCII)  # as other programs may save one again
 _PILES = ("tableau", "waste", "stock", "gone", "remembered")
+_CARD_IS_TEXT = 'where a card is text such as "7H"'
 
 
 def is_card_list(value: Any) -> bool:
@@ -149,8 +151,40 @@ def typed_form(members: dict[str, Any]) -> tuple[str, dict[str, Any]]:
         kept = {n: v for n, v in record.items() if n in CONSTANTS or (n == "number" and v)}
         return _labelled(piles), kept
     raise TripeaksError(
-        'expected a deal, or an object with a "deal" or with "tableau", "waste" and "stock"'
+        'expected a deal, or an object with a "deal" or with "tableau", "waste" and "stock", '
+        + _CARD_IS_TEXT
     )
+
+
+def _unread_piles(members: dict[str, Any]) -> str:
+    """Return a message if a pile is missing while an unknown key holds cards, or else ""."""
+    if "deal" in members:
+        return ""
+    if "tableau piles" in members:
+        needed = ["tableau piles", "hole", "stock"]
+    else:
+        needed = ["tableau", "waste", "stock"]
+    keys = {key.lower() for key in members}
+    if "deal" in keys or keys.issuperset(needed):
+        return ""
+    unread = [
+        json.dumps(key[:40], ensure_ascii=False)
+        for key, value in members.items()
+        if key.lower() not in (*needed, *_PILES) and _has_cards(value)
+    ]
+    if not unread:
+        return ""
+    known = listed(list(map(json.dumps, needed)))
+    return f"the cards under {listed(unread)} are not read, because the keys for cards are {known}"
+
+
+def _has_cards(value: Any) -> bool:
+    """Return whether a value is one card or several, as text or in lists."""
+    try:
+        words = split_words(_spelt("", value)[:MAX_TYPED])
+    except (TripeaksError, RecursionError):
+        return False
+    return bool(words) and all(any(map(has_suit, names_in(word))) for word in words)
 
 
 def _spelt(key: str, value: Any) -> str:
@@ -166,7 +200,7 @@ def _spelt(key: str, value: Any) -> str:
         cards = [card for row in value for card in row] if between == "\n" else value
         if all(_is_card(card) or type(card) is int for card in cards):
             return between.join(_spelt(key, part) for part in value)
-    raise TripeaksError(f'"{key}" must be a card or a list of cards')
+    raise TripeaksError(f'"{key}" must be a card or a list of cards, {_CARD_IS_TEXT}')
 
 
 def _with_gone(deal: str, piles: dict[str, Any]) -> str:
@@ -220,7 +254,8 @@ def _solvitaire(board: dict[str, Any]) -> str:
         cards == [] or (is_card_list(cards) and all(cards)) for cards in [*piles, stock, waste]
     ):
         raise TripeaksError(
-            'a Solvitaire board has "tableau piles" and "stock" as lists, and a "hole" card'
+            'a Solvitaire board has "tableau piles" and "stock" as lists, and a "hole" card, '
+            + _CARD_IS_TEXT
         )
 
     def spelt(cards: list[str]) -> str:
@@ -349,10 +384,17 @@ class _JsonBoards:
 
     def _entry(self, line: int, value: Any) -> Entry:
         members = value if isinstance(value, dict) else {"deal": value}
-        with located(f"line {line}"):
-            typed, record = typed_form(members)
-            stated, fields = parse_record(record)
-        return read_deal(line, typed, stated, self._games)._replace(fields=fields)
+        unread = _unread_piles(members)
+        try:
+            with located(f"line {line}"):
+                typed, record = typed_form(members)
+                stated, fields = parse_record(record)
+            entry = read_deal(line, typed, stated, self._games)._replace(fields=fields)
+        except TripeaksError:
+            if unread:  # This is the likely cause of whatever else is wrong.
+                raise TripeaksError(f"line {line}: {unread}") from None
+            raise
+        return entry.with_note(unread) if unread else entry
 
 
 def _check_not_shared(line: int, keys: list[str]) -> None:

@@ -10,7 +10,7 @@ from tripeaks_cli.formats.json import read_json, starts_json
 from tripeaks_cli.formats.stream import checked_line, numbered_lines
 from tripeaks_cli.spreadsheets import HEADER_WITHIN
 from tripeaks_cli.typed.games import Games, is_heading, read_comment
-from tripeaks_cli.typed.lex import count_cards, has_suit, scan, split_words
+from tripeaks_cli.typed.lex import count_cards, has_suit, scan, split_words, title_note
 from tripeaks_cli.typed.resolve import Entry
 from tripeaks_cli.typed.split import MAX_LINE, read_typed
 
@@ -32,8 +32,9 @@ def read_entries(text: TextIO, size: int | None, games: Games) -> Iterator[Entry
     cards = 0
     for number, line in islice(lines, HEADER_WITHIN):
         if not is_heading(line) and (header := find_header(number, line)):
-            _check_no_cards(above)
-            yield from read_table(header, lines, stated, games)
+            entries = read_table(header, lines, stated, games)
+            yield from (entry.with_note(_skipped_cards(above)) for entry in islice(entries, 1))
+            yield from entries
             return
         if line.lstrip("[ \t").startswith("{"):
             raise TripeaksError(
@@ -51,9 +52,11 @@ def read_entries(text: TextIO, size: int | None, games: Games) -> Iterator[Entry
     yield from read_typed(chain(above, lines), games)
 
 
-def _check_no_cards(titles: list[tuple[int, str]]) -> None:
-    for line in (scan(*title) for title in titles):
-        if line.holds_cards and any(has_suit(token.name) for token in line.tokens):
-            raise TripeaksError(
-                f"line {line.number} holds cards, above the header: move it, or put # before it"
-            )
+def _skipped_cards(above_header: list[tuple[int, str]]) -> str:
+    """Return a note on the lines above a header that hold cards, or an empty string."""
+    titles = (scan(number, text) for number, text in above_header)
+    return "; ".join(
+        title_note(title)
+        for title in titles
+        if title.holds_cards and any(has_suit(token.name) for token in title.tokens)
+    )

@@ -34,6 +34,8 @@ class _Rejoined(io.RawIOBase):
 def decoded(stream: BinaryIO, name: str, code_page: str | None) -> tuple[str, io.TextIOWrapper]:
     """How the text begins, and the whole of it."""
     head = stream.read(_HEAD)
+    if head.startswith(b"PAR1"):  # A catalogue that is given by its path never comes here.
+        raise TripeaksError("this is a Parquet catalogue: give its path instead of piping it")
     encoding = encoding_of(head, name, code_page)
     start = head.decode(encoding, "ignore")
     controls = {c for c in start if c < " "} - set("\t\n\v\f\r\x1a")

@@ -69,7 +69,7 @@ def _telling(content: bytes) -> bytes:
 
 def _lines(stream: io.BufferedIOBase, name: str, code_page: str | None) -> Iterator[_Line]:
     content = stream.read1(READ_BYTES)
-    encoding = encoding_of(_telling(content), name, code_page)
+    encoding = encoding_of(_telling(content), name, code_page, flag_wins=True)
     errors = "replace" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), True)
     number, unfinished = 0, ""

@@ -14,7 +14,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import asdict
 from functools import cache
-from itertools import permutations
+from itertools import pairwise, permutations
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -403,6 +403,10 @@ def game_file(game: PathLike, encoding: str | None = None) -> GameFile:
         variant = variant_of(definition | {"stock": 0})
         _warn_of_layout(path, variant.layout)
         _warn_of_specials(path, variant)
+        if "rows" in definition:
+            _warn_of_touching_marks(path, variant.layout)
+        else:
+            _warn_of_repeated_covers(path, definition["spots"])
     return GameFile(definition, path)
 
 
@@ -420,6 +424,33 @@ def _warn_of_layout(path: str, layout: Layout) -> None:
             'If they should not be, give each spot its covered_by, or set cover = "overlap".',
             *(path, layout.size),
         )
+
+
+def _warn_of_touching_marks(path: str, layout: Layout) -> None:
+    """Warn if a picture has marks side by side, because a character is only half a card wide."""
+    neighbours = pairwise(layout.spots)
+    rows = [int(a.y) + 1 for a, b in neighbours if b.y == a.y and b.x == a.x + 1]
+    if rows:
+        _log.warning(
+            "%s: cards in row %s overlap, because a character is half a card wide. So a card may "
+            "cover more cards than you meant. Put a space between the marks.",
+            path,
+            rows[0],
+        )
+
+
+def _warn_of_repeated_covers(path: str, spots: Any) -> None:
+    """Warn of a spot that is listed twice in a `covered_by`, where another was probably meant."""
+    for index, spot in enumerate(spots):
+        counts = Counter(spot.get("covered_by", []))
+        repeated = [f"spot {int(other)}" for other, count in counts.items() if count > 1]
+        if repeated:
+            _log.warning(
+                "%s: spot %s: covered_by lists %s more than once. Was another spot meant?",
+                path,
+                index,
+                listed(repeated),
+            )
 
 
 def _warn_of_specials(path: str, variant: Variant) -> None:

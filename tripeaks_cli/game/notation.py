@@ -23,6 +23,20 @@ _WITH_SPOT = re.compile(r"(.*)@(\d{1,3})", re.ASCII)
 _RANK_NAMES = {*RANKS, "W"}
 _DRAW_NAMES = ("D", "DRAW")
 _USUAL_WORDS = {"d", *CARD_BY_NAME}
+BARE_NUMBER_RULE = (
+    "a bare number is read as a rank, and a place is written @spot, such as @12 "
+    "(`tripeaks games GAME` shows the spots)"
+)
+
+
+def split_moves(text: str) -> list[str]:
+    """Split a move list into its words, which spaces or commas separate."""
+    return text.replace(",", " ").split()
+
+
+def has_bare_number(words: Iterable[str]) -> bool:
+    """Return whether a move is a number alone, which other programs use for a column."""
+    return any(word.isdecimal() for word in words)
 
 
 def spell_move(position: Position, move: Move) -> str:
@@ -47,8 +61,14 @@ def spell_line(position: Position, moves: Iterable[Move]) -> str:
     return write_line(position, moves)[0]
 
 
-def parse_move(position: Position, word: str, *, ranks_alone: bool = False) -> Move:
-    """The move that a word names. Whether the card fits is for `Position.play` to say."""
+def parse_move(
+    position: Position, word: str, *, ranks_alone: bool = False, named_draws: bool = False
+) -> Move:
+    """Return the move that a word names. `Position.play` checks whether the card fits.
+
+    With `ranks_alone`, a rank without a suit names a card. With `named_draws`, the name of the
+    next stock card means a draw, unless an open card has the same name.
+    """
     with_spot = _WITH_SPOT.fullmatch(word)
     name = plain_name(with_spot[1] if with_spot else word)
     if ranks_alone and name not in CARD_BY_NAME and (rank := rank_named(name)) is not None:
@@ -66,9 +86,11 @@ def parse_move(position: Position, word: str, *, ranks_alone: bool = False) -> M
         choices = " or ".join(f"{name}@{spot}" for spot in spots)
         places = "; ".join(map(position.variant.layout.describe, spots))
         raise IllegalMoveError(f"more than one open card is {name}: write {choices} ({places})")
-    if not spots:
-        raise IllegalMoveError("that card is not open")
-    return spots[0]
+    if spots:
+        return spots[0]
+    if named_draws and position.stock and CARD_NAMES[position.stock[0]] == name:
+        return DRAW
+    raise IllegalMoveError("that card is not open")
 
 
 def usual_spelling(word: str) -> str:
@@ -97,18 +119,26 @@ def _checked_spot(position: Position, spot: int, name: str) -> int:
 
 
 def read_line(
-    position: Position, line: str, *, ranks_alone: bool = False
+    position: Position, text: str, *, ranks_alone: bool = False, named_draws: bool = False
 ) -> tuple[list[Move], Position]:
-    """The moves of a line of play such as "7H 8S d QD", and the position after them."""
-    moves = []
-    for count, word in enumerate(line.split(), 1):
+    """Return the moves of a move list such as "7H 8S d QD", and the position after them."""
+    moves, words = [], split_moves(text)
+    for count, word in enumerate(words, 1):
         try:
-            moves.append(parse_move(position, word, ranks_alone=ranks_alone))
-            position = position.play(moves[-1])
+            move = parse_move(position, word, ranks_alone=ranks_alone, named_draws=named_draws)
+            position = position.play(move)
         except IllegalMoveError as error:
-            raise IllegalMoveError(f"move {count} ({as_word(word)}): {error}") from None
+            message = f"move {count} ({as_word(word)}): {error}"
+            if ranks_alone and has_bare_number(words[:count]):
+                message += f". Note that {BARE_NUMBER_RULE}"
+            raise IllegalMoveError(message) from None
+        moves.append(move)
     return moves, position
 
 
-def after(position: Position, line: str, *, ranks_alone: bool = False) -> Position:
-    return read_line(position, line, ranks_alone=ranks_alone)[1]
+def after(
+    position: Position, text: str, *, ranks_alone: bool = False, named_draws: bool = False
+) -> Position:
+    """Return the position that a move list leads to."""
+    _, end = read_line(position, text, ranks_alone=ranks_alone, named_draws=named_draws)
+    return end

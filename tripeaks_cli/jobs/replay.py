@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from cachetools import LRUCache
 
-from tripeaks_cli.boards.open import Boards, is_frame, open_boards, refuse_typing_flags
+from tripeaks_cli.boards.open import Boards, is_frame, open_boards, warn_of_order_flags
 from tripeaks_cli.errors import IllegalMoveError, TripeaksError
 from tripeaks_cli.files import PathLike, input_file, input_name
 from tripeaks_cli.formats.submitted import (
@@ -19,7 +19,14 @@ from tripeaks_cli.formats.submitted import (
     read_submitted,
 )
 from tripeaks_cli.game.cards import Deal, Move
-from tripeaks_cli.game.notation import parse_move, read_line, spell_move, usual_spelling
+from tripeaks_cli.game.notation import (
+    has_bare_number,
+    parse_move,
+    read_line,
+    spell_move,
+    split_moves,
+    usual_spelling,
+)
 from tripeaks_cli.game.position import Position, SpecialState, Status
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jobs.computed import batch_size
@@ -63,7 +70,9 @@ def replay(
 ) -> Iterator[list[Checked]]:
     """`games` is a path, `-` or a DataFrame. A batch is given before the next is waited for."""
     if boards is None:
-        refuse_typing_flags(options)
+        warn_of_order_flags(options)
+        if options.numbers:
+            _log.warning("--numbers has no effect, because it describes a file after --boards.")
     source = None if boards is None else open_boards(boards, options)
     with workers.start() as runner:
         checker = _Checker(Lookup(source, options, runner), _Hinter(runner) if hint else None)
@@ -167,12 +176,12 @@ def _judge(games: list[_Game]) -> None:
     variant = games[0].board.origin.variant
     deals = np.frombuffer(b"".join(game.board.line for game in games), np.uint8)
     deals = deals.reshape(len(games), -1)
-    endings = referee.replay(variant, deals, [game.moves for game in games])
+    endings = referee.replay(variant, deals, [game.moves for game in games], named_draws=True)
     # The referee reads one spelling, so what it turns down gets a second hearing in that.
     doubtful = np.flatnonzero(endings["stop"])
     typed = [_words(variant, games[index].moves) for index in doubtful]
     respelt = [" ".join(map(usual_spelling, words)) for words in typed]
-    endings[doubtful] = referee.replay(variant, deals[doubtful], respelt)
+    endings[doubtful] = referee.replay(variant, deals[doubtful], respelt, named_draws=True)
 
     keys = ("can_move", "score", "moves", "draws", "longest_chain", "cards_left")
     for (row, board, _), ending in zip(games, endings[list(keys)].tolist(), strict=True):
@@ -189,8 +198,8 @@ def _judge(games: list[_Game]) -> None:
 
 
 def _words(variant: Variant, moves: str) -> list[str]:
-    """No more than can be legal, and one."""
-    return moves.split(maxsplit=variant.most_moves + 1)[: variant.most_moves + 1]
+    """Return the words of a move list, up to one more than the longest legal game has."""
+    return split_moves(moves)[: variant.most_moves + 1]
 
 
 def _refusal(variant: Variant, ending: Any, word: str) -> str:
@@ -207,6 +216,8 @@ def _refusal(variant: Variant, ending: Any, word: str) -> str:
     try:
         position.play(parse_move(position, word))
     except IllegalMoveError as error:
+        if has_bare_number([word]):
+            return f"{error}. A place is written @spot, such as @12"
         return str(error)
     raise AssertionError(f"the referee turned down {word}, which the rules allow")
 
@@ -242,10 +253,10 @@ class _Hinter:
 
 
 def _hints(origin: Origin, games: list[_Game]) -> list[_Hint]:
-    played = [
-        read_line(board.opening, " ".join(_words(origin.variant, moves)[: row["move_count"]]))
-        for row, board, moves in games
-    ]
+    played = []
+    for row, board, moves in games:
+        legal_moves = " ".join(split_moves(moves)[: row["move_count"]])
+        played.append(read_line(board.opening, legal_moves, named_draws=True))
     found = origin.solver.solve(Starts.of([end for _, end in played]), Detail.WINNING_LINES)
     return [
         _Hint(

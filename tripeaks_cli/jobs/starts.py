@@ -1,11 +1,13 @@
 """Boards one by one, as positions to show, solve or play from."""
 
+import logging
 from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
 from tripeaks_cli.boards.source import Source
 from tripeaks_cli.errors import TripeaksError, located
+from tripeaks_cli.game.notation import BARE_NUMBER_RULE, has_bare_number, split_moves
 from tripeaks_cli.game.notation import after as position_after
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.position import Position
@@ -16,6 +18,8 @@ from tripeaks_cli.store.columns import LEVEL, NULL
 from tripeaks_cli.wording import board_name
 
 PYTHON_SECONDS = 100e-6  # roughly, for what is done to each board in plain Python
+
+_log = logging.getLogger(__name__)
 
 
 class BoardStart(NamedTuple):
@@ -68,6 +72,9 @@ def starts_in(batch: Batch, after: str) -> list[BoardStart]:
     rows = zip(batch.values("number"), batch.values(LEVEL), batch.observations(), strict=True)
     for number, level, known in rows:
         with located(f"--after on {board_name(number, level)}"):
-            position = position_after(known.position, after, ranks_alone=True)
+            position = position_after(known.position, after, ranks_alone=True, named_draws=True)
         found.append(BoardStart(number, known, position, level))
+    # Someone who typed the board with its suits may have meant the numbers as columns.
+    if len(found) == 1 and not batch.made_up_suits and has_bare_number(split_moves(after)):
+        _log.warning("In --after, %s.", BARE_NUMBER_RULE)
     return found

@@ -129,14 +129,19 @@ class _PlanReader:
     def _sort_columns(self) -> None:
         for index, heading in enumerate(self._headings):
             known = sheet.known_column(heading)
-            if not known and (meant := sheet.meant_column(heading)):
-                raise TripeaksError(
-                    f"unknown column {quoted(heading)}: did you mean {meant}? "
-                    "To have it passed on, give it a name less like that"
-                )
+            if not known:
+                _check_is_not_misspelt(heading)
+            elif known == "deal" and self._holds_only_notes(index):
+                _log.warning("The column %s holds no cards, so it is not read.", quoted(heading))
+                known = None
             kind = self._known if known else self._passed_on
             if heading and kind.setdefault(known or heading, index) != index:
                 raise TripeaksError(f"the column {quoted(heading)} is there twice")
+
+    def _holds_only_notes(self, index: int) -> bool:
+        """Return whether a column has some text, but no cell that is meant as a deal."""
+        cells = [cell for row in self._rows if (cell := self._cell(row, index))]
+        return bool(cells) and not any(map(sheet.is_meant_as_deal, cells))
 
     def rows(self) -> list[Order | BadRow]:
         if not self._rows:
@@ -227,6 +232,21 @@ class _PlanReader:
         if "\0" in path or (os.path.exists(path) and not os.path.isfile(path)):
             raise TripeaksError(f"{quoted(path)} is not a game file")
         return game_file(path, self._options.encoding)
+
+
+def _check_is_not_misspelt(heading: str) -> None:
+    """Refuse an unknown column that is probably meant as a known one."""
+    meant = sheet.meant_column(heading)
+    if meant is None:
+        return
+    if meant.startswith("close_win"):
+        # Plans for version 2.0.0, which has no such target, may use these names freely.
+        _log.warning("The column %s sets no target. Did you mean %s?", quoted(heading), meant)
+        return
+    raise TripeaksError(
+        f"unknown column {quoted(heading)}: did you mean {meant}? "
+        "To have it passed on, give it a name less like that"
+    )
 
 
 def _decks_for(line: bytes) -> int:

@@ -21,7 +21,7 @@ from tripeaks_cli.spreadsheets import (
 )
 from tripeaks_cli.store.level import Targets
 from tripeaks_cli.store.pack import MAX_PACK_BYTES
-from tripeaks_cli.typed.lex import split_words
+from tripeaks_cli.typed.lex import looks_like_cards, split_words
 from tripeaks_cli.wording import quoted
 
 if TYPE_CHECKING:
@@ -103,6 +103,7 @@ def _text(value: Any) -> str:
 # --- The columns, and what their cells may hold
 
 
+_LONGEST_DEAL = 2000  # characters
 KNOWN = ("level", "game", "stock", "player", "deal", "win_rate", *(f.name for f in fields(Targets)))
 # Too many ordinary words are nearly `deal`, such as "lead" and "ideal".
 _BY_LETTERS = {name.replace("_", ""): name for name in KNOWN if name != "deal"}
@@ -177,6 +178,13 @@ def cards(cell: str) -> bytes:
         if plain_name(word) not in CARD_BY_NAME:
             raise TripeaksError(f"{quoted(word)} is not a card: give a deal line, such as QD 9C 4S")
     return bytes(CARD_BY_NAME[plain_name(word)] for word in words)
+
+
+def is_meant_as_deal(cell: str) -> bool:
+    """Return whether a cell holds a deal, perhaps with mistakes, rather than a note."""
+    words = split_words(cell[:_LONGEST_DEAL])
+    card_count = sum(plain_name(word) in CARD_BY_NAME for word in words)
+    return card_count > len(words) / 2 or looks_like_cards(" ".join(words))
 
 
 def player(cell: str) -> Strategy:

@@ -3,6 +3,7 @@
 import io
 import json
 import logging
+import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any, TextIO
@@ -17,6 +18,8 @@ from tripeaks_cli.render.text import Style, draw_legend, draw_piles, draw_tablea
 from tripeaks_cli.wording import printable
 
 _LONGEST_WORD = 40
+_GO = ("go", "g")
+_PIECE = re.compile(rb"[\s,]|[^\s,]+")  # one separator, or the text between two
 _COMMANDS = {command.value: command for command in Command}
 _COMMANDS |= {"u": Command.UNDO, "h": Command.HINT, "c": Command.CHECK}
 
@@ -38,7 +41,7 @@ def play_piped(
         if word.lower() == "quit":
             break
         try:
-            if word.lower() in ("go", "g"):
+            if word.lower() in _GO:
                 answer(session.go_to(next(words, "")))
             else:
                 answer(session.do(_parse(session.game, word)))
@@ -52,18 +55,26 @@ def play_piped(
 
 
 def _words(stream: io.BufferedIOBase) -> Iterator[str]:
-    """Each word as soon as the space after it arrives, so that a bot need not end its lines."""
-    unfinished = b""
+    """Yield each word as soon as the separator after it arrives, so a bot need not end its lines.
+
+    A comma separates words too, except in the argument of `go`, which may be 1,000.
+    """
+    unfinished, follows_go = b"", False
     while chunk := stream.read1():
-        words = (unfinished + chunk).split()
-        unfinished = b"" if chunk[-1:].isspace() else words.pop()[:_LONGEST_WORD]
-        yield from map(_decoded, words)
+        for piece in _PIECE.findall(chunk):
+            is_separator = piece.isspace() or (piece == b"," and not follows_go)
+            if not is_separator:
+                unfinished = (unfinished + piece)[:_LONGEST_WORD]
+            elif unfinished:
+                word, unfinished = _decoded(unfinished), b""
+                follows_go = word.lower() in _GO and not follows_go
+                yield word
     if unfinished:
         yield _decoded(unfinished)
 
 
 def _decoded(word: bytes) -> str:
-    return word[:_LONGEST_WORD].decode("utf-8-sig", "replace")
+    return word.decode("utf-8-sig", "replace")
 
 
 def _parse(game: Game, word: str) -> Command | Move:

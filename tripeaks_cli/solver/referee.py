@@ -90,6 +90,7 @@ class _Rules(NamedTuple):
     pairs: int
     streak: int  # its count, or 0
     streak_gives_wild: bool
+    named_draws: bool = False
 
 
 class _Table(NamedTuple):
@@ -106,8 +107,13 @@ for _name, _card in CARD_BY_NAME.items():
     _CARD_BY_LETTERS[ord(_name[0]), ord(_name[1])] = _card
 
 
-def replay(variant: Variant, deals: NDArray[np.uint8], lines: Sequence[str]) -> NDArray[Any]:
-    """A record of ENDING for each line, played from the opening of its deal."""
+def replay(
+    variant: Variant, deals: NDArray[np.uint8], lines: Sequence[str], *, named_draws: bool = False
+) -> NDArray[Any]:
+    """Play each move list from the opening of its deal, and return an ENDING record for each.
+
+    With `named_draws`, a draw may be written as the card that it turns.
+    """
     if deals.shape != (len(lines), variant.line_length):
         raise ValueError("each line needs its deal")
     # Each word is looked at three characters at a time, so the text goes on past its end.
@@ -115,7 +121,8 @@ def replay(variant: Variant, deals: NDArray[np.uint8], lines: Sequence[str]) -> 
     starts = np.cumsum([0, *(len(line) + 1 for line in lines)], dtype=np.int64)
     table = _Table(*np.zeros((len(_Table._fields), MAX_SPOTS + MAX_STOCK + 1), np.int16))
     endings = np.zeros(len(lines), ENDING)
-    _replay(_rules(variant), table, np.array(deals, np.uint8, order="C"), text, starts, endings)
+    rules = _rules(variant)._replace(named_draws=named_draws)
+    _replay(rules, table, np.array(deals, np.uint8, order="C"), text, starts, endings)
     return endings
 
 
@@ -166,7 +173,7 @@ def _replay(rules: _Rules, table: _Table, deals: Any, text: Any, starts: Any, ou
         deal, game, at, end = deals[row], out[row], starts[row], starts[row + 1] - 1
         _deal(rules, table, deal, game)
         while at < end:
-            move, at = _read_move(rules, game, text, at)
+            move, at = _read_move(rules, table, game, text, at)
             if (at < end and text[at] != _SPACE) or not _is_legal(rules, game, move):
                 game.stop = Stop.TURNED_DOWN.value
                 break
@@ -195,7 +202,7 @@ def _deal(rules: _Rules, table: _Table, deal: Any, game: Any) -> None:
 
 
 @inlined
-def _read_move(rules: _Rules, game: Any, text: Any, at: int) -> tuple[int, int]:
+def _read_move(rules: _Rules, table: _Table, game: Any, text: Any, at: int) -> tuple[int, int]:
     """DRAW, the one open spot that the word at `at` names, or _NO_SPOT; and where the word ends."""
     if text[at] == _DRAW:
         return DRAW, at + 1
@@ -205,7 +212,8 @@ def _read_move(rules: _Rules, game: Any, text: Any, at: int) -> tuple[int, int]:
         if card < 0:
             return _NO_SPOT, at
     first, last = 0, len(rules.spots) - 1
-    if text[at] == _AT:
+    has_spot = text[at] == _AT
+    if has_spot:
         first_digit = at = at + 1
         while at < first_digit + 2 and _ZERO <= text[at] <= _ZERO + 9:
             first, at = 10 * first + text[at] - _ZERO, at + 1
@@ -216,6 +224,9 @@ def _read_move(rules: _Rules, game: Any, text: Any, at: int) -> tuple[int, int]:
             if found != _NO_SPOT:
                 return _NO_SPOT, at
             found = spot
+    may_be_draw = rules.named_draws and found == _NO_SPOT and not has_spot
+    if may_be_draw and game.stock_left and table.stock[game.draws] == card:
+        return DRAW, at
     return found, at
 
 

@@ -93,15 +93,16 @@ class Origin:
             "definition": not with_definition,
         }
         return [
-            name
-            for name in self.constants
-            if COLUMNS[name].since_format <= self.format_version and not needless.get(name)
+            name for name in self.constants if self._format_has(name) and not needless.get(name)
         ]
 
     def column_names(self, more: Collection[str] = (), *, with_definition: bool) -> list[str]:
         """The usual columns of a row and `more`, in order."""
         usual = {*self.usual_constants(with_definition=with_definition), *_USUAL, *more}
-        return [name for name in COLUMNS if name in usual]
+        return [name for name in COLUMNS if name in usual and self._format_has(name)]
+
+    def _format_has(self, column: str) -> bool:
+        return COLUMNS[column].since_format <= self.format_version
 
     def settings(self) -> dict[str, Any]:
         """What metadata and checkpoints record. From format 2 on, `game_key` tells games apart."""

@@ -15,6 +15,8 @@ _KINDS: dict[type, str] = {
     int: "a whole number",
     float: "a number",
     str: "text",
+    list: "a list",
+    dict: "an object",
 }
 _KEEP_THEIR_CASE = ("game", "solution", "definition")
 # Escape codes and other controls, and lone surrogates, which JSON can spell but UTF-8 cannot.

@@ -24,7 +24,7 @@ class Column(NamedTuple):
     group: ColumnGroup
     nullable: bool = False
     undecidable: bool = False  # null where a search did not prove it
-    since_format: int = 1
+    since_format: int = 1  # Catalogues of an earlier format are written without it.
 
 
 COLUMNS = {

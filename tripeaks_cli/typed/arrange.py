@@ -27,6 +27,7 @@ from tripeaks_cli.typed.shapes import (
     rows_of,
     shapes_of,
 )
+from tripeaks_cli.wording import capitalised
 
 _USE_LABELS = "put Waste: and Stock: in front of those cards"
 _USE_MARKS = "type -- for each card that is gone, and ?? for each that is hidden"
@@ -202,16 +203,13 @@ def _can_be_left(layout: Layout, spots: list[int]) -> bool:
 def _shape_then_stock(board: TypedBoard, expected: Expected) -> Arranged | None:
     """A whole shape, or the tableau on one line; then the waste card and the stock."""
     lengths = board.lengths
-    for variant in (expected.variant, *expected.rivals):
-        shapes = _meant_shapes(board, variant.layout)
-        if variant not in expected.variants:  # its rows would be any deal line, folded
-            shapes = [shape for shape in shapes if shape.is_piles and not expected.named]
+    for variant in expected.variants:
         matches = []
-        for shape in shapes:
+        for shape in _meant_shapes(board, variant.layout):
             height = len(shape.lines)
             if lengths[:height] != shape.lengths:
                 _check_tableau_is_first(lengths, shape)
-            elif not _is_folded_by_chance(lengths, shape, variant, expected):
+            elif not _is_folded_by_chance(lengths, shape, variant):
                 matches.append(_Match(shape, board.rows[:height]))
         if matches:
             same_height = [m for m in matches if len(m.lines) == len(matches[0].lines)]
@@ -220,10 +218,14 @@ def _shape_then_stock(board: TypedBoard, expected: Expected) -> Arranged | None:
             return Arranged(
                 variant, tableau, *_waste_and_stock(rest, board, variant, expected), notes
             )
-    for variant in expected.variants if 1 < len(lengths) <= 3 else ():
+    is_folded_twice = len(lengths) == 3 and lengths[0] == lengths[1] and is_folded(lengths)
+    if len(lengths) not in (2, 3) or is_folded_twice:
+        return None
+    for variant in expected.variants:
         size, is_whole = variant.layout.size, board.size == expected.longest
         if lengths[0] != size:
-            _check_tableau_is_first(lengths, Shape((tuple(range(size)),)))
+            if not is_folded(lengths):
+                _check_tableau_is_first(lengths, Shape((tuple(range(size)),)))
         elif (is_whole or expected.could_be(variant)) and (len(lengths) == 2 or 1 in lengths):
             tableau = _in_spot_order(board.rows[0], variant, expected)
             piles = _waste_and_stock(board.rows[1:], board, variant, expected)
@@ -235,13 +237,13 @@ def _deal_line(board: TypedBoard, expected: Expected) -> Arranged:
     """The cards in the order of the deal line, wherever its lines break."""
     variant, lengths, cards = expected.variant, board.lengths, list(chain(*board.rows))
     _check_other_peaks(lengths, variant)
-    _check_near_misses(lengths, expected)
+    doubt = _check_near_misses(lengths, expected) or _other_game_of_piles(lengths, expected)
     if board.size not in (expected.longest, variant.line_length) and not variant.specials:
         _check_half_played(board, expected)
     size, notes = variant.layout.size, []
     if lengths[1:] and not _are_rows_in_order(lengths, variant.layout):
         notes.append(
-            f"the lines have no shape of {variant.title}, so they were read as one deal line"
+            f"the lines have no shape of {variant.title}, so they were read as one deal line{doubt}"
         )
     tableau = _in_spot_order(cards[:size], variant, expected)
     piles = _waste_and_stock([cards[size:]], board, variant, expected)
@@ -289,12 +291,20 @@ def _tableau_of(
     tableau = shape.arranged(lines)
     if any(other.shape.arranged(other.lines) != tableau for other in others):
         note = "the lines were read as rows. If they are piles, begin each with a colon"
-    if expected.options.open_row_first:
-        tableau = _with_open_cards_first(shape, lines, board)
-    return tableau, [note] if note else []
+    notes = [note] if note else []
+    if not expected.options.open_row_first:
+        return tableau, notes
+    turned = _with_open_cards_first(shape, lines)
+    if turned is None:
+        notes.append(
+            f"--open-row-first has no effect, because lines of {counts(board.lengths)} cards "
+            "begin at the top row"
+        )
+    return turned or tableau, notes
 
 
-def _with_open_cards_first(shape: Shape, lines: list[Tokens], board: TypedBoard) -> Tokens:
+def _with_open_cards_first(shape: Shape, lines: list[Tokens]) -> Tokens | None:
+    """Return the tableau read with its open cards first, or None if the lines rule that out."""
     if shape.is_piles:
         return shape.arranged([pile[::-1] for pile in lines])
     if shape.is_upside_down:  # the lengths of the lines have shown it already
@@ -302,9 +312,7 @@ def _with_open_cards_first(shape: Shape, lines: list[Tokens], board: TypedBoard)
     lengths = tuple(map(len, lines))
     if lines[1:] and lengths == lengths[::-1]:
         return shape.arranged(lines[::-1])
-    raise TripeaksError(
-        f"--open-row-first cannot apply: lines of {counts(board.lengths)} cards begin at the top"
-    )
+    return None
 
 
 def _in_spot_order(cards: Tokens, variant: Variant, expected: Expected) -> Tokens:
@@ -312,8 +320,6 @@ def _in_spot_order(cards: Tokens, variant: Variant, expected: Expected) -> Token
     if not expected.options.open_row_first:
         return cards
     shape = rows_of(variant.layout).upside_down()
-    if not shape.lines[1:]:
-        raise TripeaksError(f"--open-row-first cannot apply: {variant.title} has one row")
     return shape.arranged(shape.cut(cards))
 
 
@@ -334,19 +340,24 @@ def _check_tableau_is_first(lengths: Lengths, shape: Shape) -> None:
         raise TripeaksError(f"the waste or stock seems to come before the tableau: {_USE_LABELS}")
 
 
-def _is_folded_by_chance(
-    lengths: Lengths, shape: Shape, variant: Variant, expected: Expected
-) -> bool:
+def _is_folded_by_chance(lengths: Lengths, shape: Shape, variant: Variant) -> bool:
     """One long line, folded every so many cards, begins like a shape whose lines are all alike."""
     goes_on_alike = len(lengths) > len(shape.lines) + 1 and len(set(lengths[:-1])) == 1
-    is_another_game = variant not in expected.variants
-    if (goes_on_alike or is_another_game) and not shape.in_spot_order:
-        advice = f"give --game {variant.name}" if is_another_game else _USE_LABELS
+    if goes_on_alike and not shape.in_spot_order:
         raise TripeaksError(
             f"these lines of {lengths[0]} may be the {shape.name} of {variant.title}, or one deal "
-            f"line folded: {advice}, or join the lines"
+            f"line folded: {_USE_LABELS}, or join the lines"
         )
     return goes_on_alike
+
+
+def _other_game_of_piles(lengths: Lengths, expected: Expected) -> str:
+    """Return words to add to a note if the lines may be the piles of a game that was not named."""
+    for variant in expected.rivals:
+        piles = piles_of(variant.layout)
+        if piles and not expected.named and lengths[: len(piles.lines)] == piles.lengths:
+            return f". If they are the piles of {variant.title}, give --game {variant.name}"
+    return ""
 
 
 def _check_tableau_lines(
@@ -354,12 +365,16 @@ def _check_tableau_lines(
 ) -> list[str]:
     """For a labelled tableau of the right size and no shape. Gives any note."""
     is_said = Pile.TABLEAU in board.labels and not expected.rivals
+    doubt = ""
     if not is_said or rows_of(variant.layout).in_spot_order:
-        _check_near_misses(lengths, expected)
+        doubt = _check_near_misses(lengths, expected)
     if not lengths[1:] or _are_rows_in_order(lengths, variant.layout):
         return []
     if is_said or is_folded(lengths):
-        return [f"the tableau's lines have no shape of {variant.title}, so were read in spot order"]
+        return [
+            f"the tableau's lines have no shape of {variant.title}, "
+            f"so they were read in spot order{doubt}"
+        ]
     shapes = [f"{s.name} of {counts(s.lengths)}" for s in shapes_of(variant.layout)]
     raise TripeaksError(
         f"the tableau's lines have {counts(lengths)} cards: type {variant.title} on one line"
@@ -379,16 +394,26 @@ def _check_other_peaks(lengths: Lengths, variant: Variant) -> None:
         )
 
 
-def _check_near_misses(lengths: Lengths, expected: Expected) -> None:
-    """A slipped card or a broken line must not turn a board into another, valid deal."""
+def _check_near_misses(lengths: Lengths, expected: Expected) -> str:
+    """Refuse lines that are nearly a shape, so that a misplaced card cannot make another deal.
+
+    Lines of even length may just be one deal line that was folded, so they are accepted. For
+    those, return the words to add to the note on how they were read.
+    """
     for variant in expected.variants:
         for shape in filter(_is_telling, shapes_of(variant.layout)):
-            if not shape.in_spot_order and nearly(lengths, shape):
-                raise TripeaksError(
-                    f"the lines have {counts(lengths)} cards, which is nearly "
-                    f"{counts(shape.lengths)}, the {shape.name} of {variant.title}: is a card on "
-                    "the wrong line? Give each a line of its own, or put | between them"
-                )
+            if shape.in_spot_order or not nearly(lengths, shape):
+                continue
+            meant = f"the {shape.name} of {variant.title}"
+            advice = "give each a line of its own, or put | between them"
+            if is_folded(lengths):
+                return f". If they are {meant}, {advice}"
+            raise TripeaksError(
+                f"the lines have {counts(lengths)} cards, which is nearly "
+                f"{counts(shape.lengths)}, {meant}: is a card on the wrong line? "
+                f"{capitalised(advice)}"
+            )
+    return ""
 
 
 def _check_half_played(board: TypedBoard, expected: Expected) -> None:

@@ -219,6 +219,7 @@ class Pile(StrEnum):
     GONE = "gone"
 
 
+_MOST_CARDS_IN_TITLE = 4  # A title may name more if at least half of its words are not cards.
 MAX_TYPED = 20_000  # characters in the words of one line or cell
 COMMENT = re.compile(r"#|//")
 BOARD_MARKER = re.compile(r"\s*\[(start|end) board\]\s*$", re.I | re.A)  # black-hole-solver's
@@ -301,7 +302,9 @@ class TypedLine(NamedTuple):
     def title_word(self) -> str | None:
         """The first word that is no card, if the line reads as prose and not as mistyped cards."""
         others = [token.word for token in self.tokens if token.name == NOT_A_CARD]
-        if not others or self.holds_cards:
+        cards_named = len(self.words) - len(others)
+        is_mostly_cards = self.holds_cards and cards_named > max(_MOST_CARDS_IN_TITLE, len(others))
+        if not others or is_mostly_cards:
             return None
         for word in others:
             mostly_ranks = sum(c in RANKS + "CDHS0" for c in word.upper()) > 0.8 * len(word)
@@ -310,6 +313,12 @@ class TypedLine(NamedTuple):
         short = sum(len(word) <= 3 for word in self.words)
         wordy = any(len(word) > 3 or not word.isascii() for word in others)
         return others[0] if (wordy or len(self.words) <= 2) and short < 20 else None
+
+
+def title_note(title: TypedLine) -> str:
+    """Return the note that says that a line was skipped as a title."""
+    skipped = ", so the cards in it were ignored" if title.holds_cards else ""
+    return f"line {title.number} was read as a title{skipped}"
 
 
 def scan(number: int, typed: str, spelling: PlainSpelling = PLAIN) -> TypedLine:

@@ -24,9 +24,6 @@ from tripeaks_cli.game.cards import (
 )
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.variant import Variant
-from tripeaks_cli.store.cells import (
-    _KINDS,
-)
 from tripeaks_cli.typed.arrange import Arranged, arrange, pile_sizes
 from tripeaks_cli.typed.board import TypedBoard
 from tripeaks_cli.typed.games import Expected, Games, Stated
@@ -49,7 +46,6 @@ from tripeaks_cli.typed.shapes import rows_of
 from tripeaks_cli.wording import as_word, counted, listed, quoted
 
 _NOTHING: Mapping[str, Any] = MappingProxyType({})
-_KINDS |= {list: "a list", dict: "an object"}
 
 
 class Entry(NamedTuple):
@@ -60,6 +56,11 @@ class Entry(NamedTuple):
     made_up_suits: bool = False
     note: str = ""  # what the reader had to assume
     position: Observation | None = None
+    assumes_order: bool = False  # whether nothing showed which cards are the tableau
+
+    def with_note(self, note: str) -> "Entry":
+        """Return this entry with `note` in front of any note that it has."""
+        return self._replace(note="; ".join(filter(None, (note, self.note))))
 
 
 # --- What is wrong with some words or cards, with the likeliest cause first
@@ -300,16 +301,24 @@ def entry_of(board: TypedBoard, stated: Stated, games: Games) -> Entry:
                 f"{pile_sizes(board, expected)}: give only the top card after Waste:, "
                 "and those beneath it after Gone:"
             )
-        if expected.options.stock_reversed and not piles.variant.stock_size:
-            raise TripeaksError(
-                f"--stock-reversed cannot apply: {piles.variant.title} has no stock"
-            )
         if piles.shows_game and expected.rivals:
             stated = _with_game(piles.variant.name, first, stated, games)
         entry = _dealt(first, board, piles, expected)
         if entry.position and not games.positions:
             raise _not_a_deal(entry.position)
-    return entry._replace(stated=stated)
+    entry = entry.with_note(_idle_order_flags(piles, expected))
+    assumes_order = not piles.shows_game and Pile.TABLEAU not in board.labels
+    return entry._replace(stated=stated, assumes_order=assumes_order)
+
+
+def _idle_order_flags(piles: Arranged, expected: Expected) -> str:
+    """Return a note on the order flags that cannot change this board, or an empty string."""
+    notes, variant = [], piles.variant
+    if expected.options.stock_reversed and not variant.stock_size and not piles.stock:
+        notes.append(f"--stock-reversed has no effect, because {variant.title} has no stock")
+    if expected.options.open_row_first and len(rows_of(variant.layout).lines) == 1:
+        notes.append(f"--open-row-first has no effect, because {variant.title} has one row")
+    return "; ".join(notes)
 
 
 def _with_game(name: str, line: int, stated: Stated, games: Games) -> Stated:

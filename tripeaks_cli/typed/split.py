@@ -5,7 +5,8 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import islice, takewhile
+from typing import NamedTuple
 
 from tripeaks_cli.errors import TripeaksError, located
 from tripeaks_cli.game.cards import DECK_NAMES, DECK_SIZE, RANKS, SUITS
@@ -23,6 +24,7 @@ from tripeaks_cli.typed.lex import (
     has_suit,
     lone_number,
     scan,
+    title_note,
 )
 from tripeaks_cli.typed.resolve import (
     MID_GAME,
@@ -34,6 +36,7 @@ from tripeaks_cli.typed.resolve import (
     whole_deal,
 )
 from tripeaks_cli.typed.shapes import shapes_of
+from tripeaks_cli.wording import quoted
 
 MAX_LINE = 1_000_000
 
@@ -184,6 +187,13 @@ class _Passage:
         return any(line.words for line in self.board.lines)
 
 
+class _InnerTitle(NamedTuple):
+    """A line of words that comes after some of a board's cards."""
+
+    line: TypedLine
+    room: int  # how many more cards the board could hold at that point
+
+
 class _TypedText:
     def __init__(self, lines: Iterable[NumberedLine], games: Games) -> None:
         self._lookahead, self._games = _Lookahead(lines), games
@@ -194,9 +204,11 @@ class _TypedText:
     def entries(self) -> Iterator[Entry]:
         for number, text in self._lookahead:
             cards = plain_cards(text)
-            if cards and self._games.expected(number, self._stated).is_deal_line(cards):
+            expected = self._games.expected(number, self._stated) if cards else None
+            if expected and expected.is_deal_line(cards):
                 self._all_titled, self._boards = False, self._boards + 1
-                yield Entry(number, cards, self._stated)
+                # Someone who names the game and spells cards as we do knows our order too.
+                yield Entry(number, cards, self._stated, assumes_order=not expected.named)
             elif _NO_CARDS.match(text):
                 self._stated = {**self._stated, **read_comment(number, text)}
             elif entry := self._deal_under_picture(number, text):
@@ -255,11 +267,14 @@ class _TypedText:
         board, tokens = passage.board, 0
         lines: list[TypedLine] = []
         last_line = None
+        inner_title: _InnerTitle | None = None
         for number, text in self._lookahead.ahead():
             line = scan(number, text, ANY_SPELLING)
             is_title = _is_plainly_a_title(line) and self._may_be_title(line, passage)
             if passage.has_begun:
                 expected = self._games.expected(board.lines[0].number, passage.stated)
+                if is_title and not inner_title and _may_name_a_pile(line):
+                    inner_title = _InnerTitle(line, room=expected.longest - board.size)
                 if (is_title and passage.titles) or _begins_another(line, board, expected):
                     last_line = number - 1
                     break
@@ -274,13 +289,33 @@ class _TypedText:
                     break
         if any(scan(line.number, line.text).words for line in lines):  # more than marks
             last_line = last_line or self._lookahead.last_number
-            return self._passed(passage, read_freely(lines, passage.stated, self._games, last_line))
+            try:
+                entry = read_freely(lines, passage.stated, self._games, last_line)
+            except TripeaksError:
+                if inner_title:
+                    self._check_is_no_heading(inner_title)
+                raise
+            return self._passed(passage, entry)
         for title in passage.titles:
             advice = "" if self._boards else ", and no boards follow"
             raise not_a_card(title.title_word or "Board", title.number, advice)
         self._lookahead.skip(passage.length)
         self._stated = passage.stated
         return None
+
+    def _check_is_no_heading(self, title: _InnerTitle) -> None:
+        """Refuse a title whose cards below would fit into the board above: it names a pile."""
+        later = (line for line in self._lookahead.ahead() if line[0] > title.line.number)
+        scanned = (scan(number, text, ANY_SPELLING) for number, text in later)
+        below = takewhile(lambda line: not _is_plainly_a_title(line), scanned)
+        count = sum(len(line.tokens) for line in islice(below, title.room + 1))
+        if 0 < count <= title.room:
+            heading = " ".join(title.line.words)
+            raise TripeaksError(
+                f"line {title.line.number}: the heading {quoted(heading)} is not known: use "
+                "Tableau:, Waste: and Stock:, or put # before a comment. If the stock is listed "
+                "with its next card last, also give --stock-reversed"
+            )
 
     def _note_settings(self, passage: _Passage, line: TypedLine) -> None:
         passage.length += 1
@@ -301,10 +336,13 @@ class _TypedText:
         is_marked = any(BOARD_MARKER.match(line.text) for line in passage.board.lines)
         self._all_titled &= bool(passage.titles) or is_marked
         titles = [line for line in passage.titles if not is_heading(line.text)]
-        if titles:
-            notes = f"line {titles[0].number} was read as a title", entry.note
-            return entry._replace(note="; ".join(filter(None, notes)))
-        return entry
+        noted = [title for title in titles if title.holds_cards] or titles[:1]
+        return entry.with_note("; ".join(map(title_note, noted)))
+
+
+def _may_name_a_pile(title: TypedLine) -> bool:
+    has_word = any(word.isalpha() for word in title.words)
+    return has_word and not title.holds_cards and not is_heading(title.text)
 
 
 def _is_one_deck(board: TypedBoard) -> bool:
