@@ -1,7 +1,8 @@
-"""Is advice quick and honest on every game? Follow it, and compare the wins with what it quoted.
+"""Check that advice is quick and accurate on every game, by following it and counting the wins.
 
-Run `python benchmarks/advice.py [BOARDS [GAME ...]]`. It plays raw boards 1 to BOARDS blind, on
-one core. The status is 1 if a position took too long, or the quotes fall short of a quick player.
+Run `python benchmarks/advice.py [BOARDS [GAME ...]]`. It plays raw boards 1 to BOARDS on one core,
+without seeing hidden cards. The exit status is 1 if a position took too long, or if the chances
+quoted at the openings are lower than a quick player's win rate.
 """
 
 import statistics
@@ -32,6 +33,7 @@ def seen(position: Position) -> Observation:
 
 
 def follow(position: Position, seconds: list[float]) -> bool:
+    """Play the advised moves and return whether they won. Append each move's time to `seconds`."""
     while position.status is Status.PLAYING:
         start = time.process_time()
         move = advice_for(seen(position)).moves[0].move
@@ -46,16 +48,21 @@ def openings(variant: Variant, count: int) -> list[Position]:
 
 
 def quoted(position: Position) -> float:
+    """Return the chance of a win that advice gives to its best move."""
     return max((move.win_chance for move in advice_for(seen(position)).moves), default=0)
 
 
 def mean_and_error(values: list[float]) -> tuple[float, float]:
-    """With half the width of its 95% interval."""
+    """Return the mean, and half the width of its 95% interval."""
     return statistics.fmean(values), 1.96 * statistics.stdev(values) / len(values) ** 0.5
 
 
 def best_quick_player(variant: Variant) -> tuple[str, float, float]:
-    """On boards with any hidden cards, as a quote is an average over them."""
+    """Return the name of the best rule of thumb, its win rate, and the error of that rate.
+
+    It plays many different boards, because a quoted chance is also an average over all the ways
+    that the hidden cards could lie.
+    """
     numbers = np.arange(1, 20_001 if variant.stock_size else 501)
     deals = shuffles(variant, numbers)
     wins = {
@@ -68,6 +75,7 @@ def best_quick_player(variant: Variant) -> tuple[str, float, float]:
 
 
 def measure(variant: Variant, boards: int) -> bool:
+    """Print one game's row of results, and return whether the game passed both checks."""
     quote, quote_error = mean_and_error(list(map(quoted, openings(variant, _QUOTED_BOARDS))))
     player, rate, rate_error = best_quick_player(variant)
     seconds: list[float] = []
@@ -94,5 +102,6 @@ if __name__ == "__main__":
     compile_everything()
     print(_ROW("Game", "Wins by following", "Quoted", "Best quick player", "Median s", "Most"))
     games = named or [*(v for v in map(choose_variant, BUILT_IN) if not v.specials), _TWO_ROWS]
-    held = [measure(game, int(sys.argv[1]) if sys.argv[1:] else 30) for game in games]
-    sys.exit(not all(held))
+    boards = int(sys.argv[1]) if len(sys.argv) > 1 else 30
+    passed = [measure(game, boards) for game in games]
+    sys.exit(not all(passed))

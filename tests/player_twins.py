@@ -1,4 +1,4 @@
-"""Slow, obvious twins of the players and of exact advice, written on the referee alone."""
+"""Slow, obvious twins of the players and of exact advice. They use no compiled code."""
 
 from collections import Counter
 from fractions import Fraction
@@ -10,13 +10,13 @@ from tripeaks_cli.game.observation import Observation
 
 
 def best_takes(strategy, position):
-    """The moves among which a rule of thumb picks."""
+    """Return the moves among which a rule of thumb picks at random."""
     layout, takes = position.variant.layout, position.playable()
     in_sight = Observation.of(position).blind().deal.tableau
 
-    def run(at):
+    def longest_chain(at):
         further = [spot for spot in at.playable() if in_sight[spot] != UNKNOWN]
-        return 1 + max((run(at.play(spot)) for spot in further), default=0)
+        return 1 + max((longest_chain(at.play(spot)) for spot in further), default=0)
 
     def heights(spot):
         return [(pile & position.tableau).bit_count() for pile in layout.piles if pile >> spot & 1]
@@ -26,7 +26,7 @@ def best_takes(strategy, position):
     merit = {
         "greedy": lambda spot: 0,
         "uncover": lambda spot: len(position.play(spot).open_spots()),
-        "longest-run": lambda spot: run(position.play(spot)),
+        "longest-run": lambda spot: longest_chain(position.play(spot)),
         "even": lambda spot: max(heights(spot)),
         "dig": lambda spot: -min(heights(spot)),
     }[strategy]
@@ -35,20 +35,23 @@ def best_takes(strategy, position):
 
 
 def planned_move(position):
-    """The expert's move where the whole tableau shows, and the stock holds all unseen cards."""
-    ranks, stock, cards = range(13), len(position.stock), position.deal.tableau
+    """Return the expert's move, when the tableau all shows and the stock has every unseen card."""
+    ranks = range(13)
+    stock = len(position.stock)
+    cards = position.deal.tableau
     weights = [1 + 16 * sum(rank_of(card) == rank for card in position.stock) for rank in ranks]
 
     def takes(tableau, waste_rank):
         at = position._replace(tableau=tableau, waste=4 * waste_rank)
-        return [(worth(at.play(s).tableau)[rank_of(cards[s])], s) for s in at.playable()]
+        return [(values(at.play(s).tableau)[rank_of(cards[s])], s) for s in at.playable()]
 
     @cache
-    def worth(tableau):
-        """For each waste rank, and last for drawing."""
+    def values(tableau):
+        """Return the tableau's value under each waste rank, followed by the value of drawing."""
         if not tableau:
             return [2**22] * 14
-        taking, drawing = [max(takes(tableau, r), default=[0])[0] for r in ranks], 0
+        taking = [max((value for value, _ in takes(tableau, r)), default=0) for r in ranks]
+        drawing = 0
         for _ in range(2):
             hits = [r for r in ranks if taking[r] > drawing]
             gain = stock * sum(weights[r] * taking[r] for r in hits)
@@ -56,15 +59,16 @@ def planned_move(position):
         return [max(value, drawing) for value in [*taking, 0]]
 
     waste_rank = rank_of(position.waste)
-    best = worth(position.tableau)[waste_rank]
+    best = values(position.tableau)[waste_rank]
     best_spots = [spot for value, spot in takes(position.tableau, waste_rank) if value == best]
     return best_spots[-1] if best_spots else DRAW
 
 
 def win_chances(known):
-    """Each legal move's chance under best play, as a fraction."""
+    """Return each legal move's chance of a win under best play, as a fraction."""
 
     def turned_up(position, place, card):
+        """Put a card at the tableau spot `place`, or on the waste if `place` is None."""
         if place is None:
             return position._replace(waste=card)
         tableau = bytearray(position.deal.tableau)
@@ -80,7 +84,8 @@ def win_chances(known):
         if not position.tableau:
             return Fraction(1)
         places = [s for s in position.open_spots() if position.deal.tableau[s] == UNKNOWN]
-        for place in places + [None] * (position.waste == UNKNOWN):
+        if places or position.waste == UNKNOWN:
+            place = places[0] if places else None
             return sum(
                 Fraction(copies, len(unseen))
                 * chance(turned_up(position, place, card), unseen.replace(bytes([card]), b"", 1))
@@ -92,8 +97,8 @@ def win_chances(known):
     return {move: after(known.position, move, unseen) for move in known.position.legal_moves()}
 
 
-def dice_of(seed, stream):
-    """A function that rolls the dice of a board's first play."""
+def rng_of(seed, stream):
+    """Return a function that gives the same random integers as a board's first play gets."""
 
     def mix(word):
         word %= 2**64
@@ -102,32 +107,40 @@ def dice_of(seed, stream):
         return word ^ word >> 31
 
     states = count(mix(mix(mix(seed) + stream)) + 0x9E3779B97F4A7C15, 0x9E3779B97F4A7C15)
-    return lambda sides: (mix(next(states)) >> 32) * sides >> 32
+    return lambda limit: (mix(next(states)) >> 32) * limit >> 32
 
 
 def novice_moves(position, seed, stream):
-    """A whole game by one of the crowd's weakest third, who go by habit alone."""
-    roll, layout, moves = dice_of(seed, stream), position.variant.layout, []
-    skill = roll(100)
-    sight, overlooks = 2 ** (skill // 50 + roll(2)), 40 * (200 - skill) // 200
-    a_link, an_opening = roll(2000), roll(3000)
-    a_buried, a_side = roll(2001) - 1000, roll(10001) - 5000
+    """Return the moves of one play by a novice, who chooses by habit alone."""
+    random_below = rng_of(seed, stream)
+    layout = position.variant.layout
+    skill = random_below(100)
+    sight = 2 ** (skill // 50 + random_below(2))
+    overlooks = 40 * (200 - skill) // 200
+    per_link, per_opening = random_below(2000), random_below(3000)
+    per_buried, for_side = random_below(2001) - 1000, random_below(10001) - 5000
 
-    def run(at, in_sight):
+    def longest_chain(at, in_sight):
         further = [spot for spot in at.playable() if in_sight[spot] != UNKNOWN]
-        return 1 + max((run(at.play(spot), in_sight) for spot in further), default=0)
+        return 1 + max((longest_chain(at.play(spot), in_sight) for spot in further), default=0)
 
     def liking(spot):
         after, in_sight = position.play(spot), Observation.of(position).blind().deal.tableau
         opened = len(after.open_spots()) - len(position.open_spots()) + 1
         piles = [index for index, pile in enumerate(layout.piles) if pile >> spot & 1]
         side = 256 * sum(piles) // (len(piles) * max(len(layout.piles) - 1, 1))
-        counts = a_link * min(run(after, in_sight), sight) + an_opening * opened
-        counts += a_buried * layout.buries[spot].bit_count()
-        return 256 * counts + a_side * side + roll(256 * 5000)
+        counts = per_link * min(longest_chain(after, in_sight), sight) + per_opening * opened
+        counts += per_buried * layout.buries[spot].bit_count()
+        return 256 * counts + for_side * side + random_below(256 * 5000)
 
+    moves = []
     while position.legal_moves():
-        takes = [s for s in position.playable() if not position.stock or roll(1000) >= overlooks]
-        moves.append(max(takes, key=liking) if takes[1:] else [*takes, DRAW][0])
+        takes = [
+            s for s in position.playable() if not position.stock or random_below(1000) >= overlooks
+        ]
+        if len(takes) > 1:
+            moves.append(max(takes, key=liking))
+        else:  # `liking` uses a random number, so it is not called without a choice
+            moves.append(takes[0] if takes else DRAW)
         position = position.play(moves[-1])
     return moves

@@ -40,15 +40,18 @@ def chances(answer):
     return {move["move"]: move["win_chance"] for move in answer["moves"]}
 
 
-def partly_hidden(position, dice, most):
-    """Any cards but the waste card are unknown, and only a few others are left unseen."""
+def partly_hidden(position, rng, most):
+    """Return an observation with up to `most` random tableau or stock cards unknown.
+
+    All but two of the undealt cards are marked as gone, so that few cards are unseen.
+    """
     known = Observation.of(position)
     size, wild = len(known.deal.tableau), position.variant.layout.wild
     cards = bytearray(known.deal.tableau + known.deal.stock)
     places = [i for i, card in enumerate(cards) if card != NO_CARD and not wild >> i & 1]
     undealt = list(known.unseen().elements())
-    gone = known.gone + bytes(dice.sample(undealt, max(len(undealt) - 2, 0)))
-    for place in dice.sample(places, min(most, len(places))):
+    gone = known.gone + bytes(rng.sample(undealt, max(len(undealt) - 2, 0)))
+    for place in rng.sample(places, min(most, len(places))):
         cards[place] = UNKNOWN
     deal = Deal(bytes(cards[:size]), position.waste, bytes(cards[size:]))
     return Observation(position.variant, deal, gone)
@@ -65,10 +68,11 @@ def test_the_endgames_are_exact(file):
 
 @pytest.mark.parametrize("memo_rows", [8, 10_000])
 def test_exact_chances_agree_with_the_twin_in_any_game(memo_rows):
-    dice, in_doubt = random.Random(memo_rows), 0
+    rng = random.Random(memo_rows)
+    in_doubt = 0
     for _ in range(150):
-        variant = random_variant(dice, most_spots=5, most_stock=6)
-        known = partly_hidden(random_position(variant, dice), dice, 3)
+        variant = random_variant(rng, most_spots=5, most_stock=6)
+        known = partly_hidden(random_position(variant, rng), rng, 3)
         expected = twins.win_chances(known)
         assert exact_chances(known, Allowance(10**7, memo_rows)) == pytest.approx(expected)
         in_doubt += any(0 < chance < 1 for chance in expected.values())
@@ -76,10 +80,11 @@ def test_exact_chances_agree_with_the_twin_in_any_game(memo_rows):
 
 
 def test_exact_chances_agree_with_the_twin_through_long_known_stocks():
-    dice, in_doubt = random.Random(5), 0
+    rng = random.Random(5)
+    in_doubt = 0
     for _ in range(100):
-        variant = random_variant(dice, most_spots=5, most_stock=12)
-        known = partly_hidden(random_position(variant, dice), dice, 2)
+        variant = random_variant(rng, most_spots=5, most_stock=12)
+        known = partly_hidden(random_position(variant, rng), rng, 2)
         expected = twins.win_chances(known)
         assert exact_chances(known, Allowance(10**7, 1000)) == pytest.approx(expected)
         in_doubt += any(0 < chance < 1 for chance in expected.values())
@@ -87,23 +92,23 @@ def test_exact_chances_agree_with_the_twin_through_long_known_stocks():
 
 
 def test_cards_that_are_never_dealt_make_no_endgame():
-    line = (
+    moves = (
         "AC KD QH d TS d d 7D 6C d d 4D 3D 4S d d 9C 8D d d d d d KC QD KH QC JD TC d 8S 7S 8C d "
         "3H 4S"
     )
     bridge = choose_variant("bridge")
-    position = after(opening(bridge, tripeaks_cli.solve(3, game="bridge", raw=True)["deal"]), line)
+    position = after(opening(bridge, tripeaks_cli.solve(3, game="bridge", raw=True)["deal"]), moves)
     assert allowance_for(Observation.of(position).blind()).states < 10**6
-    assert tripeaks_cli.advise(3, game="bridge", raw=True, blind=True, after=line)["moves"]
+    assert tripeaks_cli.advise(3, game="bridge", raw=True, blind=True, after=moves)["moves"]
 
 
 @pytest.mark.parametrize(
     ("keys", "board", "chance"),
     [
-        # The wild that is left is the pack's, and not the wild spot's.
+        # The wild that remains belongs to the deck, and not to the wild spot.
         ('wilds = 1\nrows = ["o","o","o","W"]', "WW 7H -- -- Waste: 2C", 8 / 50),
         ('wilds = 1\nrows = ["o","o","o","W"]', "7H -- -- -- Waste: 2C Gone: WW", 9 / 51),
-        # One 8S was the first waste card, and the other is in sight.
+        # One 8S was the first waste card, and the other is in the tableau.
         ('decks = 2\nfirst_waste = "8S"\nrows = ["o","o","o"]', "8S 7H -- Waste: 2C", 14 / 100),
     ],
 )
@@ -113,7 +118,7 @@ def test_cards_that_the_rules_lay_out_are_not_expected_to_turn_up(keys, board, c
     assert answer["exact"] and chances(answer) == {"d": pytest.approx(chance)}
 
 
-def test_a_wild_spot_lends_the_pack_no_wild(refused):
+def test_a_wild_spot_adds_no_wild_to_the_deck(refused):
     Path("g.toml").write_text('wilds = 1\nstock = 5\nrows = ["o","o","o","W"]')
     board = "Tableau: WW WW -- -- Waste: 2C Stock: 1 cards"
     assert "one WW too many" in refused("advise --game g.toml", board)
@@ -135,9 +140,9 @@ def test_ten_cards_that_turn_up_almost_at_once_are_exact():
 
 
 def test_a_board_with_no_unknown_card_is_solved():
-    dice = random.Random(3)
+    rng = random.Random(3)
     for _ in range(40):
-        position = random_position(random_variant(dice, most_spots=6, most_stock=6), dice)
+        position = random_position(random_variant(rng, most_spots=6, most_stock=6), rng)
         advice = advice_for(Observation.of(position))
         wins = {move: fewest(position.play(move))[0] == 0 for move in position.legal_moves()}
         assert advice.exact and {move: chance for move, chance, _ in advice.moves} == wins
@@ -163,16 +168,16 @@ def test_estimates_are_near_the_true_chances_and_not_above(variant):
 
 
 def test_estimates_suit_any_game():
-    dice = random.Random(8)
+    rng = random.Random(8)
     for _ in range(25):
-        known = partly_hidden(random_position(random_variant(dice, 5, 6), dice), dice, 3)
+        known = partly_hidden(random_position(random_variant(rng, 5, 6), rng), rng, 3)
         if truth := twins.win_chances(known):
             games, wins = Estimator(known, 0).measure(list(truth))
             assert all(wins[move] / games <= chance + 0.02 for move, chance in truth.items())
 
 
 def test_no_imagined_deal_is_used_twice():
-    """Or the luck that chose a move would flatter its figure."""
+    """Reusing the deals on which a move was chosen would bias its estimate upwards."""
     known = Observation.of(opening(TRIPEAKS, random_line(TRIPEAKS, random.Random(1)))).blind()
     estimator = Estimator(known, 0)
     assert len({estimator.measure([DRAW])[1][DRAW] for _ in range(4)}) > 2
@@ -209,16 +214,17 @@ def test_an_opening_is_quoted_no_lower_than_a_rule_of_thumb_wins(keys):
     Path("rows.toml").write_text(f'stock = 16\nrows = ["{" #" * 10}", "{"# " * 10}"]')
     variant, quotes, rates = choose_variant(**keys), [], []
     for number in range(1, 5):
-        line = shuffles(variant, np.array([number]))[0].tobytes()
-        seen = Observation.of(opening(variant, line)).blind()
+        deal_line = shuffles(variant, np.array([number]))[0].tobytes()
+        seen = Observation.of(opening(variant, deal_line)).blind()
         quotes.append(advice_for(seen).moves[0].win_chance)
-        pool, dice = list(seen.unseen().elements()), random.Random(number)
-        alike = (filled(seen, dice.sample(pool, seen.unknown_count)) for _ in range(1000))
+        pool, rng = list(seen.unseen().elements()), random.Random(number)
+        alike = (filled(seen, rng.sample(pool, seen.unknown_count)) for _ in range(1000))
         rates.append(tripeaks_cli.simulate(list(alike), "uncover", **keys).win_rate[0])
     assert fmean(quotes) > fmean(rates) - 0.01 > 0
 
 
 def filled(seen, cards):
+    """Return the deal line of `seen`, with its unknown places filled from `cards`."""
     return spell(cards.pop() if card == UNKNOWN else card for card in seen.variant.line(seen.deal))
 
 
@@ -231,24 +237,28 @@ def test_the_state_that_a_strategy_is_given_can_be_advised_on(game):
         return [*state["playable"], "d"][0]
 
     tripeaks_cli.simulate(2, first_card, game=game)
-    state, named = states[-1], {} if game in BUILT_IN else {"game": game}
+    state = states[-1]
+    named = {} if game in BUILT_IN else {"game": game}
     moves = chances(tripeaks_cli.advise(state, **named))
-    assert set(moves) == {*state["playable"], *"d" * bool(state["stock"])}
+    draw = ["d"] if state["stock"] else []
+    assert set(moves) == {*state["playable"], *draw}
     with pytest.raises(tripeaks_cli.TripeaksError, match="the dict"):
         tripeaks_cli.advise({"cards": object()})
 
 
 @pytest.mark.parametrize("game", ["tripeaks", "golf", GAMES / "range.toml", GAMES / "towers.toml"])
 def test_blind_advice_cannot_peek(game):
-    variant, dice = choose_variant(game), random.Random(4)
-    line = random_line(variant, dice)
-    seen = Observation.of(opening(variant, line)).blind()
+    variant, rng = choose_variant(game), random.Random(4)
+    deal_line = random_line(variant, rng)
+    seen = Observation.of(opening(variant, deal_line)).blind()
     hidden = [
-        card for card, shown in zip(line, variant.line(seen.deal), strict=True) if shown != card
+        card
+        for card, shown in zip(deal_line, variant.line(seen.deal), strict=True)
+        if shown != card
     ]
-    dice.shuffle(hidden)
+    rng.shuffle(hidden)
     other = [hidden.pop() if card == UNKNOWN else card for card in variant.line(seen.deal)]
-    answer = tripeaks_cli.advise(spell(line), game=game, blind=True)
+    answer = tripeaks_cli.advise(spell(deal_line), game=game, blind=True)
     assert answer == tripeaks_cli.advise(spell(other), game=game, blind=True)
     assert not answer["exact"]
     assert list(chances(answer).values()) == sorted(chances(answer).values(), reverse=True)

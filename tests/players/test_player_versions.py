@@ -1,4 +1,7 @@
-"""Level packs store rates that `verify` measures again, so a version's moves never change."""
+"""The moves of a player version must never change.
+
+Level packs store win rates, which `verify` measures again.
+"""
 
 import hashlib
 import json
@@ -12,7 +15,7 @@ from tripeaks_cli.options import STRATEGIES
 from tripeaks_cli.players.run import PLAYER_VERSION, play_games
 from tripeaks_cli.solver.shuffle import shuffles
 
-# Between them: both kinds of expert, wilds, two decks, no first waste card, and a searched game.
+# These games cover both kinds of expert, wilds, two decks, no first waste card, and the search.
 PLAYED = ["tripeaks", "golf", "hill", "bridge", GAMES / "crown.toml", "black-hole"]
 DIGESTS = json.loads((DATA / "player-moves.json").read_text())
 
@@ -26,5 +29,5 @@ def digest_of(name, game):
 
 @pytest.mark.parametrize("name", STRATEGIES)
 def test_each_player_makes_the_moves_of_its_version(name):
-    """If a change is meant, raise PLAYER_VERSION and add its digests beside the old ones."""
+    """If a change is intended, raise PLAYER_VERSION and add its digests beside the old ones."""
     assert [digest_of(name, game) for game in PLAYED] == DIGESTS[str(PLAYER_VERSION)][name]

@@ -35,26 +35,26 @@ def play(name, variant, deals, plays=1):
     return play_games(STRATEGIES[name], variant, as_rows(deals), plays, 7, streams)
 
 
-def moves_of(line):
-    return [move for move in line.tolist() if move != NO_MOVE]
+def moves_of(move_row):
+    return [move for move in move_row.tolist() if move != NO_MOVE]
 
 
-def steps(variant, deal, line):
-    """Each position of a game, with the move chosen there."""
+def steps(variant, deal, move_row):
+    """Yield each position of a play, with the move that was chosen there."""
     position = opening(variant, deal)
-    for move in moves_of(line):
+    for move in moves_of(move_row):
         yield position, move
         position = position.play(move)
 
 
 def check_games(name, variant, deals):
-    for deal, *figures, line in zip(deals, *play(name, variant, deals), strict=True):
-        end = played(opening(variant, deal), moves_of(line))
+    for deal, *figures, move_row in zip(deals, *play(name, variant, deals), strict=True):
+        end = played(opening(variant, deal), moves_of(move_row))
         won, left = end.status == "won", end.cards_left
         assert not end.legal_moves()
-        spare = won * len(end.stock)
+        spare = len(end.stock) if won else 0
         assert figures == [won, 1 <= left <= 3, end.score, left, spare, won and spare <= 2]
-        for position, move in steps(variant, deal, line):
+        for position, move in steps(variant, deal, move_row):
             if name in QUICK_STRATEGIES:
                 assert move in twins.best_takes(name, position)
             elif name == "skilled":
@@ -72,18 +72,18 @@ def all_face_up(variant):
 @each_rules
 @each_strategy
 def test_games_replay_under_the_referee(rules, name):
-    dice = random.Random(5)
+    rng = random.Random(5)
     count = 3 if STRATEGIES[name].plays_ahead else 15
-    check_games(name, rules, [random_line(rules, dice) for _ in range(count)])
+    check_games(name, rules, [random_line(rules, rng) for _ in range(count)])
 
 
 @each_strategy
 def test_games_with_any_options_replay_under_the_referee(name):
-    dice = random.Random(name)
+    rng = random.Random(name)
     for count in range(40):
-        variant = random_variant(dice, most_spots=7)
+        variant = random_variant(rng, most_spots=7)
         variant = all_face_up(variant) if count % 3 == 0 else variant
-        check_games(name, variant, [random_line(variant, dice) for _ in range(2)])
+        check_games(name, variant, [random_line(variant, rng) for _ in range(2)])
 
 
 @each_strategy
@@ -97,7 +97,7 @@ def test_what_the_crowd_recalls_of_a_deal_changes_no_move(monkeypatch):
     deals = [random_line(TRIPEAKS, random.Random(seed)) for seed in range(30)]
     recalled = play("skilled", TRIPEAKS, deals, 40)
     assert recalled.score.tolist() == [play("skilled", TRIPEAKS, [d], 40).score[0] for d in deals]
-    # With every slot at one address, each entry overwrites the last.
+    # Make a memo that forgets: all its slots share one address, so each entry overwrites the last.
     player = CrowdPlayer.of(STRATEGIES["skilled"], TRIPEAKS)
     one_slot = np.lib.stride_tricks.as_strided(player.memo.entries, strides=(0, 8))
     forgetful = player._replace(memo=player.memo._replace(entries=one_slot))
@@ -109,19 +109,20 @@ def test_a_board_sums_its_plays():
     deals = [random_line(TRIPEAKS, random.Random(seed)) for seed in range(20)]
     before = np.zeros((6, len(deals)), np.int64)
     for plays in range(1, 5):
-        *sums, lines = play("greedy", TRIPEAKS, deals, plays)
-        games = zip(deals, lines, strict=True)
-        ends = [played(opening(TRIPEAKS, deal), moves_of(line)) for deal, line in games]
-        assert (sums - before)[2].tolist() == [end.score for end in ends]
-        assert (sums - before)[4].tolist() == [len(end.stock) for end in ends]
+        *sums, move_rows = play("greedy", TRIPEAKS, deals, plays)
+        games = zip(deals, move_rows, strict=True)
+        ends = [played(opening(TRIPEAKS, deal), moves_of(move_row)) for deal, move_row in games]
+        _, _, score, _, spare, _ = sums - before
+        assert score.tolist() == [end.score for end in ends]
+        assert spare.tolist() == [len(end.stock) for end in ends]
         before = np.array(sums)
 
 
 def test_the_golf_expert_agrees_with_the_twin_late_in_the_game():
-    dice = random.Random(9)
-    deals = [random_line(GOLF, dice) for _ in range(10)]
+    rng = random.Random(9)
+    deals = [random_line(GOLF, rng) for _ in range(10)]
     games = zip(deals, play("expert", GOLF, deals).last_line, strict=True)
-    turns = [turn for deal, line in games for turn in steps(GOLF, deal, line)]
+    turns = [turn for deal, move_row in games for turn in steps(GOLF, deal, move_row)]
     late = [(at, move) for at, move in turns if at.cards_left <= 12 and at.playable()]
     assert len(late) > 30
     assert [move for _, move in late] == [twins.planned_move(at) for at, _ in late]
@@ -130,19 +131,21 @@ def test_the_golf_expert_agrees_with_the_twin_late_in_the_game():
 @pytest.mark.parametrize("variant", [TRIPEAKS, GOLF, choose_variant(GAMES / "crown.toml")], ids=str)
 @each_strategy
 def test_shuffling_the_unseen_cards_changes_no_choice(variant, name):
-    dice = random.Random(6)
+    rng = random.Random(6)
     for _ in range(8 if STRATEGIES[name].plays_ahead else 40):
-        deal = random_line(variant, dice)
-        line = play(name, variant, [deal]).last_line[0]
-        positions = [position for position, _ in steps(variant, deal, line)]
-        turns = dice.randint(1, len(positions))
+        deal = random_line(variant, rng)
+        move_row = play(name, variant, [deal]).last_line[0]
+        positions = [position for position, _ in steps(variant, deal, move_row)]
+        turns = rng.randint(1, len(positions))
         seen = Observation.of(positions[turns - 1]).blind().deal
         places = [spot for spot, card in enumerate(seen.tableau) if card == UNKNOWN]
         places += range(len(deal) - len(seen.stock), len(deal))
         other = bytearray(deal)
-        for place, source in zip(places, dice.sample(places, len(places)), strict=True):
+        for place, source in zip(places, rng.sample(places, len(places)), strict=True):
             other[place] = deal[source]
-        assert play(name, variant, [other]).last_line[0][:turns].tolist() == line[:turns].tolist()
+        assert (
+            play(name, variant, [other]).last_line[0][:turns].tolist() == move_row[:turns].tolist()
+        )
 
 
 def test_quick_players_do_not_wait_for_the_experts():
@@ -172,13 +175,13 @@ def test_the_expert_beats_the_rules_of_thumb(game, boards):
 
 
 def test_novices_agree_with_the_twin():
-    dice = random.Random(8)
-    for variant in (TRIPEAKS, GOLF, *(random_variant(dice, 12) for _ in range(20))):
-        deals = [random_line(variant, dice) for _ in range(8)]
+    rng = random.Random(8)
+    for variant in (TRIPEAKS, GOLF, *(random_variant(rng, 12) for _ in range(20))):
+        deals = [random_line(variant, rng) for _ in range(8)]
         streams = np.arange(len(deals))
         found = play_games(STRATEGIES["novice"], variant, as_rows(deals), 1, 7, streams)
-        for stream, (deal, line) in enumerate(zip(deals, found.last_line, strict=True)):
-            assert moves_of(line) == twins.novice_moves(opening(variant, deal), 7, stream)
+        for stream, (deal, move_row) in enumerate(zip(deals, found.last_line, strict=True)):
+            assert moves_of(move_row) == twins.novice_moves(opening(variant, deal), 7, stream)
 
 
 @pytest.mark.parametrize("game", ["tripeaks", "golf", "bridge"])

@@ -1,1 +1,1 @@
-"""Each legal move's chance of a win, from what a player knows: exact, or else estimated."""
+"""Each legal move's exact or estimated chance of a win, given what the player knows."""

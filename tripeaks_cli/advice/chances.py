@@ -1,4 +1,7 @@
-"""Advice on one position: which way its chances are worked out, and the answer."""
+"""Advice on one position: exact chances where they are affordable, and estimates elsewhere.
+
+docs/internals/advice.md describes both methods.
+"""
 
 from typing import NamedTuple
 
@@ -19,6 +22,7 @@ class MoveChance(NamedTuple):
     ci95: tuple[float, float]
 
     def capped(self, most: float) -> "MoveChance":
+        """Return a copy in which the chance and the interval's lower end are at most `most`."""
         low, high = self.ci95
         return MoveChance(self.move, min(self.win_chance, most), (min(low, most), high))
 
@@ -29,35 +33,49 @@ class Advice(NamedTuple):
 
 
 def advice_for(known: Observation, seed: int = 0, effort: int = DEFAULT_EFFORT) -> Advice:
-    """Unknown cards that already lie open are taken to be seen once the first move is made."""
-    moves, proved = known.position.legal_moves(), _proved(known, effort)
-    certain = [MoveChance(move, chance, (chance, chance)) for move, chance in proved.items()]
-    unproved = [move for move in moves if move not in proved]
-    estimated = _estimated(known, unproved, seed) if unproved else []
-    # A tie keeps its order: a take before a draw, and the estimate's choice before the others.
+    """Return every legal move with its chance of a win, best first.
+
+    If an open card is unknown, the player is assumed to see it once the first move has been made.
+    """
+    moves = known.position.legal_moves()
+    exact = _exact(known, effort)
+    certain = [MoveChance(move, chance, (chance, chance)) for move, chance in exact.items()]
+    remaining = [move for move in moves if move not in exact]
+    estimated = _estimated(known, remaining, seed) if remaining else []
+    # The sort is stable, so in a tie the estimator's choice stays first, and takes precede a draw.
     ranked = sorted(estimated + certain, key=lambda move: -move.win_chance)
-    return Advice(not unproved, ranked)
+    return Advice(exact=not remaining, moves=ranked)
 
 
-def _proved(known: Observation, effort: int) -> dict[Move, float]:
+def _exact(known: Observation, effort: int) -> dict[Move, float]:
+    """Return the exact chances that are affordable. This may be all, some or none of the moves."""
     if not known.position.legal_moves():
         return {}
     if not known.unknown_count:
         return _solved(known.position, effort)
     allowance = allowance_for(known)
-    return (allowance and exact_chances(known, allowance)) or {}
+    if allowance is None:
+        return {}
+    return exact_chances(known, allowance) or {}
 
 
 def _solved(position: Position, effort: int) -> dict[Move, float]:
-    """Without the moves that a search leaves undecided."""
+    """Return 1 or 0 for each move of a fully known position. Leave out any undecided move."""
     moves = position.legal_moves()
     starts = Starts.of([position.play(move) for move in moves])
     verdicts = solver_for(position.variant, effort).solve(starts, Detail.VERDICT).solvable
-    return {m: float(wins) for m, wins in zip(moves, verdicts, strict=True) if wins != UNPROVED}
+    return {
+        move: float(verdict)
+        for move, verdict in zip(moves, verdicts, strict=True)
+        if verdict != UNPROVED
+    }
 
 
 def _estimated(known: Observation, moves: list[Move], seed: int) -> list[MoveChance]:
-    """The move is chosen first and measured afterwards, so its luck cannot flatter it."""
+    """Return the estimated chance of each move, with the recommended move first.
+
+    That move is chosen on one set of deals and measured on another, to avoid selection bias.
+    """
     estimator = Estimator(known, seed)
     chosen = estimator.choose(moves)
     games, wins = estimator.measure(moves)
@@ -67,6 +85,6 @@ def _estimated(known: Observation, moves: list[Move], seed: int) -> list[MoveCha
         low, high = wilson(rates[move], games)
         return MoveChance(move, rates[move], (low, high))
 
-    # To promote a move that came out higher would bring that luck back.
+    # Promoting a move that measured higher would bring the bias back, so its figure is capped.
     others = [quoted(move).capped(rates[chosen]) for move in moves if move != chosen]
     return [quoted(chosen), *others]

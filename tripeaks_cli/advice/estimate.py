@@ -1,4 +1,7 @@
-"""Estimated chances: a player's wins in deals that are imagined to fit all that is known."""
+"""Estimated chances: a quick player's win rate on random deals that agree with the known cards.
+
+docs/internals/advice.md describes the method.
+"""
 
 import math
 from collections.abc import Sequence
@@ -13,12 +16,12 @@ from tripeaks_cli.jit.bits import popcount
 from tripeaks_cli.jit.kernel import kernel
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.players.expert import (
+    Plan,
     Planner,
-    ValueTable,
     best_planned_move,
     can_plan,
-    fill_values,
-    walk_to,
+    find_node,
+    make_plan,
 )
 from tripeaks_cli.players.lookahead import LookaheadPlayer
 from tripeaks_cli.players.state import (
@@ -30,109 +33,124 @@ from tripeaks_cli.players.state import (
     choose,
     copy_view,
     gather_unseen,
-    imagine,
+    imagine_deal,
     make_move,
-    new_dice,
+    new_rng,
     play_on,
-    seed_dice,
+    seed_rng,
     turn_up,
 )
 from tripeaks_cli.solver.interface import RuleTable, rule_table
 
-# --- The player where the whole tableau is known
+# --- The player for positions in which the whole tableau is known
 #
-# The expert would plan again and again, which is too dear for thousands of games. This player
-# follows one plan, made for the position asked about, and plays as the expert near the end.
+# The expert makes a new plan again and again, which is too expensive for thousands of games. This
+# player follows a single plan, made for the position that was asked about. Near the end of a game,
+# where plans are cheap, it hands over to the expert.
 
 
-_FEW_CARDS = 12
-_STEPS_A_NODE = 2  # the work that planning one counts as
+_EXPERT_FROM_CARDS = 12  # the expert takes over once the tableau has at most this many cards
+_STEPS_PER_NODE = 2  # converts planned nodes to steps of work
 
 
 class FixedPlanPlayer(NamedTuple):
-    plan: ValueTable
+    plan: Plan
     expert: Planner
-    node: Array  # one number: where the game stands
+    node: Array  # one element: the node of the tableau at the latest choice
 
     @classmethod
     def of(cls, known: Observation) -> tuple["FixedPlanPlayer", dict[Move, int]]:
-        """The player, and what its plan makes of each legal move."""
-        plan, expert = (
-            ValueTable.blank(known.variant, "first plan"),
-            Planner.of(known.variant, True),
-        )
-        _plan_from(plan, View.of(known), Turn.of(known), expert.values)
-        values = {move: int(expert.values[move]) for move in known.position.legal_moves()}
+        """Return the player, and the value that its plan gives to each legal move."""
+        plan = Plan.blank(known.variant, "first plan")
+        expert = Planner.of(known.variant, may_draw=True)
+        _plan_from(plan, View.of(known), Turn.of(known), expert.move_values)
+        values = {move: int(expert.move_values[move]) for move in known.position.legal_moves()}
         return cls(plan, expert, np.zeros(1, np.int64)), values
 
     def steps(self) -> int:
-        return _STEPS_A_NODE * int(self.expert.plan.work[0])
+        """Return the work that the expert has done in all plays so far."""
+        return _STEPS_PER_NODE * int(self.expert.plan.work[0])
 
-    def begin(self, dice: Array, same_deal: bool) -> None:
+    def begin(self, rng: Array, same_deal: bool) -> None:
         self.node[0] = 0
-        begin(self.expert, dice, same_deal)
+        begin(self.expert, rng, same_deal)
 
-    def choose(
-        self, table: RuleTable, view: View, turn: Turn, takes: Bitboard, dice: Array
-    ) -> Move:
-        if popcount(turn.tableau) <= _FEW_CARDS:
-            return int(choose(self.expert, table, view, turn, takes, dice))
-        node = self.node[0] = walk_to(self.plan.routes, self.node[0], turn.tableau)
-        return best_planned_move(
-            self.plan, view, node, takes, turn.stock_count > 0, self.expert.values
-        )
+    def choose(self, rules: RuleTable, view: View, turn: Turn, takes: Bitboard, rng: Array) -> Move:
+        if popcount(turn.tableau) <= _EXPERT_FROM_CARDS:
+            return int(choose(self.expert, rules, view, turn, takes, rng))
+        node = find_node(self.plan.graph, self.node[0], turn.tableau)
+        self.node[0] = node
+        may_draw = turn.stock_count > 0
+        return best_planned_move(self.plan, view, node, takes, may_draw, self.expert.move_values)
 
 
 @kernel
-def _plan_from(plan: ValueTable, view: View, turn: Turn, values: Array) -> None:
-    node = walk_to(plan.routes, 0, turn.tableau)
-    fill_values(plan, view, node, turn.stock_count, True)
+def _plan_from(plan: Plan, view: View, turn: Turn, move_values: Array) -> None:
+    """Make a plan for this turn, and write the value of each legal move to `move_values`."""
+    node = find_node(plan.graph, 0, turn.tableau)
+    make_plan(plan, view, node, turn.stock_count, True)
     takes = turn.open_cards & view.fitting[turn.waste_rank]
-    best_planned_move(plan, view, node, takes, turn.stock_count > 0, values)
+    best_planned_move(plan, view, node, takes, turn.stock_count > 0, move_values)
 
 
 # --- Imagined deals: the dealer fills in the unknown cards, and a player plays on
 
 
 class _Workspace(NamedTuple):
-    """What one imagined game is played with."""
+    """The arrays in which one imagined game is played."""
 
-    pool: Array  # the unseen ranks
+    pool: Array  # the ranks of the unseen cards
     truth: TrueRanks
     view: View
-    dice: Array
-    line: Array
+    rng: Array
+    played: Array  # room for the moves of one game
 
 
 class ImaginedDeals:
-    """A supply of imagined deals for one observation. None is used twice."""
+    """A supply of random deals that agree with one observation. Each request gets new deals."""
 
     def __init__(
         self, known: Observation, player: LookaheadPlayer | FixedPlanPlayer, seed: int
     ) -> None:
-        self.games, self._player = 0, player
-        self._table, self._view = rule_table(known.variant), View.of(known)
-        self._turn, self._seed, self._used = Turn.of(known), np.uint64(seed % 2**64), 0
-        self._room = _Workspace(
-            np.zeros(self._view.unseen.sum(), np.int64),
-            TrueRanks(self._view.ranks.copy(), self._view.stock.copy()),
-            self._view.copy(),
-            new_dice(),
-            np.zeros(MAX_SPOTS + MAX_STOCK, np.uint8),
+        self.games = 0  # the number played so far: one for each move on each deal
+        self._deals_used = 0
+        self._player = player
+        self._rules = rule_table(known.variant)
+        self._view = View.of(known)
+        self._turn = Turn.of(known)
+        self._seed = np.uint64(seed % 2**64)
+        self._workspace = _Workspace(
+            pool=np.zeros(self._view.unseen.sum(), np.int64),
+            truth=TrueRanks(self._view.ranks.copy(), self._view.stock.copy()),
+            view=self._view.copy(),
+            rng=new_rng(),
+            played=np.zeros(MAX_SPOTS + MAX_STOCK, np.uint8),
         )
 
     @property
     def steps(self) -> int:
-        """The work of all games so far."""
+        """Return the work done in all games so far."""
         places = len(self._view.ranks) + len(self._view.stock)
         return self._player.steps() + self.games * places
 
     def cards_left(self, moves: Sequence[Move], deals: int) -> Array:
-        """[move, deal]: all the moves are tried on the same deals, so that luck cancels out."""
-        left, tried = np.empty((len(moves), deals), np.int64), np.array(moves, np.int64)
-        start = (self._table, self._view, self._turn)
-        _try_moves(self._player, *start, tried, self._seed, self._used, self._room, left)
-        self._used += deals
+        """Try each move on `deals` new deals, and return the cards left, indexed by [move, deal].
+
+        Every move is tried on the same deals, so that luck cancels out when moves are compared.
+        """
+        left = np.empty((len(moves), deals), np.int64)
+        _try_moves(
+            self._player,
+            self._rules,
+            self._view,
+            self._turn,
+            np.array(moves, np.int64),
+            self._seed,
+            self._deals_used,
+            self._workspace,
+            left,
+        )
+        self._deals_used += deals
         self.games += left.size
         return left
 
@@ -140,93 +158,109 @@ class ImaginedDeals:
 @kernel
 def _try_moves(
     player: Player,
-    table: RuleTable,
+    rules: RuleTable,
     known: View,
     start: Turn,
     moves: Array,
     seed: np.uint64,
     first_deal: int,
-    room: _Workspace,
+    workspace: _Workspace,
     cards_left: Array,
 ) -> None:
-    pool, truth, view, dice, line = room
+    """Fill in `cards_left[move, deal]`, by making each move and letting the player play on."""
+    pool, truth, view, rng, played = workspace
     unseen = gather_unseen(known, pool)
     for deal in range(cards_left.shape[1]):
-        seed_dice(dice, seed, np.uint64(0), first_deal + deal)
-        imagine(known, start, pool, unseen, dice, truth)
+        seed_rng(rng, seed, np.uint64(0), first_deal + deal)
+        imagine_deal(known, start, pool, unseen, rng, truth)
         for index in range(len(moves)):
             copy_view(known, view)
-            turn_up(table, view, truth, start.open_cards)
-            turn = make_move(table, view, truth, start, moves[index])
-            begin(player, dice, False)
-            end, _ = play_on(player, table, view, truth, turn, dice, line)
+            turn_up(rules, view, truth, start.open_cards)
+            turn = make_move(rules, view, truth, start, moves[index])
+            begin(player, rng, False)
+            end, _ = play_on(player, rules, view, truth, turn, rng, played)
             cards_left[index, deal] = popcount(end.tableau)
 
 
-# --- Choosing and measuring moves. Work is counted in steps, never in time
+# --- Choosing a move and measuring the moves
+#
+# Work is counted in steps and never in time, so that every machine gives the same answer.
 
 
-_STEPS_TO_CHOOSE, _STEPS_TO_MEASURE = 2_500_000, 4_000_000
-_PILOT_DEALS = 8  # they show what a game costs
+_STEPS_TO_CHOOSE = 2_500_000
+_STEPS_TO_MEASURE = 4_000_000
+_TRIAL_DEALS = 8  # these are played first, to learn how many steps a game costs
 _FEWEST_DEALS, _MOST_DEALS = 30, 16_000
-_FIRST_ROUND = 100  # deals; each later round has as many as all before it
-_BEATEN = 2.5  # a move leaves the race once it is this many standard errors behind
-_HALVINGS = 22
+_FIRST_ROUND = 100  # the deals in a race's first round; each later round doubles the total
+_STANDARD_ERRORS_TO_DROP = 2.5  # a move leaves the race once it is this far behind the leader
+_HALVINGS = 22  # a win has a merit of 2**_HALVINGS
 
 
 class Estimator:
+    """The two stages of an estimate for one position: `choose` a move, then `measure` them all."""
+
     def __init__(self, known: Observation, seed: int) -> None:
         deal = known.deal
-        self._planned: dict[Move, int] = {}
+        self._planned_values: dict[Move, int] = {}
         if UNKNOWN not in deal.tableau and can_plan(known.variant):
             player, values = FixedPlanPlayer.of(known)
-            # The plan pays no heed to the order of the stock: a race does.
+            # The plan ignores the order of the stock. If any stock card is known, the move is
+            # chosen by a race instead, whose imagined deals keep that card in its place.
             if deal.stock.count(UNKNOWN) == len(deal.stock):
-                self._planned = values
+                self._planned_values = values
             self._deals = ImaginedDeals(known, player, seed)
         else:
             self._deals = ImaginedDeals(known, LookaheadPlayer.of(known.variant), seed)
 
     def choose(self, moves: list[Move]) -> Move:
-        if self._planned:
-            return max(moves, key=self._planned.__getitem__)
+        """Return the move that looks best, by the plan's values if they apply or else by a race."""
+        if self._planned_values:
+            return max(moves, key=self._planned_values.__getitem__)
         return self._race(moves) if len(moves) > 1 else moves[0]
 
     def measure(self, moves: list[Move]) -> tuple[int, dict[Move, int]]:
-        """A count of fresh deals, and each move's wins in them."""
-        deals = self._affordable(moves, _STEPS_TO_MEASURE)
+        """Try the moves on fresh deals. Return the number of deals, and each move's wins."""
+        deals = self._affordable_deals(moves, _STEPS_TO_MEASURE)
         wins = np.count_nonzero(self._deals.cards_left(moves, deals) == 0, axis=1)
         return deals, dict(zip(moves, wins.tolist(), strict=True))
 
-    def _affordable(self, moves: list[Move], steps: int) -> int:
-        """How many deals these moves can be tried on."""
+    def _affordable_deals(self, moves: list[Move], steps: int) -> int:
+        """Return the number of deals on which all the moves can be tried in about `steps`."""
         if not self._deals.games:
-            self._deals.cards_left(moves, _PILOT_DEALS)
+            self._deals.cards_left(moves, _TRIAL_DEALS)
         deals = steps * self._deals.games // (self._deals.steps * len(moves))
         return min(max(deals, _FEWEST_DEALS), _MOST_DEALS)
 
     def _race(self, moves: list[Move]) -> Move:
-        """Try the moves on more and more deals, and drop those that fall clearly behind."""
-        merits = np.zeros((len(moves), 0), np.int64)
+        """Return the best move, by trying more and more deals and dropping the clear losers."""
+        merits = np.zeros((len(moves), 0), np.int64)  # [move, deal]
         while True:
             done = merits.shape[1]
-            affordable = self._affordable(moves, _STEPS_TO_CHOOSE - self._deals.steps)
+            affordable = self._affordable_deals(moves, _STEPS_TO_CHOOSE - self._deals.steps)
             deals = min(max(done, _FIRST_ROUND), affordable)
             merits = np.hstack([merits, _merit(self._deals.cards_left(moves, deals))])
             leader = int(merits.sum(axis=1).argmax())
             racing = [i for i, row in enumerate(merits) if not _beats(merits[leader], row)]
-            if len(racing) == 1 or deals == affordable or done + deals > _MOST_DEALS // 2:
+            budget_is_spent = deals == affordable or done + deals > _MOST_DEALS // 2
+            if len(racing) == 1 or budget_is_spent:
                 return moves[leader]
             moves, merits = [moves[i] for i in racing], merits[racing]
 
 
 def _merit(cards_left: Array) -> Array:
-    """Near misses count a little, so that moves can be told apart where wins are rare."""
+    """Return the merit of each imagined game, given the cards that it left.
+
+    Near misses count a little, so that moves can be told apart where wins are rare. One card left
+    earns about a quarter of a win, and each further card halves that.
+    """
     halvings = np.minimum(cards_left + (cards_left > 0), _HALVINGS)
-    return (1 << _HALVINGS - halvings) - cards_left  # type: ignore[no-any-return]
+    return (1 << (_HALVINGS - halvings)) - cards_left  # type: ignore[no-any-return]
 
 
 def _beats(one: Array, other: Array) -> bool:
-    """On the same deals. In whole numbers as far as it can be, so that all machines agree."""
+    """Return whether one move's merits are significantly higher than another's on the same deals.
+
+    This is a paired test. The sums are integers, so that all machines agree.
+    """
     lead = one - other
-    return int(lead.sum()) > _BEATEN * math.sqrt(int(lead @ lead))
+    return int(lead.sum()) > _STANDARD_ERRORS_TO_DROP * math.sqrt(int(lead @ lead))

@@ -1,5 +1,7 @@
-"""The true chance of a win under best play, by expectimax: every choice, and every card that can
-turn up.
+"""The exact chance of a win under best play, computed by expectimax.
+
+The search takes the maximum over the player's moves, and the average over the cards that can turn
+up. docs/internals/advice.md describes its limits and its pruning.
 """
 
 import logging
@@ -16,35 +18,49 @@ from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.bits import lowest, mix, popcount, without_lowest
 from tripeaks_cli.jit.kernel import inlined, kernel
 from tripeaks_cli.jit.simd import Array, vector_array
-from tripeaks_cli.players.state import CARD_RANKS, Turn, View, after_draw, after_take, see, unsee
+from tripeaks_cli.players.state import (
+    CARD_RANKS,
+    Turn,
+    View,
+    after_draw,
+    after_take,
+    conceal,
+    reveal,
+)
 from tripeaks_cli.solver.interface import RuleTable, rule_table, words
 
 _log = logging.getLogger(__name__)
 
 
-# --- How much work a position may take. That depends on the position alone
+# --- The work that a position is allowed, which depends only on the position
 
 
-_FEW = 10  # an endgame has at most so many cards in the tableau, unknown, and unseen
+# A position is "small" if it has at most _FEW tableau cards and at most _FEW unknown cards. It is
+# an "endgame" if it also has at most _FEW unseen cards. More cards are unseen than unknown when
+# some were never dealt, or were played without being named.
+_FEW = 10
 _ENDGAME_STATES = 1_000_000_000
-_STATES = 400_000
-_WORTH_A_TRY = 4 * _STATES  # the largest rough size
-# With most of the stock known, sure wins cut the work short, and an estimate is at its weakest.
+_STATES_IF_SMALL = 600_000
+# If most of the stock is known, certain wins cut the search short. An estimate is also at its
+# weakest there, so more work is worthwhile.
 _STATES_IF_MOSTLY_KNOWN = 1_500_000
-_STATES_IF_SMALL = 600_000  # an endgame, but that cards never dealt may also turn up
-_MOST_ROWS = 2**23  # 270 MB
+_DEFAULT_STATES = 400_000
+_MOST_ROUGH_SIZE = 4 * _DEFAULT_STATES  # any other position is tried only up to this `_rough_size`
+_MOST_ROWS = 2**23  # the largest memo, which takes 270 MB
 
 
 class Allowance(NamedTuple):
-    states: int
+    states: int  # the most states that the search may expand
     memo_rows: int
 
 
 def allowance_for(known: Observation) -> Allowance | None:
-    """None where a try would be wasted."""
-    size, stock = _rough_size(known), known.deal.stock
+    """Return the limits for an exact search, or None if the search is too large to try."""
+    size = _rough_size(known)
+    stock = known.deal.stock
     known_draws = len(stock) - stock.count(UNKNOWN)
     few_unseen = known.unseen().total() <= _FEW
+    # An empty stock counts as mostly known only if few cards are unseen.
     mostly_known = 2 * known_draws >= len(stock) and (known_draws or few_unseen)
     if _is_small(known) and few_unseen:
         states = _ENDGAME_STATES
@@ -52,11 +68,12 @@ def allowance_for(known: Observation) -> Allowance | None:
         states = _STATES_IF_MOSTLY_KNOWN
     elif _is_small(known):
         states = _STATES_IF_SMALL
-    elif size <= _WORTH_A_TRY:
-        states = _STATES
+    elif size <= _MOST_ROUGH_SIZE:
+        states = _DEFAULT_STATES
     else:
         return None
-    return Allowance(states, min(4 * size * (1 + known_draws), 2 * states, _MOST_ROWS))
+    memo_rows = min(4 * size * (1 + known_draws), 2 * states, _MOST_ROWS)
+    return Allowance(states, memo_rows)
 
 
 def _is_small(known: Observation) -> bool:
@@ -64,39 +81,48 @@ def _is_small(known: Observation) -> bool:
 
 
 def _rough_size(known: Observation) -> int:
-    """Usually within ten times of the states that it takes, either way."""
-    # [k]: the ways to pick the ranks of k unseen cards, in no order
+    """Estimate the states that the search needs. It is usually right within a factor of ten."""
+    # hands[k] is the number of different multisets of ranks that k unseen cards can have.
     hands = np.ones(1)
     for copies in Counter(map(rank_of, known.unseen().elements())).values():
         hands = np.convolve(hands, np.ones(copies + 1))[: known.unknown_count + 1]
-    tableaux = count_tableaux(_what_is_left(known), _WORTH_A_TRY)
+    tableaux = count_tableaux(_remaining_layout(known), _MOST_ROUGH_SIZE)
     return tableaux * int(hands.sum()) * (1 + 3 * known.deal.tableau.count(UNKNOWN))
 
 
-def _what_is_left(known: Observation) -> Layout:
+def _remaining_layout(known: Observation) -> Layout:
+    """Return a layout of only the spots that still hold a card, without coordinates."""
     layout, held = known.variant.layout, known.position.tableau
     spots = list(spots_in(held))
     above = (spots_in(layout.covered_by[spot] & held) for spot in spots)
     return Layout(tuple(Spot(0, 0, tuple(map(spots.index, others))) for others in above))
 
 
-# --- A memo of fixed size. It holds whole keys, so it may forget, but never errs
+# --- The memo: a hash table of fixed size
+#
+# It stores whole keys, so it may forget a state but never confuses two states.
 
 
-_BUCKET = 4  # rows that a key may be in
-_CARDS, _TURNED_UP, _TO_COME, _CHANCE = range(4)
+_BUCKET_ROWS = 4  # a key may be in any row of its bucket
+_CARDS, _TURNED_UP, _TO_COME, _CHANCE = range(4)  # the columns of a row
 
 
 class Key(NamedTuple):
+    """A state of the search, packed into three words by `_key`."""
+
     cards: int
     turned_up: int
-    to_come: int  # above 0, and larger for a state that is dearer to work out again
+    to_come: int  # always positive, and larger for a state that is more expensive to recompute
 
 
 def new_memo(rows: int) -> Array:
-    """[bucket, row]: a key, then the bits of its chance, negated if that is only a ceiling."""
-    cache_lines = (rows // _BUCKET + 1) * _BUCKET // 2
-    return vector_array(cache_lines, np.int64).reshape(-1, _BUCKET, _CHANCE + 1)
+    """Return an empty memo with at least `rows` rows, indexed by [bucket, row, column].
+
+    A row holds a key and the bits of a float. The float is the state's chance, or the negative of
+    an upper bound if only that is known.
+    """
+    cache_lines = (rows // _BUCKET_ROWS + 1) * _BUCKET_ROWS // 2
+    return vector_array(cache_lines, np.int64).reshape(-1, _BUCKET_ROWS, _CHANCE + 1)
 
 
 @inlined
@@ -109,21 +135,25 @@ def bucket_of(memo: Array, key: Key) -> int:
 
 @inlined
 def recall(memo: Array, bucket: int, key: Key) -> tuple[float, bool]:
-    """A ceiling on the chance, and whether it is the chance itself."""
-    for row in range(_BUCKET):
+    """Return an upper bound on the state's chance, and whether that bound is the exact chance."""
+    for row in range(_BUCKET_ROWS):
         if _key_in(memo, bucket, row) == key:
             chance = float(np.int64(memo[bucket, row, _CHANCE]).view(np.float64))
             return abs(chance), chance >= 0
-        if not memo[bucket, row, _TO_COME]:  # rows fill in order
+        if not memo[bucket, row, _TO_COME]:  # rows fill in order, so the rest are empty too
             break
     return 1.0, False
 
 
 @inlined
 def remember(memo: Array, bucket: int, key: Key, chance: float, is_exact: bool) -> None:
-    """In the key's own row, an empty one, or else in place of the cheapest state."""
+    """Store a state's exact chance, or an upper bound on it.
+
+    Use the key's own row if it has one, or else an empty row, or else the row of the state that is
+    cheapest to recompute.
+    """
     cheapest = 0
-    for row in range(_BUCKET):
+    for row in range(_BUCKET_ROWS):
         if _key_in(memo, bucket, row) == key:
             cheapest = row
             break
@@ -140,32 +170,43 @@ def _key_in(memo: Array, bucket: int, row: int) -> Key:
     return Key(held[_CARDS], held[_TURNED_UP], held[_TO_COME])
 
 
-# --- An upper bound on the chance: every card needs another to go on
+# --- An upper bound on the chance, from the fact that every card needs a card to go on
 #
-# Most states of an endgame lie near the end of the stock and are lost. This spares their search.
+# Most states of an endgame lie near the end of the stock and are lost. The bound avoids searching
+# them.
 
 
 class Supply(NamedTuple):
+    """The lookup tables that tell `upper_bound_for` which cards can come before which."""
+
     buries: Array  # [spot]: a bitboard
     buried_by: Array  # [spot]: a bitboard
-    stock_ranks: Array  # [stock count]: the bit set of the known ranks left in it
-    unknown_draws: Array  # [stock count]
+    stock_ranks: Array  # [stock count]: the bit set of the known ranks left in the stock
+    unknown_draws: Array  # [stock count]: the number of unknown cards left in the stock
 
     @classmethod
     def of(cls, variant: Variant, view: View) -> "Supply":
         unknown = view.stock == UNKNOWN_RANK
-        ranks = np.bitwise_or.accumulate(np.append(0, (1 << view.stock) * ~unknown))
-        buries, buried_by = words(variant.layout.buries), words(variant.layout.buried_by)
-        return cls(buries, buried_by, ranks, np.append(0, unknown.cumsum()))
+        rank_bits = np.where(unknown, 0, 1 << view.stock)
+        return cls(
+            buries=words(variant.layout.buries),
+            buried_by=words(variant.layout.buried_by),
+            stock_ranks=np.bitwise_or.accumulate(np.append(0, rank_bits)),
+            unknown_draws=np.append(0, unknown.cumsum()),
+        )
 
 
 @inlined
-def ceiling_for(
-    supply: Supply, table: RuleTable, view: View, turn: Turn, hidden: Bitboard
+def upper_bound_for(
+    supply: Supply, rules: RuleTable, view: View, turn: Turn, hidden: Bitboard
 ) -> float:
-    """The least chance, among the known cards, that a card which it goes on comes before it."""
+    """Return an upper bound on the chance of a win.
+
+    A known card is *stranded* if it goes on no known card of the waste, the stock or the tableau.
+    It can be taken only if an unknown card that it goes on turns up first. The bound is the lowest
+    such probability among the stranded cards.
+    """
     known = turn.tableau & ~hidden
-    # The cards that nothing known leads to: no card of the waste, the stock or the tableau.
     stranded = known & ~view.fitting[turn.waste_rank]
     ranks = supply.stock_ranks[turn.stock_count]
     while ranks and stranded:
@@ -174,70 +215,79 @@ def ceiling_for(
     while known and stranded:
         spot = lowest(known)
         known = without_lowest(known)
+        # This card is no help to the cards that must be taken before it.
         stranded &= ~view.fitting[view.ranks[spot]] | supply.buried_by[spot]
 
-    ceiling = 1.0
-    while stranded and ceiling:
+    upper_bound = 1.0
+    while stranded and upper_bound:
         spot = lowest(stranded)
         stranded = without_lowest(stranded)
         tries = supply.unknown_draws[turn.stock_count] + popcount(hidden & ~supply.buries[spot])
-        ceiling = min(ceiling, _chance_of_any(view, table.goes_on[view.ranks[spot]], tries))
-    return ceiling
+        upper_bound = min(upper_bound, _chance_of_any(view, rules.goes_on[view.ranks[spot]], tries))
+    return upper_bound
 
 
 @inlined
 def _chance_of_any(view: View, ranks: int, tries: int) -> float:
-    """That one of these ranks is among so many unseen cards."""
+    """Return the probability that `tries` random unseen cards include a rank in the set `ranks`."""
     unseen = others = 0
     for rank in range(CARD_RANKS):
         unseen += view.unseen[rank]
         others += view.unseen[rank] * (~ranks >> rank & 1)
-    missing = 1.0
+    all_miss = 1.0
     for tried in range(tries):
-        missing *= max(others - tried, 0) / (unseen - tried)
-    return 1 - missing
+        all_miss *= max(others - tried, 0) / (unseen - tried)
+    return 1 - all_miss
 
 
 # --- The expectimax
 #
-# Each card that turns up is a pick from the unseen ranks. A state is the tableau with the ranks
-# that have turned up in it, the waste rank, the size of the stock, and the ranks still unseen.
+# Each card that turns up is a random pick from the unseen cards. A state consists of the tableau,
+# the ranks that have turned up in it, the waste rank, the size of the stock and the unseen ranks.
 
 
-_MOST_IN_A_KEY = 15  # unknown spots, or cards of one rank that can turn up: each gets four bits
-_DRAWING = UNKNOWN_RANK  # in place of a waste rank: the next move is a draw
-_GAVE_UP = -1.0
-_NO_FLOOR = -1.0
-_STATES_A_CALL = 4_000_000  # Ctrl-C is heard between calls, and the memo carries the work over
+# A key has four bits for each unknown spot and for each rank's unseen count. That limits both the
+# number of unknown spots and the number of cards of one rank that can turn up.
+_MOST_IN_A_KEY = 15
+_DRAWING = UNKNOWN_RANK  # as a waste rank, this means that the next move must be a draw
+_GAVE_UP = -1.0  # the result of `_chance` when `states_left` runs out
+_NO_THRESHOLD = -1.0  # below every chance, so that the result is exact
+# Python handles Ctrl-C only between kernel calls, so a long search is split into several calls. The
+# memo carries the work from one call to the next.
+_STATES_PER_CALL = 4_000_000
 
 
 class _Expectimax(NamedTuple):
-    table: RuleTable
-    seen: View  # changed on the way down, and put back on the way up
+    rules: RuleTable
+    seen: View  # changed before each recursive call, and restored after it
     supply: Supply
-    unknown: Bitboard  # at the start
-    unknown_spots: Array  # the same, with twins next to each other
-    follows_twin: Bitboard
-    known_stock: int  # so many cards at the end of the stock are all known
+    unknown: Bitboard  # the spots whose cards were unknown at the start
+    unknown_spots: Array  # those spots as a list, with interchangeable spots next to each other
+    same_as_previous: Bitboard  # the spots that are interchangeable with the one before in the list
+    known_stock: int  # the number of stock cards beneath the deepest unknown one
     memo: Array
-    states_left: Array  # one number
+    states_left: Array  # one element: the states that this call may still expand
 
 
 def exact_chances(known: Observation, allowance: Allowance) -> dict[Move, float] | None:
-    """For each legal move. None if that takes more than the allowance."""
+    """Return each legal move's chance, or None if the search exceeds its allowance or its keys."""
     search = _prepare(known, allowance.memo_rows)
     if search is None:
         return None
-    chances, unspent, warned = {}, allowance.states, False
+    chances = {}
+    unspent = allowance.states
+    warned = False
     for move in known.position.legal_moves():
-        turn, chance = _turn_after(known, move), _GAVE_UP
+        turn = _turn_after(known, move)
+        chance = _GAVE_UP
         while chance == _GAVE_UP:
             if not unspent:
                 return None
-            search.states_left[0] = granted = min(unspent, _STATES_A_CALL)
-            chance = _chance(search, turn, _NO_FLOOR)
+            granted = min(unspent, _STATES_PER_CALL)
+            search.states_left[0] = granted
+            chance = _chance(search, turn, _NO_THRESHOLD)
             unspent -= granted - int(search.states_left[0])
-            if not warned and allowance.states - unspent >= 2 * _STATES_A_CALL:
+            if not warned and allowance.states - unspent >= 2 * _STATES_PER_CALL:
                 warned = True
                 _log.info("Still working out the exact chances: many cards could turn up.")
         chances[move] = chance
@@ -251,42 +301,56 @@ def _turn_after(known: Observation, move: Move) -> Turn:
 
 
 def _prepare(known: Observation, memo_rows: int) -> _Expectimax | None:
-    layout, held, view = known.variant.layout, known.position.tableau, View.of(known)
+    """Set up a search, or return None if the position's states do not fit in a `Key`."""
+    layout, held = known.variant.layout, known.position.tableau
+    view = View.of(known)
 
     def place(spot: int) -> tuple[Bitboard, Bitboard]:
-        """Twins lie under and on the same cards, so they could swap ranks to no effect."""
+        """Return the cards that lie on a spot, and the cards that it lies on.
+
+        Spots that agree in both are interchangeable: swapping their ranks changes no chance.
+        """
         return layout.covered_by[spot] & held, layout.covers[spot]
 
-    spots = sorted((s for s, card in enumerate(known.deal.tableau) if card == UNKNOWN), key=place)
-    if max(len(spots), min(known.unknown_count, view.unseen.max())) > _MOST_IN_A_KEY:
+    spots = [spot for spot, card in enumerate(known.deal.tableau) if card == UNKNOWN]
+    spots.sort(key=place)
+    most_of_one_rank = min(known.unknown_count, view.unseen.max())
+    if len(spots) > _MOST_IN_A_KEY or most_of_one_rank > _MOST_IN_A_KEY:
         return None
-    twins = (spot for before, spot in pairwise(spots) if place(before) == place(spot))
-    unknown, follows_twin = words([bitboard(spots), bitboard(twins)]).tolist()
+    repeats = (spot for before, spot in pairwise(spots) if place(before) == place(spot))
+    unknown, same_as_previous = words([bitboard(spots), bitboard(repeats)]).tolist()
+    _, _, known_stock = known.deal.stock.rpartition(bytes([UNKNOWN]))
     return _Expectimax(
-        table=rule_table(known.variant),
+        rules=rule_table(known.variant),
         seen=view,
         supply=Supply.of(known.variant, view),
         unknown=unknown,
         unknown_spots=np.array(spots, np.int64),
-        follows_twin=follows_twin,
-        known_stock=len(known.deal.stock.rpartition(bytes([UNKNOWN]))[2]),
+        same_as_previous=same_as_previous,
+        known_stock=len(known_stock),
         memo=new_memo(memo_rows),
         states_left=np.zeros(1, np.int64),
     )
 
 
 @kernel
-def _chance(search: _Expectimax, turn: Turn, floor: float) -> float:
-    """The chance, if it is above `floor`. If not, a ceiling on it that is no higher than `floor`.
+def _chance(search: _Expectimax, turn: Turn, threshold: float) -> float:
+    """Return the chance of a win if it is above `threshold`, and otherwise an upper bound on it.
 
-    In one piece, as numba copes with a kernel that calls itself but not with two that take turns.
+    That upper bound is at most `threshold`. A caller that has no use for a chance at or below the
+    threshold thus lets the search stop early, as in alpha-beta pruning. The result is _GAVE_UP if
+    `search.states_left` runs out.
+
+    This is one long function because numba can compile a kernel that calls itself, but not two that
+    call each other.
     """
-    table, view = search.table, search.seen
+    rules, view = search.rules, search.seen
     if not turn.tableau:
         return 1.0
     hidden = _still_hidden(search)
     turning_up = hidden & turn.open_cards
     takes = 0 if turn.waste_rank == _DRAWING else turn.open_cards & view.fitting[turn.waste_rank]
+    # Make the forced draws of known cards, until there is a choice or an unknown card turns up.
     while not (turning_up or takes):
         if not turn.stock_count:
             return 0.0
@@ -294,68 +358,77 @@ def _chance(search: _Expectimax, turn: Turn, floor: float) -> float:
         if rank == UNKNOWN_RANK:
             turn = _drawing(turn)
             break
-        turn, takes = after_draw(turn, rank), turn.open_cards & view.fitting[rank]
+        turn = after_draw(turn, rank)
+        takes = turn.open_cards & view.fitting[rank]
 
-    ceiling = ceiling_for(search.supply, table, view, turn, hidden)
-    if ceiling <= max(floor, 0.0):
-        return ceiling
+    # Answer from the upper bound or from the memo, if either is enough.
+    upper_bound = upper_bound_for(search.supply, rules, view, turn, hidden)
+    if upper_bound <= max(threshold, 0.0):
+        return upper_bound
     key = _key(search, turn, hidden)
     bucket = bucket_of(search.memo, key)
     recalled, is_exact = recall(search.memo, bucket, key)
-    if is_exact or recalled <= floor:
+    if is_exact or recalled <= threshold:
         return recalled
     if not search.states_left[0]:
         return _GAVE_UP
     search.states_left[0] -= 1
 
-    if takes and not turning_up:  # the player chooses
-        # A card is tried only at its first chance: the known draws could as well follow the take.
-        chance, untried = 0.0, turn.open_cards
-        while chance < ceiling:
+    if takes and not turning_up:
+        # The player chooses, so the chance is that of the best move. In a run of known draws, a
+        # card is tried only the first time that it fits: the draws could as well follow the take.
+        chance = 0.0
+        untried = turn.open_cards
+        while chance < upper_bound:
             takes = untried & view.fitting[turn.waste_rank]
             if takes:
                 spot = lowest(takes)
                 untried ^= 1 << spot
-                after = after_take(table, turn, spot, view.ranks[spot])
-                chance = max(chance, _chance(search, after, max(chance, floor)))
+                after = after_take(rules, turn, spot, view.ranks[spot])
+                chance = max(chance, _chance(search, after, max(chance, threshold)))
             elif not turn.stock_count:
                 break
             elif view.stock[turn.stock_count - 1] != UNKNOWN_RANK:
                 turn = after_draw(turn, view.stock[turn.stock_count - 1])
             else:
-                chance = max(chance, _chance(search, _drawing(turn), max(chance, floor)))
+                chance = max(chance, _chance(search, _drawing(turn), max(chance, threshold)))
                 break
-    else:  # a card turns up, in the tableau or from the stock
+    else:
+        # A card turns up, in the tableau or from the stock, so the chance is an average. Each
+        # unseen card is one equally likely case.
         cases = 0
         for rank in range(CARD_RANKS):
             cases += view.unseen[rank]
-        lost, bearable = 0.0, cases * (1 - floor)  # both counted in cases
+        lost = 0.0  # the expected number of cases lost so far
+        affordable_loss = cases * (1 - threshold)
         for rank in range(CARD_RANKS):
             copies = view.unseen[rank]
             if not copies:
                 continue
-            needed = 1 - (bearable - lost) / copies
+            # Unless this rank's chance exceeds `needed`, the average cannot exceed the threshold.
+            needed = 1 - (affordable_loss - lost) / copies
             if turning_up:
-                see(table, view, lowest(turning_up), rank)
+                reveal(rules, view, lowest(turning_up), rank)
                 outcome = _chance(search, turn, needed)
-                unsee(view, lowest(turning_up))
+                conceal(view, lowest(turning_up))
             else:
                 view.unseen[rank] -= 1
                 outcome = _chance(search, after_draw(turn, rank), needed)
                 view.unseen[rank] += 1
             lost += copies * (1 - outcome)
             chance = 1 - lost / cases
-            if outcome <= needed:  # even if all the other cases win
-                chance = min(chance, floor)
+            if outcome <= needed:  # it would not help to win all the remaining cases
+                chance = min(chance, threshold)
                 break
     if not search.states_left[0]:
         return _GAVE_UP
-    remember(search.memo, bucket, key, chance, chance > floor)
+    remember(search.memo, bucket, key, chance, chance > threshold)
     return chance
 
 
 @inlined
 def _drawing(turn: Turn) -> Turn:
+    """Return the same turn, marked so that the next move must be a draw."""
     return Turn(turn.tableau, turn.open_cards, _DRAWING, turn.stock_count, 0)
 
 
@@ -369,30 +442,39 @@ def _still_hidden(search: _Expectimax) -> Bitboard:
 
 @inlined
 def _key(search: _Expectimax, turn: Turn, hidden: Bitboard) -> Key:
-    """The whole state, in hexadecimal digits:
+    """Pack a state into a key. `turned_up` and `to_come` are strings of hexadecimal digits.
 
-    cards      the tableau, but for the spots that were unknown at the start
-    turned_up  the waste rank, then the rank at each of those spots
-    to_come    the stock's size plus one, then the last digit of each unseen rank's count
+        cards      the tableau, without the spots that were unknown at the start
+        turned_up  the waste rank, then the rank at each of those spots
+        to_come    the stock's size plus one, then each rank's unseen count modulo 16
+
+    The ranks of interchangeable spots are sorted, so that equivalent states share a key.
     """
-    view, turned_up, earlier_twins = search.seen, turn.waste_rank, 0
+    view = search.seen
+    turned_up = turn.waste_rank
+    earlier_in_group = 0
     for spot in search.unknown_spots:
         rank = view.ranks[spot] if turn.tableau >> spot & 1 else NO_RANK
-        earlier_twins = earlier_twins + 1 if search.follows_twin >> spot & 1 else 0
-        turned_up = _sorted_into(turned_up, earlier_twins, rank)
+        earlier_in_group = earlier_in_group + 1 if search.same_as_previous >> spot & 1 else 0
+        turned_up = _insert_sorted(turned_up, earlier_in_group, rank)
     to_come = turn.stock_count + 1
     more_to_draw = turn.stock_count > search.known_stock
     for rank in range(CARD_RANKS):
-        # Ranks that nothing left goes on are all alike, and the rest tells how many they are.
-        matters = (hidden != 0) | more_to_draw & (view.fitting[rank] & turn.tableau != 0)
-        to_come = to_come << 4 | view.unseen[rank] & 15 * matters
+        # Once no tableau card is hidden, all ranks that no remaining card goes on are alike, and
+        # the rest of the key implies their total. Leaving their counts out merges equal states.
+        # The operators are bitwise to keep this loop free of branches.
+        is_useful = view.fitting[rank] & turn.tableau != 0
+        matters = (hidden != 0) | (more_to_draw & is_useful)
+        to_come = (to_come << 4) | (view.unseen[rank] & (15 * matters))
     return Key(turn.tableau & ~search.unknown, turned_up, to_come)
 
 
 @inlined
-def _sorted_into(digits: int, count: int, digit: int) -> int:
-    """Put a digit in its place among the last `count`, which are in order."""
+def _insert_sorted(digits: int, count: int, digit: int) -> int:
+    """Insert a hexadecimal digit among the last `count` of `digits`, keeping those in order."""
     shift = 0
     while shift < 4 * count and digits >> shift & 15 > digit:
         shift += 4
-    return (digits >> shift << 4 | digit) << shift | digits & (1 << shift) - 1
+    before = digits >> shift
+    after = digits & ((1 << shift) - 1)
+    return (((before << 4) | digit) << shift) | after

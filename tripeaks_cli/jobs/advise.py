@@ -1,4 +1,4 @@
-"""Each legal move of each board, with its chance of a win."""
+"""The `advise` job, which gives each legal move of each board its chance of a win."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,14 +16,14 @@ from tripeaks_cli.jobs.starts import BoardStart, refuse_provisional, starts_in
 from tripeaks_cli.store.batch import Batch, Origin
 from tripeaks_cli.store.columns import board_json
 
-_SECONDS = 0.2  # roughly, for one board
+_SECONDS_PER_BOARD = 0.2  # a rough time, which only sizes batches
 
 
 @dataclass(frozen=True)
 class BoardAdvice:
     origin: Origin
     start: BoardStart
-    known: Observation  # all that the advice rests on
+    known: Observation  # the cards that the advice was allowed to know
     advice: Advice
 
     def to_json(self) -> dict[str, Any]:
@@ -46,7 +46,10 @@ class BoardAdvice:
 
 
 def known_at(start: BoardStart, blind: bool) -> Observation:
-    """What is known after any --after."""
+    """Return what the player knows once the moves of `--after` have been made.
+
+    With `blind`, the face-down cards and the stock are unknown.
+    """
     start.known.variant.require_plain("advise")
     known = Observation.of(start.position, start.known.gone)
     return known.blind() if blind else known
@@ -55,18 +58,19 @@ def known_at(start: BoardStart, blind: bool) -> Observation:
 def advise(
     source: Source, workers: Workers, after: str = "", *, blind: bool = False, seed: int = 0
 ) -> Iterator[BoardAdvice]:
-    """`source` may hold positions."""
+    """Yield the advice for each board of `source`, which may also hold half-played positions."""
     source.origin.variant.require_plain("advise")
     with workers.start() as runner:
-        batches = source.batches(runner.batch_size(_SECONDS, source.total))
+        batches = source.batches(runner.batch_size(_SECONDS_PER_BOARD, source.total))
         runner.track(source.total)
-        for answers in runner.map(partial(_advise, after, blind, seed), batches):
+        for answers in runner.map(partial(_advise_batch, after, blind, seed), batches):
             yield from answers
 
 
-def _advise(after: str, blind: bool, seed: int, batch: Batch) -> list[BoardAdvice]:
-    batch, answers = complete(batch, ()), []
+def _advise_batch(after: str, blind: bool, seed: int, batch: Batch) -> list[BoardAdvice]:
+    batch = complete(batch, wanted=())
     refuse_provisional(batch)
+    answers = []
     for start in starts_in(batch, after):
         known = known_at(start, blind)
         advice = advice_for(known, seed, batch.origin.effort)

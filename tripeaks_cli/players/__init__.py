@@ -1,1 +1,1 @@
-"""Compiled players. The dealer in `state.py` hands each only what a person would see."""
+"""The compiled players. The dealer in `state.py` shows a player only what a person would see."""

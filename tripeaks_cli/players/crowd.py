@@ -1,8 +1,10 @@
-"""A population of unlike players. Each game is played by another member of it.
+"""The crowd: a population of players who differ in skill and habits.
 
-A member gives each take a merit: partly from its own habits, and partly from the lookahead player's
-judgement. The more skill it has, the less its habits count. This is a model, and its numbers were
-not fitted to people's play.
+Each play is made by a new random member. A member gives each take a merit, partly from its own
+habits and partly from the lookahead player's value for the take. The more skill it has, the less
+its habits count. This is a model, and its numbers were not fitted to people's play.
+
+docs/internals/strategies.md describes the model.
 """
 
 from enum import IntEnum, auto
@@ -22,99 +24,128 @@ from tripeaks_cli.players.lookahead import (
     ONE,
     STUCK,
     LookaheadPlayer,
-    best_line,
+    best_sequence,
     expect_cards,
-    keepable,
+    keepable_wilds,
 )
-from tripeaks_cli.players.simple import Run, cards_opened, longest_run
-from tripeaks_cli.players.state import Turn, View, most_pressing, roll, turn_tells_all
+from tripeaks_cli.players.simple import ChainStack, cards_opened, longest_chain
+from tripeaks_cli.players.state import (
+    Turn,
+    View,
+    most_urgent,
+    random_below,
+    turn_identifies_position,
+)
 from tripeaks_cli.solver.interface import RuleTable
 
-_THIRD = 100
-_SKILLS = 3 * _THIRD  # a member's skill is a whole number below this
+_THIRD = 100  # the number of skill values in each third of the crowd
+_SKILLS = 3 * _THIRD  # a member's skill is an integer below this
 _SKILLS_OF = {
     Strategy.CROWD: range(_SKILLS),
     Strategy.NOVICE: range(_THIRD),
     Strategy.SKILLED: range(_SKILLS - _THIRD, _SKILLS),
 }
-_JUDGES_FROM = _THIRD  # weaker members go by habit alone
-_CAREFUL_FROM = 2 * _THIRD  # stronger ones overlook nothing
-_BEGINNER_OVERLOOKS = 40  # takes in a thousand
-_SIGHT_DOUBLES = 50  # with so much more skill; a beginner sees one or two takes of a chain
-_LEAST_HABIT = 5  # what habits still count for at the highest skill
-# The most that each habit can count for, in the units of the lookahead player's weights.
-_A_LINK, _AN_OPENING, _A_BURIED_CARD, _A_SIDE, _WHIM = 2000, 3000, 1000, 5000, 5000
-_MEMO_BITS = 12
+_JUDGES_FROM = _THIRD  # members with less skill choose by habit alone
+_CAREFUL_FROM = 2 * _THIRD  # members with at least this skill overlook no take
+_BEGINNER_OVERLOOKS = 40  # the takes per thousand that the weakest member overlooks
+# A beginner sees one or two takes of a chain. That doubles whenever skill rises by this amount.
+_SIGHT_DOUBLES_EVERY = 50
+_LEAST_HABIT = 5  # the weight that habits keep at the highest skill
+
+# The limit on the strength of each habit, in the units of the lookahead player's weights.
+_MOST_PER_LINK = 2000
+_MOST_PER_OPENING = 3000
+_MOST_PER_BURIED_CARD = 1000
+_MOST_FOR_SIDE = 5000
+_MOST_NOISE = 5000  # the limit on the random amount that is added to the liking for each take
+
+_MEMO_BITS = 12  # the memo has 2**12 slots
+_TABLEAU, _REST_OF_KEY, _MOVE, _VALUE = range(4)  # the columns of a memo entry
 
 
 class Trait(IntEnum):
+    """The indices of a member's traits in `CrowdPlayer.traits`."""
+
     JUDGEMENT = 0  # the weight of the lookahead player's values
-    HABIT = auto()  # the weight of all the habits
-    SIGHT = auto()  # how far it follows a chain
-    OVERLOOKS = auto()
-    # What it likes in a take:
-    LINKS = auto()
-    OPENINGS = auto()
-    BURIED_CARDS = auto()  # positive for clearing the front rows, and negative for digging
-    SIDE = auto()  # negative for the first peaks, and positive for the last
+    HABIT = auto()  # the weight of all the habits together
+    SIGHT = auto()  # the most takes of a chain that the member sees ahead
+    OVERLOOKS = auto()  # the takes per thousand that the member overlooks
+    # The habits, which say how much the member likes a take for:
+    LINKS = auto()  # each take in the chain that it begins
+    OPENINGS = auto()  # each card that it opens
+    BURIED_CARDS = auto()  # each card beneath it: positive clears the front rows, negative digs
+    SIDE = auto()  # its side: negative prefers the first peaks, and positive the last
 
 
 class _Memo(NamedTuple):
-    """The lookahead player's verdicts in this deal. Plays of one deal meet the same few positions.
+    """A hash table of the lookahead player's answers in the current deal.
 
-    What a player has seen follows from the deal and the position, so this changes no move.
+    The plays of one deal keep meeting the same few positions. The deal and the position determine
+    which cards a player has seen, so reusing an answer changes no move.
     """
 
-    deal: Array  # one number, which counts the deals
-    entries: Array  # [slot]: the tableau; the rest of the key; a move; and its value
+    deal_count: Array  # one element; it is part of the key, so earlier deals' entries never match
+    entries: Array  # [slot, column]
 
 
 class CrowdPlayer(NamedTuple):
     least_skill: int
-    skills: int
-    sides: Array  # [spot]: from 0 to ONE
-    traits: Array  # of the member who is playing
-    run: Run
+    skill_count: int
+    sides: Array  # [spot]: from 0 at the first peak to ONE at the last
+    traits: Array  # [trait]: those of the member who is playing
+    stack: ChainStack
     lookahead: LookaheadPlayer
     memo: _Memo
 
     @classmethod
     def of(cls, strategy: Strategy, variant: Variant) -> "CrowdPlayer":
-        skills, traits = _SKILLS_OF[strategy], np.zeros(len(Trait), np.int64)
-        sides, lookahead = _sides(variant.layout), LookaheadPlayer.of(variant)
-        memo = _Memo(np.zeros(1, np.int64), np.zeros((1 << _MEMO_BITS, 4), np.int64))
-        return cls(skills.start, len(skills), sides, traits, Run.blank(), lookahead, memo)
+        skills = _SKILLS_OF[strategy]
+        memo_entries = np.zeros((1 << _MEMO_BITS, _VALUE + 1), np.int64)
+        return cls(
+            least_skill=skills.start,
+            skill_count=len(skills),
+            sides=_sides(variant.layout),
+            traits=np.zeros(len(Trait), np.int64),
+            stack=ChainStack.blank(),
+            lookahead=LookaheadPlayer.of(variant),
+            memo=_Memo(deal_count=np.zeros(1, np.int64), entries=memo_entries),
+        )
 
-    def begin(self, dice: Array, same_deal: bool) -> None:
-        self.memo.deal[0] += not same_deal
-        traits, skill = self.traits, self.least_skill + roll(dice, self.skills)
+    def begin(self, rng: Array, same_deal: bool) -> None:
+        """Pick a random member of the crowd for this play."""
+        if not same_deal:
+            self.memo.deal_count[0] += 1
+        traits = self.traits
+        skill = self.least_skill + random_below(rng, self.skill_count)
         traits[Trait.JUDGEMENT.value] = max(skill - _JUDGES_FROM, 0)
         traits[Trait.HABIT.value] = (_SKILLS - skill) ** 2 // _SKILLS + _LEAST_HABIT
-        traits[Trait.SIGHT.value] = 1 << skill // _SIGHT_DOUBLES + roll(dice, 2)
+        traits[Trait.SIGHT.value] = 1 << (skill // _SIGHT_DOUBLES_EVERY + random_below(rng, 2))
         carelessness = max(_CAREFUL_FROM - skill, 0)
         traits[Trait.OVERLOOKS.value] = _BEGINNER_OVERLOOKS * carelessness // _CAREFUL_FROM
-        traits[Trait.LINKS.value] = roll(dice, _A_LINK)
-        traits[Trait.OPENINGS.value] = roll(dice, _AN_OPENING)
-        traits[Trait.BURIED_CARDS.value] = roll(dice, 2 * _A_BURIED_CARD + 1) - _A_BURIED_CARD
-        traits[Trait.SIDE.value] = roll(dice, 2 * _A_SIDE + 1) - _A_SIDE
+        traits[Trait.LINKS.value] = random_below(rng, _MOST_PER_LINK)
+        traits[Trait.OPENINGS.value] = random_below(rng, _MOST_PER_OPENING)
+        traits[Trait.BURIED_CARDS.value] = _random_signed(rng, _MOST_PER_BURIED_CARD)
+        traits[Trait.SIDE.value] = _random_signed(rng, _MOST_FOR_SIDE)
 
-    def choose(
-        self, table: RuleTable, view: View, turn: Turn, takes: Bitboard, dice: Array
-    ) -> Move:
+    def choose(self, rules: RuleTable, view: View, turn: Turn, takes: Bitboard, rng: Array) -> Move:
         judgement = self.traits[Trait.JUDGEMENT.value]
-        if turn.stock_count:  # with nothing to draw, anyone looks again
-            takes = _noticed(takes, self.traits[Trait.OVERLOOKS.value], dice)
+        if turn.stock_count:  # once the stock is empty, nobody overlooks a take
+            takes = _noticed(takes, self.traits[Trait.OVERLOOKS.value], rng)
         if not takes:
             return DRAW
-        takes = most_pressing(table, takes)
-        if not (without_lowest(takes) or (judgement and takes & keepable(self.lookahead, view))):
+        takes = most_urgent(rules, takes)
+        wilds_to_keep = takes & keepable_wilds(self.lookahead, view) if judgement else 0
+        if not without_lowest(takes) and not wilds_to_keep:  # there is nothing to choose
             return int(lowest(takes))
         best, best_merit = DRAW, -(1 << 62)
         while takes:
             spot = lowest(takes)
             takes = without_lowest(takes)
-            move, value = _judged(self, table, view, turn, spot) if judgement else (spot, 0)
-            liking = _liking(self, table, view, turn, spot) + roll(dice, ONE * _WHIM)
+            if judgement:
+                move, value = _judged(self, rules, view, turn, spot)
+            else:
+                move, value = spot, 0
+            liking = _liking(self, rules, view, turn, spot) + random_below(rng, ONE * _MOST_NOISE)
             merit = judgement * value + self.traits[Trait.HABIT.value] * liking
             if merit > best_merit:
                 best, best_merit = move, merit
@@ -123,42 +154,64 @@ class CrowdPlayer(NamedTuple):
 
 @lru_cache(maxsize=64)
 def _sides(layout: Layout) -> Array:
-    """By the order of the peaks, and not by x: how a game is drawn never changes its results."""
-    piles = np.array([[pile >> spot & 1 for pile in layout.piles] for spot in range(layout.size)])
-    last = max(len(layout.piles) - 1, 1)
-    return np.asarray(ONE * piles @ np.arange(len(layout.piles)) // (last * piles.sum(axis=1)))
+    """Return each spot's place across the layout, from 0 at the first peak to ONE at the last.
+
+    A spot that belongs to several piles gets their mean. The place depends on the order of the
+    peaks and not on x coordinates, so that moving the cards on screen never changes a result.
+    """
+    in_pile = np.array([[pile >> spot & 1 for pile in layout.piles] for spot in range(layout.size)])
+    index_sums = in_pile @ np.arange(len(layout.piles))
+    last_index = max(len(layout.piles) - 1, 1)
+    return np.asarray(ONE * index_sums // (last_index * in_pile.sum(axis=1)))
 
 
 @inlined
-def _noticed(takes: Bitboard, overlooks: int, dice: Array) -> Bitboard:
+def _random_signed(rng: Array, most: int) -> int:
+    """Return a random integer from `-most` to `most`."""
+    return random_below(rng, 2 * most + 1) - most
+
+
+@inlined
+def _noticed(takes: Bitboard, overlooks: int, rng: Array) -> Bitboard:
+    """Return the takes that a member notices. It misses each one `overlooks` times in 1000."""
     rest = takes if overlooks else 0
     while rest:
-        takes ^= (roll(dice, 1000) < overlooks) << lowest(rest)
+        is_overlooked = random_below(rng, 1000) < overlooks
+        takes ^= is_overlooked << lowest(rest)
         rest = without_lowest(rest)
     return takes
 
 
 @inlined
 def _judged(
-    player: CrowdPlayer, table: RuleTable, view: View, turn: Turn, spot: int
+    player: CrowdPlayer, rules: RuleTable, view: View, turn: Turn, spot: int
 ) -> tuple[Move, int]:
-    """The take, or a draw if it is a wild that is better kept; and its value."""
-    rest = ((player.memo.deal[0] << 8 | turn.stock_count) << 8 | turn.waste_rank) << 8 | spot
-    slot = mix(mix(np.uint64(turn.tableau)) + np.uint64(rest)) >> np.uint64(64 - _MEMO_BITS)
-    entry = player.memo.entries[slot]
-    if entry[0] != turn.tableau or entry[1] != rest or not turn_tells_all(table):
-        expect_cards(player.lookahead.evaluator, table, view, turn)
-        move, value = best_line(player.lookahead, table, view, turn, 1 << spot)
-        entry[0], entry[1], entry[2] = turn.tableau, rest, move
-        entry[3] = STUCK if value < STUCK // 2 else value  # one loss is as bad as another
-    return int(entry[2]), int(entry[3])
+    """Return the lookahead player's move and value when `spot` is the only take on offer.
+
+    The move is `spot`, or DRAW if the card is a wild that is better kept.
+    """
+    rest_of_key = (player.memo.deal_count[0] << 8) | turn.stock_count
+    rest_of_key = (rest_of_key << 8) | turn.waste_rank
+    rest_of_key = (rest_of_key << 8) | spot
+    hashed = mix(mix(np.uint64(turn.tableau)) + np.uint64(rest_of_key))
+    entry = player.memo.entries[hashed >> np.uint64(64 - _MEMO_BITS)]
+    is_stored = entry[_TABLEAU] == turn.tableau and entry[_REST_OF_KEY] == rest_of_key
+    if not is_stored or not turn_identifies_position(rules):
+        expect_cards(player.lookahead.evaluator, rules, view, turn)
+        move, value = best_sequence(player.lookahead, rules, view, turn, 1 << spot)
+        entry[_TABLEAU] = turn.tableau
+        entry[_REST_OF_KEY] = rest_of_key
+        entry[_MOVE] = move
+        entry[_VALUE] = STUCK if value < STUCK // 2 else value  # all losses are equally bad
+    return int(entry[_MOVE]), int(entry[_VALUE])
 
 
 @inlined
-def _liking(player: CrowdPlayer, table: RuleTable, view: View, turn: Turn, spot: int) -> int:
+def _liking(player: CrowdPlayer, rules: RuleTable, view: View, turn: Turn, spot: int) -> int:
+    """Return how much the member's habits favour taking `spot`, scaled by ONE."""
     traits = player.traits
-    links = longest_run(player.run, table, view, turn, spot, traits[Trait.SIGHT.value])
+    links = longest_chain(player.stack, rules, view, turn, spot, traits[Trait.SIGHT.value])
     counts = traits[Trait.LINKS.value] * links
-    counts += traits[Trait.OPENINGS.value] * cards_opened(table, view, turn, spot)
+    counts += traits[Trait.OPENINGS.value] * cards_opened(rules, view, turn, spot)
     counts += traits[Trait.BURIED_CARDS.value] * player.lookahead.evaluator.buries[spot]
     return int(ONE * counts + traits[Trait.SIDE.value] * player.sides[spot])

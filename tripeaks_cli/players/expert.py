@@ -1,4 +1,34 @@
-"""The experts. One plans over a tableau that is all on show, and the other plays moves out."""
+"""The two players behind the `expert` and `eager-expert` strategies.
+
+`Planner` plays the games in which every tableau card is known from the start, such as Golf.
+`RolloutPlayer` plays those that have face-down cards, or too many tableaux to plan. It judges a
+move by Monte Carlo rollouts: it imagines the unseen cards many times, and plays each deal out.
+
+The planner uses dynamic programming. Only the order of the stock is unknown, but there are far too
+many orders to consider, so the planner solves a simpler game:
+
+- Each draw is an independent random pick from the ranks that could still be drawn.
+- The stock never runs out. Instead, each draw makes the eventual win worth less, and the smaller
+  the real stock is, the steeper is that discount.
+
+A position of the simpler game is just a tableau and a waste rank. Its *value* is the expected worth
+of the discounted win under best play. A *plan* is a table of those values. The steps are:
+
+1. Weigh each rank by its chance of being drawn (`_weigh_ranks`).
+2. List the tableaux that can still be reached (`_list_nodes`).
+3. Go through the list backwards from the empty tableau, which is a win (`make_plan`). Under each
+   waste rank, a tableau's value is the better of two options:
+   a. Take the best card that fits. This leads to a smaller tableau, whose value is already known
+      (`_value_of_taking`).
+   b. Draw until a good enough take comes up (`_value_of_drawing`). The eager expert may do this
+      only when no card fits.
+4. Make the legal move that has the highest value (`best_planned_move`).
+
+Real draws change the weights and the discount, so `Planner.choose` repeats steps 1 to 3 as the game
+goes on.
+
+docs/internals/strategies.md describes both players.
+"""
 
 from typing import NamedTuple
 
@@ -30,7 +60,7 @@ from tripeaks_cli.players.state import (
     View,
     count_to_come,
     gather_unseen,
-    imagine,
+    imagine_deal,
     opened_by,
     unknown_spots,
 )
@@ -38,259 +68,361 @@ from tripeaks_cli.solver.engine import tableaux_up_to_limit
 from tripeaks_cli.solver.graph import Graph, graph_of
 from tripeaks_cli.solver.interface import RuleTable
 
-# --- The solver's graph, read forwards
+# --- The sweep's graph of tableaux, with each take listed under the node that it leaves
 
 
-class Routes(NamedTuple):
-    """Node `n` has takes `first[n]` to `first[n + 1] - 1`, by spot. Each leads to a later node."""
+class ForwardGraph(NamedTuple):
+    """Every tableau of a layout as a node, with the takes that lead out of it.
 
-    tableau: Array
-    first: Array
-    spot: Array
-    target: Array
+    Node 0 is the full tableau, the last node is the empty one, and every take leads to a later
+    node. The takes out of node `n` are numbered from `first_take[n]` to `first_take[n + 1] - 1`, in
+    order of their spots.
+    """
+
+    tableau: Array  # [node]: a bitboard
+    first_take: Array  # [node]
+    spot: Array  # [take]: the card that is taken
+    target: Array  # [take]: the node that the take leads to
 
 
-def routes_of(layout: Layout) -> Routes:
-    return shared(("routes", layout.covered_by), lambda: _routes_through(graph_of(layout)))
+def forward_graph_of(layout: Layout) -> ForwardGraph:
+    return shared(("forward graph", layout.covered_by), lambda: _forward_graph(graph_of(layout)))
 
 
-def _routes_through(graph: Graph) -> Routes:
-    spot, target = np.empty_like(graph.in_spot), np.empty_like(graph.in_source)
-    routes = Routes(graph.tableau, graph.first_out, spot, target)
-    _turn_round(graph, routes)
-    return routes
+def _forward_graph(graph: Graph) -> ForwardGraph:
+    forward = ForwardGraph(
+        tableau=graph.tableau,
+        first_take=graph.first_out,
+        spot=np.empty_like(graph.in_spot),
+        target=np.empty_like(graph.in_source),
+    )
+    _list_outgoing_takes(graph, forward)
+    return forward
 
 
 @kernel
-def _turn_round(graph: Graph, routes: Routes) -> None:
-    """File each take into a node under the node that it comes from."""
+def _list_outgoing_takes(graph: Graph, forward: ForwardGraph) -> None:
+    """Fill in `forward.spot` and `forward.target` from the graph's lists of incoming takes."""
     for target in range(len(graph.tableau)):
         for take in range(graph.first_in[target], graph.first_in[target + 1]):
             source, spot = graph.in_source[take], graph.in_spot[take]
-            place = np.int64(routes.first[source])
-            for other in range(routes.first[source], routes.first[source + 1]):
+            # The take goes after those takes out of its source that have a lower spot.
+            place = np.int64(forward.first_take[source])
+            for other in range(forward.first_take[source], forward.first_take[source + 1]):
                 place += graph.out_spot[other] < spot
-            routes.spot[place], routes.target[place] = spot, target
+            forward.spot[place] = spot
+            forward.target[place] = target
 
 
 @inlined
-def walk_to(routes: Routes, node: int, tableau: Bitboard) -> int:
-    """The node of a tableau, from one that leads to it."""
-    while routes.tableau[node] != tableau:
-        take = np.int64(routes.first[node])
-        while tableau >> routes.spot[take] & 1:
+def find_node(graph: ForwardGraph, node: int, tableau: Bitboard) -> int:
+    """Return the node of `tableau`, by following takes from an earlier `node` that leads to it."""
+    while graph.tableau[node] != tableau:
+        take = np.int64(graph.first_take[node])
+        while tableau >> graph.spot[take] & 1:  # skip the cards that `tableau` still has
             take += 1
-        node = int(np.int64(routes.target[take]))
+        node = int(np.int64(graph.target[take]))
     return node
 
 
-# --- The planner, for a tableau that is all on show
-#
-# Only the order of the stock is unknown. The plan takes each draw as a fresh pick from the unseen
-# ranks, and makes a win worth less for every draw before it. One pass back from the empty tableau
-# then gives the worth of each tableau under each waste rank.
+# --- The planner. The module's docstring explains its method and its steps
 
 
-# Whole numbers throughout, so that every processor makes the same choices.
-_WORTH_OF_A_WIN = 1 << 22
-_HASTE = 3  # a draw costs a win this many parts in (stock + this many) of its worth
-_A_CARD = 16  # a rank's weight for each unseen card; each has 1 more, so that no plan is hopeless
-_MOST_WEIGHT = (
-    2**31 // _WORTH_OF_A_WIN - RANK_CODES
-)  # for all unseen cards, so that sums fit in 32 bits
-_DRAWING = UNKNOWN_RANK  # the spare lane, which no card goes on
-# A plan for many cards is dear, and is kept until this many are gone; a small one, until a draw.
-_SMALL, _KEPT_FOR = 20, 5
-_TRACED = 15  # from more cards, it is quicker to test every node than to trace the takes
+# Values and weights are integers, so that every processor makes the same choices.
+_VALUE_OF_A_WIN = 1 << 22
+_DRAW_DISCOUNT = 3  # each draw multiplies the value of a win by stock / (stock + _DRAW_DISCOUNT)
+_WEIGHT_PER_CARD = 16  # what each card that could be drawn adds to the weight of its rank
+# The limit on the total weight of those cards. It keeps a sum of weight * value within 32 bits.
+_MOST_WEIGHT = 2**31 // _VALUE_OF_A_WIN - RANK_CODES
+
+# No take is entered in this lane of a node's vector, so the lane holds the value of drawing.
+_DRAW_LANE = UNKNOWN_RANK
+
+# A draw changes the odds, so a plan is made again after one. Planning a large tableau is expensive,
+# so above _SMALL_TABLEAU cards the planner also waits until _TAKES_BETWEEN_PLANS cards have gone.
+_SMALL_TABLEAU = 20
+_TAKES_BETWEEN_PLANS = 5
+
+# With more cards than this, testing every node is quicker than following the takes from the start.
+_MOST_CARDS_TO_TRACE = 15
 
 
-class ValueTable(NamedTuple):
-    routes: Routes
-    goes_on: Vectors  # [rank]: all ones in the lanes of the ranks that it goes on
-    worth: Vectors  # [node]: a lane for each waste rank
-    weights: Array  # [rank]: how likely a draw is to bring it; also one vector
-    reached: Array  # a bit for each node; all clear between plans
-    nodes: Array  # those that the plan covers, in order
-    work: Array  # one number: the nodes of all its plans
+class Plan(NamedTuple):
+    """The value of each reachable tableau under each waste rank, and the arrays to compute it.
+
+    A node's values form one SIMD vector, with a lane for each waste rank.
+    """
+
+    graph: ForwardGraph
+    goes_on: Vectors  # [rank]: a mask, all ones in the lanes of the waste ranks that it goes on
+    values: Vectors  # [node, waste rank]
+    weights: Array  # [rank]: its relative chance of being drawn; also read as one vector
+    pending: Array  # a bit for each node that `_list_nodes` has yet to visit; clear between plans
+    nodes: Array  # the nodes that the plan covers, in increasing order
+    work: Array  # one element: the number of nodes evaluated, summed over all plans made here
 
     @classmethod
-    def blank(cls, variant: Variant, purpose: str) -> "ValueTable":
-        """A thread's plans for one purpose share their memory."""
-        routes, goes_on = routes_of(variant.layout), vector_array(RANK_CODES, np.int32)
-        goes_on[:, :_DRAWING] = -np.array(variant.fits, np.int32).T[:, :_DRAWING]
-        count = len(routes.tableau)
-        worth = per_thread((purpose, count), lambda: vector_array(count, np.int32))
-        reached, nodes = np.zeros(count // 64 + 1, np.int64), np.empty(count, np.uint32)
-        weights, work = vector_array(1, np.int32)[0], np.zeros(1, np.int64)
-        return cls(routes, goes_on, worth, weights, reached, nodes, work)
+    def blank(cls, variant: Variant, purpose: str) -> "Plan":
+        """Return an empty plan. A thread's plans with the same `purpose` share their `values`."""
+        graph = forward_graph_of(variant.layout)
+        node_count = len(graph.tableau)
+        goes_on = vector_array(RANK_CODES, np.int32)
+        goes_on[:, :_DRAW_LANE] = -np.array(variant.fits, np.int32).T[:, :_DRAW_LANE]
+        return cls(
+            graph=graph,
+            goes_on=goes_on,
+            values=per_thread((purpose, node_count), lambda: vector_array(node_count, np.int32)),
+            weights=vector_array(1, np.int32)[0],
+            pending=np.zeros(node_count // 64 + 1, np.int64),
+            nodes=np.empty(node_count, np.uint32),
+            work=np.zeros(1, np.int64),
+        )
 
 
 class Planner(NamedTuple):
-    plan: ValueTable
-    may_draw: bool
-    values: Array  # [move]: its worth, at the latest choice
-    # One number each, in arrays so that a kernel can change them.
-    node: Array  # where the game stands
+    """The expert for a tableau whose cards are all known."""
+
+    plan: Plan
+    may_draw: bool  # whether it may draw when it could take a card
+    move_values: Array  # [move]: the value of each legal move at the latest choice
+    # These are arrays of one element, so that a kernel can change them.
+    node: Array  # the node of the tableau at the latest choice
     planned_cards: Array  # the size of the tableau when the plan was made
-    planned_stock: Array  # and that of the stock
+    planned_stock: Array  # the size of the stock when the plan was made
 
     @classmethod
     def of(cls, variant: Variant, may_draw: bool) -> "Planner":
-        plan, values = ValueTable.blank(variant, "expert's plan"), np.zeros(DRAW + 1, np.int64)
-        return cls(plan, may_draw, values, *np.zeros((3, 1), np.int64))
+        return cls(
+            plan=Plan.blank(variant, "expert's plan"),
+            may_draw=may_draw,
+            move_values=np.zeros(DRAW + 1, np.int64),
+            node=np.zeros(1, np.int64),
+            planned_cards=np.zeros(1, np.int64),
+            planned_stock=np.zeros(1, np.int64),
+        )
 
-    def begin(self, dice: Array, same_deal: bool) -> None:
-        self.node[0], self.planned_cards[0], self.planned_stock[0] = 0, MAX_SPOTS + _KEPT_FOR, -1
+    def begin(self, rng: Array, same_deal: bool) -> None:
+        self.node[0] = 0
+        # These impossible sizes make the first choice compute a plan.
+        self.planned_cards[0] = MAX_SPOTS + _TAKES_BETWEEN_PLANS
+        self.planned_stock[0] = -1
 
-    def choose(
-        self, table: RuleTable, view: View, turn: Turn, takes: Bitboard, dice: Array
-    ) -> Move:
-        node = self.node[0] = walk_to(self.plan.routes, self.node[0], turn.tableau)
+    def choose(self, rules: RuleTable, view: View, turn: Turn, takes: Bitboard, rng: Array) -> Move:
+        node = find_node(self.plan.graph, self.node[0], turn.tableau)
+        self.node[0] = node
         cards = popcount(turn.tableau)
-        due = cards <= _SMALL or cards <= self.planned_cards[0] - _KEPT_FOR
-        if due and turn.stock_count != self.planned_stock[0]:
-            fill_values(self.plan, view, node, turn.stock_count, self.may_draw)
-            self.planned_cards[0], self.planned_stock[0] = cards, turn.stock_count
+        has_drawn = turn.stock_count != self.planned_stock[0]
+        cards_taken = self.planned_cards[0] - cards
+        if has_drawn and (cards <= _SMALL_TABLEAU or cards_taken >= _TAKES_BETWEEN_PLANS):
+            make_plan(self.plan, view, node, turn.stock_count, self.may_draw)
+            self.planned_cards[0] = cards
+            self.planned_stock[0] = turn.stock_count
         may_draw = self.may_draw and turn.stock_count > 0
-        return best_planned_move(self.plan, view, node, takes, may_draw, self.values)
-
-
-@inlined
-def best_planned_move(
-    plan: ValueTable, view: View, node: int, takes: Bitboard, may_draw: bool, values: Array
-) -> Move:
-    """Fill in the worth of each move, and give the best. A tie favours the last take."""
-    routes, worth, best = plan.routes, plan.worth, DRAW
-    values[DRAW] = worth[node, _DRAWING] if may_draw else 0
-    for take in range(routes.first[node], routes.first[node + 1]):
-        spot = int(np.int64(routes.spot[take]))
-        if takes >> spot & 1:
-            values[spot] = worth[routes.target[take], view.ranks[spot]]
-            if values[spot] >= values[best]:
-                best = spot
-    return best
+        return best_planned_move(self.plan, view, node, takes, may_draw, self.move_values)
 
 
 @helper
-def fill_values(plan: ValueTable, view: View, start: int, stock: int, may_draw: bool) -> None:
-    routes, worth = plan.routes, plan.worth
-    total, count = _weigh_ranks(plan, view, stock), _list_nodes(plan, start)
-    plan.work[0] += count
-    store(worth, len(routes.tableau) - 1, filled(worth, _WORTH_OF_A_WIN))
-    for index in range(count - 2, -1, -1):
+def make_plan(plan: Plan, view: View, start: int, stock_count: int, may_draw: bool) -> None:
+    """Compute `plan.values` for every node that can be reached from `start` (steps 1 to 3)."""
+    values = plan.values
+    total_weight = _weigh_ranks(plan, view, stock_count)
+    node_count = _list_nodes(plan, start)
+    plan.work[0] += node_count
+
+    empty_tableau = len(plan.graph.tableau) - 1
+    store(values, empty_tableau, filled(values, _VALUE_OF_A_WIN))
+    for index in range(node_count - 2, -1, -1):
         node = plan.nodes[index]
-        taking = filled(worth, 0)
-        for take in range(routes.first[node], routes.first[node + 1]):
-            rank = np.uint8(view.ranks[routes.spot[take]])  # an unsigned index is quicker
-            after = filled(worth, worth[routes.target[take], rank])
-            taking = maximum(taking, after & load(plan.goes_on, rank))
-        drawing = _worth_of_drawing(plan, taking, stock, total, filled(worth, 0))
+        taking = _value_of_taking(plan, view, node)
+        # First suppose that the player draws only until any useful take comes up.
+        drawing = _value_of_drawing(plan, taking, stock_count, total_weight, filled(values, 0))
         if may_draw:
-            drawing = _worth_of_drawing(plan, taking, stock, total, drawing)
-            store(worth, node, maximum(taking, drawing))
+            # Then improve on that, by also passing over each take that is no better than drawing.
+            drawing = _value_of_drawing(plan, taking, stock_count, total_weight, drawing)
+            store(values, node, maximum(taking, drawing))
         else:
-            store(worth, node, taking + where_above(filled(worth, 1), taking, drawing))
+            drawing_if_no_take = where_above(filled(values, 1), taking, drawing)
+            store(values, node, taking + drawing_if_no_take)
 
 
 @inlined
-def _weigh_ranks(plan: ValueTable, view: View, stock: int) -> int:
-    """Fill in the weights, and give their sum."""
-    count_to_come(view, stock, plan.weights)
-    cards = total = 0
+def _weigh_ranks(plan: Plan, view: View, stock_count: int) -> int:
+    """Set each rank's relative chance of being drawn, and return the sum of these weights (step 1).
+
+    Every rank except the wild gets 1 more than its cards earn it, so that no plan is hopeless.
+    """
+    count_to_come(view, stock_count, plan.weights)
+    cards = total_weight = 0
     for rank in range(CARD_RANKS):
         cards += plan.weights[rank]
-    a_card = min(_A_CARD, _MOST_WEIGHT // max(cards, 1))
+    per_card = min(_WEIGHT_PER_CARD, _MOST_WEIGHT // max(cards, 1))
     for rank in range(CARD_RANKS):
-        plan.weights[rank] = a_card * plan.weights[rank] + (rank != WILD_RANK)
-        total += plan.weights[rank]
-    return total
+        plan.weights[rank] = per_card * plan.weights[rank] + (rank != WILD_RANK)
+        total_weight += plan.weights[rank]
+    return total_weight
 
 
 @inlined
-def _list_nodes(plan: ValueTable, start: int) -> int:
-    """List the nodes that `start` leads to, itself first and the empty tableau last."""
-    routes, reached, count = plan.routes, plan.reached, 0
-    if popcount(routes.tableau[start]) > _TRACED:
-        gone = ~routes.tableau[start]
-        for node in range(start, len(routes.tableau)):
-            if not routes.tableau[np.uint64(node)] & gone:
+def _list_nodes(plan: Plan, start: int) -> int:
+    """Write the nodes that can be reached from `start` to `plan.nodes`, and count them (step 2).
+
+    They are in increasing order, so `start` comes first and the empty tableau last.
+    """
+    graph, pending = plan.graph, plan.pending
+    count = 0
+    if popcount(graph.tableau[start]) > _MOST_CARDS_TO_TRACE:
+        # A tableau can be reached if it has none of the cards that have already gone.
+        gone = ~graph.tableau[start]
+        for node in range(start, len(graph.tableau)):
+            if not graph.tableau[np.uint64(node)] & gone:
                 plan.nodes[count] = node
                 count += 1
         return count
-    reached[start >> 6] = 1 << (start & 63)
-    for word in range(start >> 6, len(reached)):
-        while reached[word]:
-            node = 64 * word + lowest(reached[word])
-            reached[word] = without_lowest(reached[word])
+
+    # Visit the lowest pending node, and mark the targets of its takes as pending. Node `n` is bit
+    # `n & 63` of word `n >> 6`. Takes lead only to later nodes, so one pass finds them all.
+    pending[start >> 6] = 1 << (start & 63)
+    for word in range(start >> 6, len(pending)):
+        while pending[word]:
+            node = 64 * word + lowest(pending[word])
+            pending[word] = without_lowest(pending[word])
             plan.nodes[count] = node
             count += 1
-            for take in range(routes.first[node], routes.first[node + 1]):
-                target = np.int64(routes.target[take])
-                reached[target >> 6] |= 1 << (target & 63)
+            for take in range(graph.first_take[node], graph.first_take[node + 1]):
+                target = np.int64(graph.target[take])
+                pending[target >> 6] |= 1 << (target & 63)
     return count
 
 
 @inlined
-def _worth_of_drawing(plan: ValueTable, taking: Vec, stock: int, total: int, floor: Vec) -> Vec:
-    """In every lane, that of drawing until a take worth more than `floor` comes up."""
-    hits = where_above(taking, floor, load(plan.weights, 0))
-    gain = lane_sum(times(hits, taking))
-    return filled(plan.worth, stock * gain // (_HASTE * total + stock * lane_sum(hits)))
+def _value_of_taking(plan: Plan, view: View, node: int) -> Vec:
+    """Return the value of the best take under each waste rank, or 0 where none fits (step 3a)."""
+    graph, values = plan.graph, plan.values
+    best = filled(values, 0)
+    for take in range(graph.first_take[node], graph.first_take[node + 1]):
+        rank = np.uint8(view.ranks[graph.spot[take]])  # an unsigned index is quicker
+        # The card that is taken becomes the waste card of the target node.
+        after = filled(values, values[graph.target[take], rank])
+        best = maximum(best, after & load(plan.goes_on, rank))
+    return best
+
+
+@inlined
+def _value_of_drawing(
+    plan: Plan, taking: Vec, stock_count: int, total_weight: int, threshold: Vec
+) -> Vec:
+    """Return the value of drawing until a take worth more than `threshold` comes up (step 3b).
+
+    The value does not depend on the waste rank, so it is the same in every lane.
+
+    Call a draw a hit if it allows such a take. Let `p` be the chance of a hit, and `gain` the sum
+    of chance * `taking` over the ranks that hit. A draw costs the discount, and a miss leaves the
+    player to draw again, so
+
+        value = stock / (stock + _DRAW_DISCOUNT) * (gain + (1 - p) * value)
+              = stock * gain / (_DRAW_DISCOUNT + stock * p)
+
+    The code uses weights in place of chances, which multiplies both parts by `total_weight`.
+    """
+    hit_weights = where_above(taking, threshold, load(plan.weights, 0))
+    gain = lane_sum(times(hit_weights, taking))
+    divisor = _DRAW_DISCOUNT * total_weight + stock_count * lane_sum(hit_weights)
+    return filled(plan.values, stock_count * gain // divisor)
+
+
+@inlined
+def best_planned_move(
+    plan: Plan, view: View, node: int, takes: Bitboard, may_draw: bool, move_values: Array
+) -> Move:
+    """Write the value of each legal move to `move_values`, and return the best move (step 4).
+
+    In a tie, a take beats a draw, and a later spot beats an earlier one.
+    """
+    graph, values = plan.graph, plan.values
+    best = DRAW
+    move_values[DRAW] = values[node, _DRAW_LANE] if may_draw else 0
+    for take in range(graph.first_take[node], graph.first_take[node + 1]):
+        spot = int(np.int64(graph.spot[take]))
+        if takes >> spot & 1:
+            move_values[spot] = values[graph.target[take], view.ranks[spot]]
+            if move_values[spot] >= move_values[best]:
+                best = spot
+    return best
 
 
 # --- The rollout player, which imagines the unseen cards many times
 #
-# All moves are tried on the same imagined deals, so that luck cancels out. The imagined games are
-# played by a quick rule that does not peek either: one that did would favour moves that only work
-# with foresight.
+# Every move is tried on the same imagined deals, so that luck cancels out. A quick rule plays each
+# imagined game to its end. That rule does not peek at hidden cards either: if it did, it would
+# favour moves that work only with foresight.
 
 
-_WORK = 120_000  # imagined moves for each choice
-_ROUNDS = 3  # the worst move is dropped after each, while more than two remain
-_FEWEST_DEALS = 16  # in a round, however many moves there are
-# Each card left halves what a game counts, so that near misses count too. More cards need more
-# halvings, as far as the totals allow.
-_HALVINGS, _HALVINGS_IF_LARGE, _LARGE = 20, 44, 28
-# The quick rule's weights, found by hill climbing on shuffles from number 1,000,000,000 on.
-_OPENS, _BURIES, _ONE_NEIGHBOUR, _CONTINUES, _CONTINUES_TWICE = 6, 4, 12, 5, 10
-_WILD = -1000  # a wild is kept until nothing else fits
+_MOVES_PER_CHOICE = 120_000  # the budget of imagined moves for one real move
+_ROUNDS = 3  # after each round the worst move is dropped, as long as more than two remain
+_FEWEST_DEALS = 16  # the fewest deals in a round, however many moves there are
+
+# An imagined win earns a reward of 2**_HALVINGS. Each card left halves the reward, so that near
+# misses count too. A large layout needs more halvings, and gets as many as the totals can hold.
+_HALVINGS = 20
+_HALVINGS_IF_LARGE = 44
+_LARGE_LAYOUT = 28  # a layout is large if it has more spots than this
+
+# The quick rule's weights for a take. Hill climbing found them, on the shuffles numbered from
+# 1,000,000,000.
+_PER_CARD_OPENED = 6
+_PER_CARD_BURIED = 4
+_FOR_END_RANK = 12  # fewer than two ranks go on the card, as with an Ace or a King without wrap
+_FOR_SECOND_TAKE = 5  # an open card can follow it
+_FOR_THIRD_TAKE = 10  # another open card can follow the second
+_FOR_WILD = -1000  # a wild is kept until nothing else fits
 
 
 class RolloutPlayer(NamedTuple):
-    may_draw: bool
-    win: int  # what a win counts
-    values: Array  # [move]: what its imagined games counted on average, at the latest choice
-    totals: Array  # [move]
-    moves: Array  # those still in the running
-    spot_merit: Array
-    rank_merit: Array
-    pool: Array  # the unseen ranks
+    """The expert for a tableau that has hidden cards, or that is too large to plan."""
+
+    may_draw: bool  # whether it may draw when it could take a card
+    win_reward: int
+    move_values: Array  # [move]: the mean reward of its imagined games at the latest choice
+    totals: Array  # [move]: the sum of those rewards
+    moves: Array  # the moves that are still candidates
+    spot_merit: Array  # [spot]: the part of a take's merit that depends only on its spot
+    rank_merit: Array  # [rank]: the part that depends only on its rank
+    pool: Array  # the ranks of the unseen cards
     imagined: TrueRanks
-    # In the imagined deal, the bitboards of the cards that go on each:
-    on_rank: Array
-    on_spot: Array
-    on_draw: Array  # laid out as a view's stock
+    # For the imagined deal, the bitboard of the tableau cards that go on:
+    on_rank: Array  # [rank]: a card of this rank
+    on_spot: Array  # [spot]: the card at this spot
+    on_draw: Array  # [place]: the stock card at this place, in the order of `View.stock`
 
     @classmethod
     def of(cls, variant: Variant, may_draw: bool) -> "RolloutPlayer":
         layout = variant.layout
-        values, totals, moves = np.zeros((3, DRAW + 1), np.int64)
-        spot_merit = np.array([_BURIES * buried.bit_count() for buried in layout.buries])
-        rank_merit = np.array([_ONE_NEIGHBOUR * (sum(r[:WILD_RANK]) < 2) for r in variant.fits])
-        rank_merit[WILD_RANK] = _WILD
-        pool = np.zeros(len(variant.deck.shuffled), np.int64)
-        ranks, on_spot = np.zeros((2, layout.size), np.int64)
-        stock, on_draw = np.zeros((2, variant.stock_size), np.int64)
-        imagined = TrueRanks(ranks, stock), np.zeros(RANK_CODES, np.int64), on_spot, on_draw
-        win = 1 << (_HALVINGS_IF_LARGE if layout.size > _LARGE else _HALVINGS)
-        return cls(may_draw, win, values, totals, moves, spot_merit, rank_merit, pool, *imagined)
+        spot_merit = [_PER_CARD_BURIED * buried.bit_count() for buried in layout.buries]
+        neighbour_counts = [sum(accepted[:WILD_RANK]) for accepted in variant.fits]
+        rank_merit = [_FOR_END_RANK if count < 2 else 0 for count in neighbour_counts]
+        rank_merit[WILD_RANK] = _FOR_WILD
+        halvings = _HALVINGS_IF_LARGE if layout.size > _LARGE_LAYOUT else _HALVINGS
+        return cls(
+            may_draw=may_draw,
+            win_reward=1 << halvings,
+            move_values=np.zeros(DRAW + 1, np.int64),
+            totals=np.zeros(DRAW + 1, np.int64),
+            moves=np.zeros(DRAW + 1, np.int64),
+            spot_merit=np.array(spot_merit),
+            rank_merit=np.array(rank_merit),
+            pool=np.zeros(len(variant.deck.shuffled), np.int64),
+            imagined=TrueRanks(
+                ranks=np.zeros(layout.size, np.int64), stock=np.zeros(variant.stock_size, np.int64)
+            ),
+            on_rank=np.zeros(RANK_CODES, np.int64),
+            on_spot=np.zeros(layout.size, np.int64),
+            on_draw=np.zeros(variant.stock_size, np.int64),
+        )
 
-    def begin(self, dice: Array, same_deal: bool) -> None:
+    def begin(self, rng: Array, same_deal: bool) -> None:
         pass
 
-    def choose(
-        self, table: RuleTable, view: View, turn: Turn, takes: Bitboard, dice: Array
-    ) -> Move:
+    def choose(self, rules: RuleTable, view: View, turn: Turn, takes: Bitboard, rng: Array) -> Move:
         count = 0
         while takes:
             self.moves[count] = lowest(takes)
@@ -299,40 +431,44 @@ class RolloutPlayer(NamedTuple):
         if self.may_draw and turn.stock_count:
             self.moves[count] = DRAW
             count += 1
-        return _race(self, table, view, turn, count, dice) if count > 1 else int(self.moves[0])
+        if count > 1:
+            return _race(self, rules, view, turn, count, rng)
+        return int(self.moves[0])
 
 
 @helper
 def _race(
-    player: RolloutPlayer, table: RuleTable, view: View, turn: Turn, count: int, dice: Array
+    player: RolloutPlayer, rules: RuleTable, view: View, turn: Turn, count: int, rng: Array
 ) -> Move:
-    """The best of the first `count` moves."""
+    """Return the best of `player.moves[:count]`, by playing each out on many imagined deals."""
     moves, totals = player.moves, player.totals
-    unseen, face_down, deals = gather_unseen(view, player.pool), unknown_spots(view), 0
+    unseen = gather_unseen(view, player.pool)
+    face_down = unknown_spots(view)
+    deals = 0
     for move in range(DRAW + 1):
         totals[move] = 0
     for _ in range(_ROUNDS):
-        steps = count * (popcount(turn.tableau) + turn.stock_count)
-        for _ in range(max(_WORK // _ROUNDS // steps, _FEWEST_DEALS)):
-            imagine(view, turn, player.pool, unseen, dice, player.imagined)
-            _lay_out(player, table, view, turn, face_down)
+        moves_per_deal = count * (popcount(turn.tableau) + turn.stock_count)
+        for _ in range(max(_MOVES_PER_CHOICE // _ROUNDS // moves_per_deal, _FEWEST_DEALS)):
+            imagine_deal(view, turn, player.pool, unseen, rng, player.imagined)
+            _index_imagined_deal(player, rules, view, turn, face_down)
             deals += 1
             for index in range(count):
-                left = _play_out(player, table, turn, moves[index])
-                totals[moves[index]] += player.win >> min(left, 63)
+                left = _play_out(player, rules, turn, moves[index])
+                totals[moves[index]] += player.win_reward >> min(left, 63)
         for index in range(count):
-            player.values[moves[index]] = totals[moves[index]] // deals
+            player.move_values[moves[index]] = totals[moves[index]] // deals
         if count > 2:
-            worst = _extreme(totals, moves, count, -1)
+            worst = _index_of_extreme(totals, moves, count, -1)
             count -= 1
             for index in range(worst, count):
                 moves[index] = moves[index + 1]
-    return int(moves[_extreme(totals, moves, count, 1)])
+    return int(moves[_index_of_extreme(totals, moves, count, 1)])
 
 
 @inlined
-def _extreme(totals: Array, moves: Array, count: int, sign: int) -> int:
-    """The index of the first move with the highest total, or with `sign` -1 the lowest."""
+def _index_of_extreme(totals: Array, moves: Array, count: int, sign: int) -> int:
+    """Return the index of the first move with the highest total, or the lowest if `sign` is -1."""
     found = 0
     for index in range(1, count):
         if sign * totals[moves[index]] > sign * totals[moves[found]]:
@@ -341,17 +477,18 @@ def _extreme(totals: Array, moves: Array, count: int, sign: int) -> int:
 
 
 @inlined
-def _lay_out(
-    player: RolloutPlayer, table: RuleTable, view: View, turn: Turn, face_down: Bitboard
+def _index_imagined_deal(
+    player: RolloutPlayer, rules: RuleTable, view: View, turn: Turn, face_down: Bitboard
 ) -> None:
-    """Work out what goes on what in the imagined deal, once for all the moves."""
-    (ranks, stock), on_rank = player.imagined, player.on_rank
+    """Fill in `on_rank`, `on_spot` and `on_draw`, which the rollouts of all the moves share."""
+    ranks, stock = player.imagined
+    on_rank = player.on_rank
     for rank in range(RANK_CODES):
         on_rank[rank] = view.fitting[rank]
     while face_down:
         spot = lowest(face_down)
         face_down = without_lowest(face_down)
-        goes_on = table.goes_on[ranks[spot]]
+        goes_on = rules.goes_on[ranks[spot]]
         while goes_on:
             on_rank[lowest(goes_on)] |= 1 << spot
             goes_on = without_lowest(goes_on)
@@ -362,63 +499,72 @@ def _lay_out(
 
 
 @inlined
-def _play_out(player: RolloutPlayer, table: RuleTable, turn: Turn, move: Move) -> int:
-    """The cards left after `move` and quick play from there."""
+def _play_out(player: RolloutPlayer, rules: RuleTable, turn: Turn, move: Move) -> int:
+    """Make `move` in the imagined deal, play on by the quick rule, and return the cards left."""
     tableau, open_cards, stock_count = turn.tableau, turn.open_cards, turn.stock_count
     takes = 0 if move == DRAW else 1 << move
     while True:
-        while not takes:
+        while not takes:  # draw until a card fits
             if stock_count <= 0 or not tableau:
                 return int(popcount(tableau))
             stock_count -= 1
             takes = open_cards & player.on_draw[stock_count]
         spot = lowest(takes)
-        if without_lowest(takes):
-            best = 2 * _WILD
+        if without_lowest(takes):  # there are several takes to choose from
+            best_merit = 2 * _FOR_WILD
             while takes:
-                merit = _merit(player, table, tableau, open_cards, lowest(takes))
-                spot, best = lowest(takes) if merit > best else spot, max(merit, best)
+                merit = _merit(player, rules, tableau, open_cards, lowest(takes))
+                spot = lowest(takes) if merit > best_merit else spot
+                best_merit = max(merit, best_merit)
                 takes = without_lowest(takes)
-        open_cards ^= 1 << spot | opened_by(table, tableau, spot)
+        open_cards ^= (1 << spot) | opened_by(rules, tableau, spot)
         tableau ^= 1 << spot
         takes = open_cards & player.on_spot[spot]
 
 
 @inlined
 def _merit(
-    player: RolloutPlayer, table: RuleTable, tableau: Bitboard, open_cards: Bitboard, spot: int
+    player: RolloutPlayer, rules: RuleTable, tableau: Bitboard, open_cards: Bitboard, spot: int
 ) -> int:
-    """How good a take looks, from open cards alone."""
-    in_sight = open_cards ^ 1 << spot
+    """Return the quick rule's score for taking `spot`. It reads the ranks of open cards only."""
+    in_sight = open_cards ^ (1 << spot)
     next_takes = in_sight & player.on_spot[spot]
-    second = lowest(next_takes or open_cards)  # any card will do for none, and spares a branch
+    # This is the hottest code of a rollout, so it avoids branches. If no card can follow, any card
+    # stands in as `second`, and the bonus is multiplied by zero.
+    second = lowest(next_takes or open_cards)
     third_takes = in_sight & ~(1 << second) & player.on_spot[second]
-    merit = _OPENS * popcount(opened_by(table, tableau, spot))
+    merit = _PER_CARD_OPENED * popcount(opened_by(rules, tableau, spot))
     merit += player.spot_merit[spot] + player.rank_merit[np.uint8(player.imagined.ranks[spot])]
-    return int(merit + (next_takes != 0) * (_CONTINUES + _CONTINUES_TWICE * (third_takes != 0)))
+    chain_bonus = _FOR_SECOND_TAKE + _FOR_THIRD_TAKE * (third_takes != 0)
+    return int(merit + (next_takes != 0) * chain_bonus)
 
 
 # --- Which expert a game gets
 
 
-_MAX_PLANNED_TABLEAUX = 2**19  # a plan takes 64 bytes for each
+_MAX_PLANNED_TABLEAUX = 2**19  # a plan takes 64 bytes for each tableau
 
 
 def can_plan(variant: Variant) -> bool:
+    """Return whether the layout has few enough tableaux for a plan to fit in memory."""
     return tableaux_up_to_limit(variant) <= _MAX_PLANNED_TABLEAUX
 
 
-def _plans(variant: Variant) -> bool:
+def _uses_planner(variant: Variant) -> bool:
     layout = variant.layout
-    return layout.face_up | layout.wild == layout.full and can_plan(variant)
+    all_known = (layout.face_up | layout.wild) == layout.full
+    return all_known and can_plan(variant)
 
 
 def expert_for(variant: Variant, may_draw: bool) -> Planner | RolloutPlayer:
-    """`may_draw`: even when it could take a card."""
-    return (Planner if _plans(variant) else RolloutPlayer).of(variant, may_draw)
+    """Return the game's expert. With `may_draw`, it may draw even when it could take a card."""
+    if _uses_planner(variant):
+        return Planner.of(variant, may_draw)
+    return RolloutPlayer.of(variant, may_draw)
 
 
 def expert_seconds(variant: Variant) -> float:
-    if _plans(variant):
+    """Return a rough time for one play by the game's expert."""
+    if _uses_planner(variant):
         return 1e-5 + 1e-7 * tableaux_up_to_limit(variant)
     return 1.5e-3 * variant.layout.size

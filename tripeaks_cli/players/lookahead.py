@@ -1,4 +1,8 @@
-"""A player that is quick enough to play thousands of games, and uses every card that it knows."""
+"""The lookahead player, which searches the cards that it knows and evaluates where play leads.
+
+It is quick enough to play thousands of games. Advice uses it to play imagined deals, and the
+stronger members of the crowd consult it. docs/internals/strategies.md describes it.
+"""
 
 from enum import IntEnum, auto
 from typing import NamedTuple
@@ -23,44 +27,50 @@ from tripeaks_cli.players.state import (
 )
 from tripeaks_cli.solver.interface import RuleTable, words
 
-# --- Evaluation: a line of play is worth a weighted sum of features, in whole numbers
+# --- Evaluation: the value of a move sequence is a weighted sum of features, in integers
 #
-# One set of weights serves every game. So no feature counts unseen cards, of which a game may leave
-# any number undealt: it counts those that are expected to turn up.
+# One set of weights serves every game. A game may leave any number of cards undealt, so no feature
+# counts the unseen cards. Features count the cards that are expected to turn up instead.
 
 
-STUCK = -(1 << 40)
-ONE = 256  # a chance, or any other fraction, is counted in so many parts
+STUCK = -(1 << 40)  # the value of a position from which play cannot go on
+_CLEARED = -STUCK  # the value of a sequence that wins
+ONE = 256  # the fixed-point scale: a probability or other fraction is multiplied by this
 
 
 class Feature(IntEnum):
-    """A card is "to come" if it is face down or in the stock."""
+    """The quantities that the evaluation adds up.
 
-    # For each take in a line:
-    TAKE = 0
-    WILD = auto()  # in place of TAKE
-    BURIES = auto()  # each card that cannot be taken before it
-    PEAK = auto()  # it buries none
-    FORERUNNER = auto()  # each card to come that it could go on later
-    RIVAL = auto()  # each card to come of its rank
-    FOLLOWER = auto()  # each known card in the tableau that goes on it
-    LUCKY_TURN = auto()  # for each card that it opens, the chance that an unseen one goes on it
-    # For each known open card where the line ends:
-    OPEN = auto()
-    TWIN = auto()  # an earlier open card has its rank
-    LINKED = auto()  # another open card goes on it
-    COVER = auto()  # each card that it buries
-    SCARCE = auto()  # 1 / (1 + the cards, open or to come, that could lead to it)
+    A card is "to come" if it is face down or in the stock. A card "buries" every card that cannot
+    be taken before it.
+    """
+
+    # Counted for each card that the sequence takes:
+    TAKE = 0  # 1 if the card is not a wild
+    WILD = auto()  # 1 if the card is a wild
+    BURIES = auto()  # the number of cards that it buries
+    PEAK = auto()  # 1 if it buries no card
+    FORERUNNER = auto()  # the number of cards to come that it could go on later
+    RIVAL = auto()  # the number of cards to come that have its rank
+    FOLLOWER = auto()  # the number of known tableau cards that go on it
+    LUCKY_TURN = auto()  # the cards that it opens, times the chance that an unseen card goes on it
+    # Counted for each known open card at the end of the sequence:
+    OPEN = auto()  # always 1
+    DUPLICATE = auto()  # 1 if an open card at an earlier spot has the same rank
+    LINKED = auto()  # 1 if another open card goes on it
+    COVER = auto()  # the number of cards that it buries
+    SCARCE = auto()  # 1 / (1 + the number of cards, open or to come, that could lead to it)
     SCARCE_COVER = auto()  # SCARCE times COVER
-    # For each unknown open card there:
-    OPEN_UNKNOWN = auto()
+    # Counted for each unknown open card at the end of the sequence:
+    OPEN_UNKNOWN = auto()  # always 1
     GOES_ON = auto()  # the chance that it goes on the waste card
-    # And once:
+    # Counted once, at the end of the sequence:
     DRAW_ONE = auto()  # the chance that a draw leads to a take
-    DRAW_TWO = auto()  # to two takes
+    DRAW_TWO = auto()  # the chance that a draw leads to two takes
 
 
-# From `benchmarks/fit_lookahead.py`. Features overlap, so one weight alone may look odd.
+# `benchmarks/fit_lookahead.py` fitted these weights. The features overlap, so a single weight may
+# look odd.
 WEIGHTS = {
     Feature.TAKE: -155,
     Feature.WILD: -2197,
@@ -71,7 +81,7 @@ WEIGHTS = {
     Feature.FOLLOWER: -27,
     Feature.LUCKY_TURN: 69,
     Feature.OPEN: 311,
-    Feature.TWIN: -398,
+    Feature.DUPLICATE: -398,
     Feature.LINKED: 257,
     Feature.COVER: -41,
     Feature.SCARCE: -3282,
@@ -84,25 +94,31 @@ WEIGHTS = {
 
 
 class Evaluator(NamedTuple):
-    """All that stays the same while one move is chosen."""
+    """The inputs to the evaluation that stay the same while one move is chosen."""
 
     weights: Array  # [feature]
-    buries: Array  # [spot]: how many cards cannot be taken before it
-    to_come: Array  # [rank]: how many are expected, in parts of ONE
-    forerunners: Array  # [rank]: the same, of the cards that it goes on
-    share: Array  # one number: the chance of any one card to come, in parts of ONE squared
+    buries: Array  # [spot]: the number of cards that cannot be taken before this one
+    to_come: Array  # [rank]: the expected number of cards to come, scaled by ONE
+    forerunners: Array  # [rank]: the sum of `to_come` over the ranks that this rank goes on
+    card_chance: Array  # one element: 1 / the number of cards to come, scaled by ONE squared
 
     @classmethod
     def of(cls, variant: Variant) -> "Evaluator":
-        weights = np.array([WEIGHTS[feature] for feature in Feature], np.int64)
         buried = [(cards & variant.must_go).bit_count() for cards in variant.layout.buries]
-        to_come, forerunners = np.zeros((2, RANK_CODES), np.int64)
-        return cls(weights, np.array(buried, np.int64), to_come, forerunners, np.zeros(1, np.int64))
+        return cls(
+            weights=np.array([WEIGHTS[feature] for feature in Feature], np.int64),
+            buries=np.array(buried, np.int64),
+            to_come=np.zeros(RANK_CODES, np.int64),
+            forerunners=np.zeros(RANK_CODES, np.int64),
+            card_chance=np.zeros(1, np.int64),
+        )
 
 
 @inlined
-def expect_cards(evaluator: Evaluator, table: RuleTable, view: View, turn: Turn) -> None:
-    unknown_places, unseen = popcount(unknown_spots(view)), 0
+def expect_cards(evaluator: Evaluator, rules: RuleTable, view: View, turn: Turn) -> None:
+    """Fill in the evaluator's `to_come`, `forerunners` and `card_chance` for this turn."""
+    unknown_places = popcount(unknown_spots(view))
+    unseen = 0
     for rank in range(RANK_CODES):
         evaluator.to_come[rank] = 0
         unseen += view.unseen[rank]
@@ -112,18 +128,25 @@ def expect_cards(evaluator: Evaluator, table: RuleTable, view: View, turn: Turn)
             unknown_places += 1
         else:
             evaluator.to_come[view.stock[place]] += ONE
+    # This is the chance that a given unseen card was dealt to one of the unknown places.
     turns_up = ONE * unknown_places // max(unseen, 1)
     for rank in range(CARD_RANKS):
         evaluator.to_come[rank] += turns_up * view.unseen[rank]
-    evaluator.share[0] = ONE * ONE // max(cards, 1)
+    evaluator.card_chance[0] = ONE * ONE // max(cards, 1)
     for rank in range(CARD_RANKS):
-        evaluator.forerunners[rank] = _cards_to_come(evaluator, table.goes_on[rank])
+        evaluator.forerunners[rank] = _cards_to_come(evaluator, rules.goes_on[rank])
 
 
 @inlined
 def take_value(evaluator: Evaluator, view: View, before: Turn, spot: int, after: Turn) -> int:
-    """A card is best taken if it will be hard to take later, and is not needed as a link."""
-    weights, rank, buries = evaluator.weights, view.ranks[spot], evaluator.buries[spot]
+    """Return the value of taking `spot`, scaled by ONE.
+
+    A card is most worth taking if it will be hard to take later, and is not needed as a link.
+    """
+    weights = evaluator.weights
+    rank = view.ranks[spot]
+    buries = evaluator.buries[spot]
+    # `counts` sums the features that are whole numbers, and `fractions` those scaled by ONE.
     counts = weights[Feature.BURIES.value] * buries + weights[Feature.PEAK.value] * (buries == 0)
     if rank == WILD_RANK:
         return int(ONE * (counts + weights[Feature.WILD.value]))
@@ -139,11 +162,14 @@ def take_value(evaluator: Evaluator, view: View, before: Turn, spot: int, after:
 
 
 @inlined
-def end_value(evaluator: Evaluator, table: RuleTable, view: View, turn: Turn) -> int:
-    """Of the position where a line ends, mostly by how well the cards to come serve it."""
+def end_value(evaluator: Evaluator, rules: RuleTable, view: View, turn: Turn) -> int:
+    """Return the value of the position at the end of a sequence, scaled by ONE.
+
+    The value depends mostly on how well the cards to come suit the open cards.
+    """
     weights, open_cards = evaluator.weights, turn.open_cards
-    unknown = twins = linked = scarcity = scarce_cover = cover = 0
-    open_ranks = start_one = start_two = 0  # sets of ranks
+    unknown = duplicates = linked = scarcity = scarce_cover = cover = 0
+    open_ranks = ranks_for_one_take = ranks_for_two_takes = 0  # bit sets of ranks
     cards = open_cards
     while cards:
         spot = lowest(cards)
@@ -153,140 +179,165 @@ def end_value(evaluator: Evaluator, table: RuleTable, view: View, turn: Turn) ->
             unknown += 1
             continue
         links = view.fitting[rank] & open_cards & ~(1 << spot)
-        start_one |= table.goes_on[rank]
-        start_two |= table.goes_on[rank] * (links != 0)
-        twins += open_ranks >> rank & 1
+        ranks_for_one_take |= rules.goes_on[rank]
+        ranks_for_two_takes |= rules.goes_on[rank] * (links != 0)  # avoids a branch
+        duplicates += open_ranks >> rank & 1
         open_ranks |= 1 << rank
         scarce = ONE * ONE // (evaluator.forerunners[rank] + ONE * (1 + popcount(links)))
-        linked, cover = linked + (links != 0), cover + evaluator.buries[spot]
-        scarcity, scarce_cover = scarcity + scarce, scarce_cover + scarce * evaluator.buries[spot]
+        linked += links != 0
+        cover += evaluator.buries[spot]
+        scarcity += scarce
+        scarce_cover += scarce * evaluator.buries[spot]
     if not (turn.stock_count or unknown):
         return STUCK
     counts = weights[Feature.OPEN.value] * (popcount(open_cards) - unknown)
     counts += weights[Feature.OPEN_UNKNOWN.value] * unknown
-    counts += weights[Feature.TWIN.value] * twins + weights[Feature.LINKED.value] * linked
+    counts += weights[Feature.DUPLICATE.value] * duplicates + weights[Feature.LINKED.value] * linked
     counts += weights[Feature.COVER.value] * cover
     fractions = weights[Feature.SCARCE.value] * scarcity
     fractions += weights[Feature.SCARCE_COVER.value] * scarce_cover
-    draws = weights[Feature.DRAW_ONE.value] * _cards_to_come(evaluator, start_one)
-    draws += weights[Feature.DRAW_TWO.value] * _cards_to_come(evaluator, start_two)
+    draws = weights[Feature.DRAW_ONE.value] * _cards_to_come(evaluator, ranks_for_one_take)
+    draws += weights[Feature.DRAW_TWO.value] * _cards_to_come(evaluator, ranks_for_two_takes)
     draws += weights[Feature.GOES_ON.value] * unknown * evaluator.forerunners[turn.waste_rank]
     return int(ONE * counts + fractions + _chance(evaluator, draws))
 
 
 @inlined
 def _cards_to_come(evaluator: Evaluator, ranks: int) -> int:
+    """Return the expected number of cards to come in a bit set of ranks, scaled by ONE."""
     count = 0
     for rank in range(RANK_CODES):
+        # The mask is all ones or all zeros. Without a branch, this loop can be vectorised.
         count += evaluator.to_come[rank] & -(ranks >> rank & 1)
     return count
 
 
 @inlined
 def _chance(evaluator: Evaluator, cards: int) -> int:
-    """That the next card to come is one of so many."""
-    return int(cards * evaluator.share[0] // (ONE * ONE))
+    """Return the probability, scaled by ONE, that the next card to come is one of `cards`.
+
+    `cards` is a number of cards, also scaled by ONE.
+    """
+    return int(cards * evaluator.card_chance[0] // (ONE * ONE))
 
 
 # --- The player
 #
-# It follows each line of play through the known cards, and through the next stock card if that is
-# known. It weighs where each line ends, and makes the first move of the best.
+# The player follows every sequence of takes through the known cards, and through the next stock
+# card if that card is known. It evaluates each sequence, and makes the first move of the best one.
 #
-# It passes over no take, but for a wild that covers nothing. To allow more won no more games, and
-# weights that valued a draw above a take in some layout would lose nearly every game there.
+# A sequence never stops or draws while a take is possible, unless that take is a wild that covers
+# nothing. Allowing more such draws won no more games. It is also risky: if the weights valued a
+# draw above a take in some layout, the player would lose nearly every game there.
 
 
-_HORIZON = 1  # known draws in a line; more won no more games, as cards turn up on the way
-_MOST_MOVES = 150  # weighed for one choice
-_STEPS_A_MOVE = 3  # the work that each counts as
+# The most known draws in one sequence. A longer horizon won no more games, because the cards that
+# turn up on the way change the position.
+_HORIZON = 1
+_MOST_MOVES = 150  # the limit on the search for one choice, backtracking included
+_STEPS_PER_MOVE = 3  # converts searched moves to the steps in which advice counts its work
 
 
-class _Forks(NamedTuple):
-    """Where the line being followed could have gone another way, by its takes so far."""
+class _SearchStack(NamedTuple):
+    """The stack of the depth-first search in `best_sequence`. Each array is indexed by depth."""
 
     tableau: Array
     open_cards: Array
     waste_rank: Array
     stock_count: Array
-    untried: Array
-    value: Array
+    untried: Array  # the takes that have not been tried yet at this depth
+    value: Array  # the value of the takes that led here
 
 
 class LookaheadPlayer(NamedTuple):
     evaluator: Evaluator
     peaks: Bitboard
-    forks: _Forks
-    work: Array  # one number: the moves weighed in all its games
+    stack: _SearchStack
+    work: Array  # one element: the number of moves searched in all its plays
 
     @classmethod
     def of(cls, variant: Variant) -> "LookaheadPlayer":
-        forks = np.zeros((len(_Forks._fields), MOST_PLIES), np.int64)
+        stack = np.zeros((len(_SearchStack._fields), MOST_PLIES), np.int64)
         peaks = int(words([variant.layout.peaks])[0])
-        return cls(Evaluator.of(variant), peaks, _Forks(*forks), np.zeros(1, np.int64))
+        return cls(Evaluator.of(variant), peaks, _SearchStack(*stack), np.zeros(1, np.int64))
 
     def steps(self) -> int:
-        return _STEPS_A_MOVE * int(self.work[0])
+        """Return the work done in all plays so far, in the steps that advice counts."""
+        return _STEPS_PER_MOVE * int(self.work[0])
 
-    def begin(self, dice: Array, same_deal: bool) -> None:
+    def begin(self, rng: Array, same_deal: bool) -> None:
         pass
 
     def choose(
-        self, table: RuleTable, view: View, start: Turn, takes: Bitboard, dice: Array
+        self, rules: RuleTable, view: View, start: Turn, takes: Bitboard, rng: Array
     ) -> Move:
-        if not (without_lowest(takes) or takes & keepable(self, view)):
+        has_choice = without_lowest(takes) or takes & keepable_wilds(self, view)
+        if not has_choice:
             return int(lowest(takes))
-        expect_cards(self.evaluator, table, view, start)
-        return best_line(self, table, view, start, takes)[0]
+        expect_cards(self.evaluator, rules, view, start)
+        return best_sequence(self, rules, view, start, takes)[0]
 
 
 @inlined
-def keepable(player: LookaheadPlayer, view: View) -> Bitboard:
-    """The wilds that cover nothing. Only a wild goes on an unknown card."""
+def keepable_wilds(player: LookaheadPlayer, view: View) -> Bitboard:
+    """Return the wilds that cover no card, which the player may save for later.
+
+    Only a wild goes on an unknown card, so `fitting[UNKNOWN_RANK]` holds exactly the known wilds.
+    """
     return int(view.fitting[UNKNOWN_RANK] & player.peaks)
 
 
 @inlined
-def best_line(
-    player: LookaheadPlayer, table: RuleTable, view: View, start: Turn, takes: Bitboard
+def best_sequence(
+    player: LookaheadPlayer, rules: RuleTable, view: View, start: Turn, takes: Bitboard
 ) -> tuple[Move, int]:
-    """Its first move, among `takes` or a draw, and its value. Call `expect_cards` first."""
-    forks, horizon = player.forks, max(start.stock_count - _HORIZON, 0)
-    may_keep = keepable(player, view)
+    """Return the first move of the best move sequence, and that sequence's value.
+
+    The move is DRAW or one of `takes`. Call `expect_cards` first.
+    """
+    stack = player.stack
+    horizon = max(start.stock_count - _HORIZON, 0)  # the stock count at which drawing stops
+    may_keep = keepable_wilds(player, view)
     best, best_value = lowest(takes), 2 * STUCK
-    turn, untried, first, depth, value = start, takes, DRAW, 0, 0
+    turn, untried = start, takes
+    first_move = DRAW
+    depth = value = 0
     for _ in range(_MOST_MOVES):
         player.work[0] += 1
         if not depth and turn.stock_count == start.stock_count:
-            first = lowest(untried) if untried else DRAW
-        if untried:
+            first_move = lowest(untried) if untried else DRAW
+        if untried:  # go one take deeper
             spot = lowest(untried)
-            forks.tableau[depth], forks.open_cards[depth] = turn.tableau, turn.open_cards
-            forks.stock_count[depth], forks.value[depth] = turn.stock_count, value
-            forks.waste_rank[depth] = turn.waste_rank
-            forks.untried[depth] = without_lowest(untried)
+            stack.tableau[depth] = turn.tableau
+            stack.open_cards[depth] = turn.open_cards
+            stack.stock_count[depth] = turn.stock_count
+            stack.value[depth] = value
+            stack.waste_rank[depth] = turn.waste_rank
+            stack.untried[depth] = without_lowest(untried)
             depth += 1
-            before, turn = turn, after_take(table, turn, spot, view.ranks[spot])
+            before, turn = turn, after_take(rules, turn, spot, view.ranks[spot])
             value += take_value(player.evaluator, view, before, spot, turn)
             if not turn.tableau:
-                return first, -STUCK
-            untried = takes_in(table, view, turn)
+                return first_move, _CLEARED
+            untried = takes_in(rules, view, turn)
             continue
-        may_stop = not takes_in(table, view, turn) & ~may_keep
+        # Every take from this turn has been tried. Draw if the next card is known, and otherwise
+        # evaluate the sequence and backtrack.
+        may_stop = not takes_in(rules, view, turn) & ~may_keep
         sees_next = turn.stock_count > horizon and view.stock[turn.stock_count - 1] != UNKNOWN_RANK
         if may_stop and sees_next:
             turn = after_draw(turn, view.stock[turn.stock_count - 1])
-            untried = takes_in(table, view, turn)
+            untried = takes_in(rules, view, turn)
         else:
-            if may_stop and (first != DRAW or start.stock_count):
-                value += end_value(player.evaluator, table, view, turn)
+            if may_stop and (first_move != DRAW or start.stock_count):
+                value += end_value(player.evaluator, rules, view, turn)
                 if value > best_value:
-                    best, best_value = first, value
+                    best, best_value = first_move, value
             if not depth:
                 break
             depth -= 1
-            tableau, open_cards = forks.tableau[depth], forks.open_cards[depth]
-            waste_rank, stock_count = forks.waste_rank[depth], forks.stock_count[depth]
+            tableau, open_cards = stack.tableau[depth], stack.open_cards[depth]
+            waste_rank, stock_count = stack.waste_rank[depth], stack.stock_count[depth]
             turn = Turn(tableau, open_cards, waste_rank, stock_count, depth)
-            untried, value = forks.untried[depth], forks.value[depth]
+            untried, value = stack.untried[depth], stack.value[depth]
     return int(best), best_value

@@ -1,4 +1,4 @@
-"""Let a player play whole boards, and add up how the games went."""
+"""Let a compiled player play whole boards, and add up the results."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -23,75 +23,87 @@ from tripeaks_cli.players.state import (
     begin,
     copy_view,
     count_game,
-    new_dice,
+    new_rng,
     play_on,
-    seed_dice,
+    seed_rng,
     turn_up,
 )
 from tripeaks_cli.solver.interface import RuleTable, checked_deals, rule_table, words
 
-# Level packs store this version. Raise it with any change to a player's moves or its use of dice.
+# Level packs store this version. Raise it with any change to a player's moves, or to the random
+# numbers that a player uses.
 PLAYER_VERSION = 1
 
 
 class _Points(NamedTuple):
+    """A game's scoring, as lookup tables."""
+
     for_take: Array  # [earlier takes in the chain]
-    for_peaks: Array  # [peaks taken]: for all of them
+    for_peaks: Array  # [peaks taken]: the total for that number of peaks
     for_win: Array  # [stock left]
     peaks: Bitboard
 
 
 class _Opening(NamedTuple):
-    """What all boards of a game share."""
+    """The facts about the start of play that are the same for every board of a game."""
 
     undealt: View
-    turn: Turn  # but for its waste card
+    turn: Turn  # its waste rank is unknown if `deals_waste` is true
     face_up: Bitboard
-    deals_waste: bool
+    deals_waste: bool  # whether the first waste card comes from the shuffle
     points: _Points
 
 
 def play_games(
     strategy: Strategy, variant: Variant, deals: Array, plays: int, seed: int, streams: Array
 ) -> Outcomes:
-    """Play each deal `plays` times. The dice depend on `seed` and its stream, never on a deal."""
+    """Play each deal `plays` times, and return the results for each deal.
+
+    `streams` has one integer for each deal, such as its board number. The random numbers of a play
+    depend only on `seed`, the stream and the index of the play, and never on the cards.
+    """
     deals = checked_deals(variant, deals)
     if len(streams) != len(deals) or (deals > WILD).any():
         raise ValueError("each deal needs all its cards, and a stream")
-    player, outcomes = _player(strategy, variant), Outcomes.blank(variant, len(deals))
-    first, streams = np.uint64(seed % 2**64), np.array([s % 2**64 for s in streams.tolist()], "u8")
+    player = _player(strategy, variant)
+    outcomes = Outcomes.blank(variant, len(deals))
+    seed_word = np.uint64(seed % 2**64)
+    streams = np.array([stream % 2**64 for stream in streams.tolist()], np.uint64)
     if variant.specials:
         from tripeaks_cli.players.stepped import play_stepped
 
-        play_stepped(player, variant, deals, plays, first, streams, outcomes)
+        play_stepped(player, variant, deals, plays, seed_word, streams, outcomes)
         return outcomes
     opening = _opening(variant)
     truth = TrueRanks(opening.undealt.ranks.copy(), opening.undealt.stock.copy())
-    memory = truth, opening.undealt.copy(), opening.undealt.copy(), new_dice()
-    table = rule_table(variant)
-    _play_games(player, table, opening, deals, plays, first, streams, *memory, outcomes)
+    first_view, view = opening.undealt.copy(), opening.undealt.copy()
+    workspace = truth, first_view, view, new_rng()
+    rules = rule_table(variant)
+    _play_games(player, rules, opening, deals, plays, seed_word, streams, *workspace, outcomes)
     return outcomes
 
 
 def seconds_a_game(strategy: Strategy, variant: Variant) -> float:
-    """A rough cost. It sizes batches, and no result uses it."""
+    """Return a rough time for one play. It only sizes batches, and no result depends on it."""
     check_plays_it(strategy, variant)
     if not strategy.plays_ahead:
         slowdown = 3 if variant.specials else 1
-        return (2e-7 if strategy.is_crowd else 5e-8) * slowdown * variant.line_length
+        seconds_per_card = 2e-7 if strategy.is_crowd else 5e-8
+        return seconds_per_card * slowdown * variant.line_length
     from tripeaks_cli.players.expert import expert_seconds
 
     return expert_seconds(variant)
 
 
 def check_plays_it(strategy: Strategy, variant: Variant) -> None:
+    """Raise an error if the strategy cannot play the game. The experts refuse special cards."""
     if strategy.plays_ahead:
         variant.require_plain(f"the player {strategy.label}")
 
 
 def _player(strategy: Strategy, variant: Variant) -> Player:
     check_plays_it(strategy, variant)
-    # Imported late, as reading their sources slows the start.
+    # The crowd and the experts are imported only when needed, as loading them slows start-up.
     if strategy.is_crowd:
         from tripeaks_cli.players.crowd import CrowdPlayer
 
@@ -105,21 +117,29 @@ def _player(strategy: Strategy, variant: Variant) -> Player:
 
 @lru_cache(maxsize=64)
 def _opening(variant: Variant) -> _Opening:
-    layout, scoring, known = variant.layout, variant.scoring, Observation.undealt(variant)
+    layout, scoring = variant.layout, variant.scoring
+    known = Observation.undealt(variant)
     face_up, peaks = words([layout.face_up, layout.peaks]).tolist()
+    stock_counts = range(variant.stock_size + 1)
     points = _Points(
-        np.array([scoring.for_take(earlier) for earlier in range(layout.size)], np.int64),
-        np.cumsum([0, *map(scoring.for_peak, range(layout.size))], dtype=np.int64),
-        np.array([scoring.for_win(left) for left in range(variant.stock_size + 1)], np.int64),
-        peaks,
+        for_take=np.array([scoring.for_take(earlier) for earlier in range(layout.size)], np.int64),
+        for_peaks=np.cumsum([0, *map(scoring.for_peak, range(layout.size))], dtype=np.int64),
+        for_win=np.array([scoring.for_win(left) for left in stock_counts], np.int64),
+        peaks=peaks,
     )
-    return _Opening(View.of(known), Turn.of(known), face_up, known.deal.waste == UNKNOWN, points)
+    return _Opening(
+        undealt=View.of(known),
+        turn=Turn.of(known),
+        face_up=face_up,
+        deals_waste=known.deal.waste == UNKNOWN,
+        points=points,
+    )
 
 
 @kernel
 def _play_games(
     player: Player,
-    table: RuleTable,
+    rules: RuleTable,
     opening: _Opening,
     deals: Array,
     plays: int,
@@ -128,35 +148,35 @@ def _play_games(
     truth: TrueRanks,
     first_view: View,
     view: View,
-    dice: Array,
+    rng: Array,
     out: Outcomes,
 ) -> None:
     for row in range(len(deals)):
-        first_turn = _lay_out(table, opening, deals[row], truth, first_view)
-        line, moves = out.last_line[row], 0
+        first_turn = _lay_out(rules, opening, deals[row], truth, first_view)
+        moves, move_count = out.last_line[row], 0
         for play in range(plays):
-            seed_dice(dice, seed, streams[row], play)
+            seed_rng(rng, seed, streams[row], play)
             copy_view(first_view, view)
-            begin(player, dice, play > 0)
-            end, moves = play_on(player, table, view, truth, first_turn, dice, line)
-            score = _score(opening.points, line, moves, end)
+            begin(player, rng, play > 0)
+            end, move_count = play_on(player, rules, view, truth, first_turn, rng, moves)
+            score = _score(opening.points, moves, move_count, end)
             count_game(out, row, popcount(end.tableau), score, end.stock_count)
-        for unused in range(moves, len(line)):
-            line[unused] = NO_MOVE
+        for unused in range(move_count, len(moves)):
+            moves[unused] = NO_MOVE
 
 
 @inlined
 def _lay_out(
-    table: RuleTable, opening: _Opening, deal: Array, truth: TrueRanks, view: View
+    rules: RuleTable, opening: _Opening, deal: Array, truth: TrueRanks, view: View
 ) -> Turn:
-    """Deal a board into `truth`, and show `view` its face-up cards."""
+    """Copy a deal into `truth`, reveal its face-up cards in `view`, and return the first turn."""
     size, turn = len(truth.ranks), opening.turn
     for spot in range(size):
         truth.ranks[spot] = deal[spot] >> 2
     for place in range(turn.stock_count):
         truth.stock[place] = deal[len(deal) - 1 - place] >> 2
     copy_view(opening.undealt, view)
-    turn_up(table, view, truth, opening.face_up)
+    turn_up(rules, view, truth, opening.face_up)
     waste_rank = turn.waste_rank
     if opening.deals_waste:
         waste_rank = int(np.int64(deal[size])) >> 2
@@ -165,10 +185,13 @@ def _lay_out(
 
 
 @inlined
-def _score(points: _Points, line: Array, moves: int, end: Turn) -> int:
-    score, chain = points.for_peaks[popcount(points.peaks & ~end.tableau)], 0
-    for index in range(moves):
-        took = line[index] != DRAW
+def _score(points: _Points, moves: Array, move_count: int, end: Turn) -> int:
+    """Return the score of a finished play, whose moves are `moves[:move_count]`."""
+    score = points.for_peaks[popcount(points.peaks & ~end.tableau)]
+    chain = 0
+    for index in range(move_count):
+        # Multiplying by `took` avoids a branch that the processor could not predict.
+        took = moves[index] != DRAW
         score += took * points.for_take[chain]
         chain = took * (chain + 1)
     return int(score if end.tableau else score + points.for_win[end.stock_count])

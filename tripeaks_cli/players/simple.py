@@ -1,7 +1,8 @@
 """Players that follow one rule of thumb, and break ties at random.
 
-`reference` defines the difficulty grades. A change to what it does, or to its use of the dice,
-changes stored results: see GRADER in `difficulty.py` and PLAYER_VERSION in `run.py`.
+The `reference` player defines the difficulty grades. Any change to its moves, or to the random
+numbers that it uses, changes stored results: see GRADER in `analysis/difficulty.py` and
+PLAYER_VERSION in `run.py`. docs/internals/strategies.md describes the players.
 """
 
 from typing import NamedTuple
@@ -15,69 +16,88 @@ from tripeaks_cli.jit.bits import lowest, popcount, without_lowest
 from tripeaks_cli.jit.kernel import inlined
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.options import Strategy
-from tripeaks_cli.players.state import Turn, View, after_take, any_of, most_pressing, roll, takes_in
+from tripeaks_cli.players.state import (
+    Turn,
+    View,
+    after_take,
+    most_urgent,
+    random_below,
+    random_spot,
+    takes_in,
+)
 from tripeaks_cli.solver.interface import RuleTable, words
 
-_LAPSE = 5  # the reference player takes any card, without looking, one time in this many
-_MAX_RUN_STEPS = 10_000  # with one deck and no wilds, only a stacked deal comes near it
-_NO_MERIT = -MAX_SPOTS - 1
+_LAPSE_ONE_IN = 5  # the reference player picks a take at random in one of every five choices
+# The limit on the search for one chain. With one deck and no wilds, only a deal that was arranged
+# for the purpose comes near it.
+_MAX_CHAIN_STEPS = 10_000
+_NO_MERIT = -MAX_SPOTS - 1  # lower than the merit of any take
 
 
-class Run(NamedTuple):
-    """A chain being followed. Each array is indexed by the takes so far."""
+class ChainStack(NamedTuple):
+    """The stack of the depth-first search in `longest_chain`. Each array is indexed by depth."""
 
     tableau: Array
     open_cards: Array
-    untried: Array
+    untried: Array  # the takes that have not been tried yet at this depth
 
     @classmethod
-    def blank(cls) -> "Run":
+    def blank(cls) -> "ChainStack":
         return cls(*np.zeros((3, MAX_SPOTS + 1), np.int64))
 
 
 class SimplePlayer(NamedTuple):
     strategy: int
-    piles: Array
-    run: Run
+    piles: Array  # the bitboard of each whole peak or column
+    stack: ChainStack
 
     @classmethod
     def of(cls, strategy: Strategy, variant: Variant) -> "SimplePlayer":
-        return cls(int(strategy), words(variant.layout.piles), Run.blank())
+        return cls(int(strategy), words(variant.layout.piles), ChainStack.blank())
 
-    def begin(self, dice: Array, same_deal: bool) -> None:
+    def begin(self, rng: Array, same_deal: bool) -> None:
         pass
 
-    def choose(
-        self, table: RuleTable, view: View, turn: Turn, takes: Bitboard, dice: Array
-    ) -> Move:
+    def choose(self, rules: RuleTable, view: View, turn: Turn, takes: Bitboard, rng: Array) -> Move:
         strategy = self.strategy
-        if strategy == Strategy.RANDOM and turn.stock_count and not roll(dice, popcount(takes) + 1):
+        # For the random player, a draw is as likely as each take.
+        may_draw = strategy == Strategy.RANDOM and turn.stock_count > 0
+        if may_draw and random_below(rng, popcount(takes) + 1) == 0:
             return DRAW
-        if not without_lowest(takes):
+        if not without_lowest(takes):  # there is only one take
             return int(lowest(takes))
         if strategy == Strategy.REFERENCE:
-            strategy = Strategy.LONGEST_RUN.value if roll(dice, _LAPSE) else Strategy.GREEDY.value
-            takes = most_pressing(table, takes) if strategy == Strategy.LONGEST_RUN else takes
-        best, best_merit = 0, _NO_MERIT
+            if random_below(rng, _LAPSE_ONE_IN) == 0:
+                strategy = Strategy.GREEDY.value
+            else:
+                strategy = Strategy.LONGEST_RUN.value
+                takes = most_urgent(rules, takes)
+        best_takes, best_merit = 0, _NO_MERIT
         while takes:
             spot = lowest(takes)
             takes = without_lowest(takes)
-            merit = _merit(strategy, self, table, view, turn, spot)
-            best = (best if merit <= best_merit else 0) | (merit >= best_merit) << spot
+            merit = _merit(strategy, self, rules, view, turn, spot)
+            # A higher merit replaces the best takes, and an equal one joins them. This is written
+            # without branches, which the processor could not predict.
+            best_takes = best_takes if merit <= best_merit else 0
+            best_takes |= (merit >= best_merit) << spot
             best_merit = max(best_merit, merit)
-        return any_of(dice, best)
+        return random_spot(rng, best_takes)
 
 
 @inlined
 def _merit(
-    strategy: int, player: SimplePlayer, table: RuleTable, view: View, turn: Turn, spot: int
+    strategy: int, player: SimplePlayer, rules: RuleTable, view: View, turn: Turn, spot: int
 ) -> int:
+    """Return how much the strategy likes taking `spot`. `greedy` and `random` like all equally."""
     if strategy == Strategy.LONGEST_RUN:
-        return longest_run(player.run, table, view, turn, spot, MAX_SPOTS)
+        return longest_chain(player.stack, rules, view, turn, spot, MAX_SPOTS)
     if strategy == Strategy.UNCOVER:
-        return cards_opened(table, view, turn, spot)
+        return cards_opened(rules, view, turn, spot)
     if strategy in (Strategy.EVEN.value, Strategy.DIG.value):
-        sign, merit = 1 if strategy == Strategy.EVEN else -1, _NO_MERIT
+        # `even` prefers the fullest pile, and `dig` the emptiest.
+        sign = 1 if strategy == Strategy.EVEN else -1
+        merit = _NO_MERIT
         for pile in player.piles:
             if pile >> spot & 1:
                 merit = max(merit, sign * popcount(pile & turn.tableau))
@@ -86,34 +106,37 @@ def _merit(
 
 
 @inlined
-def cards_opened(table: RuleTable, view: View, turn: Turn, spot: int) -> int:
-    after = after_take(table, turn, spot, view.ranks[spot])
+def cards_opened(rules: RuleTable, view: View, turn: Turn, spot: int) -> int:
+    """Return the number of cards that become open when `spot` is taken."""
+    after = after_take(rules, turn, spot, view.ranks[spot])
     return int(popcount(after.open_cards & ~turn.open_cards))
 
 
 @inlined
-def longest_run(run: Run, table: RuleTable, view: View, turn: Turn, first: int, most: int) -> int:
-    """The longest chain of known cards that begins with `first`, or `most` if that is less."""
+def longest_chain(
+    stack: ChainStack, rules: RuleTable, view: View, turn: Turn, first: int, most: int
+) -> int:
+    """Return the length of the longest chain of known cards from `first`, capped at `most`."""
     tableau, open_cards, untried = turn.tableau, turn.open_cards, 1 << first
     depth = longest = 0
-    for _ in range(_MAX_RUN_STEPS):
+    for _ in range(_MAX_CHAIN_STEPS):
         spot = lowest(untried)
         untried = without_lowest(untried)
         before = Turn(tableau, open_cards, turn.waste_rank, turn.stock_count, depth)
-        after = after_take(table, before, spot, view.ranks[spot])
-        further = takes_in(table, view, after)
+        after = after_take(rules, before, spot, view.ranks[spot])
+        further = takes_in(rules, view, after)
         longest = max(longest, depth + 1)
         if longest == most:
             break
-        if further:
-            run.tableau[depth], run.open_cards[depth] = tableau, open_cards
-            run.untried[depth] = untried
+        if further:  # go one take deeper
+            stack.tableau[depth], stack.open_cards[depth] = tableau, open_cards
+            stack.untried[depth] = untried
             tableau, open_cards, untried = after.tableau, after.open_cards, further
             depth += 1
-        while not untried:
+        while not untried:  # backtrack
             if not depth:
                 return longest
             depth -= 1
-            tableau, open_cards = run.tableau[depth], run.open_cards[depth]
-            untried = run.untried[depth]
+            tableau, open_cards = stack.tableau[depth], stack.open_cards[depth]
+            untried = stack.untried[depth]
     return longest

@@ -1,4 +1,8 @@
-"""What a player may know, and the dealer, who alone holds the hidden cards."""
+"""What a player may know, and the dealer: the code that holds the hidden cards and runs a game.
+
+A player is given a `View` and a `Turn`. Only the dealer reads the `TrueRanks`, so no player can
+peek. docs/internals/strategies.md describes the players.
+"""
 
 from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
@@ -24,21 +28,21 @@ from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.options import CLOSE_WIN, NEAR_MISS
 from tripeaks_cli.solver.interface import RuleTable, words
 
-# --- What a player is given: the rules, what it has seen, and its own dice
+# --- What a player is given: the rules, the cards it has seen, and a random number generator
 
 
 CARD_RANKS = WILD_RANK + 1  # the ranks that a real card can have
-MOST_PLIES = 2 * MAX_SPOTS  # a cut and a take of each card
+MOST_PLIES = 2 * MAX_SPOTS  # each card may need two moves: one to cut its rope, one to take it
 
 
 class Turn(NamedTuple):
-    """How far a game has come."""
+    """The part of a position that changes with each move."""
 
     tableau: Bitboard
     open_cards: Bitboard
     waste_rank: int
     stock_count: int
-    ply: int = 0  # the takes that a player has tried in its head, to come here
+    ply: int = 0  # takes tried since the real position; only `SteppedRules` reads this
 
     @classmethod
     def of(cls, known: Observation) -> "Turn":
@@ -48,12 +52,12 @@ class Turn(NamedTuple):
 
 
 class View(NamedTuple):
-    """The cards that a player knows. Each of the others has UNKNOWN_RANK."""
+    """The ranks of the cards that a player knows. Every other card has UNKNOWN_RANK."""
 
     ranks: Array  # [spot]
-    stock: Array  # [cards that remain once it is drawn]: so the next card comes last
+    stock: Array  # [place]: from the bottom up, so the next card is at `stock_count - 1`
     fitting: Array  # [waste rank]: the bitboard of the known cards that go on it
-    unseen: Array  # [rank]: how many are left for the unknown places, as anyone can count
+    unseen: Array  # [rank]: how many cards have not been seen, which anyone could count
 
     @classmethod
     def of(cls, known: Observation) -> "View":
@@ -80,32 +84,36 @@ def copy_view(source: View, target: View) -> None:
     for place in range(len(source.stock)):
         target.stock[place] = source.stock[place]
     for rank in range(RANK_CODES):
-        target.fitting[rank], target.unseen[rank] = source.fitting[rank], source.unseen[rank]
+        target.fitting[rank] = source.fitting[rank]
+        target.unseen[rank] = source.unseen[rank]
 
 
 @inlined
-def see(table: RuleTable, view: View, spot: int, rank: int) -> None:
-    """Learn the rank of an unknown tableau card."""
+def reveal(rules: RuleTable, view: View, spot: int, rank: int) -> None:
+    """Record the rank of an unknown tableau card, and remove the card from the unseen count."""
     view.unseen[rank] -= 1
-    set_rank(table.goes_on, view, spot, rank)
+    set_rank(rules.goes_on, view, spot, rank)
 
 
 @inlined
-def unsee(view: View, spot: int) -> None:
-    """The reverse of `see`."""
+def conceal(view: View, spot: int) -> None:
+    """Undo `reveal`."""
     view.unseen[view.ranks[spot]] += 1
     clear_rank(view, spot)
 
 
 @inlined
 def set_rank(goes_on: Array, view: View, spot: int, rank: int) -> None:
-    view.ranks[spot], wastes = rank, goes_on[rank]
+    """Set the rank of an unknown spot in `ranks` and `fitting`. Leave `unseen` unchanged."""
+    view.ranks[spot] = rank
+    waste_ranks = goes_on[rank]
     for waste_rank in range(RANK_CODES):
-        view.fitting[waste_rank] |= (wastes >> waste_rank & 1) << spot
+        view.fitting[waste_rank] |= (waste_ranks >> waste_rank & 1) << spot
 
 
 @inlined
 def clear_rank(view: View, spot: int) -> None:
+    """Mark a spot as unknown in `ranks` and `fitting`. Leave `unseen` unchanged."""
     view.ranks[spot] = UNKNOWN_RANK
     for waste_rank in range(RANK_CODES):
         view.fitting[waste_rank] &= ~(1 << spot)
@@ -113,7 +121,7 @@ def clear_rank(view: View, spot: int) -> None:
 
 @inlined
 def count_to_come(view: View, stock_count: int, counts: Array) -> None:
-    """For each rank, the cards that are unseen, or known to be in the stock."""
+    """Set `counts[rank]` to the number of cards that are unseen or known to be in the stock."""
     for rank in range(RANK_CODES):
         counts[rank] = view.unseen[rank]
     for place in range(stock_count):
@@ -130,157 +138,170 @@ def unknown_spots(view: View) -> Bitboard:
 
 
 @inlined
-def opened_by(table: RuleTable, tableau: Bitboard, spot: int) -> Bitboard:
-    """The cards that taking `spot` uncovers."""
-    rest, beneath, opened = tableau & ~(1 << spot), table.covers[spot], 0
+def opened_by(rules: RuleTable, tableau: Bitboard, spot: int) -> Bitboard:
+    """Return the cards that become open when `spot` is taken."""
+    rest = tableau & ~(1 << spot)
+    beneath = rules.covers[spot]
+    opened = 0
     while beneath:
         below = lowest(beneath)
-        opened |= ((rest & table.covered_by[below]) == 0) << below
+        opened |= ((rest & rules.covered_by[below]) == 0) << below
         beneath = without_lowest(beneath)
     return opened
 
 
-# These four are the plain rules. With special cards, the table is a `SteppedTable` with its own.
+# The next four functions apply the rules of a game without special cards. In a game with special
+# cards, `rules` is a `SteppedRules`, and its methods of the same names are called instead.
 
 
 @method
-def takes_in(table: RuleTable, view: View, turn: Turn) -> Bitboard:
-    """The known cards that can be taken."""
+def takes_in(rules: RuleTable, view: View, turn: Turn) -> Bitboard:
+    """Return the known cards that can be taken."""
     return int(turn.open_cards & view.fitting[turn.waste_rank])
 
 
 @method
-def after_take(table: RuleTable, turn: Turn, spot: int, rank: int) -> Turn:
-    open_cards = turn.open_cards ^ 1 << spot | opened_by(table, turn.tableau, spot)
-    return Turn(turn.tableau ^ 1 << spot, open_cards, rank, turn.stock_count, 0)
+def after_take(rules: RuleTable, turn: Turn, spot: int, rank: int) -> Turn:
+    """Return the turn after the card at `spot`, which has this `rank`, is taken."""
+    open_cards = (turn.open_cards ^ (1 << spot)) | opened_by(rules, turn.tableau, spot)
+    return Turn(turn.tableau ^ (1 << spot), open_cards, rank, turn.stock_count, 0)
 
 
 @method
-def most_pressing(table: RuleTable, takes: Bitboard) -> Bitboard:
-    """Those of these takes that cannot wait, or else all of them."""
+def most_urgent(rules: RuleTable, takes: Bitboard) -> Bitboard:
+    """Return the takes that cannot wait, or all of `takes` if none is urgent."""
     return takes
 
 
 @method
-def turn_tells_all(table: RuleTable) -> bool:
-    """Whether, in one deal, the same turn is always the same position."""
+def turn_identifies_position(rules: RuleTable) -> bool:
+    """Return whether two equal turns of one deal are always the same position."""
     return True
 
 
 @inlined
 def after_draw(turn: Turn, rank: int) -> Turn:
+    """Return the turn after a card of this `rank` is drawn."""
     return Turn(turn.tableau, turn.open_cards, rank, turn.stock_count - 1, 0)
 
 
-def new_dice() -> Array:
-    """The state of a stream of random numbers."""
+def new_rng() -> Array:
+    """Return the state of a SplitMix64 random number generator. Seed it with `seed_rng`."""
     return np.zeros(1, np.uint64)
 
 
 @inlined
-def seed_dice(dice: Array, seed: np.uint64, stream: np.uint64, play: int) -> None:
-    dice[0] = mix(mix(mix(seed) + stream) + np.uint64(play))
+def seed_rng(rng: Array, seed: np.uint64, stream: np.uint64, play: int) -> None:
+    rng[0] = mix(mix(mix(seed) + stream) + np.uint64(play))
 
 
 @inlined
-def roll(dice: Array, sides: int) -> int:
-    """A random number from 0 to `sides - 1`."""
-    dice[0] += GAMMA
-    return np.int64(mix(dice[0]) >> np.uint64(32)) * sides >> 32  # type: ignore[return-value]
+def random_below(rng: Array, limit: int) -> int:
+    """Return a random integer from 0 to `limit - 1`."""
+    rng[0] += GAMMA
+    return np.int64(mix(rng[0]) >> np.uint64(32)) * limit >> 32  # type: ignore[return-value]
 
 
 @inlined
-def any_of(dice: Array, cards: Bitboard) -> int:
-    """A random spot of a bitboard."""
-    for _ in range(roll(dice, popcount(cards))):
+def random_spot(rng: Array, cards: Bitboard) -> int:
+    """Return one of the spots in `cards`, chosen at random."""
+    for _ in range(random_below(rng, popcount(cards))):
         cards = without_lowest(cards)
     return lowest(cards)  # type: ignore[no-any-return]
 
 
-# --- The dealer, who shows a player each card as it turns up
+# --- The dealer, which shows a player each card as it turns up
 
 
 class Player(Protocol):
-    """A named tuple of a player's own arrays. Its methods are compiled into the dealer's kernel.
+    """A named tuple of a player's working arrays, with methods that the dealer calls.
 
-    So there is one kernel for each kind of player, and nobody waits for a kind they do not use.
+    The methods are compiled into the dealer's kernel. Each kind of player therefore has its own
+    kernel, and a run compiles only the kinds that it uses.
     """
 
-    def begin(self, dice: Array, same_deal: bool) -> None:
-        """Get ready for a new game. What a `same_deal` showed before may only save work."""
+    def begin(self, rng: Array, same_deal: bool) -> None:
+        """Prepare for a new play.
 
-    def choose(
-        self, table: RuleTable, view: View, turn: Turn, takes: Bitboard, dice: Array
-    ) -> Move:
-        """A spot among `takes`, which is not empty, or DRAW."""
+        `same_deal` is true if the previous play had the same deal. A player may use what it saw
+        then to save work, but never to choose a different move.
+        """
+
+    def choose(self, rules: RuleTable, view: View, turn: Turn, takes: Bitboard, rng: Array) -> Move:
+        """Return DRAW or one of the spots in `takes`, which is never empty."""
 
 
 @method
 def begin(player: Player, *arguments: Any) -> Any:
-    """`player.begin(...)`, for kernels: numba knows no methods of named tuples."""
+    """Call `player.begin(...)` from a kernel. numba cannot call a named tuple's methods."""
 
 
 @method
 def choose(player: Player, *arguments: Any) -> Any:
-    """`player.choose(...)`, for kernels."""
+    """Call `player.choose(...)` from a kernel."""
 
 
 class TrueRanks(NamedTuple):
-    """The rank at every place, laid out as in a view."""
+    """The true rank of every tableau and stock card, in the same order as in a `View`."""
 
     ranks: Array
     stock: Array
 
 
 @inlined
-def turn_up(table: RuleTable, view: View, truth: TrueRanks, cards: Bitboard) -> None:
+def turn_up(rules: RuleTable, view: View, truth: TrueRanks, cards: Bitboard) -> None:
+    """Reveal the true ranks of those `cards` that the view does not know yet."""
     while cards:
         spot = lowest(cards)
         cards = without_lowest(cards)
         if view.ranks[spot] == UNKNOWN_RANK:
-            see(table, view, spot, truth.ranks[spot])
+            reveal(rules, view, spot, truth.ranks[spot])
 
 
 @inlined
-def make_move(table: RuleTable, view: View, truth: TrueRanks, turn: Turn, move: Move) -> Turn:
+def make_move(rules: RuleTable, view: View, truth: TrueRanks, turn: Turn, move: Move) -> Turn:
+    """Make a move, update `view` with the cards that it turns up, and return the new turn."""
     if move == DRAW:
         rank = truth.stock[turn.stock_count - 1]
         view.unseen[rank] -= view.stock[turn.stock_count - 1] == UNKNOWN_RANK
         return after_draw(turn, rank)
-    after = after_take(table, turn, move, view.ranks[move])
-    turn_up(table, view, truth, after.open_cards & ~turn.open_cards)
+    after = after_take(rules, turn, move, view.ranks[move])
+    turn_up(rules, view, truth, after.open_cards & ~turn.open_cards)
     return after
 
 
 @inlined
 def play_on(
     player: Player,
-    table: RuleTable,
+    rules: RuleTable,
     view: View,
     truth: TrueRanks,
     turn: Turn,
-    dice: Array,
-    line: Array,
+    rng: Array,
+    moves: Array,
 ) -> tuple[Turn, int]:
-    """Play until no move is left. Gives the last turn, and how many moves `line` holds."""
-    moves = 0
+    """Play until the tableau is cleared or no move is left, and record the moves in `moves`.
+
+    Return the last turn and the number of moves made.
+    """
+    move_count = 0
     while turn.tableau:
-        takes = takes_in(table, view, turn)
+        takes = takes_in(rules, view, turn)
         if takes:
-            move = choose(player, table, view, turn, takes, dice)
+            move = choose(player, rules, view, turn, takes, rng)
         elif turn.stock_count:
             move = DRAW
         else:
             break
-        turn = make_move(table, view, truth, turn, move)
-        line[moves] = move
-        moves += 1
-    return turn, moves
+        turn = make_move(rules, view, truth, turn, move)
+        moves[move_count] = move
+        move_count += 1
+    return turn, move_count
 
 
 @inlined
 def gather_unseen(view: View, pool: Array) -> int:
-    """List the unseen ranks in `pool`, and count them."""
+    """Write the rank of each unseen card into `pool`, and return the number of cards."""
     count = 0
     for rank in range(CARD_RANKS):
         for _ in range(view.unseen[rank]):
@@ -290,50 +311,70 @@ def gather_unseen(view: View, pool: Array) -> int:
 
 
 @inlined
-def imagine(view: View, turn: Turn, pool: Array, count: int, dice: Array, truth: TrueRanks) -> None:
-    """Fill `truth` with the known cards, and the unknown places at random from the pool."""
-    count = _deal_onto(view.ranks, len(view.ranks), pool, count, dice, truth.ranks)
-    _deal_onto(view.stock, turn.stock_count, pool, count, dice, truth.stock)
+def imagine_deal(
+    view: View, turn: Turn, pool: Array, count: int, rng: Array, truth: TrueRanks
+) -> None:
+    """Fill `truth` with a random deal that agrees with the view.
+
+    Known cards keep their places. Each unknown place gets one of the first `count` ranks in `pool`,
+    which `gather_unseen` has filled.
+    """
+    count = _deal_onto(view.ranks, len(view.ranks), pool, count, rng, truth.ranks)
+    _deal_onto(view.stock, turn.stock_count, pool, count, rng, truth.stock)
 
 
 @inlined
-def _deal_onto(known: Array, places: int, pool: Array, count: int, dice: Array, out: Array) -> int:
+def _deal_onto(known: Array, places: int, pool: Array, count: int, rng: Array, out: Array) -> int:
+    """Copy `known` to `out`, filling each unknown place at random from `pool[:count]`.
+
+    Return the number of ranks still unused. This is a partial Fisher-Yates shuffle: a used rank is
+    swapped to the end, so the pool can serve again without being refilled.
+    """
     for place in range(places):
         out[place] = known[place]
         if known[place] == UNKNOWN_RANK:
-            pick = roll(dice, count) if count > 1 else 0
+            pick = random_below(rng, count) if count > 1 else 0
             count -= 1
             pool[pick], pool[count] = pool[count], pool[pick]
             out[place] = pool[count]
     return count
 
 
-# --- How the games went
+# --- The results of the plays
 
 
 class Outcomes(NamedTuple):
-    """For each board, the sums over its plays, and the moves of the last."""
+    """Each board's results, summed over its plays, and the moves of its last play."""
 
     wins: Array
     near_misses: Array
     score: Array
     cards_left: Array
-    spare: Array  # the stock that wins leave
+    spare: Array  # the stock cards left at the end of the plays that were won
     close_wins: Array
-    last_line: Array  # padded at the end with NO_MOVE
+    last_line: Array  # [board, i]: the move list of the last play, padded at the end with NO_MOVE
 
     @classmethod
     def blank(cls, variant: Variant, boards: int) -> "Outcomes":
-        lines = np.full((boards, variant.most_moves), NO_MOVE, np.uint8)
-        return cls._make([*np.zeros((len(cls._fields) - 1, boards), np.int64), lines])
+        return cls(
+            wins=np.zeros(boards, np.int64),
+            near_misses=np.zeros(boards, np.int64),
+            score=np.zeros(boards, np.int64),
+            cards_left=np.zeros(boards, np.int64),
+            spare=np.zeros(boards, np.int64),
+            close_wins=np.zeros(boards, np.int64),
+            last_line=np.full((boards, variant.most_moves), NO_MOVE, np.uint8),
+        )
 
 
 @inlined
 def count_game(out: Outcomes, row: int, cards_left: int, score: int, stock_left: int) -> None:
+    """Add the result of one finished play to the board at `row`."""
     won = cards_left == 0
     out.wins[row] += won
     out.near_misses[row] += 0 < cards_left <= NEAR_MISS
     out.score[row] += score
     out.cards_left[row] += cards_left
-    out.spare[row] += won * stock_left
-    out.close_wins[row] += won and stock_left <= CLOSE_WIN
+    if won:
+        out.spare[row] += stock_left
+        out.close_wins[row] += stock_left <= CLOSE_WIN

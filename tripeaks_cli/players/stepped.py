@@ -1,7 +1,8 @@
-"""The dealer of games with special cards, and the table on which their players try out takes.
+"""The dealer for games with special cards, and the rules with which their players try out takes.
 
-The dealer keeps two states of `solver/step.py` in step: the truth, and a copy in which each hidden
-card is unknown. A player is given only the copy.
+The dealer makes every move on two states of `solver/step.py`: the true state, and a copy in which
+each hidden card is unknown. A player is given only the copy. docs/internals/strategies.md describes
+the players.
 """
 
 from typing import NamedTuple
@@ -26,8 +27,8 @@ from tripeaks_cli.players.state import (
     clear_rank,
     copy_view,
     count_game,
-    new_dice,
-    seed_dice,
+    new_rng,
+    seed_rng,
     set_rank,
 )
 from tripeaks_cli.solver import step
@@ -44,12 +45,16 @@ from tripeaks_cli.solver.step import (
 )
 
 
-class SteppedTable(NamedTuple):
-    """In place of a `RuleTable`. Its methods stand in for the plain rules of `state.py`."""
+class SteppedRules(NamedTuple):
+    """What a player is given in place of a `RuleTable` when the game has special cards.
 
-    goes_on: Array
-    game: Array  # the one record of its rules
-    states: Array  # [ply]: as the player knows them; the first is the real position
+    Its methods replace the functions of the same names in `state.py`. A `Turn` cannot hold the
+    state of the special cards, so its `ply` points to a full state in `states`.
+    """
+
+    goes_on: Array  # as in `RuleTable`
+    game: Array  # one element: the game's `step.Rules`
+    states: Array  # [ply]: as the player knows them; the real position, then one per take tried
 
     def takes_in(self, view: View, turn: Turn) -> Bitboard:
         return takes(self.game[0], self.states[turn.ply])
@@ -60,27 +65,32 @@ class SteppedTable(NamedTuple):
         apply(self.game[0], self.states[ply], spot)
         return _turn_of(self.game[0], self.states[ply], ply)
 
-    def most_pressing(self, takes: Bitboard) -> Bitboard:
-        return takes & open_fuses(self.game[0], self.states[0]) or takes
+    def most_urgent(self, takes: Bitboard) -> Bitboard:
+        fuses = takes & open_fuses(self.game[0], self.states[0])
+        return fuses or takes
 
-    def turn_tells_all(self) -> bool:
+    def turn_identifies_position(self) -> bool:
         return False
 
 
 @inlined
-def _turn_of(rules: Rules, state: State, ply: int) -> Turn:
-    """A win has no tableau, and a game that is over has no open card and no stock."""
-    goes_on = not is_over(rules, state)
-    tableau = state.tableau if cards_left(rules, state) else 0
-    open_cards = goes_on * (state.open_cards & ~rules.tiles)
-    stock_count = goes_on * int(np.int64(state.stock_count))
+def _turn_of(game: Rules, state: State, ply: int) -> Turn:
+    """Return a state as a `Turn`.
+
+    The turn of a won game has an empty tableau, even if cards remain that are not goals. The turn
+    of any finished game has no open cards and no stock.
+    """
+    in_play = not is_over(game, state)
+    tableau = state.tableau if cards_left(game, state) else 0
+    open_cards = state.open_cards & ~game.tiles if in_play else 0
+    stock_count = int(np.int64(state.stock_count)) if in_play else 0
     return Turn(tableau, open_cards, waste_rank(state), stock_count, ply)
 
 
 class _Openings(NamedTuple):
-    truths: Array  # [row]
-    undealt: Array  # one state: all that the rules alone tell
-    first_view: View  # of that
+    truths: Array  # [row]: the true opening state of each deal
+    undealt: Array  # one element: the opening state as far as the rules alone determine it
+    undealt_view: View
     face_up: Bitboard
 
 
@@ -93,10 +103,11 @@ def play_stepped(
     streams: Array,
     out: Outcomes,
 ) -> None:
+    """Play each deal `plays` times, and add the results to `out`. See `run.play_games`."""
     known = Observation.undealt(variant)
-    line = np.frombuffer(variant.line(known.deal), np.uint8)
-    undealt = step.opening_states(variant, line[None])
-    # A player counts the cards that have been drawn, and does not plan on any that are to come.
+    deal_line = np.frombuffer(variant.line(known.deal), np.uint8)
+    undealt = step.opening_states(variant, deal_line[None])
+    # A player counts the cards as they are drawn, but treats every card in the stock as unknown.
     view = View.of(known)._replace(stock=np.full(variant.most_draws, UNKNOWN_RANK))
     for tile in spots_in(variant.specials.tiles):
         view.ranks[tile] = NO_RANK
@@ -104,68 +115,72 @@ def play_stepped(
     view.fitting[:] &= ~tiles
     openings = _Openings(step.opening_states(variant, deals), undealt, view, face_up)
     states = np.zeros(MOST_PLIES + 1, step.STATE)
-    table = SteppedTable(rule_table(variant).goes_on, step.rules_of(variant), states)
+    rules = SteppedRules(rule_table(variant).goes_on, step.rules_of(variant), states)
     truth = np.zeros(1, step.STATE)
-    _play_games(player, table, openings, plays, seed, streams, truth, view.copy(), new_dice(), out)
+    _play_games(player, rules, openings, plays, seed, streams, truth, view.copy(), new_rng(), out)
 
 
 @kernel
 def _play_games(
     player: Player,
-    table: SteppedTable,
+    rules: SteppedRules,
     openings: _Openings,
     plays: int,
     seed: np.uint64,
     streams: Array,
     truths: Array,
     view: View,
-    dice: Array,
+    rng: Array,
     out: Outcomes,
 ) -> None:
-    rules, truth, seen = table.game[0], truths[0], table.states[0]
+    game, truth, seen = rules.game[0], truths[0], rules.states[0]
     for row in range(len(openings.truths)):
-        line, moves = out.last_line[row], 0
+        moves, move_count = out.last_line[row], 0
         for play in range(plays):
-            truths[0], table.states[0], moves = openings.truths[row], openings.undealt[0], 0
-            copy_view(openings.first_view, view)
-            _show(table, view, truth, truth.tableau & (openings.face_up | truth.open_cards))
-            seed_dice(dice, seed, streams[row], play)
-            begin(player, dice, play > 0)
-            while not is_over(rules, truth):
-                options = takes(rules, seen)  # numba loses the value of a := here
+            truths[0] = openings.truths[row]
+            rules.states[0] = openings.undealt[0]
+            move_count = 0
+            copy_view(openings.undealt_view, view)
+            _show(rules, view, truth, truth.tableau & (openings.face_up | truth.open_cards))
+            seed_rng(rng, seed, streams[row], play)
+            begin(player, rng, play > 0)
+            while not is_over(game, truth):
+                options = takes(game, seen)  # numba would lose the value of a := in the `if`
                 if options:
-                    move = choose(player, table, view, _turn_of(rules, seen, 0), options, dice)
+                    move = choose(player, rules, view, _turn_of(game, seen, 0), options, rng)
                 elif truth.stock_count:
                     move = DRAW
                 else:
                     break
-                _make_move(table, view, truth, move)
-                line[moves] = move
-                moves += 1
-            count_game(out, row, cards_left(rules, truth), truth.score, truth.stock_count)
-        for unused in range(moves, len(line)):
-            line[unused] = NO_MOVE
+                _make_move(rules, view, truth, move)
+                moves[move_count] = move
+                move_count += 1
+            count_game(out, row, cards_left(game, truth), truth.score, truth.stock_count)
+        for unused in range(move_count, len(moves)):
+            moves[unused] = NO_MOVE
 
 
 @inlined
-def _make_move(table: SteppedTable, view: View, truth: State, move: Move) -> None:
-    apply(table.game[0], truth, move)
-    apply(table.game[0], table.states[0], move)
-    _show(table, view, truth, truth.open_cards)
+def _make_move(rules: SteppedRules, view: View, truth: State, move: Move) -> None:
+    """Make a move in the true state and in the player's copy, and show what it turns up."""
+    apply(rules.game[0], truth, move)
+    apply(rules.game[0], rules.states[0], move)
+    _show(rules, view, truth, truth.open_cards)
 
 
 @helper
-def _show(table: SteppedTable, view: View, truth: State, cards: Bitboard) -> None:
-    """Let the player see these cards as they now show, and the waste card."""
-    seen, top = table.states[0], truth.waste_count - 1
+def _show(rules: SteppedRules, view: View, truth: State, cards: Bitboard) -> None:
+    """Show the player the waste card and the current ranks of `cards`."""
+    seen = rules.states[0]
+    top = truth.waste_count - 1
     if top >= 0 and seen.waste[top] == UNKNOWN_RANK:
         seen.waste[top] = truth.waste[top]
         view.unseen[truth.waste[top]] -= 1
     while cards:
         spot, cards = lowest(cards), without_lowest(cards)
         rank = truth.ranks[spot]
-        if view.ranks[spot] != rank:
+        if view.ranks[spot] != rank:  # the card was unknown, or its rank has ticked
             view.unseen[rank] -= seen.ranks[spot] == UNKNOWN_RANK
             seen.ranks[spot] = rank
             clear_rank(view, spot)
-            set_rank(table.goes_on, view, spot, rank)
+            set_rank(rules.goes_on, view, spot, rank)
