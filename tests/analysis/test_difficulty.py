@@ -11,7 +11,7 @@ from tripeaks_cli.players.run import play_games
 
 @each_rules
 def test_grades_are_well_filled_and_predict_another_player(rules):
-    # Other boards than those that set the thresholds.
+    # These boards were not used to set the thresholds.
     boards = tripeaks_cli.load("1000001-1000500", extras="difficulty", **switches(rules))
     assert all((boards.difficulty == grade).mean() > 0.1 for grade in GRADES)
     decks = as_rows(map(deck_of, boards.deal))

@@ -1,1 +1,1 @@
-"""Statistics of solvability and of play, difficulty grades, and their plots."""
+"""Statistics on solvability and on play, difficulty grades, and plots of them."""

@@ -1,35 +1,43 @@
-"""95% intervals, and how to print a share with one."""
+"""95% confidence intervals, and how to print a percentage with its interval."""
 
 import math
 
-_Z = 1.959963984540054
+_Z = 1.959963984540054  # the 97.5th percentile of the standard normal distribution
 
 
 def wilson(share: float, sample: float) -> list[float]:
+    """Return the 95% Wilson score interval for a `share` seen in a sample of size `sample`."""
     spread = _Z * _Z / sample
     middle = (share + spread / 2) / (1 + spread)
     half = math.sqrt(spread * share * (1 - share) + spread * spread / 4) / (1 + spread)
-    return [0.0 if share == 0 else middle - half, 1.0 if share == 1 else middle + half]
+    # At 0 and 1 the formula gives the share itself, but rounding could miss it.
+    low = 0.0 if share == 0 else middle - half
+    high = 1.0 if share == 1 else middle + half
+    return [low, high]
 
 
 def win_interval(boards: int, plays: int, wins: int, squared_wins: int) -> list[float]:
-    """For a win rate, with the board as the unit: plays of one board are not independent.
+    """Return the 95% interval for a win rate, when each board was played `plays` times.
 
-    This is Wilson's interval at the sample size that gives the variance seen between boards.
+    Plays of one board are not independent, so the board is the unit of sampling. The result is
+    Wilson's interval at the effective sample size: the size that gives the variance seen between
+    boards. `squared_wins` is the sum of the squares of each board's wins.
     """
     rate = wins / (boards * plays)
     spread = boards * squared_wins - wins * wins
     if boards < 2 or not spread:
         return wilson(rate, boards)
     variance_of_mean = spread / (boards * boards * (boards - 1) * plays * plays)
-    effective = rate * (1 - rate) / variance_of_mean
-    return wilson(rate, min(max(effective, boards), boards * plays))
+    effective_sample = rate * (1 - rate) / variance_of_mean
+    return wilson(rate, min(max(effective_sample, boards), boards * plays))
 
 
 def difference_interval(boards: int, plays: int, total: int, squares: int) -> list[float]:
-    """For the mean difference in win rate on the same boards, from its sum and sum of squares.
+    """Return the 95% interval for the difference of two players' win rates on the same boards.
 
-    Half a win each way is added, so that two players who never differed still get an interval.
+    `total` and `squares` are the sum and the sum of squares of each board's difference in wins. Two
+    imaginary boards add half a win in each direction, so that two players who never differed still
+    get an interval.
     """
     units = boards + 2
     mean = total / (boards * plays)
@@ -39,8 +47,11 @@ def difference_interval(boards: int, plays: int, total: int, squares: int) -> li
 
 
 def percent_with_interval(share: float, interval: list[float]) -> tuple[str, str, str]:
-    """The share and both ends, with as many decimals as the interval's width calls for."""
-    width = 100 * (interval[1] - interval[0])
-    decimals = max(1, 1 - math.floor(math.log10(width)))
+    """Format a share and the two ends of its interval as percentages.
+
+    A narrower interval gets more decimals.
+    """
     low, high = interval
+    width = 100 * (high - low)
+    decimals = max(1, 1 - math.floor(math.log10(width)))
     return f"{share:.{decimals}%}", f"{low:.{decimals}%}", f"{high:.{decimals}%}"

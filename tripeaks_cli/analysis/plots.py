@@ -1,4 +1,4 @@
-"""Files for `--plot`, and the pictures of `stats` and `simulate`."""
+"""The output file of `--plot`, and the figures that `stats` and `simulate` draw in it."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ Save = Callable[["Figure"], None]
 
 
 def plot_format(path: PathLike) -> str:
-    """The picture's format, if it can be drawn."""
+    """Return `png` or `svg` for this path. Raise an error if the plot cannot be drawn."""
     suffix = Path(path).suffix.lower()
     if suffix not in (".png", ".svg"):
         raise TripeaksError(f"cannot plot to {path}: its name must end in .png or .svg")
@@ -40,24 +40,29 @@ def plot_format(path: PathLike) -> str:
 
 
 def plot_file(path: PathLike | None, *, force: bool) -> AbstractContextManager[Save | None]:
-    """Checks the name at once. Enter it before the work, so that a bad target is known early."""
+    """Return a context manager that gives a function to save a figure, or None if `path` is None.
+
+    The name is checked at once. Enter the context before the work starts, so that a file that
+    cannot be written is reported early.
+    """
     return nullcontext() if path is None else _saving(path, plot_format(path), force)
 
 
 @contextmanager
-def _saving(path: PathLike, form: str, force: bool) -> Iterator[Save]:
+def _saving(path: PathLike, file_format: str, force: bool) -> Iterator[Save]:
     with published(path, force=force) as stream:
-        yield lambda figure: figure.savefig(stream, format=form)
+        yield lambda figure: figure.savefig(stream, format=file_format)
 
 
-# --- stats
+# --- The plot of `stats`
 
 
 def stats_figure(stats: Stats) -> Figure:
     from matplotlib.figure import Figure
 
     painters = [_draws_panel, _stock_panel] if stats.has_draws else [_verdicts_panel]
-    painters += [_grades_panel] if stats.grades else []
+    if stats.grades:
+        painters.append(_grades_panel)
     figure = Figure(figsize=(max(7.5, 4.6 * len(painters)), 4.2), dpi=120, layout="constrained")
     figure.suptitle(f"{stats.subject}\n{stats.headline}", fontsize=11, parse_math=False)
     panels = figure.subplots(1, len(painters), squeeze=False)[0]
@@ -68,12 +73,14 @@ def stats_figure(stats: Stats) -> Figure:
 
 
 def plain_frame(panel: Axes) -> None:
+    """Remove a panel's top and right borders, and draw a faint grid behind its data."""
     panel.spines[["top", "right"]].set_visible(False)
     panel.set_axisbelow(True)
     panel.grid(axis="y", alpha=0.3)
 
 
 def _draws_panel(panel: Axes, stats: Stats) -> None:
+    """Draw a histogram of the fewest draws that the solvable boards need."""
     panel.bar(list(stats.min_draws), list(stats.min_draws.values()), color=BLUE)
     panel.set(xlabel="Fewest draws that clear the board", ylabel=f"Solvable {stats.unit}s")
     panel.locator_params(integer=True)
@@ -82,6 +89,7 @@ def _draws_panel(panel: Axes, stats: Stats) -> None:
 
 
 def _stock_panel(panel: Axes, stats: Stats) -> None:
+    """Draw the share of boards that are solvable with each size of stock."""
     shares = stats.solvable_by_stock
     panel.plot(list(shares), list(shares.values()), marker="o", markersize=4, color=BLUE)
     panel.set(xlabel="Cards in the stock", ylabel=f"Share of {stats.unit}s solvable")
@@ -92,7 +100,9 @@ def _stock_panel(panel: Axes, stats: Stats) -> None:
 
 def _verdicts_panel(panel: Axes, stats: Stats) -> None:
     counts = {"solvable": stats.tally.first_shuffles.total(), "unsolvable": stats.unsolvable}
-    _labelled_bars(panel, counts | ({"undecided": stats.undecided} if stats.undecided else {}))
+    if stats.undecided:
+        counts["undecided"] = stats.undecided
+    _labelled_bars(panel, counts)
     panel.set(ylabel=f"{stats.unit.capitalize()}s")
 
 
@@ -102,10 +112,11 @@ def _grades_panel(panel: Axes, stats: Stats) -> None:
 
 
 def _labelled_bars(panel: Axes, counts: dict[str, int]) -> None:
-    panel.bar_label(panel.bar(list(counts), list(counts.values()), color=BLUE), fmt="{:,.0f}")
+    bars = panel.bar(list(counts), list(counts.values()), color=BLUE)
+    panel.bar_label(bars, fmt="{:,.0f}")
 
 
-# --- simulate
+# --- The plot of `simulate`
 
 
 _PALE = "#b5cfe0"
@@ -124,8 +135,10 @@ def simulation_figure(simulation: Simulation) -> Figure:
 
 
 def _rates_panel(panel: Axes, simulation: Simulation) -> None:
+    """Draw each player's win rate, with its interval, beside its rate of near misses."""
     standings = simulation.standings
-    places, rates = np.arange(len(standings)), np.array([s.win_rate for s in standings])
+    places = np.arange(len(standings))
+    rates = np.array([s.win_rate for s in standings])
     errors = abs(np.array([s.ci95 for s in standings]).T - rates)
     near = [s.near_miss_rate for s in standings]
     panel.bar(
@@ -138,14 +151,13 @@ def _rates_panel(panel: Axes, simulation: Simulation) -> None:
 
 
 def _left_panel(panel: Axes, simulation: Simulation) -> None:
-    totals, most = (
-        simulation.totals,
-        max(variant.layout.size for variant in simulation.origins.variants),
-    )
-    shares = totals.boards_by_left[:, : most + 1].cumsum(axis=1) / totals.boards
-    lines = panel.plot(shares.T.astype(float), marker="o", markersize=3)
-    on_average = ", on average over a board's plays" * (simulation.plays > 1)
+    """Draw each player's cumulative distribution of the cards left."""
+    totals = simulation.totals
+    most_cards = max(variant.layout.size for variant in simulation.origins.variants)
+    shares = totals.boards_by_left[:, : most_cards + 1].cumsum(axis=1) / totals.boards
+    curves = panel.plot(shares.T.astype(float), marker="o", markersize=3)
+    on_average = ", on average over a board's plays" if simulation.plays > 1 else ""
     panel.set(xlabel=f"Cards left{on_average}", ylabel="Share of boards with at most so many")
     panel.set(ylim=(-0.02, 1.02))
     panel.locator_params(axis="x", integer=True)
-    panel.legend(lines, simulation.names, frameon=False, loc="lower right")
+    panel.legend(curves, simulation.names, frameon=False, loc="lower right")

@@ -1,4 +1,4 @@
-"""How several players did on the same boards."""
+"""The results of `simulate`: how several players did on the same boards."""
 
 import operator
 from collections.abc import Sequence
@@ -16,30 +16,49 @@ from tripeaks_cli.wording import counted
 
 
 class Totals(NamedTuple):
-    """Whole numbers, so that batches can be added in any grouping. A row is a player."""
+    """Sums over the boards, with one row for each player.
+
+    They are integers, so batches can be added in any grouping and give the same result.
+    """
 
     boards: int
     wins: Array
     near_misses: Array
     score: Array
     cards_left: Array
-    spare: Array
-    win_products: Array  # [player, player]: the sum over boards of their wins multiplied
-    boards_by_left: Array  # [player, mean cards left, rounded up]
+    spare: Array  # the stock cards left at the end of the plays that were won
+    win_products: Array  # [player, player]: the product of their wins, summed over the boards
+    boards_by_left: Array  # [player, mean cards left, rounded up]: a number of boards
 
     @classmethod
     def of(cls, outcomes: Sequence[Outcomes], plays: int) -> "Totals":
+        """Add up the outcomes of one batch, given one `Outcomes` for each player."""
+
+        def summed(by_player: list[Array]) -> Array:
+            """Sum over the boards, and return Python integers, which cannot overflow later."""
+            return np.asarray(np.sum(by_player, axis=1), object)
+
         wins = np.array([outcome.wins for outcome in outcomes])
-        by_board = [[o.wins, o.near_misses, o.score, o.cards_left, o.spare] for o in outcomes]
-        sums = np.array(by_board).sum(axis=2).T.astype(object)
-        left = [np.bincount(-(-o.cards_left // plays), minlength=MAX_SPOTS + 1) for o in outcomes]
-        return cls._make([wins.shape[1], *sums, (wins @ wins.T).astype(object), np.array(left)])
+        mean_left = [(outcome.cards_left + plays - 1) // plays for outcome in outcomes]
+        histograms = [np.bincount(left, minlength=MAX_SPOTS + 1) for left in mean_left]
+        return cls(
+            boards=wins.shape[1],
+            wins=summed([outcome.wins for outcome in outcomes]),
+            near_misses=summed([outcome.near_misses for outcome in outcomes]),
+            score=summed([outcome.score for outcome in outcomes]),
+            cards_left=summed([outcome.cards_left for outcome in outcomes]),
+            spare=summed([outcome.spare for outcome in outcomes]),
+            win_products=(wins @ wins.T).astype(object),
+            boards_by_left=np.array(histograms),
+        )
 
     def plus(self, other: "Totals") -> "Totals":
         return Totals._make(map(operator.add, self, other))
 
 
 class Versus(NamedTuple):
+    """One player's win rate minus another's on the same boards, with its 95% interval."""
+
     difference: float
     ci95: list[float]
 
@@ -55,8 +74,8 @@ class Standing(NamedTuple):
     mean_left: float
     near_misses: int
     near_miss_rate: float
-    mean_spare: float | None  # over its wins; None if it has none
-    versus: dict[str, Versus]
+    mean_spare: float | None  # the mean stock left in its wins, or None if it never won
+    versus: dict[str, Versus]  # by the name of each other player
 
 
 @dataclass(frozen=True)
@@ -73,6 +92,7 @@ class Simulation:
 
     @property
     def subject(self) -> str:
+        """Return a heading that names the games, the boards, the plays and the seed."""
         kinds = {origin.kind_of_board for origin in self.origins}
         boards = counted(self.totals.boards, kinds.pop() if len(kinds) == 1 else "mixed board")
         return (
@@ -84,7 +104,8 @@ class Simulation:
         return [self._standing(player) for player in range(len(self.names))]
 
     def _standing(self, player: int) -> Standing:
-        totals, games, wins = self.totals, self.games, self.totals.wins[player]
+        totals, games = self.totals, self.games
+        wins = totals.wins[player]
         others = [(other, name) for other, name in enumerate(self.names) if other != player]
         return Standing(
             strategy=self.names[player],
@@ -102,30 +123,47 @@ class Simulation:
     def _versus(self, one: int, other: int) -> Versus:
         wins, products = self.totals.wins, self.totals.win_products
         total = wins[one] - wins[other]
+        # This is the sum over the boards of the squared difference in wins, multiplied out.
         squares = products[one, one] - 2 * products[one, other] + products[other, other]
         interval = difference_interval(self.totals.boards, self.plays, total, squares)
         return Versus(total / self.games, interval)
 
     def to_json(self) -> list[dict[str, Any]]:
-        """An object for each player."""
-        dealing = [{"numbering": o.numbering.value, "raw": o.raw} for o in self.origins]
-        covered = self._rules_json() | _shared(dealing) | {"seed": self.seed, "plays": self.plays}
-        covered |= {"boards": self.totals.boards, "games": self.games}
-        return [
-            {"strategy": standing.strategy, **covered, **standing._asdict()}
-            | {"versus": {name: versus._asdict() for name, versus in standing.versus.items()}}
-            for standing in self.standings
+        """Return one JSON object for each player."""
+        dealing = [
+            {"numbering": origin.numbering.value, "raw": origin.raw} for origin in self.origins
         ]
+        run = {
+            **self._rules_json(),
+            **_shared(dealing),
+            "seed": self.seed,
+            "plays": self.plays,
+            "boards": self.totals.boards,
+            "games": self.games,
+        }
+        players = []
+        for standing in self.standings:
+            player = {"strategy": standing.strategy, **run, **standing._asdict()}
+            player["versus"] = {name: versus._asdict() for name, versus in standing.versus.items()}
+            players.append(player)
+        return players
 
     def _rules_json(self) -> dict[str, Any]:
-        """For mixed games, a rule that differs is null, and `mixed_games` lists them."""
+        """Return the rules as JSON.
+
+        If the boards come from several games, each rule that differs is null, and `mixed_games`
+        lists the games.
+        """
         games = [variant.to_json() for variant in self.origins.variants]
-        return _shared(games) | ({"mixed_games": games} if games[1:] else {})
+        rules = _shared(games)
+        if len(games) > 1:
+            rules["mixed_games"] = games
+        return rules
 
 
-def _shared(tables: list[dict[str, Any]]) -> dict[str, Any]:
-    """With null for each value on which they differ."""
+def _shared(objects: list[dict[str, Any]]) -> dict[str, Any]:
+    """Return the first object, with None for each key on which the objects disagree."""
     return {
-        key: value if all(other.get(key) == value for other in tables) else None
-        for key, value in tables[0].items()
+        key: value if all(other.get(key) == value for other in objects) else None
+        for key, value in objects[0].items()
     }

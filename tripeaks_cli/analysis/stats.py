@@ -1,7 +1,7 @@
-"""The counts behind `stats` and `generate`, and the figures made from them."""
+"""The counts that `stats` and `generate` collect, and the figures derived from them."""
 
 from collections import Counter
-from dataclasses import astuple, dataclass, field
+from dataclasses import asdict, dataclass, field
 from itertools import accumulate
 from typing import Any
 
@@ -19,10 +19,13 @@ from tripeaks_cli.wording import counted
 
 @dataclass
 class Tally:
+    """Counts of the verdicts on a set of boards. The tallies of batches can be added together."""
+
     boards: int = 0
-    first: int | None = None
-    last: int | None = None
-    # The solvable boards by their fewest draws, or under NULL: first shuffles only, then as stored.
+    first: int | None = None  # the lowest board number
+    last: int | None = None  # the highest board number
+    # These two count solvable boards by their fewest draws, or under NULL if that is not known.
+    # `first_shuffles` leaves out the boards that were shuffled again, and `stored` includes them.
     first_shuffles: Counter[int] = field(default_factory=Counter)
     stored: Counter[int] = field(default_factory=Counter)
     grades: Counter[str] = field(default_factory=Counter)
@@ -32,7 +35,8 @@ class Tally:
     @classmethod
     def of(cls, batch: Batch) -> "Tally":
         columns = batch.columns
-        solvable, undecided = columns["solvable"] == 1, columns["solvable"] == NULL
+        solvable = columns["solvable"] == 1
+        undecided = columns["solvable"] == NULL
         is_first = columns["redeals"] == 0
         min_draws = columns.get("min_draws", np.full(len(batch), NULL))
         grades = columns["difficulty"].tolist() if "difficulty" in columns else []
@@ -55,24 +59,28 @@ class Tally:
     def __add__(self, other: "Tally") -> "Tally":
         ends = [n for n in (self.first, self.last, other.first, other.last) if n is not None]
         return Tally(
-            self.boards + other.boards,
-            min(ends, default=None),
-            max(ends, default=None),
-            self.first_shuffles + other.first_shuffles,
-            self.stored + other.stored,
-            self.grades + other.grades,
-            self.undecided_first_shuffles + other.undecided_first_shuffles,
-            self.undecided_stored + other.undecided_stored,
+            boards=self.boards + other.boards,
+            first=min(ends, default=None),
+            last=max(ends, default=None),
+            first_shuffles=self.first_shuffles + other.first_shuffles,
+            stored=self.stored + other.stored,
+            grades=self.grades + other.grades,
+            undecided_first_shuffles=self.undecided_first_shuffles + other.undecided_first_shuffles,
+            undecided_stored=self.undecided_stored + other.undecided_stored,
         )
 
     @classmethod
     def from_json(cls, saved: dict[str, Any], draws: range) -> "Tally":
-        """The reverse of `vars`, after a trip through JSON. Counts that cannot be are refused."""
-        values: list[Any] = [
-            Counter(value) if isinstance(value, dict) else value
-            for value in astuple(typed(saved, _SavedTally))
-        ]
-        tally = cls(*values)
+        """Rebuild a tally from `vars(tally)` as it was saved in JSON.
+
+        `draws` holds the possible values of a board's fewest draws. Raise an error if the counts
+        are impossible.
+        """
+        fields: dict[str, Any] = {
+            name: Counter(value) if isinstance(value, dict) else value
+            for name, value in asdict(typed(saved, _SavedTally)).items()
+        }
+        tally = cls(**fields)
         tally._check(draws)
         return tally if tally.boards else cls()
 
@@ -94,25 +102,31 @@ class Tally:
 
 @dataclass
 class _SavedTally:
+    """The fields and types that a tally must have in a checkpoint."""
+
     boards: int
     first: int | None
     last: int | None
     first_shuffles: dict[int, int]
     stored: dict[int, int]
     grades: dict[str, int]
-    undecided_first_shuffles: int = 0  # these two came with format 2
+    undecided_first_shuffles: int = 0  # checkpoints before format 2 lack these two fields
     undecided_stored: int = 0
 
 
 @dataclass(frozen=True)
 class Stats:
-    """Of first shuffles, but for those named as stored."""
+    """The figures that are reported for a tally.
+
+    They describe first shuffles, except for `grades` and those with `stored` in their name. Those
+    describe the boards as stored, after any unsolvable shuffles were replaced.
+    """
 
     origin: Origin
     tally: Tally
-    with_stored: bool = False
-    rate_only: bool = False
-    partial: bool = False
+    with_stored: bool = False  # whether to report on the boards as stored too
+    rate_only: bool = False  # whether the fewest draws were not asked for
+    partial: bool = False  # whether the run stopped before its last board
 
     @property
     def undecided(self) -> int:
@@ -132,22 +146,26 @@ class Stats:
 
     @property
     def interval(self) -> list[float]:
-        """The undecided may go either way."""
+        """Return the 95% interval of the unsolvable rate. Undecided boards may go either way."""
         boards = self.tally.boards
         at_most = (self.unsolvable + self.undecided) / boards
-        return [wilson(self.unsolvable_rate, boards)[0], wilson(at_most, boards)[1]]
+        low, _ = wilson(self.unsolvable_rate, boards)
+        _, high = wilson(at_most, boards)
+        return [low, high]
 
     @property
     def has_draws(self) -> bool:
-        """Whether every solvable board's fewest draws were proved."""
+        """Return whether the fewest draws of every solvable board were proved."""
         return not self.rate_only and not self.origin.may_be_undecided
 
     @property
     def min_draws(self) -> dict[int, int]:
+        """Return the number of solvable boards for each value of the fewest draws."""
         return dict(sorted(self.tally.first_shuffles.items()))
 
     @property
     def solvable_by_stock(self) -> dict[int, float]:
+        """Return the share of boards that are solvable with each size of stock."""
         sizes = range(self.origin.variant.stock_size + 1)
         within = accumulate(self.tally.first_shuffles[draws] for draws in sizes)
         return {size: count / self.tally.boards for size, count in enumerate(within)}
@@ -159,7 +177,7 @@ class Stats:
 
     @property
     def subject(self) -> str:
-        """Which game, rules and boards the figures are for."""
+        """Return a heading that names the game, the rules and the boards."""
         first, last = self.tally.first, self.tally.last
         nouns = {Numbering.NATIVE: "board", Numbering.PYSOLFC: "PySolFC deal"}
         noun = nouns.get(self.origin.numbering, "deal")
@@ -170,6 +188,7 @@ class Stats:
 
     @property
     def unit(self) -> str:
+        """Return the noun for the things that were counted."""
         return "deal" if self.origin.numbering is Numbering.IMPORTED else "first shuffle"
 
     @property
@@ -202,18 +221,24 @@ class Stats:
             "undecided": self.undecided,
             "unsolvable_rate": self.unsolvable_rate,
             "ci95": self.interval,
-            **self._of_draws(min_draws=self.min_draws, solvable_by_stock=self.solvable_by_stock),
+            **self._draw_figures(
+                min_draws=self.min_draws, solvable_by_stock=self.solvable_by_stock
+            ),
         }
         if self.with_stored:
-            figures["stored"] = {
+            stored = {
                 "boards": tally.boards,
                 "unsolvable": self.stored_unsolvable,
                 "undecided": tally.undecided_stored,
-                **self._of_draws(min_draws=dict(sorted(tally.stored.items()))),
-                **({"difficulty": self.grades} if self.grades else {}),
+                **self._draw_figures(min_draws=dict(sorted(tally.stored.items()))),
             }
+            if self.grades:
+                stored["difficulty"] = self.grades
+            figures["stored"] = stored
         return figures
 
-    def _of_draws(self, **figures: object) -> dict[str, object]:
-        """Left out if they were not asked for, and null if they were not proved."""
-        return {} if self.rate_only else figures if self.has_draws else dict.fromkeys(figures)
+    def _draw_figures(self, **figures: object) -> dict[str, object]:
+        """Return `figures`, omitted if draws were not asked for and null if they are unproved."""
+        if self.rate_only:
+            return {}
+        return figures if self.has_draws else dict.fromkeys(figures)
