@@ -3,9 +3,11 @@ import inspect
 import os
 from pathlib import Path
 
+import msgspec
 import numpy as np
+import pandas as pd
 import pytest
-from support import ROOT
+from support import DATA, GAMES, ROOT
 
 import tripeaks_cli
 from tripeaks_cli import TripeaksError
@@ -18,9 +20,10 @@ LAYERS = [
 
 def test_the_public_names():
     names = (
-        "TripeaksError __version__ advise audit export generate levels load replay simulate solve "
+        "AdviseResult ExportResult GenerateResult LevelsResult SolveResult StatsResult "
+        "TripeaksError VerifyResult __version__ advise audit export generate levels load replay "
+        "simulate solve solve_many stats verify"
     )
-    names += "solve_many stats verify"
     assert tripeaks_cli.__all__ == names.split()
     assert all(getattr(tripeaks_cli, name) for name in names.split())
     assert not set(names.split()) & set(LAYERS), "a folder, once imported, would hide the function"
@@ -31,6 +34,30 @@ def test_functions_give_what_the_commands_print(cli):
     assert tripeaks_cli.solve_many("1-3").to_dict("records") == cli("solve 1-3 --json").lines()
     assert tripeaks_cli.simulate("1-9").to_dict("records") == cli("simulate 1-9 --json").lines()
     assert tripeaks_cli.verify("1-9", raw=True) == cli("verify 1-9 --raw --json", status=1).json()
+
+
+def test_dicts_have_their_declared_types():
+    pack, crown = DATA / "pack-1" / "levels.json", GAMES / "crown.toml"
+    ranks_alone = tripeaks_cli.solve(1)["deal"][::3]
+    impossible = pd.DataFrame({"game": ["hill"], "stock": 20, "win_rate_max": 0, "spare_min": 20})
+    calls = [
+        ("solve", pack, {"level": "first"}),
+        ("solve", 1, {"game": "black-hole"}),
+        ("solve", 1, {"game": crown, "goal": "rank", "rank": "K"}),
+        ("solve", ranks_alone.replace("Q", "?", 2), {"goal": "reveal"}),
+        ("advise", 1, {"game": "hill", "blind": True}),
+        ("generate", "1-9", {"output": "c.parquet", "extras": "difficulty"}),
+        ("stats", "c.parquet", {}),
+        ("stats", "1-3", {"game": "black-hole"}),
+        ("verify", "1-3", {"game": "golf", "raw": True}),
+        ("export", "1-3", {"output": "c.csv"}),
+        ("levels", impossible, {}),
+    ]
+    for name, first, keywords in calls:
+        function = getattr(tripeaks_cli, name)
+        result = function(first, **keywords)
+        # The conversion checks each value's type, and drops any key that is not declared.
+        assert msgspec.convert(result, function.__annotations__["return"]) == result
 
 
 def test_boards_in_python_forms():

@@ -24,9 +24,25 @@ if TYPE_CHECKING:
         stats,
         verify,
     )
+    from tripeaks_cli.results import (
+        AdviseResult,
+        ExportResult,
+        GenerateResult,
+        LevelsResult,
+        SolveResult,
+        StatsResult,
+        VerifyResult,
+    )
 
 __all__ = [
+    "AdviseResult",
+    "ExportResult",
+    "GenerateResult",
+    "LevelsResult",
+    "SolveResult",
+    "StatsResult",
     "TripeaksError",
+    "VerifyResult",
     "__version__",
     "advise",
     "audit",
@@ -44,12 +60,12 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    # Loaded on first use, so that `tripeaks --help` does not wait for NumPy.
+    # The API is imported on first use, so that `tripeaks --help` does not wait for NumPy.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from tripeaks_cli import api
+    from tripeaks_cli import api, results
 
-    return getattr(api, name)
+    return getattr(results if name.endswith("Result") else api, name)
 
 
 def __dir__() -> list[str]:

@@ -1,9 +1,9 @@
-"""The public Python functions. They take what the commands take, and give what `--json` prints."""
+"""The public functions. Each takes what its command takes, and returns what `--json` prints."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack, cast
 
 from tripeaks_cli.arguments import BOARDS, PATH, WHOLE, checked
 from tripeaks_cli.boards.open import Boards, open_boards, open_excluded
@@ -20,6 +20,15 @@ from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.jobs.selection import Filter
 from tripeaks_cli.jobs.solve import Objective
 from tripeaks_cli.options import BoardOptions
+from tripeaks_cli.results import (
+    AdviseResult,
+    ExportResult,
+    GenerateResult,
+    LevelsResult,
+    SolveResult,
+    StatsResult,
+    VerifyResult,
+)
 from tripeaks_cli.store.batch import Fault
 from tripeaks_cli.store.columns import COLUMNS
 
@@ -27,7 +36,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _Strategy = str | Callable[[dict[str, Any]], str]
-_WITH_NULLS = {int: "Int64", bool: "boolean"}  # the types of pandas that can hold a null
+_WITH_NULLS = {int: "Int64", bool: "boolean"}  # the pandas types that can hold a null
 
 
 class Options(TypedDict, total=False):
@@ -74,14 +83,14 @@ def solve(
     after: str = "",
     level: str | None = None,
     **options: Unpack[Options],
-) -> dict[str, Any]:
-    """The verdict and best line of one board."""
+) -> SolveResult:
+    """Solve one board, and return its verdict and the best moves for `goal`."""
     source, workers = _open(board, options, positions=True)
     source = picked(source, None, level)
     answer, *more = islice(solving.solve(source, workers, Objective.of(goal, rank), after), 2)
     if more:
         raise TripeaksError("solve takes one board: use solve_many for several")
-    return answer.to_json()
+    return cast(SolveResult, answer.to_json())
 
 
 @checked()
@@ -93,7 +102,7 @@ def solve_many(
     after: str = "",
     **options: Unpack[Options],
 ) -> "pd.DataFrame":
-    """The same as `solve`, with a row for each board."""
+    """Solve several boards, and return a row for each with the keys of `solve` as columns."""
     import pandas as pd
 
     answers = solving.solve(
@@ -117,8 +126,8 @@ def advise(
     blind: bool = False,
     seed: int = 0,
     **options: Unpack[Options],
-) -> dict[str, Any]:
-    """Each legal move of one board or position, with its chance of a win."""
+) -> AdviseResult:
+    """Return each legal move of one board or position, with its chance of a win."""
     from tripeaks_cli.jobs import advise as advising
 
     source, workers = _open(board, options, positions=True)
@@ -126,14 +135,14 @@ def advise(
     answer, *more = islice(advising.advise(source, workers, after, blind=blind, seed=seed), 2)
     if more:
         raise TripeaksError("advise takes one board")
-    return answer.to_json()
+    return cast(AdviseResult, answer.to_json())
 
 
 @checked()
 def load(
     boards: Boards, *, extras: str | Iterable[str] = (), **options: Unpack[Options]
 ) -> "pd.DataFrame":
-    """The catalogue rows of any boards, in memory. What is not stored is worked out."""
+    """Return the catalogue rows of any boards. Columns that are not stored are computed."""
     import pandas as pd
 
     source, workers = _open(boards, options)
@@ -165,11 +174,12 @@ def generate(
     force: bool = False,
     scheduler: str | None = None,
     **options: Unpack[Options],
-) -> dict[str, Any]:
-    """Write a catalogue: a file, or a folder if `output` is one or ends in a slash."""
+) -> GenerateResult:
+    """Write a catalogue. It is a folder if `output` is one or ends in a slash, and else a file."""
     names = generating.extra_names(extras)
     source, workers = _open(boards, options, scheduler)
-    return generating.generate(source, output, names, workers, force=force).to_json()
+    done = generating.generate(source, output, names, workers, force=force)
+    return cast(GenerateResult, done.to_json())
 
 
 @checked()
@@ -180,8 +190,8 @@ def verify(
     subset: bool = False,
     scheduler: str | None = None,
     **options: Unpack[Options],
-) -> dict[str, Any]:
-    """Check boards. They are sound if `faults` is empty."""
+) -> VerifyResult:
+    """Check boards and their stored facts. They are correct if `faults` is empty."""
     faults: list[Fault] = []
     count = verifying.verify(
         *_open(boards, options, scheduler),
@@ -189,7 +199,7 @@ def verify(
         allow_unsolvable=allow_unsolvable,
         subset=subset,
     )
-    return {"boards": count, "faults": [fault.to_json() for fault in faults]}
+    return cast(VerifyResult, {"boards": count, "faults": [fault.to_json() for fault in faults]})
 
 
 @checked()
@@ -202,13 +212,14 @@ def stats(
     force: bool = False,
     scheduler: str | None = None,
     **options: Unpack[Options],
-) -> dict[str, Any]:
-    """How many first shuffles are unsolvable, and how many draws the rest need."""
+) -> StatsResult:
+    """Count the first shuffles that are unsolvable, and the draws that the others need."""
     options["raw"] = None
     source, workers = _open(boards, options, scheduler)
-    return counting.stats(
+    figures = counting.stats(
         source, workers, checkpoint=checkpoint, plot=plot, force=force, rate_only=rate_only
-    ).to_json()
+    )
+    return cast(StatsResult, figures.to_json())
 
 
 @checked(output=PATH.or_none())
@@ -221,15 +232,15 @@ def levels(
     plot: PathLike | None = None,
     force: bool = False,
     **options: Unpack[Options],
-) -> dict[str, Any]:
-    """Make a deal to order for each row of a plan. Returns the summary, with the whole `pack`."""
+) -> LevelsResult:
+    """Make a level for each row of a plan, and return a summary with the whole level pack."""
     from tripeaks_cli.jobs.levels import levels as make_levels
 
     rules, workers = _board_options(options), _workers(options)
     made = make_levels(
         plan, output, rules, workers, seed=seed, player=player, plot=plot, force=force
     )
-    return made.to_json() | {"pack": made.pack}
+    return cast(LevelsResult, made.to_json() | {"pack": made.pack})
 
 
 @checked(output=PATH.or_none(), plays=WHOLE.or_none())
@@ -244,7 +255,7 @@ def audit(
     force: bool = False,
     **options: Unpack[Options],
 ) -> "pd.DataFrame":
-    """Measure the levels of a plan or a pack: a row for each."""
+    """Measure the levels of a plan or a level pack, and return a row for each."""
     import pandas as pd
 
     from tripeaks_cli.jobs.audit import audit as audit_levels
@@ -266,7 +277,7 @@ def replay(
     hint: bool = False,
     **options: Unpack[Options],
 ) -> "pd.DataFrame":
-    """Check games that other people played: a row for each, in order."""
+    """Check games that other people played, and return a row for each in the same order."""
     import pandas as pd
 
     from tripeaks_cli.jobs import replay as replaying
@@ -275,7 +286,8 @@ def replay(
     rows = [game.row for batch in batches for game in batch]
     kinds = replaying.answer_kinds(hint)
     index, columns = games.axes if isinstance(games, pd.DataFrame) else (None, ())
-    own = dict.fromkeys(name for name in (chain(*rows) if rows else columns) if name not in kinds)
+    names = chain(*rows) if rows else columns
+    own = dict.fromkeys(name for name in names if name not in kinds)
     frame = pd.DataFrame(rows, index, [*own, *kinds], dtype=object).infer_objects()
     with_nulls = {name: _WITH_NULLS[kind] for name, kind in kinds.items() if kind in _WITH_NULLS}
     return frame.astype(with_nulls | {"legal": "bool"})
@@ -298,12 +310,12 @@ def export(
     rates: bool = True,
     force: bool = False,
     **options: Unpack[Options],
-) -> dict[str, Any]:
-    """Write selected boards to a file. Returns the count of `boards`, and `last_scanned`."""
+) -> ExportResult:
+    """Select boards, and write them to a file for another program."""
     chosen = Filter.of(solvable, min_draws, difficulty, limit, sample, seed)
     source, workers = _open(boards, options)
     excluded = open_excluded(() if exclude is None else exclude, source, _board_options(options))
-    return exporting.export(
+    done = exporting.export(
         source,
         output,
         workers,
@@ -313,7 +325,8 @@ def export(
         excluded=excluded,
         rates=rates is not False,
         force=force,
-    ).to_json()
+    )
+    return cast(ExportResult, done.to_json())
 
 
 @checked(output=PATH.or_none())
@@ -329,7 +342,11 @@ def simulate(
     scheduler: str | None = None,
     **options: Unpack[Options],
 ) -> "pd.DataFrame":
-    """A row for each player: a name, or a function from the state of `play --json` to a move."""
+    """Let players play the boards, and return a row of results for each player.
+
+    A strategy is the name of a built-in player, or a function that takes the state that
+    `play --json` prints and returns a move.
+    """
     import pandas as pd
 
     from tripeaks_cli.jobs import simulate as simulating

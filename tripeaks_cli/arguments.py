@@ -1,7 +1,7 @@
 """Checks the types of the public functions' arguments, and turns them into plain Python values.
 
-A keyword means the same in every function, so it has one entry in `_KINDS`. Which values make
-sense is for the jobs to say, as the commands need that too.
+A keyword means the same in every function, so it has one entry in `_KINDS`. Only types are checked
+here. The jobs check the values, because the commands need those checks too.
 """
 
 import functools
@@ -20,15 +20,15 @@ from tripeaks_cli.wording import quoted
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-_MAX_BITS = 4096  # Python refuses to print much longer integers
+_MAX_BITS = 4096  # Python refuses to print integers that are much longer.
 
 
 @dataclass(frozen=True)
 class Kind:
-    """`convert` gives the plain value, or raises TypeError or ValueError."""
+    """A type of argument."""
 
-    expected: str
-    convert: Callable[[Any], Any]
+    expected: str  # how an error message describes it
+    convert: Callable[[Any], Any]  # returns the plain value, or raises TypeError or ValueError
 
     def or_none(self) -> "Kind":
         return Kind(self.expected, lambda value: None if value is None else self.convert(value))
@@ -57,7 +57,7 @@ def _switch(value: Any) -> bool:
 def _text(value: Any) -> str:
     if not isinstance(value, str):
         raise TypeError
-    return str.__str__(value)  # str() of an enum's member would give its name
+    return str.__str__(value)  # str() would give the name of an enum's member.
 
 
 def _names(value: Any) -> str | list[str]:
@@ -90,7 +90,7 @@ def _boards(value: Any) -> Any:
         return _path(value)
     if isinstance(value, range):
         return range(*map(_whole, (value.start, value.stop, value.step)))
-    # NumPy calls a lone number in an array iterable.
+    # A NumPy array with no dimensions counts as Iterable, although it is one number.
     is_several = isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0
     return value if isinstance(value, str) or is_several else _whole(value)
 
@@ -157,7 +157,7 @@ _KINDS = {
 
 
 def _keywords(signature: inspect.Signature) -> list[str]:
-    """Every parameter's name, with those of a `**options: Unpack[SomeTypedDict]`."""
+    """Return the names of the parameters, and the keys of a `**options: Unpack[SomeTypedDict]`."""
     names: list[str] = []
     for name, parameter in signature.parameters.items():
         is_options = parameter.kind is parameter.VAR_KEYWORD
@@ -168,7 +168,10 @@ def _keywords(signature: inspect.Signature) -> list[str]:
 def checked(
     **own_kinds: Kind,
 ) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
-    """Check each argument of a public function. A parameter with no kind fails at import."""
+    """Return a decorator that checks each argument of a public function.
+
+    `own_kinds` overrides `_KINDS`. A parameter that is in neither fails when the API is imported.
+    """
 
     def decorate(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
         signature = inspect.signature(function)
@@ -178,7 +181,7 @@ def checked(
         def wrapper(*values: Arguments.args, **keywords: Arguments.kwargs) -> Result:
             if unknown := keywords.keys() - kinds.keys():
                 raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-            signature.bind(*values, **keywords)  # Python's own TypeError for too many or too few
+            signature.bind(*values, **keywords)  # This raises if arguments are missing or extra.
             given = dict(zip(kinds, values, strict=False)) | keywords
             plain = {name: kinds[name].check(name, value) for name, value in given.items()}
             return function(**plain)  # type: ignore[call-arg]

@@ -43,6 +43,13 @@ def test_help_shows_examples(cli, name):
     assert f"tripeaks {name}" in cli(name, "--help").out.partition("Examples:")[2]
 
 
+def test_help_groups_the_commands_and_cuts_no_summary_short(cli):
+    listing = cli("--help").out.partition("Build catalogues:")[2]
+    rows = [line.split() for line in listing.splitlines() if line.startswith("  ")]
+    assert [row[0] for row in rows] == list(program.commands) and rows[0][0] == "generate"
+    assert all(row[-1].endswith(".") and "..." not in row[-1] for row in rows)
+
+
 def test_version_and_bad_usage(cli, refused):
     assert cli("--version").out == f"tripeaks {tripeaks_cli.__version__}\n"
     assert "--jobs" in refused("stats 1-5 --jobs 0")
@@ -218,7 +225,10 @@ def test_the_completion_script(cli, refused, monkeypatch):
 def test_help_lists_every_flag_with_the_rare_ones_last(cli):
     for name, command in program.commands.items():
         text = cli(f"{name} --help").out
-        assert all(param.opts[0] in text for param in command.params if "--" in param.opts[0])
+        flags = [param.opts[0] for param in command.params if "--" in param.opts[0]]
+        assert [flag for flag in flags if flag not in text] == (
+            ["--mark"] if name == "play" else []
+        )
     text = cli("solve --help").out.partition("Options:")[2]
     assert (
         text.index("--json") < text.index("--game") < text.index("--raw") < text.index("--encoding")

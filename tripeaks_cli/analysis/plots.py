@@ -157,7 +157,7 @@ def _left_panel(panel: Axes, simulation: Simulation) -> None:
     shares = totals.boards_by_left[:, : most_cards + 1].cumsum(axis=1) / totals.boards
     curves = panel.plot(shares.T.astype(float), marker="o", markersize=3)
     on_average = ", on average over a board's plays" if simulation.plays > 1 else ""
-    panel.set(xlabel=f"Cards left{on_average}", ylabel="Share of boards with at most so many")
+    panel.set(xlabel=f"Cards left{on_average}", ylabel="Cumulative share of boards")
     panel.set(ylim=(-0.02, 1.02))
     panel.locator_params(axis="x", integer=True)
     panel.legend(curves, simulation.names, frameon=False, loc="lower right")

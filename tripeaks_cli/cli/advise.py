@@ -21,14 +21,20 @@ if TYPE_CHECKING:
 
 @click.command("advise", cls=shared.Subcommand)
 @shared.boards_argument(required=False)
-@click.option("--blind", is_flag=True, help="First hide the cards that a player could not see.")
+@click.option(
+    "--blind",
+    is_flag=True,
+    help="Hide the face-down cards and the stock, as a player would not know them.",
+)
 @click.option(
     "--follow",
     is_flag=True,
-    help="Go along with a game in another window: name moves, and ask for the cards that turn up. "
-    "Without BOARDS it asks for the first cards too.",
+    help="Guide you through a game in another program, by naming moves and asking for the cards "
+    "that turn up. Without BOARDS, it asks for the opening cards too.",
 )
-@click.option("--seed", default=0, metavar="S", show_default=True, help="Seeds an estimate.")
+@click.option(
+    "--seed", default=0, metavar="S", show_default=True, help="The random seed for estimates."
+)
 @shared.one_board_flags()
 @shared.after_option
 @shared.json_flag
@@ -46,10 +52,10 @@ def command(
     options: BoardOptions,
     workers: Workers,
 ) -> None:
-    """Give each legal move in BOARDS its chance of a win, best first.
+    """Give each legal move its chance of a win.
 
-    In a typed position, ?? is a card not seen, and -- one that is gone. The chances are exact
-    where few cards are unknown, and estimates elsewhere.
+    When you type a position, write ?? for a card that you have not seen, and -- for a card that is
+    gone. The chances are exact if few cards are unknown, and are estimates otherwise.
 
     \b
     Examples:
@@ -72,21 +78,23 @@ def command(
     from tripeaks_cli.jobs.advise import advise
     from tripeaks_cli.render.advice import advice_text
 
-    # Answers on the terminal show the progress themselves, and would tear a bar.
+    # On a terminal the answers themselves show the progress, and they would break up a bar.
     workers = replace(workers, progress=not sys.stdout.isatty())
     answers = advise(source, workers, after, blind=blind, seed=seed)
     first = list(islice(answers, 2))
-    read = _as_read(first[0].start.known, blind) if len(first) == 1 and source.is_typed else ""
+    is_one_typed_board = len(first) == 1 and source.is_typed
+    read = _as_read(first[0].start.known, blind) if is_one_typed_board else ""
     if read and as_json:
         shared.say(read)
     for count, answer in enumerate(chain(first, answers)):
         if as_json:
             shared.print_json(answer.to_json())
         else:
-            print("\n" * bool(count) + advice_text(answer, read))
+            shared.print_section(advice_text(answer, read), count)
 
 
 def _as_read(known: Observation, blind: bool) -> str:
+    """Return the line that lets the user check how a typed board was read."""
     from tripeaks_cli.render.board import as_read
 
     return as_read((known.blind() if blind else known).position)
@@ -115,5 +123,7 @@ def _follow(
             raise TripeaksError("--follow takes one board")
         known = known_at(start, blind)
         read = _as_read(start.known, blind) if source.is_typed else ""
-    print(*filter(None, [str(known.variant), read]), sep="\n")
+    print(known.variant)
+    if read:
+        print(read)
     follow(known, seed, options.effort or DEFAULT_EFFORT, sys.stdin.buffer, sys.stdout)

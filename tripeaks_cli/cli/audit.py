@@ -15,16 +15,24 @@ if TYPE_CHECKING:
 
 @click.command("audit", cls=shared.Subcommand)
 @click.argument("plan")
-@click.option("--output", "-o", metavar="FILE", help="Also write the table (.csv or .parquet).")
-@click.option("--plot", metavar="FILE", help="Also draw rates and targets (.png or .svg).")
+@click.option(
+    "--output", "-o", metavar="FILE", help="Also write the results to a .csv or .parquet file."
+)
+@click.option(
+    "--plot", metavar="FILE", help="Also plot the win rates and targets in a .png or .svg file."
+)
 @click.option(
     "--plays",
     type=int,
     metavar="N",
-    help="Games for each level.  [default: 1000 shuffles, or 4000 plays of a deal]",
+    help="The number of plays for each level.  [default: 4000 for a row with a deal, else 1000]",
 )
-@click.option("--seed", default=0, metavar="S", show_default=True, help="For the players' dice.")
-@shared.player_option(help="For rows that name none, and for all of a pack.  [default: crowd]")
+@click.option(
+    "--seed", default=0, metavar="S", show_default=True, help="The random seed for the players."
+)
+@shared.player_option(
+    help="The player for rows that name none, and for every level of a pack.  [default: crowd]"
+)
 @shared.force_flag
 @shared.json_flag
 @shared.making_flags
@@ -37,11 +45,12 @@ def command(
     workers: Workers,
     **settings: Any,
 ) -> None:
-    """Measure the levels that you have: the rows of PLAN, or a level pack.
+    """Measure the win rates of levels that you already have.
 
-    PLAN is a CSV file, as for `tripeaks levels`. A row with a deal is that deal. One without is
-    measured over shuffles, and is told the stock that comes nearest to its win_rate. The rates are
-    a program's, not people's. The exit status is 1 if a level has a problem.
+    PLAN is a level pack, or a CSV file like the one that `tripeaks levels` reads. A row with a deal
+    is measured on that deal. A row without one is measured over many shuffles, and you are told
+    which stock size comes nearest to its win_rate. The rates are those of a program, not of people.
+    The exit status is 1 if a level has a problem.
 
     \b
     Examples:

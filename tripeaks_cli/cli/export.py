@@ -16,29 +16,50 @@ if TYPE_CHECKING:
 
 @click.command("export", cls=shared.Subcommand)
 @shared.boards_argument()
-@click.option("--output", "-o", metavar="FILE", help="Where to write.  [default: standard output]")
+@click.option(
+    "--output", "-o", metavar="FILE", help="The file to write.  [default: standard output]"
+)
 @click.option(
     "--format",
     "form",
     type=click.Choice(EXPORT_FORMATS, case_sensitive=False),
-    help="The format.  [default: by the suffix of -o, or line]",
+    help="The output format.  [default: chosen by the output file's suffix, or else line]",
 )
 @click.option(
-    "--columns", default="", metavar="NAMES", help="For csv and JSON: such as number,deal."
+    "--columns",
+    default="",
+    metavar="NAMES",
+    help="The columns of CSV or JSON output, such as number,deal.",
 )
-@click.option("--solvable/--unsolvable", default=None, help="Only boards that are so.")
 @click.option(
-    "--min-draws", metavar="A-B", help="Only boards whose fewest draws are in this range."
+    "--solvable/--unsolvable", default=None, help="Keep only solvable (or unsolvable) boards."
+)
+@click.option(
+    "--min-draws", metavar="A-B", help="Keep only boards whose best win takes A to B draws."
 )
 @shared.difficulty_option
 @click.option(
-    "--exclude", multiple=True, metavar="BOARDS", help="Leave out these deals (repeatable)."
+    "--exclude",
+    multiple=True,
+    metavar="BOARDS",
+    help="Leave out the deals of these boards. You can repeat this flag.",
 )
-@click.option("--limit", type=click.IntRange(min=1), metavar="N", help="The first N that match.")
-@click.option("--sample", type=click.IntRange(min=1), metavar="N", help="N matches at random.")
-@click.option("--seed", default=0, metavar="S", show_default=True, help="The seed for --sample.")
 @click.option(
-    "--no-rates", is_flag=True, help="For a pack: play no games, and count no chains. Much quicker."
+    "--limit", type=click.IntRange(min=1), metavar="N", help="Keep the first N boards that match."
+)
+@click.option(
+    "--sample",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Pick N of the matching boards at random.",
+)
+@click.option(
+    "--seed", default=0, metavar="S", show_default=True, help="The random seed for --sample."
+)
+@click.option(
+    "--no-rates",
+    is_flag=True,
+    help="Leave win rates and longest chains out of a level pack, which is much quicker.",
 )
 @shared.force_flag
 @shared.board_flags
@@ -55,7 +76,7 @@ def command(
     workers: Workers,
     **filters: Any,
 ) -> None:
-    """Write BOARDS for your game, a spreadsheet or another solver.
+    """Select boards, and write them as CSV, JSON or another format.
 
     \b
     Examples:
@@ -71,7 +92,9 @@ def command(
     from tripeaks_cli.jobs.export import export
     from tripeaks_cli.jobs.selection import Filter
 
-    chosen, output = Filter.of(**filters), None if output == "-" else output
+    chosen = Filter.of(**filters)
+    if output == "-":
+        output = None
     workers = replace(workers, progress=output is not None or not sys.stdout.isatty())
     source = shared.open_source(boards, options)
     excluded = open_excluded(Words.expanded(exclude), source, options)

@@ -24,10 +24,10 @@ _CATALOGUE_SUFFIXES = (".parquet", ".csv", ".jsonl")
 @shared.json_flag
 @shared.rule_flags
 def command(name: str | None, as_json: bool, options: BoardOptions) -> None:
-    """List the built-in games, or draw one with its spot numbers.
+    """List the built-in games, or show one game's layout and rules.
 
-    GAME is a built-in name, a game file, or a catalogue, which carries its game. With --json, it is
-    printed as a complete game file.
+    GAME is the name of a built-in game, a game file, or a catalogue, which records its game. With
+    --json, the game is printed as a complete game file.
 
     \b
     Examples:

@@ -17,10 +17,18 @@ if TYPE_CHECKING:
 @click.command("generate", cls=shared.Subcommand)
 @shared.boards_argument()
 @click.option(
-    "--output", "-o", required=True, metavar="PATH", help="A Parquet file, or a folder ending in /."
+    "--output",
+    "-o",
+    required=True,
+    metavar="PATH",
+    help="The Parquet file to write, or a folder if the name ends in /.",
 )
 @click.option(
-    "--with", "extras", multiple=True, metavar="NAMES", help="More columns: optima, difficulty."
+    "--with",
+    "extras",
+    multiple=True,
+    metavar="NAMES",
+    help="Add columns: optima (best scores and longest chain), difficulty, or both with a comma.",
 )
 @shared.force_flag
 @shared.json_flag
@@ -35,10 +43,10 @@ def command(
     options: BoardOptions,
     workers: Workers,
 ) -> None:
-    """Write a Parquet catalogue of BOARDS.
+    """Deal and solve boards, and write them to a Parquet catalogue.
 
-    A file appears only once it is complete. A folder is written in parts: the same command
-    resumes it, and a longer range extends it.
+    A file appears only when it is complete. A folder is written in parts, so the same command
+    resumes it after an interruption, and a longer range extends it.
 
     \b
     Examples:

@@ -16,11 +16,25 @@ if TYPE_CHECKING:
 
 @click.command("levels", cls=shared.Subcommand)
 @click.argument("plan")
-@click.option("--output", "-o", required=True, metavar="FILE", help="The level pack, as JSON.")
-@click.option("--seed", default=0, metavar="S", show_default=True, help="Another gives new deals.")
-@shared.player_option(help="For rows that name none, such as crowd.  [default: reference]")
 @click.option(
-    "--plot", metavar="FILE", help="Also draw what was wanted and reached (.png or .svg)."
+    "--output",
+    "-o",
+    required=True,
+    metavar="FILE",
+    help="The level pack to write, which is a JSON file.",
+)
+@click.option(
+    "--seed",
+    default=0,
+    metavar="S",
+    show_default=True,
+    help="The random seed. Another seed gives other deals.",
+)
+@shared.player_option(
+    help="The player for rows that name none, such as crowd.  [default: reference]"
+)
+@click.option(
+    "--plot", metavar="FILE", help="Also plot the targets and the results in a .png or .svg file."
 )
 @shared.force_flag
 @shared.json_flag
@@ -37,12 +51,15 @@ def command(
     options: BoardOptions,
     workers: Workers,
 ) -> None:
-    """Make a deal to order for each row of PLAN, a CSV file.
+    """Make levels that meet targets, such as a win rate.
 
-    Its columns, all optional, are level, game, stock, player, deal, win_rate, chain_max, and the
-    _min and _max of win_rate, near_miss, close_win and spare. Others are passed on. --game, --stock
-    and --player fill empty cells. The rates are a program's, not people's. If it is stopped, the
-    same command goes on. The exit status is 1 if a level misses a target.
+    PLAN is a CSV file with a row for each level. All its columns are optional: level, game, stock,
+    player, deal, win_rate, chain_max, and win_rate, near_miss, close_win and spare with _min or
+    _max added. Any other column is copied into the level pack. --game, --stock and --player supply
+    the values for empty cells.
+
+    The win rates are those of a program, not of people. If a run is stopped, the same command
+    resumes it. The exit status is 1 if a level misses a target.
 
     \b
     Examples:
@@ -56,9 +73,11 @@ def command(
         shared.print_json(made.to_json())
     else:
         print(made.headline)
-        if wins := [level.figures.win_rate for level in made.levels]:
+        wins = [level.figures.win_rate for level in made.levels]
+        if wins:
             print(f"Win rates run from {max(wins):.0%} to {min(wins):.0%}, for a program.")
         written = f"{counted(len(wins), 'level')} of {counted(len(made.pack['games']), 'game')}"
-        print(f"Wrote {written} to {output}{f', and the plot to {plot}' if plot else ''}.")
+        also = f", and the plot to {plot}" if plot else ""
+        print(f"Wrote {written} to {output}{also}.")
     if made.missed or made.left_out:
         raise click.exceptions.Exit(1)

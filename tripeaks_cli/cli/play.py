@@ -7,7 +7,7 @@ from tripeaks_cli.errors import TripeaksError, located
 from tripeaks_cli.options import MARKS, BoardOptions
 from tripeaks_cli.wording import capitalised
 
-_ANY_BOARD = "1-999999"  # short enough to tell a friend
+_ANY_BOARD = "1-999999"  # These numbers are short enough to tell a friend.
 
 
 @click.command("play", cls=shared.Subcommand)
@@ -19,25 +19,25 @@ _ANY_BOARD = "1-999999"  # short enough to tell a friend
     is_flag=False,
     flag_value="today",
     metavar="[DATE]",
-    help="Everyone's board for today, or for a date such as 2027-03-14.",
+    help="Play the daily board for today, or for a date such as 2027-03-14.",
 )
 @shared.difficulty_option
 @click.option(
     "--undo/--no-undo",
     default=None,
-    help="Allow undo.  [default: unless the stock is all that is hidden]",
+    help="Allow undo.  [default: on in TriPeaks, off in games like Golf that hide only the stock]",
 )
 @click.option(
     "--record/--no-record",
     default=None,
-    help="Enter games in the records.  [default: at a terminal, without --after]",
+    help="Count the games towards your records.  [default: on at a terminal, off with --after]",
 )
 @click.option(
     "--mark",
     "marks",
     type=click.Choice(MARKS),
     multiple=True,
-    help="Mark any record of the first game so. The command that resumes a game gives it.",
+    hidden=True,  # Only the command that resumes a game uses it, to keep that game's marks.
 )
 @shared.json_flag
 @shared.board_flags
@@ -54,11 +54,11 @@ def command(
     as_json: bool,
     options: BoardOptions,
 ) -> None:
-    """Play at a terminal, or from a pipe.
+    """Play at a terminal, or from a script through a pipe.
 
-    At a terminal the keys are on screen, and with no board or several, one is picked at random.
-    From a pipe, the commands are words: a card, d, undo (u), hint (h), check (c), restart,
-    next, go N, quit.
+    At a terminal, the screen lists the keys. Unless you name one board, it picks one at random.
+    From a pipe, it reads these words: a card such as 7H, d, undo (u), hint (h), check (c), restart,
+    next, go N and quit.
 
     \b
     Examples:
@@ -88,21 +88,24 @@ def command(
     if daily is not None:
         others = {"BOARDS": boards, "--board": number, "--level": level, "--raw": options.raw}
         others |= {"--difficulty": difficulty, "--numbering": options.numbering == "pysolfc"}
-        for name in filter(others.get, others):
-            raise TripeaksError(f"--daily is one solvable board for everyone: leave out {name}")
-        boards = (f"0{daily_number(daily)}",)  # the 0 keeps a folder of that name out of it
+        given = [name for name, value in others.items() if value]
+        if given:
+            raise TripeaksError(f"--daily is one solvable board for everyone: leave out {given[0]}")
+        boards = (f"0{daily_number(daily)}",)  # With the 0, it cannot be taken for a folder's name.
     boards = boards or (_ANY_BOARD,)
-    # Only a whole deal has a grade.
+    # A half-played position has no grade, so --difficulty rules positions out.
     source = shared.open_source(boards, options, positions=not difficulty).rereadable()
     at_random = at_terminal and source.total != 1 and (number, level) == (None, None)
     if at_random and after:
         raise TripeaksError("--after needs one board: give its number, or --board")
     if at_terminal and source.numbers and source.total == 1 and not difficulty:
-        source = onwards(source.origin, first := source.numbers.at(0))
+        first = source.numbers.at(0)
+        source = onwards(source.origin, first)
         number = first if (number, level) == (None, None) else number
     queue = playlist(source, difficulty, at_random=at_random, number=number, level=level)
     with closing(queue):
-        if (board := next(queue, None)) is None:
+        board = next(queue, None)
+        if board is None:
             raise TripeaksError("none of these boards has that difficulty")
         with located("--after"):
             game = Game(board, undo=undo, after=after, marks=marks)
@@ -112,7 +115,7 @@ def command(
         if not at_terminal:
             play_piped(session, sys.stdin.buffer, sys.stdout, as_json=as_json)  # type: ignore[arg-type]
             return
-        greeting = f"{capitalised(board.name)} was picked at random." * at_random
+        greeting = f"{capitalised(board.name)} was picked at random." if at_random else ""
         if daily is not None:
             greeting = f"This is the daily board for {daily}."
         if game.resumed and record is None:

@@ -1,4 +1,4 @@
-"""The command group, and how errors and messages reach standard error."""
+"""The `tripeaks` command group, and the way that errors and messages reach standard error."""
 
 import errno
 import io
@@ -9,6 +9,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from glob import glob
+from itertools import chain
 from typing import Any
 
 import click
@@ -44,31 +45,55 @@ _MAY_BE_GAMES = ("game", "name")
 _GAME_SUFFIXES = (".toml", ".json")
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+_COMMAND_SECTIONS = {
+    "Build catalogues": (generate, verify, export),
+    "Measure solvability and players": (stats, simulate),
+    "Play and solve": (play, solve, show, advise, replay, records),
+    "Design games and levels": (games, levels, audit),
+}
+
+
+class _Program(click.Group):
+    """A group whose help lists its commands in sections, each with its whole summary."""
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.commands))
+        for title, modules in _COMMAND_SECTIONS.items():
+            commands = [module.command for module in modules]
+            rows = [(each.name.ljust(width), each.help.splitlines()[0]) for each in commands]
+            with formatter.section(title):
+                formatter.write_dl(rows)
+
+
+@click.group(
+    cls=_Program,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(__version__, prog_name="tripeaks", message="%(prog)s %(version)s")
 def program() -> None:
-    """Deal, solve, catalogue and play TriPeaks and Golf solitaire boards.
+    """Deal, solve, catalogue and play TriPeaks and Golf solitaire.
 
-    BOARDS is a number (42), a range (1-5000), a quoted deal, a catalogue, a text file of deals, or
-    - for standard input. Give several with spaces between.
+    Most commands take BOARDS. That can be a board number (42), a range (1-5000), a deal in quotes,
+    a catalogue, a text file of deals, or - for standard input. You can give several.
 
     \b
     Examples:
-      tripeaks play
-      tripeaks solve 42
-      tripeaks stats 1-5000 --game golf
       tripeaks generate 1-100000 -o boards.parquet
+      tripeaks stats 1-5000 --game golf
+      tripeaks solve 42
+      tripeaks play
     """
 
 
-_BOARD_COMMANDS = (generate, verify, stats, show, solve, advise, export, simulate)
-for _module in (*_BOARD_COMMANDS, play, replay, records, games, levels, audit):
+for _module in chain(*_COMMAND_SECTIONS.values()):
     program.add_command(_module.command)
 
 
 class _Messages(logging.Handler):
+    """Prints the package's notes and warnings on standard error."""
+
     def emit(self, record: logging.LogRecord) -> None:
-        # tqdm is loaded only if there may be a bar to write around.
+        # If tqdm has been imported, a progress bar may be showing, and only tqdm can keep it whole.
         write = sys.modules["tqdm"].tqdm.write if "tqdm" in sys.modules else print
         write(fitted(record.getMessage(), sys.stderr), file=sys.stderr)
 
@@ -102,14 +127,14 @@ def _complete(instruction: str) -> int:
                 parameter.type = click.Path(readable=False)
             elif parameter.name in _MAY_BE_GAMES:
                 parameter.type = _GameOrPath(readable=False)
-    with suppress(KeyError):  # a request without the shell's own variables
+    with suppress(KeyError):  # The request may lack the variables that a shell would set.
         if shell_complete(program, {}, "tripeaks", _COMPLETION_VARIABLE, instruction) == 0:
             return 0
     raise TripeaksError(f"{_COMPLETION_VARIABLE} must be bash_source, zsh_source or fish_source")
 
 
 def run(arguments: Sequence[str]) -> int:
-    """Run a command line and return its status. Ctrl-C and a closed pipe are raised."""
+    """Run a command line and return its exit status. Ctrl-C and a closed pipe raise exceptions."""
     logger = logging.getLogger("tripeaks_cli")
     logger.addHandler(_MESSAGES)
     logger.setLevel(logging.INFO)
@@ -123,13 +148,13 @@ def run(arguments: Sequence[str]) -> int:
     if sys.platform == "win32":
         import colorama
 
-        colorama.just_fix_windows_console()  # turns on colour and cursor codes
+        colorama.just_fix_windows_console()  # This turns on colour and cursor codes.
     try:
         try:
             if instruction := os.environ.get(_COMPLETION_VARIABLE):
                 return _complete(instruction)
             words = with_cards_as_one_word(program, arguments)
-            # Not program.main(), which turns both of those into status 1.
+            # `program.main()` would turn both Ctrl-C and a closed pipe into status 1.
             with program.make_context("tripeaks", words) as context:
                 program.invoke(context)
         finally:
@@ -143,7 +168,8 @@ def run(arguments: Sequence[str]) -> int:
         say(f"Error: {error}")
         return 2
     except OSError as error:
-        # Files report their own errors, so this is standard output. Windows says EINVAL for a pipe.
+        # Code that uses a file reports its own errors, so this one comes from standard output.
+        # Windows reports a closed pipe as EINVAL.
         if error.errno == errno.EPIPE or (sys.platform == "win32" and error.errno == errno.EINVAL):
             raise BrokenPipeError from None
         place = error.filename or "the output"
@@ -152,15 +178,17 @@ def run(arguments: Sequence[str]) -> int:
     return 0
 
 
-# --- Words that the parser would misread: cards without quotes, and a list for --exclude
+# --- Arguments that click would misread: cards without quotes, and several files after --exclude
 
 
-_POSITION = re.compile(r"--(?:[\s,;|]|--)")  # begins with a card that is gone, and is no flag
+# A position whose first card is gone begins with "--", but it is not a flag.
+_POSITION = re.compile(r"--(?:[\s,;|]|--)")
 _FLAG = re.compile(r"--?[a-z]")
 _NUMBERS = re.compile(r"\d[\d,_-]*")
 
 
 def with_cards_as_one_word(program: click.Group, arguments: Sequence[str]) -> list[str]:
+    """Return the arguments, with the cards of a board that was typed without quotes joined."""
     words = list(arguments)
     command = program.commands.get(words[0]) if words else None
     if command and any(parameter.name == "boards" for parameter in command.params):
@@ -169,13 +197,14 @@ def with_cards_as_one_word(program: click.Group, arguments: Sequence[str]) -> li
             words[places[0]] = " ".join(words[place] for place in places)
             for place in reversed(places[1:]):
                 del words[place]
-        elif places[1:]:
+        elif len(places) > 1:
             _check_excluded(words, places)
+    # A space in front keeps click from reading a position as a flag.
     return [f" {word}" if _POSITION.match(word) else word for word in words]
 
 
 def _bare_words(command: click.Command, words: list[str]) -> list[int]:
-    """The places of the words that are neither flags nor their values."""
+    """Return the indices of the words that are neither flags nor their values."""
     options = [option for option in command.params if isinstance(option, click.Option)]
     take_values = {flag for option in options if not option.is_flag for flag in option.opts}
     return [
@@ -186,10 +215,11 @@ def _bare_words(command: click.Command, words: list[str]) -> list[int]:
 
 
 def _are_one_board(words: list[str]) -> bool:
-    # A first -- may only end the flags, and bare numbers are always board numbers.
+    """Return whether these arguments are the cards of one board, rather than several BOARDS."""
+    # A leading -- may just mark the end of the flags. Bare numbers are always board numbers.
     others = words[1:] if words[:1] == ["--"] else words
     doubtful = [w for w in others if not (_NUMBERS.fullmatch(w) or w == "-" or os.path.exists(w))]
-    if not (doubtful and others[1:]):
+    if not doubtful or len(others) < 2:
         return False
     from tripeaks_cli.typed.lex import is_a_card, looks_like_cards
 
@@ -197,7 +227,7 @@ def _are_one_board(words: list[str]) -> bool:
 
 
 def _check_excluded(words: list[str], places: list[int]) -> None:
-    """`--exclude old/*.csv` would leave out the first file, and export the others."""
+    """Catch `--exclude old/*.csv`, which would exclude the first file and export the others."""
     for place in places:
         if place > 2 and words[place - 2] == "--exclude" and words[place] != "--":
             advice = "--exclude takes one BOARDS: repeat it for each"

@@ -12,12 +12,13 @@ from tripeaks_cli.wording import printable
 
 
 @click.command("records", cls=shared.Subcommand)
-@click.option("--game", metavar="GAME", help="Only this game: a name, or a game file.")
+@click.option("--game", metavar="GAME", help="Show only this game. Give its name or its game file.")
 @shared.json_flag
 def command(game: str | None, as_json: bool) -> None:
     """Show your best score, longest chain and fewest moves.
 
-    They are kept for each game and rules, in your data folder or in $TRIPEAKS_HOME.
+    Each game and set of rules has its own records. They are kept in your data folder, or in
+    $TRIPEAKS_HOME if that is set.
 
     \b
     Examples:
@@ -40,13 +41,13 @@ def command(game: str | None, as_json: bool) -> None:
             shared.print_json({key: value for key, value in entry.items() if key != "definition"})
             continue
         key = "" if variant.built_in else f", game key {variant.key}"
-        print("\n" * bool(count) + f"{variant}{key}")
+        shared.print_section(f"{variant}{key}", count)
         for kind, title in KINDS.items():
             print(f"  {title.capitalize():<14} {_record(entry.get(kind))}")
 
 
 def _of_game(entries: list[dict[str, Any]], game: str) -> list[dict[str, Any]]:
-    """A name stands for a game under any rules, and a file for its very content."""
+    """Return the records of a game. A name matches any rules, and a file only its own content."""
     from tripeaks_cli.game.choice import choose_variant
     from tripeaks_cli.game.gamefile import BUILT_IN
     from tripeaks_cli.play.records import variant_in
@@ -58,9 +59,9 @@ def _of_game(entries: list[dict[str, Any]], game: str) -> list[dict[str, Any]]:
     chosen = choose_variant(game)
 
     def matches(entry: dict[str, Any]) -> bool:
-        its = variant_in(entry)
-        under_other_rules = its is not None and its.built_in and its.name == chosen.name
-        return its == chosen or (is_built_in and under_other_rules)
+        variant = variant_in(entry)
+        has_same_name = variant is not None and variant.built_in and variant.name == chosen.name
+        return variant == chosen or (is_built_in and has_same_name)
 
     return list(filter(matches, entries))
 
@@ -69,15 +70,16 @@ def _record(record: dict[str, Any] | None) -> str:
     if record is None:
         return "none yet"
     marks = {"hinted": ", with hints", "restarted": ", after a restart"}
-    borne = "".join(words for mark, words in marks.items() if record.get(mark))
-    return f"{record['value']:>4}  {printable(_board(record), 600)}{borne}"
+    remarks = "".join(words for mark, words in marks.items() if record.get(mark))
+    return f"{record['value']:>4}  {printable(_board(record), 600)}{remarks}"
 
 
 def _board(record: dict[str, Any]) -> str:
     if "level" in record:
         return f"level {record['level']} of a pack"
     if record["numbering"] == "native":
-        return f"board {record['number']}{' (--raw)' * bool(record['raw'])}"
+        flag = " (--raw)" if record["raw"] else ""
+        return f"board {record['number']}{flag}"
     if record["numbering"] == "pysolfc":
         return f"PySolFC deal {record['number']}"
     return f"your own deal {record['deal']}"

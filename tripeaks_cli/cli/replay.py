@@ -25,10 +25,20 @@ _OUTCOMES = {"won": "won", "lost": "lost", "playing": "unfinished", "illegal": "
     "among",
     multiple=True,
     metavar="BOARDS",
-    help="The catalogue or pack that the numbers or levels are of.  [default: numbered boards]",
+    help="The catalogue or level pack in which to look up numbers and levels.  "
+    "[default: the usual numbered boards]",
 )
-@click.option("--hint", is_flag=True, help="Also say whether each game can still be won, and how.")
-@click.option("--output", "-o", metavar="FILE", help="Write the rows (.csv, .jsonl or .parquet).")
+@click.option(
+    "--hint",
+    is_flag=True,
+    help="Also say whether each game can still be won, and give the next move of a win.",
+)
+@click.option(
+    "--output",
+    "-o",
+    metavar="FILE",
+    help="Write the checked rows to a .csv, .jsonl or .parquet file.",
+)
 @shared.force_flag
 @shared.json_flag
 @shared.board_flags
@@ -43,11 +53,12 @@ def command(
     options: BoardOptions,
     workers: Workers,
 ) -> None:
-    """Check games that other people played.
+    """Check the moves and scores of games that other people played.
 
-    GAMES is CSV or JSON Lines, or - for standard input. Each row has moves, and a number, a deal
-    or a level. Its other columns are passed on. Rows of JSON Lines are answered as they arrive, so
-    one process can serve a site. The exit status is 1 if a game is illegal.
+    GAMES is a CSV or JSON Lines file, or - for standard input. Each row needs a column "moves", and
+    one of "number", "deal" or "level". Any other column is copied to the output. JSON Lines are
+    answered as they arrive, so one process can serve a web site. The exit status is 1 if a game is
+    illegal.
 
     \b
     Examples:
@@ -81,8 +92,8 @@ def command(
             if as_json:
                 lines = list(map(json.dumps, rows))
             else:
-                told = (game for game in batch if not game.row["legal"] or (hint and not output))
-                lines = list(map(_in_words, told))
+                prints_all = hint and not output
+                lines = [_in_words(game) for game in batch if prints_all or not game.row["legal"]]
             sys.stdout.write("".join(f"{line}\n" for line in lines))
             sys.stdout.flush()
     if not as_json:

@@ -22,16 +22,18 @@ Command = Callable[..., Any]
 
 
 class _GroupedInt(click.types.IntParamType):
+    """An integer that may have commas between its thousands, such as 6,000,000."""
+
     def convert(self, value: Any, param: Any, ctx: Any) -> Any:
         grouped = re.fullmatch(r"\d{1,3}(,\d{3})+", str(value))
         return super().convert(value.replace(",", "") if grouped else value, param, ctx)
 
 
-# The flags that most commands share follow a command's own, with the rarest last.
+# In the help, these shared flags come after a command's own, and the rarest come last.
 _HELP_SECTIONS = {
     "The game": ("game", "stock", "wrap", "queens_on_kings", "scoring"),
     "Dealing and solving": ("raw", "numbering", "effort", "jobs", "scheduler"),
-    "Reading text": ("numbers", "stock_reversed", "open_row_first", "encoding"),
+    "Reading boards from text": ("numbers", "stock_reversed", "open_row_first", "encoding"),
 }
 
 
@@ -49,7 +51,7 @@ class Subcommand(click.Command):
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         flags = (param for param in self.get_params(ctx) if isinstance(param, click.Option))
-        options = {flag.name: flag.get_help_record(ctx) for flag in flags}
+        options = {flag.name: _help_record(flag, ctx) for flag in flags}
         shared = {
             title: [options.pop(name, None) for name in names]
             for title, names in _HELP_SECTIONS.items()
@@ -60,6 +62,15 @@ class Subcommand(click.Command):
                     formatter.write_dl(list(filter(None, records)))
 
 
+def _help_record(flag: click.Option, ctx: click.Context) -> tuple[str, str] | None:
+    """Return a flag's name and help, without the range that click adds, such as [x>=1]."""
+    record = flag.get_help_record(ctx)
+    if record is None:
+        return None
+    name, text = record
+    return name, re.sub(r"\s*\[(\d+<=)?x[<>]=\d+\]$", "", text)
+
+
 def _keeps_only_last_value(parameter: click.Parameter) -> bool:
     if not isinstance(parameter, click.Option) or parameter.multiple:
         return False
@@ -67,24 +78,26 @@ def _keeps_only_last_value(parameter: click.Parameter) -> bool:
 
 
 def boards_argument(*, required: bool = True) -> Callable[[Command], Command]:
-    """One or more BOARDS, as a tuple for `open_source`."""
+    """Add the BOARDS argument, which the command receives as a tuple for `open_source`."""
     metavar = "BOARDS..." if required else "[BOARDS]..."
     return click.argument("boards", nargs=-1, required=required, metavar=metavar)
 
 
-json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-force_flag = click.option("--force", is_flag=True, help="Replace the output if it exists.")
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+force_flag = click.option("--force", is_flag=True, help="Replace the output file if it exists.")
 after_option = click.option(
-    "--after", default="", metavar="MOVES", help='Start after a line of play, such as "7H 8S d".'
+    "--after", default="", metavar="MOVES", help='Make these moves first, such as "7H 8S d".'
 )
 
 
-def one_board_flags(verb: str = "Only") -> Callable[[Command], Command]:
-    """`--board` and `--level`, passed on as `number` and `level`."""
+def one_board_flags(verb: str = "Use only") -> Callable[[Command], Command]:
+    """Add `--board` and `--level`, which the command receives as `number` and `level`."""
     board = click.option(
-        "--board", "number", type=int, metavar="N", help=f"{verb} this board of BOARDS."
+        "--board", "number", type=int, metavar="N", help=f"{verb} board N of BOARDS."
     )
-    level = click.option("--level", metavar="NAME", help=f"{verb} this level of a pack.")
+    level = click.option(
+        "--level", metavar="NAME", help=f"{verb} the level of this name in a level pack."
+    )
     return lambda command: board(level(command))
 
 
@@ -98,70 +111,83 @@ difficulty_option = click.option(
     "--difficulty",
     type=click.Choice(GRADES, case_sensitive=False),
     multiple=True,
-    help="Only boards of this grade (repeatable). Boards with no grade yet are graded.",
+    help="Keep only boards of this grade. Repeat the flag to keep several grades.",
 )
 _GAME_FLAG = click.option(
     "--game",
     metavar="GAME",
-    help="A built-in game (see `tripeaks games`), or a game file.  [default: tripeaks]",
+    help="The name of a built-in game (see `tripeaks games`), or the path of a game file.  "
+    "[default: tripeaks]",
 )
 _RULE_FLAGS = (
     click.option(
         "--wrap/--no-wrap",
         default=None,
-        help="Whether Ace and King connect.  [default: the game's]",
+        help="Let an Ace go on a King, and a King on an Ace.  [default: set by the game]",
     ),
     click.option(
         "--queens-on-kings/--no-queens-on-kings",
         default=None,
-        help="Without wrap, whether a Queen may go on a King.  [default: yes]",
+        help="Let a Queen go on a King. It can be turned off only without wrap.  [default: on]",
     ),
     click.option(
-        "--stock", type=int, metavar="N", help="How many cards can be drawn.  [default: the game's]"
+        "--stock",
+        type=int,
+        metavar="N",
+        help="The number of cards in the stock.  [default: set by the game]",
     ),
     click.option(
         "--scoring",
         type=click.Choice(list(SCORINGS), case_sensitive=False),
-        help="How points are counted.  [default: the game's]",
+        help="The scoring system.  [default: set by the game]",
     ),
 )
 _EFFORT_FLAG = click.option(
     "--effort",
     type=_GroupedInt(),
     metavar="N",
-    help=f"In a large game, the most states to search for a deal.  [default: {DEFAULT_EFFORT}]",
+    help="In a large game, the most states that the search may store before it leaves a deal "
+    f"undecided.  [default: {DEFAULT_EFFORT:,}]",
 )
 _ENCODING_FLAG = click.option(
-    "--encoding", metavar="NAME", help="That of files which are not Unicode.  [default: cp1252]"
+    "--encoding",
+    metavar="NAME",
+    help="The encoding of input files that are not Unicode.  [default: cp1252]",
 )
 _DEAL_FLAGS = (
     click.option(
         "--numbering",
         type=click.Choice(["native", "pysolfc"], case_sensitive=False),
-        help="Whose deal a number stands for.  [default: native]",
+        help="Use our own deal numbers, or those of another program.  [default: native]",
     ),
-    click.option("--raw", is_flag=True, help="Take each number's first shuffle, solvable or not."),
+    click.option(
+        "--raw", is_flag=True, help="Use each number's first shuffle, even if it is unsolvable."
+    ),
     _EFFORT_FLAG,
     click.option(
-        "--numbers", is_flag=True, help="A text file or - lists board numbers, one to a line."
+        "--numbers", is_flag=True, help="Read text input as board numbers, one on each line."
     ),
     click.option(
-        "--stock-reversed", is_flag=True, help="A typed stock has its next card last, not first."
+        "--stock-reversed",
+        is_flag=True,
+        help="Read the stock with its next card last, instead of first.",
     ),
     click.option(
-        "--open-row-first", is_flag=True, help="A typed tableau or pile begins with its open cards."
+        "--open-row-first",
+        is_flag=True,
+        help="Read the tableau, or each pile, with its open cards first.",
     ),
 )
 
 
 def _as_options(*flags: Callable[[Command], Command]) -> Callable[[Command], Command]:
-    """Flags that are passed on together, as `options`."""
+    """Return a decorator that adds these flags, and passes them as one `BoardOptions`."""
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def wrapper(**given: Any) -> Any:
             chosen = {f.name: given.pop(f.name) for f in fields(BoardOptions) if f.name in given}
-            chosen["raw"] = chosen.get("raw") or None
+            chosen["raw"] = chosen.get("raw") or None  # An absent flag is None, and not False.
             return command(options=BoardOptions(**chosen), **given)
 
         for flag in reversed(flags):
@@ -173,11 +199,11 @@ def _as_options(*flags: Callable[[Command], Command]) -> Callable[[Command], Com
 
 board_flags = _as_options(_GAME_FLAG, *_RULE_FLAGS, *_DEAL_FLAGS, _ENCODING_FLAG)
 making_flags = _as_options(_GAME_FLAG, *_RULE_FLAGS, _EFFORT_FLAG, _ENCODING_FLAG)
-rule_flags = _as_options(*_RULE_FLAGS, _ENCODING_FLAG)  # a parameter named `game` joins them
+rule_flags = _as_options(*_RULE_FLAGS, _ENCODING_FLAG)
 
 
 def worker_flags(*, cluster: bool = False) -> Callable[[Command], Command]:
-    """`--jobs`, and perhaps `--scheduler`, passed on as `workers`."""
+    """Add `--jobs`, and `--scheduler` if `cluster` is set. The command receives `workers`."""
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
@@ -195,7 +221,7 @@ def worker_flags(*, cluster: bool = False) -> Callable[[Command], Command]:
             "-j",
             type=click.IntRange(min=1),
             metavar="N",
-            help="The most threads to use. Results never depend on it.  [default: all cores]",
+            help="The number of threads. It never changes a result.  [default: one for each core]",
         )(wrapper)
 
     return decorate
@@ -212,7 +238,7 @@ def open_source(
 def open_positions(
     boards: tuple[str, ...], options: BoardOptions, number: int | None, level: str | None
 ) -> "Source":
-    """For a command with `one_board_flags`."""
+    """Open BOARDS, which may hold positions, and apply `--board` and `--level`."""
     from tripeaks_cli.boards.source import picked
 
     return picked(open_source(boards, options, positions=True), number, level)
@@ -231,5 +257,11 @@ def print_json(value: Any) -> None:
     print(json.dumps(value))
 
 
+def print_section(text: str, index: int) -> None:
+    """Print the text for one of several boards, with an empty line before all but the first."""
+    print(f"\n{text}" if index else text)
+
+
 def say(message: str) -> None:
+    """Print a message on standard error."""
     print(fitted(message, sys.stderr), file=sys.stderr)

@@ -26,7 +26,7 @@ _MOST_ON_A_SHEET = 24
 @click.option(
     "--plot",
     metavar="FILE",
-    help=f"Also draw up to {_MOST_ON_A_SHEET} boards as a picture (.png or .svg).",
+    help=f"Also draw up to {_MOST_ON_A_SHEET} boards in a .png or .svg file.",
 )
 @shared.force_flag
 @shared.json_flag
@@ -43,9 +43,9 @@ def command(
     options: BoardOptions,
     workers: Workers,
 ) -> None:
-    """Draw BOARDS with every card face up.
+    """Show boards with every card face up.
 
-    Cards that can be taken now are marked like *7H*, and any that are not known are ??.
+    A card that can be taken now is marked like *7H*. An unknown card is shown as ??.
 
     \b
     Examples:
@@ -69,10 +69,11 @@ def command(
         if as_json:
             shared.print_json(board.to_json())
         else:
-            print("\n" * bool(count) + "\n".join(board.lines(style)))
+            shared.print_section("\n".join(board.lines(style)), count)
 
 
 def _plotted(shown: Iterable[Shown], path: str, force: bool) -> list[Shown]:
+    """Draw the boards in a picture file, and return them so that they can be printed too."""
     from tripeaks_cli.analysis.plots import plot_format
     from tripeaks_cli.files import check_target, published
 

@@ -24,23 +24,26 @@ if TYPE_CHECKING:
     type=click.Choice(list(STRATEGIES), case_sensitive=False),
     multiple=True,
     metavar="NAME",
-    help=f"A player (repeatable): {', '.join(STRATEGIES)}.  [default: the first six]",
+    help=f"A player. Repeat the flag to compare several. The players are {', '.join(STRATEGIES)}.  "
+    "[default: the first six]",
 )
 @click.option(
     "--plays",
     type=click.IntRange(1, MAX_PLAYS),
     default=1,
     metavar="N",
-    help="Games on each board.  [default: 1]",
+    help="The number of times that each player plays each board.  [default: 1]",
 )
-@click.option("--seed", default=0, metavar="S", show_default=True, help="Seeds the players' dice.")
+@click.option(
+    "--seed", default=0, metavar="S", show_default=True, help="The random seed for the players."
+)
 @click.option(
     "--output",
     "-o",
     metavar="FILE",
-    help="Write a row for each board and player (.parquet or .csv).",
+    help="Also write a row for each board and player to a .csv or .parquet file.",
 )
-@click.option("--plot", metavar="FILE", help="Also draw the results, as .png or .svg.")
+@click.option("--plot", metavar="FILE", help="Also plot the results in a .png or .svg file.")
 @shared.force_flag
 @shared.json_flag
 @shared.board_flags
@@ -57,9 +60,9 @@ def command(
     options: BoardOptions,
     workers: Workers,
 ) -> None:
-    """Play BOARDS with players that cannot see hidden cards.
+    """Measure the win rates of players that cannot see hidden cards.
 
-    All play the same boards, and each is compared with the first.
+    All the players play the same boards, and each one is compared with the first.
 
     \b
     Examples:
@@ -89,7 +92,9 @@ def _print_table(done: Simulation) -> None:
     first, *others = done.names
     print(f"{done.subject}. Intervals are 95%.\n")
     heads = f"{'Strategy':<13}{'Win rate':<28}{'Score':>6}{'Left':>7}{'Near':>7}{'Spare':>7}"
-    print(heads + f"  Points over {first}" * bool(others))
+    if others:
+        heads += f"  Win rate vs {first}"
+    print(heads)
     for standing in done.standings:
         rate, low, high = percent_with_interval(standing.win_rate, standing.ci95)
         spare = "-" if standing.mean_spare is None else f"{standing.mean_spare:.2f}"
@@ -100,4 +105,6 @@ def _print_table(done: Simulation) -> None:
             points = (100 * value for value in (paired.difference, *paired.ci95))
             row += "  {:+5.1f} ({:+.1f} to {:+.1f})".format(*points)
         print(row)
-    print(f"\nNear: games lost by 1 to {NEAR_MISS} cards. Spare: the stock that a win leaves.")
+    print("\nScore and Left are the mean score and the mean number of cards left.")
+    print(f"Near is the share of games that were lost with 1 to {NEAR_MISS} cards left.")
+    print("Spare is the mean number of stock cards left after a win.")

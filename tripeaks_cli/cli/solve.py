@@ -20,11 +20,11 @@ if TYPE_CHECKING:
     type=click.Choice([goal.value for goal in Goal], case_sensitive=False),
     default=Goal.DRAWS.value,
     show_default=True,
-    help="Fewest draws, best score, best score that clears the board, longest chain, "
-    "most unknown cards turned up, or most cards of one rank.",
+    help="What the moves should achieve: the fewest draws, the best score, the best score of "
+    "a win, the longest chain, the most unknown cards turned up, or the most cards of one rank.",
 )
-@click.option("--rank", metavar="RANK", help="For --goal rank: A, 2 to 10, J, Q or K.")
-@click.option("--moves", is_flag=True, help="Print the line of play alone.")
+@click.option("--rank", metavar="RANK", help="The rank for --goal rank: A, 2 to 10, J, Q or K.")
+@click.option("--moves", is_flag=True, help="Print only the moves.")
 @shared.one_board_flags()
 @shared.after_option
 @shared.json_flag
@@ -42,9 +42,9 @@ def command(
     options: BoardOptions,
     workers: Workers,
 ) -> None:
-    """Prove whether BOARDS can be cleared, and give the best line.
+    """Prove whether boards can be won, and print the best moves.
 
-    In a line, a card means take it, and d means draw.
+    In a move list, a card such as 7H means "take that card", and d means "draw".
 
     \b
     Examples:
@@ -66,7 +66,7 @@ def command(
 
     objective = Objective.of(goal, rank)
     source = shared.open_positions(boards, options, number, level)
-    # Answers on the terminal show the progress themselves, and would tear a bar.
+    # On a terminal the answers themselves show the progress, and they would break up a bar.
     answers = solve(source, replace(workers, progress=not sys.stdout.isatty()), objective, after)
     first = list(islice(answers, 2))
     alone = len(first) == 1
@@ -82,4 +82,4 @@ def command(
                 word = verdict_word(answer)
                 shared.say(word if alone else f"{answer.start.name}: {word}")
         else:
-            print("\n" * bool(count) + answer_text(answer, read))
+            shared.print_section(answer_text(answer, read), count)

@@ -19,11 +19,17 @@ _BAR_WIDTH = 22
 
 @click.command("stats", cls=shared.Subcommand)
 @shared.boards_argument()
-@click.option("--plot", metavar="FILE", help="Also draw the figures, as .png or .svg.")
+@click.option("--plot", metavar="FILE", help="Also plot the figures in a .png or .svg file.")
 @click.option(
-    "--checkpoint", metavar="FILE", help="Save the counts as they come; resume from them."
+    "--checkpoint",
+    metavar="FILE",
+    help="Save the counts in this file as the run goes on, and resume from it if it exists.",
 )
-@click.option("--rate-only", is_flag=True, help="Count the unsolvable alone, which is quicker.")
+@click.option(
+    "--rate-only",
+    is_flag=True,
+    help="Count only the unsolvable deals and not the draws, which is quicker.",
+)
 @shared.force_flag
 @shared.json_flag
 @shared.board_flags
@@ -38,10 +44,11 @@ def command(
     options: BoardOptions,
     workers: Workers,
 ) -> None:
-    """Say how many of BOARDS are unsolvable, and how many draws the rest need.
+    """Count the unsolvable deals, and the draws that the others need.
 
-    The figures describe first shuffles, so --raw does not change them. Ctrl-C prints the figures
-    so far.
+    An unsolvable deal is normally shuffled again, so that every numbered board can be won. This
+    command counts each number's first shuffle instead, with or without --raw. Ctrl-C prints the
+    figures so far.
 
     \b
     Examples:
@@ -77,7 +84,8 @@ def _print_text(figures: Stats) -> None:
     if figures.partial:
         print(f"Partial: interrupted after {counted(figures.tally.boards, 'board')}.")
     print(figures.subject, figures.headline, sep="\n")
-    if figures.has_draws and (histogram := figures.min_draws):
+    histogram = figures.min_draws
+    if figures.has_draws and histogram:
         print(f"\nFewest draws   Solvable with that stock   {figures.unit.capitalize():>13}s")
         shares = figures.solvable_by_stock
         for draws in range(min(histogram), max(histogram) + 1):
@@ -89,6 +97,7 @@ def _print_text(figures: Stats) -> None:
 
 
 def _print_stored(figures: Stats) -> None:
+    """Describe a catalogue's own boards, in which unsolvable shuffles may have been replaced."""
     tally, solvable = figures.tally, figures.tally.stored.total()
     text = f"\nAs stored: {solvable:,} of {counted(tally.boards, 'board')} solvable"
     if solvable and figures.has_draws:

@@ -16,9 +16,11 @@ if TYPE_CHECKING:
 
 @click.command("verify", cls=shared.Subcommand)
 @shared.boards_argument()
-@click.option("--allow-unsolvable", is_flag=True, help="An unsolvable board is no fault.")
+@click.option("--allow-unsolvable", is_flag=True, help="Do not report unsolvable boards as faults.")
 @click.option(
-    "--subset", is_flag=True, help="Rows missing from the recorded range or count are no fault."
+    "--subset",
+    is_flag=True,
+    help="Do not report missing rows as faults. Use this for a catalogue that you filtered.",
 )
 @shared.json_flag
 @shared.board_flags
@@ -31,10 +33,10 @@ def command(
     options: BoardOptions,
     workers: Workers,
 ) -> None:
-    """Check that BOARDS are fit to hand out.
+    """Check that a catalogue is correct and its boards can be won.
 
-    Nothing stored is trusted: each number is dealt again, each fact proved again, and each line
-    replayed through the rules. The exit status is 1 if there is a fault.
+    It trusts nothing that is stored. It deals each number again, proves each fact again, and
+    replays each solution under the rules. The exit status is 1 if it finds a fault.
 
     \b
     Examples:
@@ -50,14 +52,16 @@ def command(
     from tripeaks_cli.jobs.verify import verify
     from tripeaks_cli.store.batch import Fault
 
-    source, faults = shared.open_source(boards, options), 0
-    # JSON waits on disk, as there may be millions of faults and it must come out whole.
+    source = shared.open_source(boards, options)
+    faults = 0
+    # There may be millions of faults, and the JSON must be printed whole, so it waits on disk.
     with tempfile.SpooledTemporaryFile(1 << 20, "w+") as listed:
 
         def report(fault: Fault) -> None:
             nonlocal faults
             if as_json:
-                listed.write(", " * bool(faults) + json.dumps(fault.to_json()))
+                separator = ", " if faults else ""
+                listed.write(separator + json.dumps(fault.to_json()))
             else:
                 board = capitalised(board_name(fault.number, fault.level))
                 print(fault.problem if fault.number is None else f"{board}: {fault.problem}")
