@@ -210,3 +210,16 @@ def test_only_unchanged_rows_are_resumed(monkeypatch):
         job, "make_deal", lambda o, *more: made.append(o.name) or make_deal(o, *more)
     )
     assert make(edited, output="p.json")["pack"] == expected and made == ["b"]
+
+
+def test_a_row_whose_deal_was_edited_is_not_resumed(monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    old, new = tripeaks_cli.load("1-2", game="hill", stock=14).deal
+    plan = "level,game,stock,deal\na,hill,14,{}\n"
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(job, "pack_text", interrupt)
+        make(plan.format(old), output="p.json")
+    assert Path(".p.json.unfinished").exists()
+    assert deals(make(plan.format(new), output="p.json")) == {"a": new}
