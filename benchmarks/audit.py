@@ -14,38 +14,42 @@ LAYOUTS = 1000
 GAME = {"card_size": [100, 140], "cover": "overlap", "decks": 2}
 
 
-def group(dice: random.Random) -> list[dict[str, float]]:
-    """A peak either way up, a column or a fan, with its lowest card first."""
-    kind, size = dice.choice(["peak", "funnel", "column", "fan"]), dice.randint(3, 7)
+def group(rng: random.Random) -> list[dict[str, float]]:
+    """Return the spots of a random peak, inverted peak, column or fan, most buried card first."""
+    kind = rng.choice(["peak", "funnel", "column", "fan"])
+    size = rng.randint(3, 7)
     if kind == "column":
         return [{"x": 0, "y": 40 * card} for card in range(size)]
     if kind == "fan":
         return [{"x": 30 * card, "y": 0, "rotation": 12 * card - 30} for card in range(size)]
-    widths = range(1, dice.randint(2, 4) + 1)
+    widths = range(1, rng.randint(2, 4) + 1)
     rows = enumerate(widths if kind == "peak" else reversed(widths))
     return [{"x": 110 * (i - width / 2), "y": 75 * y} for y, width in rows for i in range(width)]
 
 
-def layout(dice: random.Random) -> list[dict[str, float]]:
-    size, spots = dice.randint(20, 35), []
+def layout(rng: random.Random) -> list[dict[str, float]]:
+    """Return 20 to 35 spots, in groups that lie too far apart to overlap."""
+    size = rng.randint(20, 35)
+    spots = []
     while len(spots) < size:
         left = 600 * len(spots)
-        spots += [spot | {"x": spot["x"] + left} for spot in group(dice)]
+        spots += [spot | {"x": spot["x"] + left} for spot in group(rng)]
     return spots[:size]
 
 
 @click.command(help=__doc__)
 def main() -> None:
-    dice, rows = random.Random(1), []
+    rng = random.Random(1)
+    rows = []
     with TemporaryDirectory() as folder, chdir(folder):
         for level in range(LAYOUTS):
-            spots = layout(dice)
+            spots = layout(rng)
             Path(f"{level}.json").write_text(json.dumps(GAME | {"spots": spots}))
-            rows.append((f"{level}.json", len(spots) * 2 // 3, dice.randint(30, 80) / 100))
+            rows.append((f"{level}.json", len(spots) * 2 // 3, rng.randint(30, 80) / 100))
         plan = pd.DataFrame(rows, columns=["game", "stock", "win_rate"])
         plan[:20].to_csv("few.csv", index=False)
         plan.to_csv("plan.csv", index=False)
-        measure(*PROGRAM, "audit", "few.csv")  # compiles
+        measure(*PROGRAM, "audit", "few.csv")  # compiles the kernels
         seconds, megabytes = measure(*PROGRAM, "audit", "plan.csv", "-o", "audit.csv")
         undecided = pd.read_csv("audit.csv").undecided.mean()
     print(

@@ -1,4 +1,4 @@
-"""Make the shipped campaign, and check it by new plays, other players and other runs."""
+"""Make the shipped campaign, and check it with fresh plays, other players and repeated runs."""
 
 import json
 import os
@@ -18,10 +18,13 @@ import tripeaks_cli
 from tripeaks_cli.game.choice import choose_variant
 
 PLAN = Path(__file__).parent.parent / "data" / "campaign.csv"
-PLAYS, OTHER_SEED, SLACK = 4000, 987_654_321, 0.02
+PLAYS = 4000
+OTHER_SEED = 987_654_321
+SLACK = 0.02  # how far outside its band a rate may lie and still count as near
 ROUNDS = 3
-OTHER_PLAYERS = {"greedy": 1000, "uncover": 1000, "even": 1000, "dig": 1000, "expert": 12}  # plays
-# Neither the crowd nor the climb was tuned on these. Each has its stock.
+# Players that the climb does not aim at, each with its number of plays for a level.
+OTHER_PLAYERS = {"greedy": 1000, "uncover": 1000, "even": 1000, "dig": 1000, "expert": 12}
+# Neither the crowd nor the climb was tuned on these layouts. Each has rows and a stock size.
 LAYOUTS = {
     "arch": (["   # # #", "  # # # #", " # #   # #", "# # # # # #"], 12),
     "four peaks": ([" #   #   #   #", "# # # # # # # #", " # # # # # # #", "# #   # #   # #"], 14),
@@ -45,7 +48,7 @@ def timed(what: str, run: Callable[[], dict[str, Any]]) -> dict[str, Any]:
 
 
 def played(pack: Path, player: str, plays: int) -> pd.DataFrame:
-    """Each level's rates under dice that had no part in making it."""
+    """Return each level's rates, from random numbers that had no part in making it."""
     rows = pack.with_name("rows.csv")
     tripeaks_cli.simulate(pack, player, plays=plays, seed=OTHER_SEED, output=rows, force=True)
     found = pd.read_csv(rows)
@@ -53,6 +56,7 @@ def played(pack: Path, player: str, plays: int) -> pd.DataFrame:
 
 
 def in_bands(levels: pd.DataFrame, rates: pd.DataFrame, slack: float) -> int:
+    """Count the levels whose rates all lie within `slack` of their bands."""
     inside = [
         rates[name].between(
             levels[f"{name}_min"] - slack, levels[f"{name}_max"].replace(-1, 1) + slack
@@ -71,19 +75,23 @@ def measure_again(pack: Path, levels: pd.DataFrame) -> None:
 
 
 def of_plain_games(plan: pd.DataFrame) -> pd.DataFrame:
-    """Neither the expert nor an earlier release plays special cards."""
+    """Return the rows without special cards, which the expert and earlier releases cannot play."""
     return plan[[not choose_variant(game).specials for game in plan.game]]
 
 
 def correlations(pack: Path, levels: pd.DataFrame) -> pd.Series:
-    """By rank, between the plan and the win rates of players who were not aimed at."""
+    """Return the rank correlation between the planned win rates and each other player's."""
     wins = {name: played(pack, name, plays).win_rate for name, plays in OTHER_PLAYERS.items()}
     return pd.DataFrame(wins).rank().corrwith(levels.win_rate_min.rank())
 
 
 def one_layout_at_a_time(folder: Path) -> None:
-    """With the default player, so that the deals alone make a level hard."""
-    plan, found = pd.DataFrame({"win_rate": np.linspace(0.9, 0.2, 100).round(3)}), {}
+    """Print the correlations for 100 levels of each layout, made for the default player.
+
+    The layout and the stock are fixed, so only the deal can make one level harder than another.
+    """
+    plan = pd.DataFrame({"win_rate": np.linspace(0.9, 0.2, 100).round(3)})
+    found = {}
     game, pack = folder / "game.json", folder / "layout.json"
     for name, (rows, stock) in LAYOUTS.items():
         game.write_text(json.dumps({"rows": rows, "stock": stock}))
@@ -97,14 +105,15 @@ def one_layout_at_a_time(folder: Path) -> None:
     print(table.round(2))
 
 
-def beside(release: Path, folder: Path) -> None:
-    """The release has no crowd, and so aims at its default player."""
+def compare_with(release: Path, folder: Path) -> None:
+    """Time the campaign against an earlier release, which lacks the crowd and uses `reference`."""
     plan = of_plain_games(pd.read_csv(PLAN, dtype=str))
-    plan.to_csv(new := folder / "new.csv", index=False)
-    plan.drop(columns="player").to_csv(old := folder / "old.csv", index=False)
+    new, old = folder / "new.csv", folder / "old.csv"
+    plan.to_csv(new, index=False)
+    plan.drop(columns="player").to_csv(old, index=False)
     with worker(PLAN.parent.parent) as ours, worker(release) as theirs:
         call = partial(Worker.seconds, function="levels", jobs=os.cpu_count())
-        rounds = range(1 + ROUNDS)  # the first compiles
+        rounds = range(1 + ROUNDS)  # the first round compiles the kernels, and is not counted
         ratios = [call(ours, plan=str(new)) / call(theirs, plan=str(old)) for _ in rounds][1:]
     print(f"The campaign's plain levels take {np.median(ratios):.2f} of the release's time")
 
@@ -113,7 +122,7 @@ def beside(release: Path, folder: Path) -> None:
 @click.option("--release", type=FOLDER, help="A folder with an earlier release's package.")
 def main(release: Path | None) -> None:
     plan = pd.read_csv(PLAN, dtype=str)
-    tripeaks_cli.levels(plan.iloc[[0, 24, 40]])  # compiles
+    tripeaks_cli.levels(plan.iloc[[0, 24, 40]])  # compiles the kernels
     with TemporaryDirectory() as folder:
         pack, again = Path(folder, "all.json"), Path(folder, "one.json")
         made = timed(
@@ -128,7 +137,7 @@ def main(release: Path | None) -> None:
         print(correlations(again, pd.DataFrame(plain)).round(2).to_string())
         one_layout_at_a_time(Path(folder))
         if release:
-            beside(release, Path(folder))
+            compare_with(release, Path(folder))
 
     others = pd.concat([pd.DataFrame([IMPOSSIBLE]), plan.iloc[::-10]])
     some = pd.DataFrame(tripeaks_cli.levels(others)["pack"]["levels"]).query(

@@ -54,7 +54,7 @@ def test_levels_meet_their_targets_by_other_measures(cli):
 
 
 def test_rates_keep_clear_of_the_ends_of_their_bands():
-    """So that they hold with other dice."""
+    """The margin keeps a level in its band when it is played with another seed."""
     plan = pd.DataFrame({"win_rate": [0.3, 0.5, 0.7] * 10})
     for level in tripeaks_cli.levels(plan, game="hill", stock=8)["pack"]["levels"]:
         assert level["win_rate_min"] + 0.005 < level["win_rate"] < level["win_rate_max"] - 0.005
@@ -88,7 +88,7 @@ def test_impossible_rows_are_named_and_cost_no_other(cli):
 
 @pytest.mark.parametrize("effort", [1, None])
 def test_a_searched_game(cli, effort):
-    """With no effort to speak of, the solution is a player's own win."""
+    """With an effort of 1 the search finds nothing, so the solution is a player's win."""
     game, spare = GAMES / "ridge.toml", "" if effort else "8"
     made = make(f"win_rate,spare_min\n50%,{spare}\n", output="p.json", game=game, effort=effort)
     (level,) = made["pack"]["levels"]
@@ -105,9 +105,9 @@ def test_an_expert_confirms_its_own_levels(cli):
 
 
 def test_games_with_any_options(cli):
-    dice = random.Random(3)
+    rng = random.Random(3)
     for index in range(12):
-        Path(f"{index}.json").write_text(json.dumps(definition_of(random_variant(dice))))
+        Path(f"{index}.json").write_text(json.dumps(definition_of(random_variant(rng))))
     made = make("game\n" + "".join(f"{index}.json\n" for index in range(12)), output="p.json")
     assert made["met"] == 12
     cli("verify p.json")
@@ -149,8 +149,8 @@ def test_the_crowd_agrees_with_the_row_where_it_can():
 
 
 def test_a_row_is_met_even_if_the_crowd_cannot_agree(monkeypatch):
-    contrary = climb.Witness(Strategy.CROWD, Band(2, 2), steps=20)
-    monkeypatch.setattr(climb, "witnesses_for", lambda *_: [contrary])
+    contrary = climb.CrossCheck(Strategy.CROWD, Band(2, 2), steps=20)
+    monkeypatch.setattr(climb, "cross_checks_for", lambda *_: [contrary])
     assert make("game,stock,win_rate\n" + "hill,12,20%\n" * 3)["met"] == 3
 
 
@@ -205,10 +205,15 @@ def test_only_unchanged_rows_are_resumed(monkeypatch):
         patch.setattr("tripeaks_cli.jobs.levels.pack_text", fail)
         make(PLAN, output="p.json")
     edited = PLAN.replace("b,twins,10,,80%", "b,twins,10,,40%").replace("one", "uno")
-    expected, made, make_deal = make(edited)["pack"], [], job.make_deal
-    monkeypatch.setattr(
-        job, "make_deal", lambda o, *more: made.append(o.name) or make_deal(o, *more)
-    )
+    expected = make(edited)["pack"]
+    made = []
+    make_deal = job.make_deal
+
+    def recording_make_deal(order, *arguments):
+        made.append(order.name)
+        return make_deal(order, *arguments)
+
+    monkeypatch.setattr(job, "make_deal", recording_make_deal)
     assert make(edited, output="p.json")["pack"] == expected and made == ["b"]
 
 

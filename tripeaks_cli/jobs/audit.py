@@ -1,4 +1,4 @@
-"""Measure each level of a plan or a pack, and make a table of what was found."""
+"""Measure each level of a plan or a level pack, and make a table of the findings."""
 
 import logging
 from collections.abc import Sequence
@@ -24,10 +24,16 @@ from tripeaks_cli.wording import counted, quoted
 
 _log = logging.getLogger(__name__)
 
-_AHEAD = 16  # levels for each thread: one slow level must not leave the others idle
-_HEAD = {"level": str, "game": str, "stock_size": int, "player": str, "plays": int}
-_OF_THE_PLAN = {"deal": str} | {field.name: field.type for field in fields(Targets)}
-_FOUND = {field.name: float for field in fields(Finding) if field.name not in _HEAD} | {
+# How many levels are queued for each thread, so that one slow level does not leave the others idle.
+_AHEAD = 16
+
+# The table's columns and their types, in three groups: those that come first, those that repeat
+# the plan and appear only if a row uses them, and the findings.
+_FIRST_COLUMNS = {"level": str, "game": str, "stock_size": int, "player": str, "plays": int}
+_PLAN_COLUMNS = {"deal": str} | {field.name: field.type for field in fields(Targets)}
+_FINDING_COLUMNS = {
+    field.name: float for field in fields(Finding) if field.name not in _FIRST_COLUMNS
+} | {
     "deals_to_prove": int,
     "ci95": list[float],
     "stock_for_target": int,
@@ -39,13 +45,17 @@ _FOUND = {field.name: float for field in fields(Finding) if field.name not in _H
 @dataclass(frozen=True)
 class Audit:
     levels: list[Order | BadRow]
-    kinds: dict[str, Any]  # each column of the table, in order
+    kinds: dict[str, Any]  # the type of each column, in the table's order
     findings: list[Finding]
 
     @cached_property
     def rows(self) -> list[dict[str, Any]]:
-        whole = (_given(row) | asdict(f) for row, f in zip(self.levels, self.findings, strict=True))
-        return [{name: row.get(name) for name in self.kinds} for row in whole]
+        """Return the table's row for each level, with None in the cells that it lacks."""
+        rows = []
+        for level, finding in zip(self.levels, self.findings, strict=True):
+            cells = _given_cells(level) | asdict(finding)
+            rows.append({name: cells.get(name) for name in self.kinds})
+        return rows
 
     @property
     def with_problems(self) -> int:
@@ -70,6 +80,7 @@ def audit(
     plot: PathLike | None = None,
     force: bool = False,
 ) -> Audit:
+    """Audit every level, and write the table to `output` and the plot to `plot`, if given."""
     check_seed(seed)
     if plays is not None:
         check_plays(plays)
@@ -77,14 +88,15 @@ def audit(
     if output is not None:
         check_is_not(plan, output, "the plan")
     levels = read_levels(plan, options, player)
-    _note_what_is_not_as_given(levels)
-    given = dict.fromkeys(name for level in levels for name in _given(level) if name not in _HEAD)
-    kinds = _HEAD | {name: _OF_THE_PLAN.get(name, str) for name in given} | _FOUND
+    _warn_of_renamed_columns(levels)
+    _warn_of_unchecked_targets(levels)
+    kinds = _column_types(levels)
     table = nullcontext() if output is None else table_file(output, kinds, force=force)
     task = partial(_measure, len(levels), plays, seed, options.effort or DEFAULT_EFFORT)
     with picture as save_plot, table as write, workers.start() as runner:
         runner.track(len(levels), unit="levels")
-        done = Audit(levels, kinds, list(runner.map(task, ([row] for row in levels), _AHEAD)))
+        findings = runner.map(task, ([row] for row in levels), _AHEAD)
+        done = Audit(levels, kinds, list(findings))
         if write:
             write({name: np.fromiter((row[name] for row in done.rows), object) for name in kinds})
         if save_plot:
@@ -93,36 +105,53 @@ def audit(
 
 
 def _measure(
-    levels: int, plays: int | None, seed: int, effort: int, one: list[Order | BadRow]
+    level_count: int, plays: int | None, seed: int, effort: int, batch: list[Order | BadRow]
 ) -> Finding:
-    [row] = one
+    """Audit a batch that holds one level."""
+    [row] = batch
     if isinstance(row, BadRow):
         return Finding(problems=[row.problem])
-    return audit_level(row, levels, plays, seed, effort)
+    return audit_level(row, level_count, plays, seed, effort)
+
+
+def _column_types(levels: Sequence[Order | BadRow]) -> dict[str, Any]:
+    """Return the table's columns in order, each with its type."""
+    types: dict[str, Any] = dict(_FIRST_COLUMNS)
+    for level in levels:
+        for name in _given_cells(level):
+            types.setdefault(name, _PLAN_COLUMNS.get(name, str))
+    return types | _FINDING_COLUMNS
 
 
 def _column_for(key: str) -> str:
-    """A column of the plan's own must not pass for one of ours."""
-    return f"plan_{key}" if key in _HEAD or key in _OF_THE_PLAN or key in _FOUND else key
+    """Return the name for a designer's own column, with a prefix if the table uses that name."""
+    is_taken = key in _FIRST_COLUMNS or key in _PLAN_COLUMNS or key in _FINDING_COLUMNS
+    return f"plan_{key}" if is_taken else key
 
 
-def _given(row: Order | BadRow) -> dict[str, Any]:
-    """The cells of the table that need no measuring."""
+def _given_cells(row: Order | BadRow) -> dict[str, Any]:
+    """Return the cells of a level's row that come from the plan, and need no measuring."""
     cells: dict[str, Any] = {"level": row.name}
     if isinstance(row, Order):
-        variant = row.variant
-        cells |= {"game": variant.name, "stock_size": variant.stock_size}
-        cells |= {"player": row.player.label} | ({"deal": spell(row.line)} if row.line else {})
+        cells["game"] = row.variant.name
+        cells["stock_size"] = row.variant.stock_size
+        cells["player"] = row.player.label
+        if row.line:
+            cells["deal"] = spell(row.line)
         cells |= {name: end for name, end in vars(row.targets).items() if end != ABSENT}
     return cells | {_column_for(key): value for key, value in row.extra}
 
 
-def _note_what_is_not_as_given(levels: Sequence[Order | BadRow]) -> None:
+def _warn_of_renamed_columns(levels: Sequence[Order | BadRow]) -> None:
     for key in dict.fromkeys(key for row in levels for key, _ in row.extra):
         if _column_for(key) != key:
             _log.warning("The column %s is passed on as %s.", quoted(key), _column_for(key))
-    dealt_later = [row.targets for row in levels if isinstance(row, Order) and row.line is None]
-    if count := sum(any(targets.band(n).is_set for n in PROVED) for targets in dealt_later):
+
+
+def _warn_of_unchecked_targets(levels: Sequence[Order | BadRow]) -> None:
+    without_deal = [row for row in levels if isinstance(row, Order) and row.line is None]
+    count = sum(any(row.targets.band(name).is_set for name in PROVED) for row in without_deal)
+    if count:
         _log.warning(
             "spare_min, spare_max and chain_max need a deal, and go unchecked in %s.",
             counted(count, "row"),

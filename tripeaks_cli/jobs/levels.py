@@ -1,4 +1,4 @@
-"""Make a level for each row of a plan, and write the pack."""
+"""Make a level for each row of a plan, and write the level pack."""
 
 import json
 import logging
@@ -31,12 +31,18 @@ from tripeaks_cli.wording import as_word, counted
 _log = logging.getLogger(__name__)
 
 
-_AHEAD = 64  # levels for each thread: one slow level must not leave the others idle
-_BYTES_A_LEVEL, _BYTES_A_CARD = 620, 18  # at most, in a pack
+# How many levels are queued for each thread, so that one slow level does not leave the others idle.
+_AHEAD = 64
+
+# Upper bounds on the room that a level takes in a level pack: a fixed part, and a part per card.
+_BYTES_PER_LEVEL = 620
+_BYTES_PER_CARD = 18
 
 
 @dataclass(frozen=True)
 class Made:
+    """The result of `levels`: what the plan asked for, and the level made for each row."""
+
     orders: list[Order]
     results: list[Level | None]  # None for a level that is left out
     output: PathLike | None
@@ -60,8 +66,10 @@ class Made:
     @property
     def headline(self) -> str:
         parts = [f"{len(self.levels) - len(self.missed):,} met every target"]
-        parts += [f"{len(self.missed):,} missed"] * bool(self.missed)
-        parts += [f"{len(self.left_out):,} left out"] * bool(self.left_out)
+        if self.missed:
+            parts.append(f"{len(self.missed):,} missed")
+        if self.left_out:
+            parts.append(f"{len(self.left_out):,} left out")
         return f"{counted(len(self.orders), 'level')} planned: {', '.join(parts)}."
 
     def to_json(self) -> dict[str, Any]:
@@ -90,13 +98,14 @@ def levels(
     plot: PathLike | None = None,
     force: bool = False,
 ) -> Made:
+    """Make every level, and write the level pack to `output` and the plot to `plot`, if given."""
     check_seed(seed)
     picture = plot_file(plot, force=force)
     if output is not None:
         _check_output(output, plan, force=force)
     orders = read_plan(plan, options, player)
-    check_room(len(orders), _most_bytes(orders))
-    # Both are opened first, so that no work is done for a file that cannot be written.
+    check_room(len(orders), _max_pack_bytes(orders))
+    # The plot's file and the journal are opened first, so that an unwritable path wastes no work.
     with picture as save_plot:
         with journal_beside(output) as journal:
             made = Made(orders, _make(orders, seed, options, workers, journal), output)
@@ -121,25 +130,30 @@ def _check_output(output: PathLike, plan: Plan, *, force: bool) -> None:
     check_target(output, force=force)
 
 
-def _most_bytes(orders: Sequence[Order]) -> int:
+def _max_pack_bytes(orders: Sequence[Order]) -> int:
+    """Return an upper bound on the size of the level pack."""
     variants = {id(order.variant): order.variant for order in orders}
     size = sum(len(json.dumps(game_json(variant, PACK_FORMAT))) for variant in variants.values())
     for order in orders:
-        size += _BYTES_A_LEVEL + _BYTES_A_CARD * order.variant.line_length
-        size += len(json.dumps([order.name, [{"key": k, "value": v} for k, v in order.extra]]))
+        size += _BYTES_PER_LEVEL + _BYTES_PER_CARD * order.variant.line_length
+        extra = [{"key": key, "value": value} for key, value in order.extra]
+        size += len(json.dumps([order.name, extra]))
     return size
 
 
 def _make(
     orders: list[Order], seed: int, options: BoardOptions, workers: Workers, journal: Journal
 ) -> list[Level | None]:
-    stop, effort, results = Event(), options.effort or DEFAULT_EFFORT, []
+    """Return each row's level, or None if it is left out. Levels in the journal are reused."""
+    stop = Event()
+    effort = options.effort or DEFAULT_EFFORT
     if resumed := sum(key_of(order, seed, effort) in journal.made for order in orders):
         _log.info("Resuming: %s made already.", counted(resumed, "level"))
 
-    def make(one: list[Order]) -> Level | None:
-        [order] = one
-        if (key := key_of(order, seed, effort)) in journal.made:
+    def make(batch: list[Order]) -> Level | None:
+        [order] = batch
+        key = key_of(order, seed, effort)
+        if key in journal.made:
             deal = journal.made[key]
         else:
             deal = make_deal(order, seed, effort, stop)
@@ -147,8 +161,9 @@ def _make(
                 journal.add(key, deal)
         return None if deal is None else level_of(order, deal)
 
+    results = []
     with workers.start() as runner, ExitStack() as ending:
-        ending.callback(stop.set)  # after Ctrl-C, the threads give up their levels
+        ending.callback(stop.set)  # after Ctrl-C, this makes the threads abandon their levels
         runner.track(len(orders), unit="levels")
         made = runner.map(make, ([order] for order in orders), _AHEAD)
         for order, level in zip(orders, made, strict=True):
@@ -169,37 +184,53 @@ def _why_left_out(order: Order) -> str:
     return "no line was found that clears its deal"
 
 
-# --- Any boards as a level pack, for `export`. A pack's own levels stay whole
+# --- Turning any boards into a level pack, for `export`
 
 
-_SEED, _PLAYS, _SLOW_PLAYS = 0, 1000, 100
-_BATCH = 64
+# How the rates of exported boards are measured.
+_EXPORT_SEED = 0
+_EXPORT_PLAYS = 1000
+_SLOW_EXPORT_PLAYS = 100  # in a game whose plays are slow
+
+_BATCH_SIZE = 64
 
 
 def pack_of(batches: Iterable[Batch], runner: Runner, *, rates: bool) -> Iterator[str]:
-    pieces, boards = list[Batch](), 0
+    """Yield the text of a level pack that holds the boards. With `rates`, they are also played."""
+    pieces: list[Batch] = []
+    boards = 0
     for batch in batches:
-        check_room(boards := boards + len(batch))
-        pieces += batch.pieces(_BATCH)
+        boards += len(batch)
+        check_room(boards)
+        pieces += batch.pieces(_BATCH_SIZE)
     runner.track(boards, unit="levels")
-    levels = [level for some in runner.map(partial(_levels_of, rates), pieces) for level in some]
-    for name, count in Counter(level.name for level in levels).most_common(1):
-        if count > 1:
-            raise TripeaksError(
-                f"{count} levels would be named {as_word(name)}, "
-                "but each level of a pack has its own name"
-            )
+    levels: list[Level] = []
+    for piece_levels in runner.map(partial(_levels_of, rates), pieces):
+        levels += piece_levels
+    _check_names_are_unique(levels)
     yield pack_text(pack_json(levels))
 
 
+def _check_names_are_unique(levels: Sequence[Level]) -> None:
+    counts = Counter(level.name for level in levels)
+    if len(counts) < len(levels):
+        [(name, count)] = counts.most_common(1)
+        raise TripeaksError(
+            f"{count} levels would be named {as_word(name)}, "
+            "but each level of a pack has its own name"
+        )
+
+
 def _levels_of(rates: bool, batch: Batch) -> list[Level]:
+    """Return a level for each board. Boards that came from a level pack keep their levels."""
     if batch.levels:
         return batch.levels
     variant, deals = batch.origin.variant, batch.columns["deal"]
     found = batch.origin.solver.solve(Starts.openings(variant, deals), Detail.WINNING_LINES)
     levels = []
-    plays = _SLOW_PLAYS if follows_long_chains(Strategy.REFERENCE, variant) else _PLAYS
-    sampling = sampling_of(Strategy.REFERENCE, _SEED, plays) if rates else UNPLAYED
+    is_slow = follows_long_chains(Strategy.REFERENCE, variant)
+    plays = _SLOW_EXPORT_PLAYS if is_slow else _EXPORT_PLAYS
+    sampling = sampling_of(Strategy.REFERENCE, _EXPORT_SEED, plays) if rates else UNPLAYED
     for row, number in enumerate(batch.values("number")):
         win = found.line(row) if found.solvable[row] == 1 else []
         deal = MeasuredDeal.of(variant, deals[row].tobytes(), win, sampling)

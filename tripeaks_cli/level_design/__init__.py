@@ -1,1 +1,1 @@
-"""Levels to order: from the rows of a plan to deals that meet their targets."""
+"""Level design: read a plan, make deals that meet its targets, and measure existing levels."""

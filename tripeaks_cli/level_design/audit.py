@@ -1,4 +1,7 @@
-"""Measure a level that exists already: its own deal, or the shuffles that a game would deal it."""
+"""Measure an existing level, on its own deal or on the shuffles that a game would deal for it.
+
+docs/internals/level-design.md describes the method.
+"""
 
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -24,18 +27,22 @@ from tripeaks_cli.solver.search import Searcher
 from tripeaks_cli.solver.shuffle import dealt, shuffled_decks
 from tripeaks_cli.store.level import ABSENT, LevelFigures
 
-_SHUFFLES, _PLAYS_OF_A_DEAL, _EXPERT_PLAYS = 1000, 4000, 200
-_TABLEAUX_TO_PROVE, _FEWEST_PROOFS = 25 * 10**9, 100  # over all of a plan; and for each level
-_LARGE_GRAPH = 200_000  # tableaux
-_SPECTRUM = (Strategy.NOVICE, Strategy.SKILLED)
+# The default number of plays for a level.
+_SHUFFLES = 1000  # if it has no deal of its own; each shuffle is played once
+_PLAYS_OF_A_DEAL = 4000  # if it has one
+_EXPERT_PLAYS = 200  # in either case, if its player is an expert
+
+_TABLEAUX_TO_PROVE = 25 * 10**9  # the solver's budget, which all the levels of a plan share
+_MIN_PROOFS = 100  # the deals that a level may prove, however small its share
+_LARGE_GRAPH = 200_000  # above this number of tableaux, a sweep's graph is expensive to build
 
 
 @dataclass(frozen=True)
 class Finding:
-    """None is what could not be measured."""
+    """The result of auditing one level. A field is None if it could not be measured."""
 
     plays: int | None = None
-    deals_to_prove: int | None = None  # the first so many, of which the next two are shares
+    deals_to_prove: int | None = None  # `solvable` and `undecided` are shares of these deals
     solvable: float | None = None
     undecided: float | None = None
     win_rate: float | None = None
@@ -51,44 +58,60 @@ class Finding:
 
 
 class _Deals:
-    """The row's own deal, played many times, or raw boards 1, 2, ..., played once each."""
+    """The deals on which a level is measured.
+
+    If the level has its own deal, that deal gets all the plays. Otherwise the raw boards 1, 2, ...
+    get one play each.
+    """
 
     def __init__(self, order: Order, plays: int, seed: int) -> None:
-        self._line, self._seed = order.line, seed
+        self._own_deal = order.line
+        self._seed = seed
         self._numbers = np.arange(1, 2 if order.line else plays + 1)
         self._plays_of_each = plays // len(self._numbers)
         self._decks = shuffled_decks(order.variant, self._numbers)
 
-    def lines(self, variant: Variant) -> Array:
-        return as_row(self._line) if self._line else dealt(variant, self._decks)
+    def deal_lines(self, variant: Variant) -> Array:
+        return as_row(self._own_deal) if self._own_deal else dealt(variant, self._decks)
 
     def played(self, player: Strategy, variant: Variant) -> Outcomes:
-        lines = self.lines(variant)
-        return play_games(player, variant, lines, self._plays_of_each, self._seed, self._numbers)
+        deals = self.deal_lines(variant)
+        return play_games(player, variant, deals, self._plays_of_each, self._seed, self._numbers)
 
 
-def audit_level(order: Order, levels: int, plays: int | None, seed: int, effort: int) -> Finding:
-    """One of so many `levels`. With `plays` given, every deal that is played is also proved."""
+def audit_level(
+    order: Order, level_count: int, plays: int | None, seed: int, effort: int
+) -> Finding:
+    """Measure one level, and list its problems.
+
+    If `plays` is given, every deal that is played also gets a verdict. Otherwise only the first
+    deals do: as many as the solver's budget allows, when it is shared among `level_count` levels.
+    """
     variant = order.variant
-    tableaux = tableaux_up_to_limit(variant) if is_swept(variant) else MAX_SWEPT_TABLEAUX + 1
-    affordable = _TABLEAUX_TO_PROVE // levels // tableaux
-    to_prove = plays or max(affordable, _FEWEST_PROOFS)
+    deals_to_prove = plays or _affordable_proofs(variant, level_count)
     if plays is None:
-        plays = _PLAYS_OF_A_DEAL if order.line else _SHUFFLES
-        plays = _EXPERT_PLAYS if order.player.plays_ahead else plays
+        plays = _default_plays(order)
     deals = _Deals(order, plays, seed)
-    played = {player: deals.played(player, variant) for player in {order.player, *_SPECTRUM}}
-    own, (novice, skilled) = played[order.player], (rates_in(played[p], plays) for p in _SPECTRUM)
-    figures, wins = rates_in(own, plays), int(own.wins.sum())
+    players = {order.player, Strategy.NOVICE, Strategy.SKILLED}
+    played = {player: deals.played(player, variant) for player in players}
+    own = played[order.player]
+    wins = int(own.wins.sum())
+    figures = rates_in(own, plays)
+    novice = rates_in(played[Strategy.NOVICE], plays)
+    skilled = rates_in(played[Strategy.SKILLED], plays)
 
     won = np.any([outcomes.wins > 0 for outcomes in played.values()], axis=0)
-    lines = deals.lines(variant)[:to_prove]
-    verdicts = _verdicts(variant, lines, won[:to_prove], effort)
-    targets, problems, stock = order.targets, [], None
+    deal_lines = deals.deal_lines(variant)[:deals_to_prove]
+    verdicts = _verdicts(variant, deal_lines, won[:deals_to_prove], effort)
+
+    targets = order.targets
     if order.line and verdicts[0] == 1:
-        figures = _with_proved(figures, order, lines, effort)
-    else:
+        figures = _with_spare_and_chain(figures, order, deal_lines, effort)
+    else:  # these targets can be checked only on a single, solvable deal
         targets = replace(targets, spare_min=ABSENT, spare_max=ABSENT, chain_max=ABSENT)
+
+    problems = []
+    stock = None
     if order.line and verdicts[0] == 0:
         problems.append("the deal is unsolvable: every line loses")
     elif order.line and verdicts[0] == UNPROVED:
@@ -114,56 +137,76 @@ def audit_level(order: Order, levels: int, plays: int | None, seed: int, effort:
     )
 
 
-def _verdicts(variant: Variant, lines: Array, won: Array, effort: int) -> Array:
-    """A player's win is a proof, so the solvers get only the other deals."""
+def _default_plays(order: Order) -> int:
+    if order.player.plays_ahead:
+        return _EXPERT_PLAYS
+    return _PLAYS_OF_A_DEAL if order.line else _SHUFFLES
+
+
+def _affordable_proofs(variant: Variant, level_count: int) -> int:
+    """Return how many deals one level may prove. A search is priced like the largest sweep."""
+    tableaux = tableaux_up_to_limit(variant) if is_swept(variant) else MAX_SWEPT_TABLEAUX + 1
+    return max(_TABLEAUX_TO_PROVE // level_count // tableaux, _MIN_PROOFS)
+
+
+def _verdicts(variant: Variant, deal_lines: Array, won: Array, effort: int) -> Array:
+    """Return 1 (solvable), 0 or UNPROVED for each deal. A deal that was `won` needs no solver."""
     verdicts = np.where(won, 1, UNPROVED)
 
-    def settle(solver: Solver) -> None:
-        if len(rows := np.flatnonzero(verdicts == UNPROVED)):
-            starts = Starts.openings(variant, lines[rows])
+    def solve_the_rest(solver: Solver) -> None:
+        rows = np.flatnonzero(verdicts == UNPROVED)
+        if len(rows):
+            starts = Starts.openings(variant, deal_lines[rows])
             verdicts[rows] = solver.solve(starts, Detail.VERDICT).solvable
 
-    # To build a large graph takes more time and memory than to search a few deals.
+    # Building a large graph takes more time and memory than searching a few deals.
     is_large = is_swept(variant) and tableaux_up_to_limit(variant) > _LARGE_GRAPH
-    if is_large and len(lines) <= 2 * _FEWEST_PROOFS:
-        settle(Searcher(variant, DEFAULT_EFFORT))
-    settle(solver_for(variant, effort))
+    if is_large and len(deal_lines) <= 2 * _MIN_PROOFS:
+        solve_the_rest(Searcher(variant, DEFAULT_EFFORT))
+    solve_the_rest(solver_for(variant, effort))
     return verdicts
 
 
-def _with_proved(figures: LevelFigures, order: Order, lines: Array, effort: int) -> LevelFigures:
-    """With the spare stock and the longest chain, where a target needs them."""
+def _with_spare_and_chain(
+    figures: LevelFigures, order: Order, deal_lines: Array, effort: int
+) -> LevelFigures:
+    """Add the spare stock and the longest chain of the level's one deal, if they have targets."""
     variant = order.variant
+    deal_line = deal_lines[0].tobytes()
     if order.targets.band("spare").is_set:
-        found = solver_for(variant, effort).solve(
-            Starts.openings(variant, lines), Detail.FEWEST_DRAWS
-        )
+        starts = Starts.openings(variant, deal_lines)
+        found = solver_for(variant, effort).solve(starts, Detail.FEWEST_DRAWS)
         if found.solvable[0] == 1:
-            figures = replace(
-                figures, spare=spare_after(variant, lines[0].tobytes(), found.line(0))
-            )
+            figures = replace(figures, spare=spare_after(variant, deal_line, found.line(0)))
     if order.targets.band("chain").is_set:
-        figures = replace(figures, chain=longest_chain(variant, lines[0].tobytes()))
+        figures = replace(figures, chain=longest_chain(variant, deal_line))
     return figures
 
 
 def _stock_for_target(order: Order, deals: _Deals, plays: int) -> int:
-    """A longer stock only adds cards to the end of the same deals, and so wins more of them."""
-    variant, middle = order.variant, sum(order.targets.band("win_rate").filled()) / 2
+    """Return the stock size whose win rate is nearest to the middle of the level's band.
+
+    A longer stock only adds cards to the end of the same deals, and so wins more of them. It is
+    therefore enough to walk from a first guess until the win rate crosses the target.
+    """
+    variant = order.variant
+    target = sum(order.targets.band("win_rate").filled()) / 2
     longest = variant.longest_stock
 
     @cache
     def played(stock: int) -> Outcomes:
         return deals.played(order.player, replace(variant, stock_size=stock))
 
-    def excess(stock: int) -> float:
-        return int(played(stock).wins.sum()) / plays - middle
+    def above_target(stock: int) -> float:
+        return int(played(stock).wins.sum()) / plays - target
 
-    # The draws that wins took give only a first guess, as players heed how much stock is left.
+    # If a share of the deals is won within N draws, a stock of N should win about that share.
+    # This is only a first guess, because players take account of how much stock is left.
     draws = np.where(played(longest).wins, longest - played(longest).spare, longest)
-    stock = max(int(np.quantile(draws, middle)), 0)
-    step = 1 if excess(stock) < 0 else -1
-    while 0 <= stock + step <= longest and excess(stock + step) * step < 0:
+    stock = max(int(np.quantile(draws, target)), 0)
+    step = 1 if above_target(stock) < 0 else -1
+    # The product is negative while the next size is still on the same side of the target.
+    while 0 <= stock + step <= longest and above_target(stock + step) * step < 0:
         stock += step
-    either = {stock, min(max(stock + step, 0), longest)}
-    return min(sorted(either), key=lambda stock: abs(excess(stock)))
+    next_stock = min(max(stock + step, 0), longest)
+    return min(sorted({stock, next_stock}), key=lambda size: abs(above_target(size)))

@@ -1,4 +1,36 @@
-"""Make one level by hill climbing: swap two cards, and keep the swap that comes nearest."""
+"""Find a deal that meets a level's targets, by hill climbing.
+
+Few shuffles meet a given set of targets, so one deal is improved a little at a time. Its
+*distance* from the targets (`Aim.distance`) is 0 when it meets them all. The method has five parts:
+
+1. Shuffle. Start with a few random deals as the candidates (`Evaluator.shuffles`).
+2. Select. Play every candidate a few times, play the best ones more often, and keep the one with
+   the least distance (`_Climb._select`).
+3. Confirm. If that deal seems to meet the targets, play it many more times (`_Climb._confirm`).
+   If it still meets them, the climb ends.
+4. Swap. Otherwise the next candidates are that deal and copies of it with two cards swapped
+   (`Evaluator.neighbours`). Go back to part 2, or to part 1 after a long time without progress.
+5. Measure. Find a solution, and measure the figures that the level reports (`make_deal`).
+
+One pass through parts 2 to 4 is a *step*. If the steps run out, the level gets the nearest deal
+that was seen (`_Climb.nearest`).
+
+Rates are estimated from random plays, and the best of many estimates is partly luck. That is why
+parts 3 and 5 use fresh plays, and why the climb aims inside each target *band*, the range of rates
+that the plan allows.
+
+Players have three roles:
+
+- The *target player* is the one that the plan names. The targets are for its rates.
+- The *proxy player* plays the candidates in part 2. It is the target player itself, unless that
+  is an expert, which is too slow.
+- *Cross-check players* must win about as often as the target player, so that the deal does not
+  just exploit the habits of one program. If no such deal is found, they are dropped one at a time
+  (`_find_deal`).
+
+All limits are counts, never times, so every machine finds the same deal.
+docs/internals/level-design.md gives the numbers.
+"""
 
 import hashlib
 import json
@@ -27,453 +59,705 @@ from tripeaks_cli.store.pack import typed_json
 
 # --- How far a deal is from its targets
 #
-# Only arithmetic and square roots are used, as every machine rounds those alike.
+# Only arithmetic and square roots are used, because every machine rounds those alike.
 
 
-UNSOLVED = 1000.0  # the distance of any deal with no known win is at least this
-_STANDARD_ERRORS = 4  # between an accepted rate and the end of its band
-_MOST_MARGIN = 0.35  # of a band's width, at each end
-# What each of these counts for, beside a whole rate from 0 to 1:
-_A_SPARE_CARD, _A_LINK, _A_CARD_LEFT = 0.08, 0.04, 0.1
-_WINS_FOR_CLOSE_WINS = 0.25  # of the most that are allowed, unless the row gives its own least
-_WITNESS_MARGIN = 0.6  # of the row's own, as a witness decides nothing about `met`
-_NOVICES_BELOW, _NOVICES_ABOVE = 0.08, 0.03  # how far they may be outside the row's band
-_ON_ANOTHER_SCALE = {Strategy.RANDOM, Strategy.NOVICE, Strategy.SKILLED}
-_ON_ANOTHER_SCALE |= {Strategy.EXPERT, Strategy.EAGER_EXPERT}
+UNSOLVED = 1000.0  # the distance of a deal with no known win is at least this
+
+# Weights in the distance. For comparison, a rate that is one percentage point too high adds 0.01.
+_SPARE_CARD_WEIGHT = 0.08
+_CHAIN_EXCESS_WEIGHT = 0.04
+_CARD_LEFT_WEIGHT = 0.1
+
+# The climb aims at a band that is narrower than the plan's by a margin at each end.
+_MARGIN_IN_STANDARD_ERRORS = 4
+_MAX_MARGIN = 0.35  # as a share of the band's width
+_CROWD_MARGIN = 0.6  # as a share of the usual margin, since a cross-check does not decide `met`
+
+# Close wins are a share of the wins, so a target for them needs some wins. If the plan gives no
+# minimum win rate, the climb uses this share of the maximum.
+_MIN_WINS_FOR_CLOSE_WINS = 0.25
+
+# How far the novices' win rate may lie below and above the plan's band.
+_NOVICES_BELOW = 0.08
+_NOVICES_ABOVE = 0.03
+
+# These players win so much more or less often than the crowd that it cannot cross-check them.
+_NOT_CROSS_CHECKED = {
+    Strategy.RANDOM,
+    Strategy.NOVICE,
+    Strategy.SKILLED,
+    Strategy.EXPERT,
+    Strategy.EAGER_EXPERT,
+}
+
+
+class Tally(NamedTuple):
+    """The numerator and denominator of one rate, for each candidate."""
+
+    hits: Array
+    trials: Array
 
 
 @dataclass
 class Candidates:
-    """A row for each deal, with what is known of it so far."""
+    """Deals, and what is known about them so far. Each array has a row for each deal.
 
-    decks: Array  # the unused cards too
-    deals: Array
+    A single deal is held as a `Candidates` with one row.
+    """
+
+    decks: Array  # the whole shuffled deck, including cards that are not dealt
+    deals: Array  # the deal line
     plays: Array
     wins: Array
     near_misses: Array
     close_wins: Array
     cards_left: Array  # summed over the plays
-    witness_wins: Array  # [deal, strategy]
-    min_left: Array  # ABSENT until proved
-    spare: Array  # ABSENT until a line is found
-    excess_links: Array  # 0 if no chain is too long
+    cross_check_wins: Array  # [deal, strategy]
+    min_left: Array  # the fewest cards that can be left, or ABSENT until that is proved
+    spare: Array  # the stock cards that the solver's win leaves, or ABSENT until it finds one
+    chain_excess: Array  # see `chain_excess`; 0 if no chain is too long
 
     @classmethod
     def untried(cls, decks: Array, deals: Array) -> "Candidates":
-        def zeros(*shape: int) -> Array:
-            return np.zeros((len(decks), *shape), np.int64)
-
-        counts = zeros(), zeros(), zeros(), zeros(), zeros(), zeros(len(Strategy))
-        min_left, spare = np.full((2, len(decks)), ABSENT)
-        return cls(decks, deals, *counts, min_left, spare, np.zeros(len(decks)))
+        """Return candidates that have been neither played nor solved."""
+        count = len(decks)
+        return cls(
+            decks=decks,
+            deals=deals,
+            plays=np.zeros(count, np.int64),
+            wins=np.zeros(count, np.int64),
+            near_misses=np.zeros(count, np.int64),
+            close_wins=np.zeros(count, np.int64),
+            cards_left=np.zeros(count, np.int64),
+            cross_check_wins=np.zeros((count, len(Strategy)), np.int64),
+            min_left=np.full(count, ABSENT),
+            spare=np.full(count, ABSENT),
+            chain_excess=np.zeros(count),
+        )
 
     def rows(self, which: slice | Array) -> "Candidates":
         return Candidates(*(getattr(self, field.name)[which] for field in fields(self)))
 
     def unplayed(self) -> "Candidates":
-        """With what is proved, a win included, but none of the counts."""
-        blank, proved = self.untried(self.decks, self.deals), np.where(self.wins, 0, self.min_left)
-        return replace(blank, min_left=proved, spare=self.spare, excess_links=self.excess_links)
+        """Return the same deals with their play counts reset.
+
+        What was proved is kept. That includes the fact that a deal which was won is solvable.
+        """
+        return replace(
+            self.untried(self.decks, self.deals),
+            min_left=np.where(self.wins, 0, self.min_left),
+            spare=self.spare,
+            chain_excess=self.chain_excess,
+        )
 
     @property
-    def counts(self) -> tuple[tuple[Array, Array], ...]:
-        """For each of RATES: how many, and of how many."""
-        return (self.wins, self.plays), (self.near_misses, self.plays), (self.close_wins, self.wins)
+    def tallies(self) -> tuple[Tally, ...]:
+        """Return a tally for each of RATES, in that order."""
+        return (
+            Tally(self.wins, self.plays),
+            Tally(self.near_misses, self.plays),
+            Tally(self.close_wins, self.wins),
+        )
 
     @property
     def solvable(self) -> Array:
+        """Return whether a player or the solver has won each deal."""
         return np.asarray((self.wins > 0) | (self.min_left == 0))
 
 
-def excess_links(counts: Array, chain_max: int) -> Array:
-    """From `chain_counts`. It falls with each long chain that is broken, not only the longest."""
-    excess = np.maximum(np.arange(counts.shape[1]) - chain_max, 0)
-    too_many = (counts * excess**2).sum(axis=1)
-    return np.asarray(
-        np.maximum(longest_of(counts) - chain_max, 0) / 4 + np.sqrt(np.sqrt(too_many))
-    )
+def chain_excess(counts: Array, chain_max: int) -> Array:
+    """Return how far each deal's chains exceed `chain_max`, given the result of `chain_counts`.
+
+    Every chain that is too long counts, not only the longest. So the climb sees progress whenever
+    a swap breaks one of them.
+    """
+    excess_by_length = np.maximum(np.arange(counts.shape[1]) - chain_max, 0)
+    excess_of_all = (counts * excess_by_length**2).sum(axis=1)
+    excess_of_longest = np.maximum(longest_of(counts) - chain_max, 0)
+    return np.asarray(excess_of_longest / 4 + np.sqrt(np.sqrt(excess_of_all)))
 
 
-def _inset(band: Band, noise: float) -> Band:
+def _narrowed(band: Band, noise: float) -> Band:
+    """Return the band with a safety margin taken off each end. For `noise`, see `Budget.noise`."""
     least, most = band.filled()
 
     def margin(end: float) -> float:
-        # No rate can stray beyond 0 or 1, so those ends get none.
-        spread = math.sqrt(min(0.25, 1.5 * end * (1 - end)))
-        return min(_STANDARD_ERRORS * noise * spread, _MOST_MARGIN * (most - least))
+        # The standard deviation of one play at this rate, estimated generously. It is 0 at a rate
+        # of 0 or 1. Those ends need no margin, because no measurement can fall beyond them.
+        deviation = math.sqrt(min(0.25, 1.5 * end * (1 - end)))
+        return min(_MARGIN_IN_STANDARD_ERRORS * noise * deviation, _MAX_MARGIN * (most - least))
 
     return Band(least + margin(least), most - margin(most))
 
 
-class Witness(NamedTuple):
-    """Another player, whose win rate should agree with that of the row's own."""
+class CrossCheck(NamedTuple):
+    """A further player, whose win rate should agree with the target player's."""
 
     player: Strategy
-    band: Band
-    steps: int  # after so many, a deal is sought without it
-    part: int = 1  # it plays once for so many plays of the row's own player
+    band: Band  # where its win rate must lie
+    steps: int  # how many steps the climb may take before this check is dropped
+    plays_divisor: int = 1  # it gets the target player's number of plays, divided by this
 
 
 class Aim(NamedTuple):
-    """The targets, with the rates' bands drawn in so far that fresh plays will agree."""
+    """A level's targets as the climb uses them.
 
-    rates: tuple[Band, ...]  # for each of RATES
+    The rates' bands are narrowed, so that a deal which meets the aim will still meet the plan's
+    targets when it is measured with fresh plays.
+    """
+
+    rates: tuple[Band, ...]  # a band for each of RATES
     spare: Band
-    witnesses: tuple[Witness, ...] = ()
+    cross_checks: tuple[CrossCheck, ...] = ()
 
     @classmethod
     def of(cls, targets: Targets, noise: float) -> "Aim":
-        wins, close_wins = targets.band("win_rate"), targets.band("close_win")
+        wins = targets.band("win_rate")
+        close_wins = targets.band("close_win")
         if close_wins.is_set and wins.least == ABSENT:
-            wins = wins._replace(least=_WINS_FOR_CLOSE_WINS * wins.filled().most)
-        close_noise = noise / math.sqrt(max(wins.least, noise))  # only the wins count
-        near_misses = _inset(targets.band("near_miss"), noise)
-        bands = _inset(wins, noise), near_misses, _inset(close_wins, close_noise)
-        return cls(bands, targets.band("spare"))
+            wins = wins._replace(least=_MIN_WINS_FOR_CLOSE_WINS * wins.filled().most)
+        # The close-win rate is measured on the won plays alone, so it is noisier.
+        close_win_noise = noise / math.sqrt(max(wins.least, noise))
+        rates = (
+            _narrowed(wins, noise),
+            _narrowed(targets.band("near_miss"), noise),
+            _narrowed(close_wins, close_win_noise),
+        )
+        return cls(rates, targets.band("spare"))
 
-    def distance(self, some: Candidates, slack: float = 0) -> Array:
-        """0 for a deal that meets every target, with its rates within `slack`."""
-        mean_left = some.cards_left / some.plays
-        total = _A_LINK * some.excess_links
-        for (least, most), (count, trials) in zip(self.rates, some.counts, strict=True):
-            if (least, most) != (0, 1):
-                trials = np.maximum(trials, 1)
-                rate, leeway = count / trials, slack * np.sqrt(some.plays / trials)
-                # While nothing is won or nearly won, fewer cards left is the only sign of progress.
-                total += np.maximum(least - leeway - rate, 0) * (1 + _A_CARD_LEFT * mean_left)
-                total += np.maximum(rate - most - leeway, 0)
-        for player, (least, most), _, part in self.witnesses:
-            rate = some.witness_wins[:, player] / (some.plays // part)
-            total += np.maximum(np.maximum(least - rate, rate - most) - slack * math.sqrt(part), 0)
+    def distance(self, candidates: Candidates, slack: float = 0) -> Array:
+        """Return how far each candidate is from the aim: a weighted sum of all that it misses by.
+
+        The distance is 0 for a deal that meets every target. A rate may lie outside its band by
+        `slack` at no cost, or by more if it was measured on only some of the plays.
+        """
+        mean_left = candidates.cards_left / candidates.plays
+        total = _CHAIN_EXCESS_WEIGHT * candidates.chain_excess
+
+        for (least, most), tally in zip(self.rates, candidates.tallies, strict=True):
+            if (least, most) == (0, 1):  # this rate has no target
+                continue
+            trials = np.maximum(tally.trials, 1)
+            rate = tally.hits / trials
+            leeway = slack * np.sqrt(candidates.plays / trials)
+            # While nothing is won or nearly won, fewer cards left is the only sign of progress.
+            total += np.maximum(least - leeway - rate, 0) * (1 + _CARD_LEFT_WEIGHT * mean_left)
+            total += np.maximum(rate - most - leeway, 0)
+
+        for check in self.cross_checks:
+            plays = candidates.plays // check.plays_divisor
+            rate = candidates.cross_check_wins[:, check.player] / plays
+            outside = np.maximum(check.band.least - rate, rate - check.band.most)
+            total += np.maximum(outside - slack * math.sqrt(check.plays_divisor), 0)
+
         if self.spare.is_set:
-            least, most = self.spare
-            total += _A_SPARE_CARD * np.maximum(least - some.spare, 0)
-            total += _A_SPARE_CARD * np.maximum(some.spare - most, 0) * (most != ABSENT)
-        hopeless = UNSOLVED + np.maximum(some.min_left, 0) + _A_CARD_LEFT * mean_left
-        return np.where(some.solvable, total, hopeless)
+            total += _SPARE_CARD_WEIGHT * np.maximum(self.spare.least - candidates.spare, 0)
+            if self.spare.most != ABSENT:
+                total += _SPARE_CARD_WEIGHT * np.maximum(candidates.spare - self.spare.most, 0)
 
-    def for_stand_in(self, stand_in: Candidates, real: Candidates) -> "Aim":
-        """The aim for a quick player, given how it and the real one fared on the same deal."""
+        # Deals with no known win rank behind all others, in order of how near they come to one.
+        unsolved = UNSOLVED + np.maximum(candidates.min_left, 0) + _CARD_LEFT_WEIGHT * mean_left
+        return np.where(candidates.solvable, total, unsolved)
+
+    def is_met_by(self, deal: Candidates, slack: float) -> bool:
+        return not self.distance(deal, slack)[0]
+
+    def for_proxy(self, by_proxy: Candidates, by_target: Candidates) -> "Aim":
+        """Return the aim, translated from the target player's rates to the proxy player's.
+
+        The arguments are the two players' results on the same deal. The translation assumes that
+        the ratio of their odds stays the same on similar deals.
+        """
         bands = []
-        for band, its, theirs in zip(self.rates, stand_in.counts, real.counts, strict=True):
-            ratio = _odds(*its) / _odds(*theirs)
-            bands.append(Band(*(ratio * end / (ratio * end + 1 - end) for end in band)))
+        tallies = zip(self.rates, by_proxy.tallies, by_target.tallies, strict=True)
+        for band, proxy_tally, target_tally in tallies:
+            ratio = _odds(proxy_tally) / _odds(target_tally)
+            bands.append(Band(_scale_odds(band.least, ratio), _scale_odds(band.most, ratio)))
         return self._replace(rates=tuple(bands))
 
 
-def _odds(count: Array, trials: Array) -> float:
-    return float((count[0] + 0.5) / (trials[0] - count[0] + 0.5))
+def _odds(tally: Tally) -> float:
+    """Return one deal's hits per miss. Adding a half to both keeps the odds finite and above 0."""
+    hits, trials = tally.hits[0], tally.trials[0]
+    return float((hits + 0.5) / (trials - hits + 0.5))
 
 
-def witnesses_for(order: Order, noise: float) -> list[Witness]:
-    """A deal that is aimed at one program exploits it. One that others agree on holds for more."""
+def _scale_odds(rate: float, ratio: float) -> float:
+    """Return the rate whose odds are `ratio` times the odds of `rate`."""
+    return ratio * rate / (ratio * rate + 1 - rate)
+
+
+def cross_checks_for(order: Order, noise: float) -> list[CrossCheck]:
+    """Return the cross-checks for a level. The last in the list is the first to be dropped.
+
+    A deal that is tuned to one program exploits that program's habits. If other players agree on
+    its win rate, the rate is more likely to hold for yet others.
+    """
     band = order.targets.band("win_rate")
-    if order.player in _ON_ANOTHER_SCALE or not band.is_set:
+    if order.player in _NOT_CROSS_CHECKED or not band.is_set:
         return []
-    crowd = Witness(Strategy.CROWD, _inset(band, _WITNESS_MARGIN * noise), _MOST_STEPS // 2)
-    if follows_long_chains(Strategy.CROWD, order.variant):  # plays are dear, and novices never win
-        return [crowd._replace(steps=_STEPS_FOR_TWO)] * (order.player is not Strategy.CROWD)
+    target_is_crowd = order.player is Strategy.CROWD
+    crowd_band = _narrowed(band, _CROWD_MARGIN * noise)
+
+    if follows_long_chains(Strategy.CROWD, order.variant):
+        # In such a game plays are expensive, and the novices never win.
+        return [] if target_is_crowd else [CrossCheck(Strategy.CROWD, crowd_band, _BRIEF_STEPS)]
+
     # Without the novices, a rate of 30% may be a deal that only the strongest third ever win.
     least, most = band.filled()
-    novices = Band(least - _NOVICES_BELOW, most + _NOVICES_ABOVE)
-    if order.player is Strategy.CROWD:
-        return [Witness(Strategy.NOVICE, novices, _STEPS_FOR_TWO, part=2)]
-    return [crowd, Witness(Strategy.NOVICE, novices, _STEPS_FOR_THREE, part=2)]
+    novice_band = Band(least - _NOVICES_BELOW, most + _NOVICES_ABOVE)
+    if target_is_crowd:
+        return [CrossCheck(Strategy.NOVICE, novice_band, _BRIEF_STEPS, plays_divisor=2)]
+    return [
+        CrossCheck(Strategy.CROWD, crowd_band, _CROWD_STEPS),
+        CrossCheck(Strategy.NOVICE, novice_band, _NOVICE_STEPS, plays_divisor=2),
+    ]
 
 
 # --- How much work a level may take, in counts that are the same on any machine
 
 
-_MOST_STEPS, _FEWEST_STEPS, _SEARCHED_STEPS = 1200, 150, 400
-_STEPS_FOR_TWO, _STEPS_FOR_THREE = 32, 250  # players to agree, where that is hard or dear
-_TABLEAUX_TO_PROVE = 100_000_000  # over all the steps of a swept game, as each may need a sweep
-_USUAL_WIDTH, _MOST_MULTIPLE = 0.1, 16  # a narrower band gets more plays
-_WIDE_CHOICE = 300  # face-up cards times open ones; Golf has 245, and All in a Row 676
+# The limit on a climb's steps. In a swept game each step may need a sweep, so a larger layout gets
+# fewer steps: as many as fit in _TABLEAUX_TO_PROVE, within the first two bounds.
+_MAX_STEPS = 1200
+_MIN_STEPS = 150
+_TABLEAUX_TO_PROVE = 100_000_000
+_SEARCHED_STEPS = 400  # the limit in a searched game
+
+# The steps after which a cross-check is dropped.
+_CROWD_STEPS = _MAX_STEPS // 2
+_NOVICE_STEPS = 250
+_BRIEF_STEPS = 32  # where agreement is hard to reach, or plays are expensive
+
+# A band that is narrower than usual gets more plays, up to this multiple.
+_USUAL_BAND_WIDTH = 0.1
+_MAX_PLAYS_MULTIPLE = 16
+
+# A layout is wide if its face-up cards times its open cards exceed this. The product is 245 in
+# Golf, and 676 in All in a Row.
+_WIDE_LAYOUT = 300
 
 
-class ClimbStep(NamedTuple):
-    """A heat of all the candidates, and a final of the best."""
+class StepSize(NamedTuple):
+    """The work of one selection: a heat for all the candidates, and a final for the best."""
 
     candidates: int
-    heat_plays: int
+    heat_plays: int  # for each candidate
     finalists: int
-    final_plays: int
+    final_plays: int  # for each finalist, on top of its plays in the heat
 
 
-_QUICK_STEP, _SLOW_STEP = ClimbStep(32, 20, 5, 100), ClimbStep(8, 8, 3, 32)
+_USUAL_STEP = StepSize(candidates=32, heat_plays=20, finalists=5, final_plays=100)
+_SMALL_STEP = StepSize(candidates=8, heat_plays=8, finalists=3, final_plays=32)  # for slow plays
 
 
 def follows_long_chains(player: Strategy, variant: Variant) -> bool:
-    """Whether the player tries out so many chains that a play takes hundreds of times longer."""
+    """Return whether the player tries enough chains to make a play hundreds of times slower."""
     layout = variant.layout
-    on_show, open_cards = layout.face_up.bit_count(), len(layout.open_in(layout.full))
-    is_wide = on_show * open_cards > _WIDE_CHOICE
+    face_up_cards = layout.face_up.bit_count()
+    open_cards = len(layout.open_in(layout.full))
+    is_wide = face_up_cards * open_cards > _WIDE_LAYOUT
     return is_wide and (player.is_crowd or player in (Strategy.REFERENCE, Strategy.LONGEST_RUN))
 
 
 class Budget(NamedTuple):
-    pilot: Strategy  # who plays the steps: an expert is too slow, and only confirms
-    step: ClimbStep
-    steps: int
-    checks: int  # how many deals may come up for confirmation
-    rounds: tuple[int, ...]  # the plays of a confirmation, which ends at the first round failed
-    reported: int  # the plays behind a level's figures
+    """The limits on one level's climb, and the player who selects the candidates."""
+
+    proxy: Strategy
+    step_size: StepSize
+    max_steps: int
+    max_confirmations: int  # how many deals may be tried for confirmation
+    confirmation_rounds: tuple[int, ...]  # the plays of each round; a failed round is the last
+    measuring_plays: int  # the plays from which the level's figures come
 
     @classmethod
     def of(cls, order: Order) -> "Budget":
-        pilot = Strategy.REFERENCE if order.player.plays_ahead else order.player
-        is_slow = follows_long_chains(pilot, order.variant)
-        step, steps = (_SLOW_STEP, _FEWEST_STEPS) if is_slow else (_QUICK_STEP, _steps(order))
-        if order.player.plays_ahead:
-            return cls(pilot, step, steps, 24, (40, 80, 280), 400)
-        if is_slow:
-            return cls(pilot, step, steps, 40, (100, 300, 1100), 1500)
-        width = min(b.most - b.least for b in (order.targets.band(n).filled() for n in RATES))
-        ratio = _USUAL_WIDTH / max(width, 0.001)
-        multiple = min(math.ceil(round(ratio * ratio, 6)), _MOST_MULTIPLE)
-        rounds = (600, 1400 * multiple, 3000 * multiple)
-        return cls(pilot, step, steps, 300, rounds, 8000 * multiple)
+        is_expert = order.player.plays_ahead
+        proxy = Strategy.REFERENCE if is_expert else order.player
+        is_slow = follows_long_chains(proxy, order.variant)
+        if is_expert:
+            max_confirmations = 24
+            rounds = (40, 80, 280)
+            measuring_plays = 400
+        elif is_slow:
+            max_confirmations = 40
+            rounds = (100, 300, 1100)
+            measuring_plays = 1500
+        else:
+            multiple = _plays_multiple(order.targets)
+            max_confirmations = 300
+            rounds = (600, 1400 * multiple, 3000 * multiple)
+            measuring_plays = 8000 * multiple
+        return cls(
+            proxy=proxy,
+            step_size=_SMALL_STEP if is_slow else _USUAL_STEP,
+            max_steps=_MIN_STEPS if is_slow else _max_steps(order.variant),
+            max_confirmations=max_confirmations,
+            confirmation_rounds=rounds,
+            measuring_plays=measuring_plays,
+        )
 
     @property
     def noise(self) -> float:
-        """The standard error between a confirmation and the figures, at a variance of 1 a play."""
-        return math.sqrt(1 / sum(self.rounds) + 1 / self.reported)
+        """Return the standard error of the difference between a confirmed and a measured rate.
+
+        It assumes a variance of 1 for each play. `_narrowed` scales it to the rate in question.
+        """
+        return math.sqrt(1 / sum(self.confirmation_rounds) + 1 / self.measuring_plays)
 
 
-def _steps(order: Order) -> int:
-    if not is_swept(order.variant):
+def _plays_multiple(targets: Targets) -> int:
+    """Return the factor on the usual plays. A band half as wide needs four times as many."""
+    bands = [targets.band(name).filled() for name in RATES]
+    narrowest = min(band.most - band.least for band in bands)
+    ratio = _USUAL_BAND_WIDTH / max(narrowest, 0.001)
+    return min(math.ceil(round(ratio * ratio, 6)), _MAX_PLAYS_MULTIPLE)
+
+
+def _max_steps(variant: Variant) -> int:
+    if not is_swept(variant):
         return _SEARCHED_STEPS
-    affordable = _TABLEAUX_TO_PROVE // tableaux_up_to_limit(order.variant)
-    return min(max(affordable, _FEWEST_STEPS), _MOST_STEPS)
+    affordable = _TABLEAUX_TO_PROVE // tableaux_up_to_limit(variant)
+    return min(max(affordable, _MIN_STEPS), _MAX_STEPS)
 
 
-# --- Testing candidates: play them, and prove what plays cannot show
+# --- Evaluating candidates: play them, and prove what plays cannot show
 
 
-_QUICK_EFFORT = 30_000  # for a candidate of a searched game
+_CANDIDATE_EFFORT = 30_000  # the most effort for one candidate in a searched game
 
 
-class Tester:
-    """All its chance comes from `entropy`, in the order of the calls."""
+class _WinningPlays(NamedTuple):
+    """The arguments that repeat a series of plays in which a deal was won at least once."""
 
-    def __init__(self, order: Order, entropy: int, effort: int, candidates: int) -> None:
-        self._candidates = candidates  # in each step
-        self._variant, self._targets, self._effort = order.variant, order.targets, effort
-        self._dice = np.random.PCG64(entropy)  # NumPy keeps its raw stream in every release
-        self._solver = solver_for(order.variant, min(effort, _QUICK_EFFORT))
+    player: Strategy
+    plays: int
+    seed: int
+
+
+class Evaluator:
+    """Makes, plays and solves the candidates of one level.
+
+    All its randomness comes from one generator, seeded with `entropy`. The results therefore
+    depend on the order in which its methods are called.
+    """
+
+    def __init__(self, order: Order, entropy: int, effort: int, candidates_per_step: int) -> None:
+        self._variant = order.variant
+        self._targets = order.targets
+        self._effort = effort
+        self._candidates_per_step = candidates_per_step
+        # Only the raw stream is used, because NumPy keeps that the same in every release.
+        self._rng = np.random.PCG64(entropy)
+        self._solver = solver_for(order.variant, min(effort, _CANDIDATE_EFFORT))
         self.is_swept = is_swept(order.variant)
-        self._excesses: dict[bytes, float] = {}
-        # For each deal that a player won, how to play that again: a search may not find a win.
-        self._replays: dict[bytes, tuple[Strategy, int, int]] = {}
+        self._chain_excesses: dict[bytes, float] = {}  # a cache, by deal line
+        # How to repeat a player's win of each deal line, in case the search finds no win.
+        self._winning_plays: dict[bytes, _WinningPlays] = {}
 
-    def _roll(self, count: int) -> Array:
-        return self._dice.random_raw(count)
+    def _random_integers(self, count: int) -> Array:
+        return self._rng.random_raw(count)
+
+    def _new_seed(self) -> int:
+        return int(self._random_integers(1)[0])
 
     def _untried(self, decks: Array) -> Candidates:
         return Candidates.untried(decks, dealt(self._variant, decks))
 
+    def _outcomes(self, deals: Array, player: Strategy, plays: int, seed: int) -> Outcomes:
+        """Play every deal with the same random numbers, so that the deals compare fairly."""
+        streams = np.zeros(len(deals), np.int64)
+        return play_games(player, self._variant, deals, plays, seed, streams)
+
     def shuffles(self) -> Candidates:
-        return self._untried(shuffled_decks(self._variant, self._roll(self._candidates)))
+        """Return one step's candidates as new random deals."""
+        numbers = self._random_integers(self._candidates_per_step)
+        return self._untried(shuffled_decks(self._variant, numbers))
 
     def neighbours(self, deck: Array) -> Candidates:
-        """Each with a dealt card swapped for any other, even an unused one. The last is `deck`."""
-        decks, rows = np.tile(deck, (self._candidates, 1)), np.arange(self._candidates - 1)
-        in_play = self._variant.line_length - len(self._variant.deck.named_waste)
-        one, other = self._roll(len(rows)) % in_play, self._roll(len(rows)) % len(deck)
-        decks[rows, one], decks[rows, other] = deck[other], deck[one]
+        """Return one step's candidates as variations of `deck`. The last is `deck` unchanged.
+
+        In each of the others, one dealt card is swapped with any card of the deck, dealt or not.
+        """
+        decks = np.tile(deck, (self._candidates_per_step, 1))
+        rows = np.arange(self._candidates_per_step - 1)
+        cards_dealt = self._variant.line_length - len(self._variant.deck.named_waste)
+        dealt_places = self._random_integers(len(rows)) % cards_dealt
+        other_places = self._random_integers(len(rows)) % len(deck)
+        decks[rows, dealt_places] = deck[other_places]
+        decks[rows, other_places] = deck[dealt_places]
         return self._untried(decks)
 
-    def play(self, some: Candidates, player: Strategy, plays: int) -> None:
-        """Add to their counts, with new dice that all of them share."""
-        seed, streams = int(self._roll(1)[0]), np.zeros(len(some.deals), np.int64)
-        found = play_games(player, self._variant, some.deals, plays, seed, streams)
-        some.plays += plays
-        some.wins += found.wins
-        some.near_misses += found.near_misses
-        some.close_wins += found.close_wins
-        some.cards_left += found.cards_left
+    def play(self, candidates: Candidates, player: Strategy, plays: int) -> None:
+        """Give each candidate `plays` fresh plays, and add the results to its counts."""
+        seed = self._new_seed()
+        outcomes = self._outcomes(candidates.deals, player, plays, seed)
+        candidates.plays += plays
+        candidates.wins += outcomes.wins
+        candidates.near_misses += outcomes.near_misses
+        candidates.close_wins += outcomes.close_wins
+        candidates.cards_left += outcomes.cards_left
         if not self.is_swept:
-            for row in np.flatnonzero(found.wins).tolist():
-                self._replays.setdefault(some.deals[row].tobytes(), (player, plays, seed))
+            winning_plays = _WinningPlays(player, plays, seed)
+            for row in np.flatnonzero(outcomes.wins).tolist():
+                self._winning_plays.setdefault(candidates.deals[row].tobytes(), winning_plays)
 
-    def hear_witnesses(self, some: Candidates, aim: Aim, plays: int) -> None:
-        for player, *_, part in aim.witnesses:
-            seed, streams = int(self._roll(1)[0]), np.zeros(len(some.deals), np.int64)
-            found = play_games(player, self._variant, some.deals, plays // part, seed, streams)
-            some.witness_wins[:, player] += found.wins
+    def play_cross_checks(self, candidates: Candidates, aim: Aim, plays: int) -> None:
+        """Let each cross-check player play its share of `plays`, and add up its wins."""
+        for check in aim.cross_checks:
+            share = plays // check.plays_divisor
+            outcomes = self._outcomes(candidates.deals, check.player, share, self._new_seed())
+            candidates.cross_check_wins[:, check.player] += outcomes.wins
 
-    def count_chains(self, some: Candidates) -> None:
+    def count_chains(self, candidates: Candidates) -> None:
+        """Fill in the candidates' `chain_excess`, if the level has a `chain_max`."""
         if self._targets.chain_max != ABSENT:
-            some.excess_links = np.array([self._excess_of(deal) for deal in some.deals])
+            excesses = [self._chain_excess_of(deal) for deal in candidates.deals]
+            candidates.chain_excess = np.array(excesses)
 
-    def _excess_of(self, deal: Array) -> float:
-        if (key := deal.tobytes()) not in self._excesses:
+    def _chain_excess_of(self, deal: Array) -> float:
+        key = deal.tobytes()
+        if key not in self._chain_excesses:
             counts = chain_counts(self._variant, deal[None])
-            self._excesses[key] = excess_links(counts, self._targets.chain_max)[0]
-        return self._excesses[key]
+            self._chain_excesses[key] = chain_excess(counts, self._targets.chain_max)[0]
+        return self._chain_excesses[key]
 
-    def solve(self, some: Candidates) -> None:
-        starts = Starts.openings(self._variant, some.deals)
+    def solve(self, candidates: Candidates) -> None:
+        """Fill in the candidates' `min_left`, and their `spare` where it is cheap or needed."""
+        variant = self._variant
+        starts = Starts.openings(variant, candidates.deals)
         if self.is_swept:
             found = self._solver.solve(starts, Detail.COUNTS)
-            spare = self._variant.stock_size - found.min_draws
+            spare = variant.stock_size - found.min_draws
         elif self._targets.band("spare").is_set:
             found = self._solver.solve(starts, Detail.FEWEST_DRAWS)
-            lines = zip(some.deals, map(found.line, range(len(some.deals))), strict=True)
-            spare = np.array([spare_after(self._variant, d.tobytes(), win) for d, win in lines])
+            rows = enumerate(candidates.deals)
+            spare = np.array(
+                [spare_after(variant, deal.tobytes(), found.line(row)) for row, deal in rows]
+            )
         else:
-            found, spare = self._solver.solve(starts, Detail.VERDICT), some.spare
-        some.min_left = np.where(some.solvable, 0, found.min_left)
-        some.spare = np.where(found.solvable == 1, spare, ABSENT)
+            found = self._solver.solve(starts, Detail.VERDICT)
+            spare = candidates.spare
+        candidates.min_left = np.where(candidates.solvable, 0, found.min_left)
+        candidates.spare = np.where(found.solvable == 1, spare, ABSENT)
 
-    def winning_line(self, deal: Array) -> list[Move]:
-        """The one with the fewest draws, as far as they were sought. Empty if none is found."""
+    def winning_moves(self, deal: Array) -> list[Move]:
+        """Return moves that win the deal, or an empty list if none are found.
+
+        First choice is the win with the fewest draws that the solver finds with a candidate's
+        effort. Next comes a player's win, and last a search with the whole effort.
+        """
         starts = Starts.openings(self._variant, deal[None])
         found = self._solver.solve(starts, Detail.FEWEST_DRAWS)
         if found.solvable[0] == 1:
             return found.line(0)
-        if deal.tobytes() in self._replays:
-            return self._replayed_win(deal, *self._replays[deal.tobytes()])
+        if deal.tobytes() in self._winning_plays:
+            return self._replayed_win(deal, self._winning_plays[deal.tobytes()])
         found = solver_for(self._variant, self._effort).solve(starts, Detail.WINNING_LINES)
         return found.line(0) if found.solvable[0] == 1 else []
 
-    def _replayed_win(self, deal: Array, player: Strategy, plays: int, seed: int) -> list[Move]:
-        """Plays give only the last one's line, so stop them at their first win."""
+    def _replayed_win(self, deal: Array, series: _WinningPlays) -> list[Move]:
+        """Return the moves of the first win in a series of plays.
 
-        def first(count: int) -> Outcomes:
-            return play_games(player, self._variant, deal[None], count, seed, np.zeros(1, np.int64))
+        `play_games` keeps only the moves of its last play. So find, by bisection, the number of
+        plays that makes the first win the last play.
+        """
 
-        count = bisect_left(range(plays), 1, key=lambda count: first(count).wins[0])
-        return [move for move in first(count).last_line[0].tolist() if move != NO_MOVE]
+        def first_plays(count: int) -> Outcomes:
+            return self._outcomes(deal[None], series.player, count, series.seed)
+
+        count = bisect_left(range(series.plays), 1, key=lambda count: first_plays(count).wins[0])
+        return [move for move in first_plays(count).last_line[0].tolist() if move != NO_MOVE]
 
 
 # --- The climb
 
 
-_PATIENCE = 150  # steps that come no nearer, before a fresh start
-_RUNNERS_UP = 6
-_STAND_IN_PLAYS = 1000
+_PATIENCE = 150  # the steps without progress after which the climb starts again from new shuffles
+_SHORTLIST = 6  # the deals that are compared at the end, if none was confirmed
+_CALIBRATION_PLAYS = 1000  # to compare the proxy player with the target player on one deal
+_OWN_DEAL_PLAYS = 1000  # to look for a win of a deal that the plan gives
 
 
 def fingerprint(order: Order, seed: int) -> bytes:
-    """Of all that a level's dice depend on."""
+    """Return a digest of the seed and the parts of a row that choose a level's random numbers."""
     identity = [seed, order.name, order.variant.key, order.player.label, typed_json(order.targets)]
     return hashlib.sha256(json.dumps(identity).encode()).digest()
 
 
 def make_deal(order: Order, seed: int, effort: int, stop: Event) -> MeasuredDeal | None:
-    """The row's own deal, one that meets it, or the nearest. None if no win is known."""
+    """Return a level's deal, with its solution and figures.
+
+    It is the plan's own deal, if the row gives one. Otherwise it is a deal that meets the targets,
+    or the nearest that was found. Return None if no win is known, or if `stop` was set.
+    """
     budget = Budget.of(order)
-    tester = Tester(order, int.from_bytes(fingerprint(order, seed)), effort, budget.step.candidates)
+    entropy = int.from_bytes(fingerprint(order, seed))
+    evaluator = Evaluator(order, entropy, effort, budget.step_size.candidates)
     if order.line is None:
-        deal = _sought(order, tester, budget, stop).deals[0]
+        deal = _find_deal(order, evaluator, budget, stop).deals[0]
     else:
-        [deal] = row = as_row(order.line)
-        if not tester.is_swept:  # a player may win where the search does not
-            tester.play(Candidates.untried(row, row), budget.pilot, _STAND_IN_PLAYS)
-    if stop.is_set() or not (win := tester.winning_line(deal)):
+        deals = as_row(order.line)
+        deal = deals[0]
+        if not evaluator.is_swept:  # a player may find a win that the search misses
+            evaluator.play(Candidates.untried(deals, deals), budget.proxy, _OWN_DEAL_PLAYS)
+    if stop.is_set():
         return None
-    sampling = sampling_of(order.player, seed, budget.reported)
-    return MeasuredDeal.of(order.variant, deal.tobytes(), win, sampling)
+    moves = evaluator.winning_moves(deal)
+    if not moves:
+        return None
+    sampling = sampling_of(order.player, seed, budget.measuring_plays)
+    return MeasuredDeal.of(order.variant, deal.tobytes(), moves, sampling)
 
 
-def _sought(order: Order, tester: Tester, budget: Budget, stop: Event) -> Candidates:
-    """With the witnesses' agreement if that can be had, and else by the row's own targets alone."""
-    aim, some = Aim.of(order.targets, budget.noise), tester.shuffles()
-    witnesses = witnesses_for(order, budget.noise)
-    while witnesses:
-        shorter = budget._replace(steps=min(witnesses[-1].steps, budget.steps // 2))
-        climb = _Climb(order, tester, shorter, aim._replace(witnesses=tuple(witnesses)))
-        if agreed := climb.run(some, stop):
-            return agreed
-        some = tester.neighbours(climb.best_seen().decks[0])
-        witnesses.pop()
-    climb = _Climb(order, tester, budget, aim)
-    return climb.run(some, stop) or climb.nearest()
+def _find_deal(order: Order, evaluator: Evaluator, budget: Budget, stop: Event) -> Candidates:
+    """Climb with all the cross-checks, and drop one each time that no deal is confirmed.
+
+    Each climb continues from the best deal of the one before. The last has no cross-checks and
+    the whole budget, and returns its nearest deal if it confirms none.
+    """
+    aim = Aim.of(order.targets, budget.noise)
+    candidates = evaluator.shuffles()
+    checks = cross_checks_for(order, budget.noise)
+    while checks:
+        shorter = budget._replace(max_steps=min(checks[-1].steps, budget.max_steps // 2))
+        climb = _Climb(order, evaluator, shorter, aim._replace(cross_checks=tuple(checks)))
+        if confirmed := climb.run(candidates, stop):
+            return confirmed
+        candidates = evaluator.neighbours(climb.best_seen().decks[0])
+        checks.pop()
+    climb = _Climb(order, evaluator, budget, aim)
+    return climb.run(candidates, stop) or climb.nearest()
+
+
+class _Selected(NamedTuple):
+    """The best deal of one step."""
+
+    deal: Candidates
+    distance: float
 
 
 class _Climb:
-    def __init__(self, order: Order, tester: Tester, budget: Budget, aim: Aim) -> None:
-        self._player, self._tester, self._budget = order.player, tester, budget
-        self._has_rates = any(order.targets.band(name).is_set for name in RATES)
-        self._aim = self._steering = aim
-        self._pilot = budget.pilot
-        self._seen: list[tuple[float, Candidates]] = []  # each step's best, by its distance
-        self._checked: list[Candidates] = []
+    """One hill climb towards one aim."""
 
-    def run(self, some: Candidates, stop: Event) -> Candidates | None:
-        """From these candidates to a deal that is confirmed, if one is found."""
-        record, record_step = math.inf, 0
-        for step in range(self._budget.steps):
-            best = self._best_of(some)
-            distance = float(self._steering.distance(best)[0])
-            self._seen.append((distance, best))
-            if not self._steering.distance(best, _error(best))[0] and self._confirms(best):
+    def __init__(self, order: Order, evaluator: Evaluator, budget: Budget, aim: Aim) -> None:
+        self._target_player = order.player
+        self._evaluator = evaluator
+        self._budget = budget
+        self._has_rate_targets = any(order.targets.band(name).is_set for name in RATES)
+        self._aim = aim  # what the target player must reach
+        self._proxy_aim = aim  # what the proxy player steers for; `_confirm` adjusts it
+        self._selected: list[_Selected] = []
+        self._tried: list[Candidates] = []  # the deals tried for confirmation, with those plays
+
+    def run(self, candidates: Candidates, stop: Event) -> Candidates | None:
+        """Climb from these candidates. Return a confirmed deal, or None if the budget runs out.
+
+        If `stop` is set, return the current deal at once, although it is not confirmed.
+        """
+        least_distance = math.inf
+        last_progress = 0  # the step that reached `least_distance`
+        for step in range(self._budget.max_steps):
+            best = self._select(candidates)
+            distance = float(self._proxy_aim.distance(best)[0])
+            self._selected.append(_Selected(best, distance))
+            if self._proxy_aim.is_met_by(best, _standard_error(best)) and self._confirm(best):
                 return best
             if stop.is_set():
                 return best
-            if len(self._checked) == self._budget.checks:
+            if len(self._tried) == self._budget.max_confirmations:
                 break
-            if distance < record:
-                record, record_step = distance, step
-            if step - record_step < _PATIENCE:
-                some = self._tester.neighbours(best.decks[0])
+            if distance < least_distance:
+                least_distance = distance
+                last_progress = step
+            if step - last_progress < _PATIENCE:
+                candidates = self._evaluator.neighbours(best.decks[0])
             else:
-                some, record = self._tester.shuffles(), math.inf
+                candidates = self._evaluator.shuffles()
+                least_distance = math.inf
         return None
 
-    def _play(self, some: Candidates, player: Strategy, plays: int) -> None:
-        self._tester.play(some, player, plays)
-        self._tester.hear_witnesses(some, self._aim, plays)
+    def _play(self, candidates: Candidates, player: Strategy, plays: int) -> None:
+        """Let `player` and the cross-check players play the candidates."""
+        self._evaluator.play(candidates, player, plays)
+        self._evaluator.play_cross_checks(candidates, self._aim, plays)
 
-    def _best_of(self, some: Candidates) -> Candidates:
-        """A few plays of each, and more of the finalists."""
-        tester, aim, step = self._tester, self._steering, self._budget.step
-        self._play(some, self._pilot, step.heat_plays)
-        # A win is a proof, so the solver is spared while the last step's deal is being won.
-        needs_solver = aim.spare.is_set or not some.wins[-1]
-        if needs_solver and tester.is_swept:
-            tester.solve(some)
-        # The last step's deal is always a finalist, so that luck does not undo progress.
-        others = np.argsort(aim.distance(some)[:-1], kind="stable")[: step.finalists - 1]
-        some = some.rows(np.append(others, -1))
-        self._play(some, self._pilot, step.final_plays)
-        tester.count_chains(some)
-        if needs_solver and not tester.is_swept:
-            tester.solve(some)
-        return some.rows(np.argsort(aim.distance(some), kind="stable")[:1])
+    def _select(self, candidates: Candidates) -> Candidates:
+        """Return the best candidate, after a heat for all of them and a final for the best few."""
+        evaluator, aim, size = self._evaluator, self._proxy_aim, self._budget.step_size
+        current = -1  # the row in which `neighbours` puts the deal that the last step kept
 
-    def _confirms(self, best: Candidates) -> bool:
-        """By new plays, as those that chose a deal flatter it."""
-        if not self._has_rates:
+        self._play(candidates, self._budget.proxy, size.heat_plays)
+        # A win proves a deal solvable. So while the current deal is being won, only a target for
+        # spare stock needs the solver. A sweep is cheap enough for every candidate, whereas a
+        # search is run on the finalists alone.
+        needs_solver = aim.spare.is_set or not candidates.wins[current]
+        if needs_solver and evaluator.is_swept:
+            evaluator.solve(candidates)
+
+        # The current deal is always a finalist, so that bad luck in the heat cannot undo progress.
+        others_by_distance = np.argsort(aim.distance(candidates)[:current], kind="stable")
+        finalists = candidates.rows(np.append(others_by_distance[: size.finalists - 1], current))
+        self._play(finalists, self._budget.proxy, size.final_plays)
+        evaluator.count_chains(finalists)
+        if needs_solver and not evaluator.is_swept:
+            evaluator.solve(finalists)
+        by_distance = np.argsort(aim.distance(finalists), kind="stable")
+        return finalists.rows(by_distance[:1])
+
+    def _confirm(self, deal: Candidates) -> bool:
+        """Return whether the deal meets the aim in fresh plays, which have no selection bias.
+
+        The target player plays in rounds, so that a clear failure costs few plays. The rates may
+        be off by a standard error after an early round, but not after the last.
+        """
+        if not self._has_rate_targets:
             return True
-        self._checked.append(real := best.unplayed())
-        for plays in self._budget.rounds:
-            self._play(real, self._player, plays)
-            is_last = real.plays[0] == sum(self._budget.rounds)
-            if self._aim.distance(real, 0 if is_last else _error(real))[0]:
-                if self._pilot is not self._player:
-                    self._tester.play(stand_in := best.unplayed(), self._pilot, _STAND_IN_PLAYS)
-                    self._steering = self._aim.for_stand_in(stand_in, real)
+        retried = deal.unplayed()
+        self._tried.append(retried)
+        rounds = self._budget.confirmation_rounds
+        for plays in rounds:
+            self._play(retried, self._target_player, plays)
+            is_last_round = retried.plays[0] == sum(rounds)
+            slack = 0 if is_last_round else _standard_error(retried)
+            if not self._aim.is_met_by(retried, slack):
+                if self._budget.proxy is not self._target_player:
+                    self._calibrate_proxy(deal, retried)
                 return False
         return True
 
+    def _calibrate_proxy(self, deal: Candidates, by_target: Candidates) -> None:
+        """Shift the proxy player's aim by how it differs from the target player on this deal."""
+        by_proxy = deal.unplayed()
+        self._evaluator.play(by_proxy, self._budget.proxy, _CALIBRATION_PLAYS)
+        self._proxy_aim = self._aim.for_proxy(by_proxy, by_target)
+
     def best_seen(self) -> Candidates:
-        return min(self._seen, key=lambda seen: seen[0])[1]
+        """Return the selected deal that had the least distance."""
+        return min(self._selected, key=lambda selected: selected.distance).deal
 
     def nearest(self) -> Candidates:
-        """Of the deals that looked best, the one that does so in a longer trial."""
-        self._seen.sort(key=lambda seen: seen[0])
-        if self._seen[0][0] >= UNSOLVED or not self._has_rates:
-            return self._seen[0][1]
-        self._checked.sort(key=lambda some: self._aim.distance(some, _error(some) / 2)[0])
-        hopes = self._checked[: _RUNNERS_UP // 2] + [some for _, some in self._seen[:_RUNNERS_UP]]
-        hopes = [some.unplayed() for some in hopes[:_RUNNERS_UP]]
-        for some in hopes:
-            self._play(some, self._player, self._budget.rounds[1])
-        return min(hopes, key=lambda some: self._aim.distance(some)[0])
+        """Return the deal that comes nearest to the aim, for a climb that confirmed none.
+
+        The deals that looked best are played again, and the fresh plays decide among them. Up to
+        half of that shortlist are deals that failed confirmation, and the rest are selected deals.
+        """
+        selected = sorted(self._selected, key=lambda selected: selected.distance)
+        best = selected[0]
+        if best.distance >= UNSOLVED or not self._has_rate_targets:
+            return best.deal  # more plays would not tell the deals apart
+        tried = sorted(
+            self._tried, key=lambda deal: self._aim.distance(deal, _standard_error(deal) / 2)[0]
+        )
+        promising = tried[: _SHORTLIST // 2] + [deal for deal, _ in selected[:_SHORTLIST]]
+        shortlist = [deal.unplayed() for deal in promising[:_SHORTLIST]]
+        plays = self._budget.confirmation_rounds[1]  # as many as in the second round
+        for deal in shortlist:
+            self._play(deal, self._target_player, plays)
+        return min(shortlist, key=lambda deal: self._aim.distance(deal)[0])
 
 
-def _error(some: Candidates) -> float:
-    """The most that the standard error of one deal's rates can be."""
-    return 0.5 / math.sqrt(some.plays[0])
+def _standard_error(deal: Candidates) -> float:
+    """Return an upper bound on the standard error of a rate measured over all the deal's plays."""
+    return 0.5 / math.sqrt(deal.plays[0])

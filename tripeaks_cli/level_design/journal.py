@@ -1,7 +1,8 @@
-"""The levels that a run has made so far, kept beside its pack so that a stop loses none.
+"""The journal: a file of the levels made so far, from which an interrupted run resumes.
 
-A line holds a checksum, and the JSON of one level's key and deal. A line that is torn, damaged or
-of another plan is passed over, so the worst that can happen is that its level is made again.
+It lies beside the level pack. Each line holds a checksum, and the JSON of one level's key and deal.
+A line that is incomplete, damaged or from another plan is ignored, so the worst that can happen is
+that its level is made again. See docs/internals/level-design.md.
 """
 
 import hashlib
@@ -26,32 +27,37 @@ from tripeaks_cli.version import __version__
 
 _log = logging.getLogger(__name__)
 
-_Entry = tuple[str, MeasuredDeal | None]  # None for a level that is left out
+_Entry = tuple[str, MeasuredDeal | None]  # a key and its deal, or None if the level is left out
 
 
 def key_of(order: Order, seed: int, effort: int) -> str:
-    """Of all that a level's deal and figures depend on."""
+    """Return a digest of everything that a level's deal and figures depend on."""
     identity = fingerprint(order, seed), order.line, effort, __version__
     return hashlib.sha256(repr(identity).encode()).hexdigest()[:32]
 
 
 class Journal:
-    """Without a stream, it keeps nothing."""
+    """The levels that earlier runs made, and a stream to which new ones are appended.
+
+    `content` is what the file held at the start. Without a stream, `add` does nothing.
+    """
 
     def __init__(self, stream: BinaryIO | None = None, content: bytes = b"") -> None:
-        self._stream, self._lock = stream, threading.Lock()
+        self._stream = stream
+        self._lock = threading.Lock()
         self.made: dict[str, MeasuredDeal | None] = {}
         for line in content.splitlines():
             checksum, _, entry = line.partition(b" ")
             if checksum == _checksum(entry):
                 with suppress(msgspec.DecodeError):
-                    self.made.update([msgspec.json.decode(entry, type=_Entry)])
+                    key, deal = msgspec.json.decode(entry, type=_Entry)
+                    self.made[key] = deal
 
     def add(self, key: str, deal: MeasuredDeal | None) -> None:
         entry = msgspec.json.encode((key, deal))
         with self._lock:
             if self._stream is not None and not self._stream.closed:
-                # The line break comes first, as the last line may be torn.
+                # The line break comes first, because a killed run may have left half a line.
                 self._stream.write(b"\n%s %s" % (_checksum(entry), entry))
 
 
@@ -61,7 +67,10 @@ def _checksum(entry: bytes) -> bytes:
 
 @contextmanager
 def journal_beside(output: PathLike | None) -> Iterator[Journal]:
-    """Its file is removed once the block succeeds."""
+    """Open the journal for the level pack `output`, and remove its file if the block succeeds.
+
+    If the block fails, the file is kept unless it is empty. Without an output there is no file.
+    """
     if output is None:
         yield Journal()
         return

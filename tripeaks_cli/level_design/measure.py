@@ -1,9 +1,8 @@
-"""What is true of a level's deal, and where a stored level says otherwise."""
+"""Measure a level's deal, and check the claims of a stored level against such a measurement."""
 
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import reduce
 from typing import Any, Self
 
 import numpy as np
@@ -38,67 +37,89 @@ from tripeaks_cli.wording import as_word, counted, printable
 _log = logging.getLogger(__name__)
 
 
-# --- Measuring, for `levels`, `export` and `verify` alike
+# --- Measuring, which `levels`, `export` and `verify` share
 
 
-# The dice of board 1: the rates do not depend on a level's place, and `simulate` can repeat them.
+# Every level is played with the random numbers of board 1. So its rates do not depend on its place
+# in the level pack, and `simulate` can repeat them from the deal alone.
 _STREAM = 1
-_PART_OF_THE_PLAYS = {Strategy.CROWD: 1, Strategy.NOVICE: 4, Strategy.SKILLED: 4}
+# The players whose win rates every level reports. Each gets the level's plays, divided by this.
+_CROWD_PLAYS_DIVISORS = {Strategy.CROWD: 1, Strategy.NOVICE: 4, Strategy.SKILLED: 4}
 
 
-def as_row(line: bytes) -> Array:
-    return np.frombuffer(line, np.uint8)[None]
+def as_row(deal_line: bytes) -> Array:
+    """Return a deal line as an array of deals that has one row."""
+    return np.frombuffer(deal_line, np.uint8)[None]
 
 
-def _share(count: Array, total: int) -> float:
-    return round(int(count.sum()) / total, 6) if total else ABSENT
+def _share(counts: Array, total: int) -> float:
+    return round(int(counts.sum()) / total, 6) if total else ABSENT
 
 
-def _played(variant: Variant, line: bytes, player: Strategy, plays: int, seed: int) -> Outcomes:
-    return play_games(player, variant, as_row(line), plays, seed, np.array([_STREAM]))
+def _played(
+    variant: Variant, deal_line: bytes, player: Strategy, plays: int, seed: int
+) -> Outcomes:
+    return play_games(player, variant, as_row(deal_line), plays, seed, np.array([_STREAM]))
 
 
-def rates_in(found: Outcomes, plays: int) -> LevelFigures:
-    """`plays` counts those of all its deals."""
+def rates_in(outcomes: Outcomes, plays: int) -> LevelFigures:
+    """Return the rates over all the deals in `outcomes`. `plays` is their total number of plays."""
     return LevelFigures(
-        win_rate=_share(found.wins, plays),
-        near_miss=_share(found.near_misses, plays),
-        close_win=_share(found.close_wins, int(found.wins.sum())),
+        win_rate=_share(outcomes.wins, plays),
+        near_miss=_share(outcomes.near_misses, plays),
+        close_win=_share(outcomes.close_wins, int(outcomes.wins.sum())),
     )
 
 
-def _crowd_rates(variant: Variant, line: bytes, sampling: Sampling, own: float) -> dict[str, Any]:
-    """`own` is the win rate of the sampling's player, who need not play again."""
+def _crowd_rates(
+    variant: Variant, deal_line: bytes, sampling: Sampling, own_win_rate: float
+) -> dict[str, Any]:
+    """Return the win rates of the crowd players, keyed by their fields in `LevelFigures`.
+
+    If one of them is the level's own player, it gets `own_win_rate` and does not play again.
+    """
     rates = {}
-    for player, part in _PART_OF_THE_PLAYS.items():
-        rate, plays = own, -(-sampling.plays // part)
-        if player.label != sampling.player:
-            rate = _share(_played(variant, line, player, plays, sampling.seed).wins, plays)
+    for player, divisor in _CROWD_PLAYS_DIVISORS.items():
+        if player.label == sampling.player:
+            rate = own_win_rate
+        else:
+            plays = -(-sampling.plays // divisor)  # rounded up
+            rate = _share(_played(variant, deal_line, player, plays, sampling.seed).wins, plays)
         rates[f"{player.label}_win_rate"] = rate
     return rates
 
 
-def _figures(variant: Variant, line: bytes, sampling: Sampling, *, crowd: bool) -> LevelFigures:
-    """All but `spare`."""
+def _figures(
+    variant: Variant, deal_line: bytes, sampling: Sampling, *, crowd: bool
+) -> LevelFigures:
+    """Measure every figure except `spare`. The crowd's rates are measured only if `crowd`."""
     if sampling == UNPLAYED:
         return LevelFigures()
-    found = _played(variant, line, STRATEGIES[sampling.player], sampling.plays, sampling.seed)
-    figures = rates_in(found, sampling.plays)
-    others = _crowd_rates(variant, line, sampling, figures.win_rate) if crowd else {}
-    return replace(figures, chain=longest_chain(variant, line), **others)
+    player = STRATEGIES[sampling.player]
+    outcomes = _played(variant, deal_line, player, sampling.plays, sampling.seed)
+    figures = rates_in(outcomes, sampling.plays)
+    crowd_rates = _crowd_rates(variant, deal_line, sampling, figures.win_rate) if crowd else {}
+    return replace(figures, chain=longest_chain(variant, deal_line), **crowd_rates)
 
 
-def longest_chain(variant: Variant, line: bytes) -> int:
-    return int(longest_of(chain_counts(variant, as_row(line)))[0]) if is_swept(variant) else ABSENT
+def longest_chain(variant: Variant, deal_line: bytes) -> int:
+    """Return the longest chain that the deal allows, or ABSENT in a searched game."""
+    if not is_swept(variant):
+        return ABSENT
+    return int(longest_of(chain_counts(variant, as_row(deal_line)))[0])
 
 
 def spots_of(moves: Sequence[Move]) -> tuple[int, ...]:
+    """Return the moves as a level pack stores them in `solution_spots`."""
     return tuple(DRAW_SPOT if move == DRAW else move for move in moves)
 
 
-def spare_after(variant: Variant, line: bytes, win: Sequence[Move]) -> int:
-    """The stock that a winning line leaves. Special cards may have added to it."""
-    return len(reduce(Position.play, win, Position.opening(variant, variant.deal(line))).stock)
+def spare_after(variant: Variant, deal_line: bytes, moves: Sequence[Move]) -> int:
+    """Return how many stock cards the moves leave, including any that special cards added."""
+    position = Position.opening(variant, variant.deal(deal_line))
+    for move in moves:
+        position = position.play(move)
+    return len(position.stock)
 
 
 def sampling_of(player: Strategy, seed: int, plays: int) -> Sampling:
@@ -107,30 +128,32 @@ def sampling_of(player: Strategy, seed: int, plays: int) -> Sampling:
 
 @dataclass(frozen=True)
 class MeasuredDeal:
-    """All of a level that takes work to find."""
+    """The parts of a level that take work to find. The journal stores them by these field names."""
 
-    line: bytes
-    win: list[Move]  # a line that clears the board; empty if none is known
+    line: bytes  # the deal line
+    win: list[Move]  # moves that clear the board; empty if none are known
     figures: LevelFigures
     sampling: Sampling
 
     @classmethod
-    def of(cls, variant: Variant, line: bytes, win: list[Move], sampling: Sampling) -> Self:
-        spare = spare_after(variant, line, win) if win else ABSENT
-        figures = replace(_figures(variant, line, sampling, crowd=True), spare=spare)
-        return cls(line, win, figures, sampling)
+    def of(cls, variant: Variant, deal_line: bytes, win: list[Move], sampling: Sampling) -> Self:
+        """Measure the deal in the way that `sampling` describes."""
+        spare = spare_after(variant, deal_line, win) if win else ABSENT
+        figures = replace(_figures(variant, deal_line, sampling, crowd=True), spare=spare)
+        return cls(deal_line, win, figures, sampling)
 
 
 def level_of(order: Order, deal: MeasuredDeal) -> Level:
-    variant, line, win, figures = order.variant, deal.line, deal.win, deal.figures
+    """Combine a row of the plan and its measured deal into a level."""
+    variant = order.variant
     return Level(
         name=order.name,
         variant=variant,
-        line=line,
-        solution=spell_line(Position.opening(variant, variant.deal(line)), win),
-        solution_spots=spots_of(win),
-        figures=figures,
-        met=bool(win) and not any(order.targets.misses(figures)),
+        line=deal.line,
+        solution=spell_line(Position.opening(variant, variant.deal(deal.line)), deal.win),
+        solution_spots=spots_of(deal.win),
+        figures=deal.figures,
+        met=bool(deal.win) and not any(order.targets.misses(deal.figures)),
         targets=order.targets,
         sampling=deal.sampling,
         extra=order.extra,
@@ -140,6 +163,7 @@ def level_of(order: Order, deal: MeasuredDeal) -> Level:
 # --- Faults in stored levels
 
 
+# The fault of a level that has no solution, by the verdict on its deal.
 _WITHOUT_SOLUTION = {
     1: "the solution is missing",
     0: "unsolvable: every line loses",
@@ -148,7 +172,7 @@ _WITHOUT_SOLUTION = {
 
 
 def warn_of_levels(name: str, levels: Sequence[Level]) -> None:
-    """Say what is no fault, but should be known before a pack is handed out."""
+    """Warn about levels that have no fault, but need a look before the level pack is released."""
     if unchecked := sum(not _can_replay(level) for level in levels):
         _log.warning(
             "%s has rates from another player_version than this release's, which went unchecked "
@@ -164,11 +188,12 @@ def warn_of_levels(name: str, levels: Sequence[Level]) -> None:
 
 
 def _can_replay(level: Level) -> bool:
-    """Whether this release has the player that measured its rates."""
+    """Return whether this release has the player version that measured the level, if any did."""
     return level.sampling.player_version == PLAYER_VERSION or level.sampling == UNPLAYED
 
 
 def level_faults(batch: Batch, *, allow_unsolvable: bool) -> list[Fault]:
+    """Prove and measure the batch's levels again, and return every fault that is found."""
     origin, levels = batch.origin, batch.levels
     # In a searched game, a level's own solution is its proof.
     rows = [
@@ -180,8 +205,8 @@ def level_faults(batch: Batch, *, allow_unsolvable: bool) -> list[Fault]:
         proved.put(np.array(rows), origin.solver.solve(starts, Detail.COUNTS))
     faults = []
     for row, (number, level) in enumerate(zip(batch.values("number"), levels, strict=True)):
-        solvable, min_draws = int(proved.solvable[row]), int(proved.min_draws[row])
-        problems = list(_problems(level, min_draws))
+        solvable = int(proved.solvable[row])
+        problems = list(_problems(level, int(proved.min_draws[row])))
         if not level.solution and (solvable or not allow_unsolvable):
             problems.insert(0, _WITHOUT_SOLUTION[solvable])
         faults += [Fault(number, printable(problem), level.name) for problem in problems]
@@ -189,13 +214,15 @@ def level_faults(batch: Batch, *, allow_unsolvable: bool) -> list[Fault]:
 
 
 def _problems(level: Level, min_draws: int) -> Iterator[str]:
+    """Yield what is wrong with a level's solution and figures. `min_draws` may be UNPROVED."""
     variant, figures = level.variant, level.figures
     spare = ABSENT if min_draws == UNPROVED else variant.stock_size - min_draws
     try:
         moves, end = read_line(Position.opening(variant, variant.deal(level.line)), level.solution)
     except IllegalMoveError as error:
         yield f"the solution is illegal at {error}"
-        spare = figures.spare if spare == ABSENT else spare
+        if spare == ABSENT:  # nothing is left to check the stated figure against
+            spare = figures.spare
     else:
         if spots_of(moves) != level.solution_spots:
             yield "solution_spots does not agree with the solution"
@@ -207,24 +234,28 @@ def _problems(level: Level, min_draws: int) -> Iterator[str]:
             yield f"the solution takes {end.draws} draws, not the fewest, {min_draws}"
     has_player = level.sampling.player in STRATEGIES or level.sampling == UNPLAYED
     if _can_replay(level) and has_player:
-        of_crowd = figures.crowd_win_rate, figures.novice_win_rate, figures.skilled_win_rate
-        true = _figures(variant, level.line, level.sampling, crowd=max(of_crowd) != ABSENT)
-    else:
-        true = replace(figures, chain=longest_chain(variant, level.line))
+        crowd_rates = figures.crowd_win_rate, figures.novice_win_rate, figures.skilled_win_rate
+        has_crowd_rates = max(crowd_rates) != ABSENT
+        measured = _figures(variant, level.line, level.sampling, crowd=has_crowd_rates)
+    else:  # the rates cannot be measured again, so they are taken as stated
+        measured = replace(figures, chain=longest_chain(variant, level.line))
         if _can_replay(level):
             yield f"unknown player {as_word(level.sampling.player)}"
-    yield from _wrong_claims(level, replace(true, spare=spare))
+    yield from _wrong_claims(level, replace(measured, spare=spare))
 
 
-def _wrong_claims(level: Level, true: LevelFigures) -> Iterator[str]:
-    for name, value in asdict(true).items():
+def _wrong_claims(level: Level, measured: LevelFigures) -> Iterator[str]:
+    """Yield a message for each stated figure that is wrong, and for `met` if that is wrong."""
+    for name, value in asdict(measured).items():
         stated = getattr(level.figures, name)
-        if abs(stated - value) > RATE_TOLERANCE and not (
-            stated == ABSENT and name in OPTIONAL_KEYS
-        ):
+        if stated == ABSENT and name in OPTIONAL_KEYS:
+            continue
+        if abs(stated - value) > RATE_TOLERANCE:
             has, should = spell_figure(name, stated), spell_figure(name, value)
             yield f"{name} is {has}, but should be {should}"
-    misses = [*level.targets.misses(true), *["there is no solution"] * (not level.solution)]
+    misses = list(level.targets.misses(measured))
+    if not level.solution:
+        misses.append("there is no solution")
     if level.met and misses:
         yield f"met is true, but {'; '.join(misses)}"
     elif not level.met and not misses:

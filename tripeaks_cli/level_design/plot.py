@@ -1,4 +1,4 @@
-"""The pictures of `levels` and `audit`: the curve wanted beside the curve reached."""
+"""The plots of `levels` and `audit`, which show each level's figures against its targets."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-_PALE, _GREY, _RED = "#c6dbef", "#a0a0a0", "#c0392b"
+_PALE_BLUE = "#c6dbef"
+_GREY = "#a0a0a0"
+_RED = "#c0392b"
 _TITLES = {
     "win_rate": "Win rate",
     "near_miss": "Near misses",
@@ -23,23 +25,28 @@ _TITLES = {
     "spare": "Spare stock",
     "chain": "Longest chain",
 }
-_MOST_LABELS = 12
+_MAX_LABELS = 12  # level names along the x axis
 
 
 def levels_figure(orders: Sequence[Order], levels: Sequence[Level | None], title: str) -> "Figure":
-    """A panel for the win rate, and for each other figure that has a target."""
-    names = [n for n in _TITLES if n == "win_rate" or any(o.targets.band(n).is_set for o in orders)]
+    """Return a plot with a panel for the win rate, and for each other figure that has a target."""
+    names = [
+        name
+        for name in _TITLES
+        if name == "win_rate" or any(order.targets.band(name).is_set for order in orders)
+    ]
     with _panels(title, [order.name for order in orders], len(names)) as (figure, panels):
         for name, panel in zip(names, panels, strict=True):
-            made = {x: getattr(level.figures, name) for x, level in enumerate(levels) if level}
-            _paint(panel, name, [order.targets.band(name) for order in orders], made, "Left out")
+            bands = [order.targets.band(name) for order in orders]
+            values = {x: getattr(level.figures, name) for x, level in enumerate(levels) if level}
+            _draw_panel(panel, name, bands, values, "Left out")
     return figure
 
 
 def audit_figure(
     rows: Sequence[Order | BadRow], findings: Sequence[Finding], title: str
 ) -> "Figure":
-    """Each level's win rate against its target, and the band from novice to skilled."""
+    """Return a plot of each level's win rate, its target, and the range from novice to skilled."""
     bands = [row.targets.band("win_rate") if isinstance(row, Order) else Band() for row in rows]
     measured = {x: found for x, found in enumerate(findings) if found.win_rate is not None}
     with _panels(title, [row.name for row in rows], 1) as (figure, [panel]):
@@ -48,13 +55,18 @@ def audit_figure(
         style: dict[str, Any] = {"linewidth": min(3, 250 / len(rows)), "zorder": 1.5}
         panel.vlines(list(measured), lows, highs, _GREY, label="Novice to skilled", **style)
         rates = {x: found.win_rate or 0 for x, found in measured.items()}
-        _paint(panel, "win_rate", bands, rates, "Not read")
+        _draw_panel(panel, "win_rate", bands, rates, "Not read")
     return figure
 
 
 @contextmanager
-def _panels(title: str, levels: list[str], count: int) -> Iterator[tuple["Figure", list["Axes"]]]:
-    """One above the other, with the levels across. The legend is added after the block."""
+def _panels(
+    title: str, level_names: list[str], count: int
+) -> Iterator[tuple["Figure", list["Axes"]]]:
+    """Yield a figure and `count` stacked panels, which share an x axis of levels.
+
+    The axis labels and the legend are added after the block has drawn on the panels.
+    """
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(10, 3.4 + 1.6 * count), dpi=120, layout="constrained")
@@ -62,33 +74,42 @@ def _panels(title: str, levels: list[str], count: int) -> Iterator[tuple["Figure
     heights = [2] + [1] * (count - 1)
     panels = list(figure.subplots(count, sharex=True, squeeze=False, height_ratios=heights)[:, 0])
     yield figure, panels
-    places = range(0, len(levels), -(-len(levels) // _MOST_LABELS))
-    labels = [printable(levels[place], 10) for place in places]
+    label_every = -(-len(level_names) // _MAX_LABELS)  # rounded up
+    places = range(0, len(level_names), label_every)
+    labels = [printable(level_names[place], 10) for place in places]
     panels[-1].set_xticks(places, labels, parse_math=False, fontsize=8)
-    panels[-1].set(xlabel="Level", xlim=(-1, len(levels)))
-    keys = {k: h for p in panels for h, k in zip(*p.get_legend_handles_labels(), strict=True)}
-    figure.legend(keys.values(), keys, loc="outside lower center", ncols=5, frameon=False)
+    panels[-1].set(xlabel="Level", xlim=(-1, len(level_names)))
+    handles = {}  # by label, so that a label which several panels use is listed once
+    for panel in panels:
+        for handle, label in zip(*panel.get_legend_handles_labels(), strict=True):
+            handles[label] = handle
+    figure.legend(handles.values(), handles, loc="outside lower center", ncols=5, frameon=False)
 
 
-def _paint(
-    panel: "Axes", name: str, bands: list[Band], made: dict[int, float], absence: str
+def _draw_panel(
+    panel: "Axes", name: str, bands: list[Band], values: dict[int, float], missing_label: str
 ) -> None:
-    """`made` has the figures by the levels' places, and `absence` says why a level has none."""
+    """Draw the figure `name` of every level: its target band as a bar, and its value as a dot.
+
+    `values` is keyed by the level's index. A level that is not in it gets a cross, which the
+    legend calls `missing_label`.
+    """
     plain_frame(panel)
-    reached = {x: value for x, value in made.items() if value != ABSENT}
-    top = max([*reached.values(), *(end for band in bands for end in band), 0.1])
-    top, pad = (1, 0.0) if name == "win_rate" else (1.1 * top, 0.0 if name in RATES else 0.4)
+    reached = {x: value for x, value in values.items() if value != ABSENT}
+    highest = max([*reached.values(), *(end for band in bands for end in band), 0.1])
+    top = 1 if name == "win_rate" else 1.1 * highest
+    pad = 0.0 if name in RATES else 0.4  # gives a band of whole numbers some height around them
     if wanted := {x: band for x, band in enumerate(bands) if band.is_set}:
         lows = [max(least, 0) - pad for least, _ in wanted.values()]
         highs = [(top if most == ABSENT else most) + pad for _, most in wanted.values()]
         heights = [max(high - low, top / 200) for low, high in zip(lows, highs, strict=True)]
-        panel.bar(list(wanted), heights, 1, lows, color=_PALE, label="Wanted")
+        panel.bar(list(wanted), heights, 1, lows, color=_PALE_BLUE, label="Wanted")
     size = 24 if len(bands) <= 60 else 7
     for holds, colour, label in ((True, BLUE, "Reached"), (False, _RED, "Missed")):
         if places := [x for x, value in reached.items() if bands[x].holds(value) == holds]:
             panel.scatter(places, [reached[x] for x in places], size, colour, label=label, zorder=2)
-    if left_out := [x for x in range(len(bands)) if x not in made]:
-        panel.scatter(left_out, [0] * len(left_out), 30, _RED, marker="x", label=absence)
+    if missing := [x for x in range(len(bands)) if x not in values]:
+        panel.scatter(missing, [0] * len(missing), 30, _RED, marker="x", label=missing_label)
     panel.set(ylabel=_TITLES[name], ylim=(-0.04 * top - pad, 1.04 * top + pad))
     if name in RATES:
         panel.yaxis.set_major_formatter("{x:.0%}")
