@@ -1,4 +1,4 @@
-"""Hints and checks, where the solver proves everything and where its effort may run out."""
+"""Tests of hints and checks, in swept games and in searched games, where effort may run out."""
 
 import random
 
@@ -37,15 +37,16 @@ def count_searches(monkeypatch):
 
 
 def test_undos_lead_to_the_latest_position_with_a_win():
-    dice, lost = random.Random(3), 0
+    rng = random.Random(3)
+    lost = 0
     for number in range(1, 25):
         game = raw_game(TRIPEAKS, number)
         for _ in range(80):
-            if not game.position.legal_moves() or (game.line and dice.random() < 0.1):
+            if not game.position.legal_moves() or (game.moves and rng.random() < 0.1):
                 game.undo()
             else:
-                game.play(dice.choice(game.position.legal_moves()))
-            if dice.random() < 0.1:
+                game.play(rng.choice(game.position.legal_moves()))
+            if rng.random() < 0.1:
                 back = solver_for(TRIPEAKS).solve(Starts.of(game.history[::-1]), Detail.VERDICT)
                 wins, hint = back.solvable.tolist(), game.hint()
                 assert hint.solvable == bool(wins[0])
@@ -72,7 +73,7 @@ def test_a_lost_large_game_is_bisected(monkeypatch):
         return game
 
     games = (played_out(raw_game(FIELD, number, effort=20_000)) for number in range(1, 30))
-    game = next(g for g in games if g.position.status is Status.LOST and len(g.line) > 28)
+    game = next(g for g in games if g.position.status is Status.LOST and len(g.moves) > 28)
     searches = count_searches(monkeypatch)
     hint = game.hint()
     assert hint.solvable is False and sum(searches) <= 7

@@ -49,8 +49,8 @@ def test_games_ending_at_once_lose_nothing(cli):
         games[game] = cli("solve 3 --moves", *rules.flags).out
     for game in games:
         game.stdout.readline()
-    for game, line in games.items():
-        print(line, file=game.stdin, flush=True)
+    for game, moves in games.items():
+        print(moves, file=game.stdin, flush=True)
     for game in games:
         game.communicate()
     assert len(cli("records --json").lines()) == 4

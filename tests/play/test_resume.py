@@ -17,7 +17,7 @@ FANS = str(DATA / "games" / "fans.json")
 
 
 def resumed(cli, boards, number=None, **given):
-    """The words of the command, once it is seen to give the game back."""
+    """Check that the resume command restores a game, and return the words that name its board."""
     options = BoardOptions(**given)
     source = open_boards(boards, options, positions=True).rereadable()
     [board, *_] = playlist(source, (), at_random=False, number=number)

@@ -1,4 +1,4 @@
-"""Any layout on a screen of 80 x 24, with a key for every open card."""
+"""Every layout must fit a screen of 80 x 24, with a key shown for every open card."""
 
 import random
 import re
@@ -33,20 +33,20 @@ def made(name, **keys):
     return variant_of({"name": name, "decks": 2, "wilds": 8, "stock": 40, **keys})
 
 
-def scattered(dice):
-    unit, size = 10 ** dice.randint(-6, 9), dice.randint(1, 64)
+def scattered(rng):
+    unit, size = 10 ** rng.randint(-6, 9), rng.randint(1, 64)
     spots = [
         {
-            "x": dice.choice([0, 1, dice.random()]) * unit,
-            "y": round(dice.random(), dice.randrange(3)) * unit,
-            "covered_by": dice.sample(range(spot), min(spot, dice.randrange(3))),
+            "x": rng.choice([0, 1, rng.random()]) * unit,
+            "y": round(rng.random(), rng.randrange(3)) * unit,
+            "covered_by": rng.sample(range(spot), min(spot, rng.randrange(3))),
         }
         for spot in range(size)
     ]
     return made("scattered", spots=spots)
 
 
-HEAPS = [{"x": s % 3, "y": 0, "covered_by": [s - 3] * (s > 2)} for s in range(12)]
+HEAPS = [{"x": s % 3, "y": 0, "covered_by": [s - 3] if s > 2 else []} for s in range(12)]
 ARC = [{"x": 90 * s, "y": abs(s - 3) * 5} for s in range(7)]
 DRAWN = [
     *map(choose_variant, [*BUILT_IN, *sorted((DATA / "games").iterdir())]),
@@ -63,8 +63,8 @@ LISTED = [
 ]
 
 
-def check_every_screen_of_a_game(variant, dice):
-    deal = variant.deal(shuffles(variant, np.array([dice.randrange(99)]))[0].tobytes())
+def check_every_screen_of_a_game(variant, rng):
+    deal = variant.deal(shuffles(variant, np.array([rng.randrange(99)]))[0].tobytes())
     board = Board(Origin(variant, Numbering.NATIVE, True), 2**64 - 1, Observation(variant, deal))
     game, keys = Game(board, undo=True), keys_of(variant.layout)
     place = key_place(variant.layout, len(draw_legend(game.position, Style())))
@@ -78,7 +78,7 @@ def check_every_screen_of_a_game(variant, dice):
             assert card == TILE or shows_key(lines, place, keys[spot], CARD_NAMES[card])
         if not position.legal_moves():
             return
-        game.play(dice.choice(position.playable() or position.legal_moves()))
+        game.play(rng.choice(position.playable() or position.legal_moves()))
 
 
 def shows_key(lines, place, key, name):
@@ -98,11 +98,11 @@ def test_a_game_fits_and_shows_every_key(variant):
 
 
 def test_random_layouts_fit_and_no_card_hides_another():
-    dice = random.Random(2)
+    rng = random.Random(2)
     for variant in (
-        make(dice) for make in (random_variant, random_specials, scattered) for _ in range(20)
+        make(rng) for make in (random_variant, random_specials, scattered) for _ in range(20)
     ):
-        check_every_screen_of_a_game(variant, dice)
+        check_every_screen_of_a_game(variant, rng)
         if grid := grid_of(variant.layout):
             assert sorted(s for row in grid for s, _ in row) == list(range(variant.layout.size))
             assert all((np.diff([column for _, column in row]) >= CARD_WIDTH).all() for row in grid)

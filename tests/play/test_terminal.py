@@ -1,4 +1,4 @@
-"""The real program on a pseudo-terminal of 80 x 24."""
+"""Tests that run the real program on a pseudo-terminal of 80 x 24."""
 
 import os
 import re
@@ -48,12 +48,12 @@ class Terminal:
         wait_until(shown, 60)
 
     def painted(self, colour):
-        """The text on this background, above the legend."""
+        """Return the text above the legend that has this background colour."""
         rows = (self.screen.buffer[y] for y in range(1, 13))
         return "".join(row[x].data for row in rows for x in range(80) if row[x].bg == colour)
 
     def end(self):
-        """What is printed once the game's screen is left, and the exit status."""
+        """Wait for the exit. Return what was printed after the game's screen, and the status."""
         self.child.expect(pexpect.EOF)
         assert self.child.getecho()
         self.child.close()

@@ -1,1 +1,1 @@
-"""A game in progress: at a terminal, from a pipe, or followed in another window."""
+"""Playing a game at a terminal or from a pipe, and advising on a game played elsewhere."""

@@ -1,4 +1,7 @@
-"""Go along with a game in another window: name moves, and ask for the cards that turn up."""
+"""`advise --follow`: advise on a game that the user plays in another window.
+
+The program names the moves to make, and the user types the cards that turn up.
+"""
 
 from typing import BinaryIO, TextIO
 
@@ -20,10 +23,10 @@ from tripeaks_cli.wording import as_word, fitted, percent, printable
 
 # --- What is known, from the words that the player types
 #
-# Only ranks count here. A card gets the first suit that is free, so suits are never shown.
+# Only ranks matter here. A typed card gets the first suit that is free, so suits are never shown.
 
 
-WASTE = -1  # in a list of places, beside the spots
+WASTE = -1  # a place is either a spot or this value, which stands for the waste
 
 
 def rank_name(card: Card) -> str:
@@ -35,20 +38,23 @@ def place_name(known: Observation, place: int) -> str:
 
 
 def unread(known: Observation) -> list[int]:
-    """The places whose cards show but are not known, in reading order."""
+    """Return the places whose cards are face up but not yet typed in, in reading order."""
     position, spots = known.position, known.variant.layout.spots
     unknown = (spot for spot, card in enumerate(known.deal.tableau) if card == UNKNOWN)
     showing = sorted(filter(position.is_face_up, unknown), key=lambda s: (spots[s].y, spots[s].x))
-    return showing + [WASTE] * (position.waste == UNKNOWN)
+    if position.waste == UNKNOWN:
+        showing.append(WASTE)
+    return showing
 
 
 def with_cards(known: Observation, words: list[str]) -> Observation:
-    """With the first unread places filled in."""
+    """Return `known` with the typed cards put into its first unread places."""
     places = unread(known)
     if len(words) > len(places):
         raise TripeaksError(f"that is {len(words)} cards, but only {len(places)} turned up")
     for place, word in zip(places, words, strict=False):
-        card, deal = _unseen_card(known, word), known.deal
+        card = _unseen_card(known, word)
+        deal = known.deal
         if place == WASTE:
             deal = deal._replace(waste=card)
         else:
@@ -59,6 +65,7 @@ def with_cards(known: Observation, words: list[str]) -> Observation:
 
 
 def _unseen_card(known: Observation, word: str) -> Card:
+    """Return a card of the rank that `word` names, from those not yet seen."""
     rank = rank_named(word)
     if rank is None:
         raise TripeaksError(f"{as_word(word)} is not a card: type a rank such as 7, 10 or K")
@@ -75,6 +82,7 @@ def after_move(known: Observation, move: Move) -> Observation:
 
 
 def with_moves(known: Observation, words: list[str]) -> Observation:
+    """Return what is known after the typed moves. Only the last may turn up an unknown card."""
     if not words:
         raise TripeaksError("say which moves you made, as in: made 7 8 d")
     for word in words:
@@ -89,7 +97,7 @@ def with_moves(known: Observation, words: list[str]) -> Observation:
 
 
 def _named_move(position: Position, word: str) -> Move:
-    """Whatever suit it names."""
+    """Return the legal move that a word names. Any suit in the word is ignored."""
     name, at, spot = word.partition("@")
     if (rank := rank_named(name)) is not None:
         name = CARD_NAMES[4 * rank][0]
@@ -108,12 +116,18 @@ Type `made 7 d` if you made other moves instead, `undo` to take back your last l
 
 
 class Companion:
-    """Names moves up to the next card that turns up, so that other moves need no typing."""
+    """The conversation with the user.
+
+    It names moves until an unknown card turns up, and assumes that the user makes them. So the user
+    types only the new cards, unless they made other moves.
+    """
 
     def __init__(self, known: Observation, seed: int, effort: int, out: TextIO) -> None:
-        self._seed, self._effort, self._out = seed, effort, out
-        self._typed = [known]  # what was known at the start, and after each line that counted
-        self._now = self._name_moves(known)
+        self._seed = seed
+        self._effort = effort
+        self._out = out
+        self._typed = [known]  # what was known at the start, and after each line of cards or moves
+        self._now = self._name_moves(known)  # what is known once the named moves have been made
 
     @property
     def prompt(self) -> str:
@@ -130,7 +144,7 @@ class Companion:
         return " and ".join(names).capitalize() + "? "
 
     def hear(self, line: str) -> bool:
-        """Act on a line, and say whether to go on. A line that is refused changes nothing."""
+        """Act on a typed line, and return whether to continue. A refused line changes nothing."""
         words = line.replace(",", " ").split()
         match [word.lower() for word in words]:
             case ["quit" | "exit"]:
@@ -159,6 +173,7 @@ class Companion:
         self._now = self._name_moves(self._typed[-1])
 
     def _name_moves(self, known: Observation) -> Observation:
+        """Print the best moves until a card must be typed in. Return what is known after them."""
         while not unread(known) and known.position.status is Status.PLAYING:
             exact, (best, *_) = advice_for(known, self._seed, self._effort)
             chance = percent(best.win_chance) if exact else f"about {best.win_chance:.0%}"
@@ -177,18 +192,24 @@ def _in_words(known: Observation, move: Move) -> str:
 
 
 def follow(known: Observation, seed: int, effort: int, lines: BinaryIO, out: TextIO) -> None:
-    """A person is asked again after a slip. A pipe is not, as its next lines would be misplaced."""
+    """Hold the conversation until the user ends it, or the input ends.
+
+    After a bad line, a person at a terminal is asked again. From a pipe a bad line is an error,
+    because the lines after it would answer the wrong questions.
+    """
     print(fitted(HELP, out), file=out)
-    companion, count = Companion(known, seed, effort, out), 0
+    companion = Companion(known, seed, effort, out)
+    line_number = 0
     while True:
         print(fitted(companion.prompt, out), end="", file=out, flush=True)
-        line, count = lines.readline().decode("utf-8-sig", "replace"), count + 1
+        line = lines.readline().decode("utf-8-sig", "replace")
+        line_number += 1
         if not (line and lines.isatty()):
-            print(printable(line.strip()), file=out)  # as a terminal would have
+            print(printable(line.strip()), file=out)  # echo the line, as a terminal would
         try:
             if not (line and companion.hear(line)):
                 return
         except TripeaksError as error:
             if not lines.isatty():
-                raise TripeaksError(f"line {count}: {error}") from None
+                raise TripeaksError(f"line {line_number}: {error}") from None
             print(fitted(f"That line was not used: {error}.", out), file=out)

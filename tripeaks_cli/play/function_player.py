@@ -1,4 +1,4 @@
-"""A strategy for `simulate` that is a Python function, from a state to a move."""
+"""A player for `simulate` that calls a user's Python function to choose each move."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,8 +14,8 @@ from tripeaks_cli.players.state import Outcomes
 from tripeaks_cli.store.batch import Batch
 from tripeaks_cli.wording import quoted
 
-Chooser = Callable[[dict[str, Any]], str]
-_SECONDS_A_MOVE = 1e-4  # a guess, for sizing batches
+Chooser = Callable[[dict[str, Any]], str]  # takes the result of `Game.to_json`, and returns a move
+_SECONDS_PER_MOVE = 1e-4  # a guess, for sizing batches
 
 
 @dataclass(frozen=True)
@@ -27,22 +27,23 @@ class FunctionPlayer:
         return str(getattr(self.choose, "__name__", type(self.choose).__name__))
 
     def seconds_a_game(self, variant: Variant) -> float:
-        return _SECONDS_A_MOVE * variant.line_length
+        return _SECONDS_PER_MOVE * variant.line_length
 
     def play(self, batch: Batch, plays: int, seed: int) -> Outcomes:
-        """The function has its own dice, if any, so `seed` is not used."""
+        """Play each board `plays` times. `seed` is unused: any randomness is the function's own."""
         out = Outcomes.blank(batch.origin.variant, len(batch))
         for row, board in enumerate(Board.all_in(batch)):
             for _ in range(plays):
                 game = self._played_out(board)
                 end = game.position
-                out.wins[row] += end.status is Status.WON
                 out.near_misses[row] += 0 < end.cards_left <= NEAR_MISS
                 out.score[row] += end.score
                 out.cards_left[row] += end.cards_left
-                out.spare[row] += len(end.stock) * (end.status is Status.WON)
-                out.close_wins[row] += end.status is Status.WON and len(end.stock) <= CLOSE_WIN
-            out.last_line[row, : len(game.line)] = game.line
+                if end.status is Status.WON:
+                    out.wins[row] += 1
+                    out.spare[row] += len(end.stock)
+                    out.close_wins[row] += len(end.stock) <= CLOSE_WIN
+            out.last_line[row, : len(game.moves)] = game.moves
         return out
 
     def _played_out(self, board: Board) -> Game:
@@ -56,6 +57,6 @@ class FunctionPlayer:
             except IllegalMoveError as refusal:
                 raise IllegalMoveError(
                     f"strategy {self.name}, {board.name}, "
-                    f"move {len(game.line) + 1} ({quoted(word)}): {refusal}"
+                    f"move {len(game.moves) + 1} ({quoted(word)}): {refusal}"
                 ) from None
         return game

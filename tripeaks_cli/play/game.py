@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import compress, takewhile
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from tripeaks_cli.errors import IllegalMoveError
@@ -11,7 +11,6 @@ from tripeaks_cli.game.layout import Bitboard, bitboard, spots_in
 from tripeaks_cli.game.notation import read_line, spell_move
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.position import Position, Status
-from tripeaks_cli.options import MARKS
 from tripeaks_cli.render.specials import specials_json
 from tripeaks_cli.solver.engine import fewest_moves
 from tripeaks_cli.solver.interface import UNPROVED, Detail, Starts
@@ -19,73 +18,95 @@ from tripeaks_cli.store.batch import Batch, Origin
 from tripeaks_cli.store.columns import LEVEL, board_json
 from tripeaks_cli.wording import board_name
 
-# --- Hints and checks, from the solver and with every card. What was proved once is kept
+# --- Hints and checks. They come from the solver, which sees every card
 
 
-_State = tuple[object, ...]  # all that the rest of a deal depends on
+_State = tuple[object, ...]
 
 
 class Hint(NamedTuple):
+    """What the solver knows about a position in a game."""
+
     solvable: bool | None  # None if the search ran out of effort
-    move: Move | None = None  # the first of a winning line
-    undos: int | None = None  # so many bring back a win that is known
-    lost_since: int | None = None  # so many moves ago there was provably no win already
+    move: Move | None = None  # the first move of a solution
+    undos: int | None = None  # how many undos lead back to a position that is known to be winnable
+    lost_since: int | None = None  # how many moves ago the first provably lost position was
 
 
 def _state(position: Position) -> _State:
+    """Return a key that holds everything on which the rest of the game depends, within one deal."""
     plain = position.tableau, position.waste, position.draws
-    return (
-        (*plain, position.chain, position.deal, position.special)
-        if position.variant.specials
-        else plain
-    )
+    if position.variant.specials:
+        return (*plain, position.chain, position.deal, position.special)
+    return plain
 
 
 class Hinter:
-    """For one deal. It outlasts a restart, as does what its answers gave away."""
+    """Gives hints for one deal, and keeps every verdict so that nothing is proved twice.
+
+    A restarted game keeps its hinter, because the player still knows what the hints revealed.
+    """
 
     def __init__(self, origin: Origin, *, was_asked: bool = False) -> None:
         self._origin = origin
         self._verdicts: dict[_State, bool | None] = {}
-        # A search from further along a line may not find it again, so lines are kept.
+        # Every move of a solution is kept, as a search from partway along it may fail to find it.
         self._winning_moves: dict[_State, Move] = {}
         self.was_asked = was_asked
 
     def hint(self, history: Sequence[Position]) -> Hint:
-        """For the last position of a game."""
+        """Return a hint for the last position in `history`."""
         now = history[-1]
         if not now.cards_left:
             return Hint(solvable=True)
         self.was_asked = True
-        if _state(now) not in self._verdicts and self._moves_since(history, False) is None:
+        if _state(now) not in self._verdicts and self._moves_since_lost(history) is None:
             self._solve([now])
         if _state(now) in self._winning_moves:
             return Hint(solvable=True, move=self._winning_moves[_state(now)])
-        if self._moves_since(history, False) is None:
-            return Hint(solvable=None, undos=self._moves_since(history, True))
-        self._find_turning_point(history)
+        if self._moves_since_lost(history) is None:
+            return Hint(solvable=None, undos=self._moves_since_winnable(history))
+        self._find_first_lost(history)
         return Hint(
-            False, None, self._moves_since(history, True), self._moves_since(history, False)
+            solvable=False,
+            undos=self._moves_since_winnable(history),
+            lost_since=self._moves_since_lost(history),
         )
 
-    def _moves_since(self, history: Sequence[Position], verdict: bool) -> int | None:
-        """Back to the latest position known to be winnable, or the earliest known to be lost."""
-        ago = [n for n, p in enumerate(history[::-1]) if self._verdicts.get(_state(p)) is verdict]
-        return (min if verdict else max)(ago, default=None)
+    def _moves_since_winnable(self, history: Sequence[Position]) -> int | None:
+        """Return how many moves ago the latest position known to be winnable was, if any."""
+        return min(self._moves_ago(history, verdict=True), default=None)
 
-    def _find_turning_point(self, history: Sequence[Position]) -> None:
-        """A win that is gone never comes back, so bisect, with as many cuts as cost one."""
+    def _moves_since_lost(self, history: Sequence[Position]) -> int | None:
+        """Return how many moves ago the earliest position known to be lost was, if any."""
+        return max(self._moves_ago(history, verdict=False), default=None)
+
+    def _moves_ago(self, history: Sequence[Position], *, verdict: bool) -> list[int]:
+        """Return how many moves ago each position with this verdict was."""
+        return [
+            ago
+            for ago, position in enumerate(reversed(history))
+            if self._verdicts.get(_state(position)) is verdict
+        ]
+
+    def _find_first_lost(self, history: Sequence[Position]) -> None:
+        """Find the first lost position by k-ary search, where k positions fit in one solver call.
+
+        This works because every position after a lost one is lost too. The result is left in
+        `_verdicts`.
+        """
         lanes = self._origin.solver.lanes
         while True:
-            undos = self._moves_since(history, True)
-            since = history if undos is None else history[len(history) - undos :]
-            doubtful = list(takewhile(lambda p: _state(p) not in self._verdicts, since))
-            if not doubtful:
+            undos = self._moves_since_winnable(history)
+            later = history if undos is None else history[len(history) - undos :]
+            untried = list(takewhile(lambda p: _state(p) not in self._verdicts, later))
+            if not untried:
                 return
-            cuts = {len(doubtful) * cut // (lanes + 1) for cut in range(1, lanes + 1)}
-            self._solve([doubtful[cut] for cut in sorted(cuts)])
+            cuts = {len(untried) * cut // (lanes + 1) for cut in range(1, lanes + 1)}
+            self._solve([untried[cut] for cut in sorted(cuts)])
 
     def _solve(self, positions: list[Position]) -> None:
+        """Store the verdicts of these positions, and of every position along their solutions."""
         found = self._origin.solver.solve(Starts.of(positions), Detail.WINNING_LINES)
         for row, position in enumerate(positions):
             if found.solvable[row] != 1:
@@ -102,6 +123,8 @@ class Hinter:
 
 
 class Board(NamedTuple):
+    """A board to play, with where it came from."""
+
     origin: Origin
     number: int
     known: Observation  # a whole deal, or a position with no unknown card
@@ -122,21 +145,29 @@ def _face_up(position: Position) -> Bitboard:
 
 
 class Game:
+    """One attempt at a board.
+
+    `undo` allows or forbids undo, and None leaves that to the variant. `after` is a move list to
+    play first. `marks` are the marks from an earlier attempt at the board (see `marks`).
+    """
+
     def __init__(
         self, board: Board, *, undo: bool | None = None, after: str = "", marks: Sequence[str] = ()
     ) -> None:
-        self.board, self.variant = board, board.origin.variant
+        self.board = board
+        self.variant = board.origin.variant
         self.allows_undo = self.variant.undo_by_default if undo is None else undo
         self.history = [board.known.position]
-        self.line: list[Move] = []
+        self.moves: list[Move] = []
         self.hinter = Hinter(board.origin, was_asked="hinted" in marks)
         self.tried_before = "restarted" in marks
-        # What has been seen is kept by place, as a pack may hold a card twice.
+        # Seen cards are remembered by their place, because a deck may hold a card twice.
         self.seen_spots = _face_up(self.position)
         self._drawn_from: set[bytes] = set()  # each stock whose top card has been seen
-        for move in read_line(self.position, after, ranks_alone=True)[0]:
+        moves, _ = read_line(self.position, after, ranks_alone=True)
+        for move in moves:
             self.play(move)
-        self.resumed = bool(self.line)
+        self.resumed = bool(self.moves)
 
     @property
     def position(self) -> Position:
@@ -144,28 +175,39 @@ class Game:
 
     @property
     def is_under_way(self) -> bool:
-        return bool(self.line) and self.position.status is Status.PLAYING
+        return bool(self.moves) and self.position.status is Status.PLAYING
 
     @cached_property
     def par(self) -> int | None:
-        """The fewest moves that win the board, if that is proved."""
+        """Return the fewest moves that win the board, or None if that is not proved."""
         return fewest_moves(self.variant, self.board.origin.effort, Starts.of(self.history[:1]))[0]
 
     @property
     def marks(self) -> list[str]:
-        """What a record would bear. With undo, a restart shows nothing that undo would not."""
-        borne = self.hinter.was_asked, self.tried_before and not self.allows_undo
-        return list(compress(MARKS, borne))
+        """Return the MARKS that a record from this game would carry, to show what helped it."""
+        marks = []
+        if self.hinter.was_asked:
+            marks.append("hinted")
+        # Where undo is allowed, a restart reveals nothing that undo would not.
+        if self.tried_before and not self.allows_undo:
+            marks.append("restarted")
+        return marks
 
     def counts(self, record: bool | None) -> bool:
-        """For the records. `record` is the flag, without which it must be played from the deal."""
-        return not (self.resumed or self.board.known.is_half_played) if record is None else record
+        """Return whether this game counts for the records.
+
+        `record` is the value of --record or --no-record. If it is None, only a game that was played
+        from the start of its deal counts.
+        """
+        if record is not None:
+            return record
+        return not (self.resumed or self.board.known.is_half_played)
 
     def play(self, move: Move) -> None:
         self.history.append(self.position.play(move))
         if move == DRAW:
             self._drawn_from.add(self.history[-2].stock)
-        self.line.append(move)
+        self.moves.append(move)
         self.seen_spots |= _face_up(self.position)
 
     def undo(self) -> None:
@@ -173,14 +215,16 @@ class Game:
             if self.variant.undo_by_default:
                 raise IllegalMoveError("undo was turned off with --no-undo")
             raise IllegalMoveError(f"{self.variant.title} has no undo unless you give --undo")
-        if not self.line:
+        if not self.moves:
             raise IllegalMoveError("there is nothing to undo")
         self.history.pop()
-        self.line.pop()
+        self.moves.pop()
 
     def restarted(self) -> "Game":
+        """Return a new attempt at the same board."""
         game = Game(self.board, undo=self.allows_undo)
-        game.hinter, game.tried_before = self.hinter, True
+        game.hinter = self.hinter
+        game.tried_before = True
         return game
 
     def hint(self) -> Hint:
@@ -188,19 +232,21 @@ class Game:
 
     @property
     def remembered_spots(self) -> Bitboard:
-        """Those whose cards an undo has turned face down again."""
+        """Return the spots whose cards were seen before an undo turned them face down again."""
         cards = self.position.tableau & ~self.variant.specials.tiles
         return self.seen_spots & cards & ~_face_up(self.position)
 
     @property
     def remembered_stock(self) -> bytes:
-        """The next cards of the stock, as far as an undo has put them back."""
+        """Return the cards on top of the stock that were seen before an undo put them back."""
         stock = self.position.stock
-        tails = (stock[place:] for place in range(len(stock)))
-        return bytes(tail[0] for tail in takewhile(self._drawn_from.__contains__, tails))
+        seen = 0
+        while seen < len(stock) and stock[seen:] in self._drawn_from:
+            seen += 1
+        return stock[:seen]
 
     def to_json(self) -> dict[str, Any]:
-        """What `play --json` prints. It holds no card that the player has not seen."""
+        """Return the state that `play --json` prints. It holds only cards that have been seen."""
         position = self.position
 
         def shown(spot: int) -> str | None:
@@ -226,9 +272,10 @@ class Game:
         if self.variant.specials:
             state["beneath"] = spell(position.special.beneath).split()
             state["specials"] = specials_json(position)
-        line = self.variant.line(position.deal._replace(reserve=b""))
-        next_card = len(line) - len(position.stock)
+        # Remembered cards are keyed by their index in the deal line, which ends with the stock.
+        deal_line = self.variant.line(position.deal._replace(reserve=b""))
+        next_card = len(deal_line) - len(position.stock)
         stock_places = range(next_card, next_card + len(self.remembered_stock))
         if places := [*spots_in(self.remembered_spots), *stock_places]:
-            state["remembered"] = {place: CARD_NAMES[line[place]] for place in places}
+            state["remembered"] = {place: CARD_NAMES[deal_line[place]] for place in places}
         return state

@@ -1,4 +1,4 @@
-"""What the game says, in the same words at a terminal and in a pipe."""
+"""The game's messages, which are the same at a terminal and in a pipe."""
 
 from collections.abc import Callable
 
@@ -9,7 +9,7 @@ from tripeaks_cli.play.records import KINDS
 from tripeaks_cli.play.session import Command, Reply
 from tripeaks_cli.wording import counted, printable
 
-_ANNOUNCED_CHAIN = 4
+_ANNOUNCED_CHAIN = 4  # the shortest chain that gets a banner
 _LONGEST_NAME = 20
 
 
@@ -32,6 +32,7 @@ def chain_banner(game: Game) -> str:
 
 
 def hint_message(game: Game, reply: Reply, name_of_take: Callable[[int], str]) -> str:
+    """Return the answer to a hint or a check. `name_of_take` names the card at a spot."""
     hint = reply.hint
     if hint is None:
         return ""
@@ -57,7 +58,7 @@ def _undecided(game: Game, hint: Hint) -> str:
 
 
 def _lost(game: Game, hint: Hint) -> str:
-    if hint.lost_since == len(game.line):
+    if hint.lost_since == len(game.moves):
         start = "position" if game.board.known.is_half_played else "deal"
         return f"This {start} cannot be won, whatever you play."
     lost = "This game can no longer be won."
@@ -70,32 +71,37 @@ def _lost(game: Game, hint: Hint) -> str:
 
 
 def ending(game: Game, reply: Reply) -> list[str]:
-    """Nothing while the game is on."""
+    """Return the lines that sum up a finished game, or none if it is still being played."""
     end = game.position
     if end.status is Status.PLAYING:
         return []
     if end.status is Status.WON:
         par = "is undecided" if game.par is None else game.par
-        lines = [f"You won {game.board.name}! Moves {end.moves}, par {par}."]
+        result = f"You won {game.board.name}! Moves {end.moves}, par {par}."
     else:
-        lines = [f"You lost {game.board.name}, with {counted(end.cards_left, 'card')} left."]
-        lines[0] += " A fuse ran out." * end.special.burnt_out
+        result = f"You lost {game.board.name}, with {counted(end.cards_left, 'card')} left."
+        if end.special.burnt_out:
+            result += " A fuse ran out."
     score = f"Score {end.score}{_bonuses(game.history[0], end)}."
     saved = f" Stock saved {len(end.stock)}." if game.variant.has_stock else ""
-    return [*lines, f"{score} Longest chain {end.longest_chain}.{saved}", *new_records(reply)]
+    return [result, f"{score} Longest chain {end.longest_chain}.{saved}", *new_records(reply)]
 
 
 def new_records(reply: Reply) -> list[str]:
-    """One line, or none."""
-    whose = " for the game you left" * (reply.command in (Command.RESTART, Command.NEXT))
+    """Return a line that announces the reply's new records, or no line if there are none."""
+    if not reply.new_records:
+        return []
+    whose = " for the game you left" if reply.command in (Command.RESTART, Command.NEXT) else ""
     kinds = ", ".join(KINDS[kind] for kind in reply.new_records)
-    return [f"New record{whose}: {kinds}."] * bool(kinds)
+    return [f"New record{whose}: {kinds}."]
 
 
 def _bonuses(start: Position, end: Position) -> str:
+    """Return a clause that lists the bonuses earned, such as ", with 50 for peaks", if any."""
     scoring, peaks = end.variant.scoring, end.variant.scoring_peaks
-    before, after = ((peaks & ~position.tableau).bit_count() for position in (start, end))
-    points = {"peaks": sum(map(scoring.for_peak, range(before, after)))}
+    peaks_before = (peaks & ~start.tableau).bit_count()
+    peaks_after = (peaks & ~end.tableau).bit_count()
+    points = {"peaks": sum(map(scoring.for_peak, range(peaks_before, peaks_after)))}
     if end.status is Status.WON and start.tableau:
         points["clearing the board"] = scoring.clear
         points["the stock saved"] = scoring.stock_left * len(end.stock)

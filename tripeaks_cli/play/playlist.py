@@ -1,4 +1,4 @@
-"""The order in which the boards of a sitting come."""
+"""The order in which a session of `play` offers its boards."""
 
 import random
 from collections.abc import Generator, Iterator
@@ -18,7 +18,7 @@ from tripeaks_cli.store.batch import Batch, Origin
 from tripeaks_cli.store.columns import FACTS
 from tripeaks_cli.wording import counted, quoted
 
-_MOST_PASSED_OVER = 50  # undecided numbers in a row
+_MAX_SKIPPED = 50  # the most undecided numbers that may be skipped in a row
 
 
 def playlist(
@@ -29,39 +29,51 @@ def playlist(
     number: int | None = None,
     level: str | None = None,
 ) -> Generator[Board, None, None]:
-    """Each board once, from the first, a random one or the one asked for, and round again."""
-    if (start := row_asked_for(source, number, level)) is None:
+    """Yield each board of these difficulties once, wrapping round from the last to the first.
+
+    Start at the board that `number` or `level` names. If neither is given, start at a random board
+    if `at_random`, and otherwise at the first.
+    """
+    start = row_asked_for(source, number, level)
+    if start is None:
         start = random.randrange(source.total or 1) if at_random else 0
     size = source.origin.solver.lanes
     batches = chain(source.batches(size, start), source.batches(size, 0, start) if start else ())
-    # A sweep of each board gets the solver ready before the first hint. A search is too dear.
-    fresh = ["solvable"] if all(map(is_swept, source.origins.variants)) else []
-    stale = [name for name in FACTS if name != "difficulty" and fresh]
+    # In a swept game, drop any stored verdicts and solve each board again. That gets the solver
+    # ready before the first hint. In a searched game it would be too expensive.
+    if all(map(is_swept, source.origins.variants)):
+        computed = ["solvable"]
+        dropped = [name for name in FACTS if name != "difficulty"]
+    else:
+        computed, dropped = [], []
     with Workers(jobs=1).start() as runner:
-        selection = Selection(source, Filter(difficulty=difficulty), fresh, runner)
-        chosen = selection.among(batch.without(stale) for batch in batches)
+        selection = Selection(source, Filter(difficulty=difficulty), computed, runner)
+        chosen = selection.among(batch.without(dropped) for batch in batches)
         rows = (board for batch in chosen for board in batch.pieces(1))
         yield from map(_board, _decided(rows, number))
 
 
 def onwards(origin: Origin, number: int) -> Source:
-    """A numbered board and all after it, so that there is a next one."""
+    """Return the boards from this number upwards, so that the player can go on to a next one."""
     check_numbers(number, number, origin.numbering)
     return NumberedSource([range(number, LAST_NUMBER[origin.numbering] + 1)], origin)
 
 
 def starting_with(source: Source, difficulty: tuple[str, ...], word: str) -> Iterator[Board]:
-    """The level of that name, or else the board of that number, whatever its grade; then on."""
+    """Return a playlist that starts at the level named `word`, or else the board of that number.
+
+    `difficulty` filters the boards that follow, but not the first.
+    """
     number, level = None, None
     if any(word in part.stored.level_names for part in source.parts):
         level = word
-    elif (numbers := parse_range(word)) and not numbers[1:]:
+    elif (numbers := parse_range(word)) and not numbers[1:]:  # a single number
         number = numbers[0]
-        source = onwards(source.origin, number) if source.numbers else source
+        if source.numbers:
+            source = onwards(source.origin, number)
     else:
-        raise TripeaksError(
-            f"{quoted(word)} is no board's number" + " or level" * bool(source.level_column)
-        )
+        or_level = " or level" if source.level_column else ""
+        raise TripeaksError(f"{quoted(word)} is no board's number{or_level}")
     listed = partial(playlist, source, at_random=False, number=number, level=level)
     if not difficulty:
         return listed(())
@@ -70,7 +82,7 @@ def starting_with(source: Source, difficulty: tuple[str, ...], word: str) -> Ite
 
 
 def daily_number(day: str) -> int:
-    """The date's digits, which any program can work out: 2027-03-14 is board 20270314."""
+    """Return a date's board number, which any program can work out: 2027-03-14 is 20270314."""
     try:
         when = date.today() if day.lower() == "today" else date.fromisoformat(day)
     except ValueError:
@@ -79,18 +91,24 @@ def daily_number(day: str) -> int:
 
 
 def _decided(rows: Iterator[Batch], asked_for: int | None) -> Iterator[Batch]:
-    """Pass over numbers whose shuffle is undecided, but not the one asked for, nor all of them."""
-    passed_over, found_any = [], False
+    """Yield the rows, but skip each number whose shuffle is undecided.
+
+    Raise an error instead if that number is the one asked for, if too many in a row are undecided,
+    or if all are.
+    """
+    skipped = []
+    found_any = False
     for row in rows:
         if provisional_numbers(row):
-            passed_over.append(row)
-            if row.values("number") == [asked_for] or len(passed_over) > _MOST_PASSED_OVER:
+            skipped.append(row)
+            if row.values("number") == [asked_for] or len(skipped) > _MAX_SKIPPED:
                 refuse_provisional(row)
         else:
-            passed_over, found_any = [], True
+            skipped = []
+            found_any = True
             yield row
-    if passed_over and not found_any:
-        refuse_provisional(passed_over[0])
+    if skipped and not found_any:
+        refuse_provisional(skipped[0])
 
 
 def _board(row: Batch) -> Board:

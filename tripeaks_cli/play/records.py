@@ -1,4 +1,7 @@
-"""Best score, longest chain and fewest moves, kept on this device for each game and rules."""
+"""The player's records: best score, longest chain and fewest moves.
+
+They are kept in one JSON file on this device, with an entry for each variant.
+"""
 
 import json
 import os
@@ -53,12 +56,13 @@ def store_path() -> Path:
 
 
 def read_records() -> list[dict[str, Any]]:
-    """One entry for each game and rules that has been played, by any release."""
+    """Return an entry for each variant that has been played, with this or any other release."""
     entries: list[dict[str, Any]] = _read_store()["records"]
     return entries
 
 
 def _read_store() -> dict[str, Any]:
+    """Return the checked content of the records file, or an empty store if there is no file."""
     path = store_path()
     advice = "It is kept as it is: mend it, or move it away to start afresh"
     try:
@@ -67,7 +71,7 @@ def _read_store() -> dict[str, Any]:
         stored = versioned_object(encoded, f"the records file {path}", FORMAT_VERSION)
         with located(f"the records file {path} is damaged"):
             typed(stored, _Store)
-            # Only a release that knows a game can judge its records.
+            # An entry of a game that this release does not know is left unchecked.
             for entry in filter(variant_in, stored["records"]):
                 typed([entry[kind] for kind in KINDS if entry.get(kind) is not None], list[_Record])
     except TripeaksError as error:
@@ -76,7 +80,10 @@ def _read_store() -> dict[str, Any]:
 
 
 def variant_in(entry: dict[str, Any]) -> Variant | None:
-    """None for a game or rules that this release does not know. A switch left out is as usual."""
+    """Return an entry's variant, or None if this release does not know its game or rules.
+
+    A rule switch that the entry leaves out has the game's default.
+    """
     try:
         return GameChoice().variant({k: value for k, value in entry.items() if value is not None})
     except (TripeaksError, TypeError):
@@ -84,8 +91,9 @@ def variant_in(entry: dict[str, Any]) -> Variant | None:
 
 
 def submit(game: Game) -> list[str]:
-    """Enter a game that has ended or been left, and return the kinds of record that it set."""
-    (origin, number, known, level), end = game.board, game.position
+    """Submit a game that has ended or been left, and return the kinds of record that it set."""
+    origin, number, known, level = game.board
+    end = game.position
     if known.is_half_played:
         raise TripeaksError("this board was already half played")
     values = {"best_score": end.score, "longest_chain": end.longest_chain}
@@ -101,14 +109,15 @@ def submit(game: Game) -> list[str]:
     path = store_path()
     with file_errors("write", path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        # Read and written under one lock, so that two games ending at once lose nothing.
+        # Read and write under one lock, so that two games that end at once lose nothing.
         with FileLock(path.with_suffix(".lock"), timeout=_LOCK_SECONDS):
             stored = _read_store()
             entries = stored["records"]
             entry = next((entry for entry in entries if variant_in(entry) == game.variant), None)
             if entry is None:
-                entries.append(entry := _heading(game.variant) | dict.fromkeys(KINDS))
-            if "definition" in entry:
+                entry = _variant_keys(game.variant) | dict.fromkeys(KINDS)
+                entries.append(entry)
+            if "definition" in entry:  # format 1 has no such key
                 stored["format_version"] = FORMAT_VERSION
             beaten = [
                 kind for kind, value in values.items() if _beats(kind, value, entry.get(kind))
@@ -116,18 +125,19 @@ def submit(game: Game) -> list[str]:
             entry.update({kind: {"value": values[kind], **board} for kind in beaten})
             if beaten:
                 encoded = json.dumps(stored, indent=2).encode()
-                check_size(encoded, f"the records file {path}")  # or it could not be read again
+                # Do not write a file that is too large to be read back.
+                check_size(encoded, f"the records file {path}")
                 with published(path, force=True) as stream:
                     stream.write(encoded)
     return beaten
 
 
-def _heading(variant: Variant) -> dict[str, Any]:
-    """The keys that tell an entry's game. Those of format 1 serve for as long as they can."""
+def _variant_keys(variant: Variant) -> dict[str, Any]:
+    """Return the keys that identify a variant in its entry, in format 1 if that is enough."""
     if is_released(variant):
         released = next(known for known in released_variants() if known == variant).to_json()
         return {key: released[key] for key in _FORMAT_1_KEYS}
-    # A maker's own keys can be large, and records do not need them.
+    # A designer's own keys on the spots can be large, and records do not need them.
     bare = Layout(tuple(spot._replace(extra=()) for spot in variant.layout.spots))
     definition = json.dumps(definition_of(replace(variant, layout=bare)), separators=(",", ":"))
     return variant.to_json() | {"game_key": variant.key, "definition": definition}
@@ -136,4 +146,6 @@ def _heading(variant: Variant) -> dict[str, Any]:
 def _beats(kind: str, value: int, record: dict[str, Any] | None) -> bool:
     if record is None:
         return value > 0
-    return bool(value < record["value"] if kind == "fewest_moves" else value > record["value"])
+    if kind == "fewest_moves":
+        return bool(value < record["value"])
+    return bool(value > record["value"])

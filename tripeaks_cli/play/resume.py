@@ -1,4 +1,4 @@
-"""The command that goes on with a game from where it was left."""
+"""Build the command line that resumes a game from where the player left it."""
 
 import os
 from collections.abc import Sequence
@@ -30,9 +30,14 @@ def resume_command(
     game: Game,
     record: bool | None = None,
 ) -> str:
-    """`record` is the flag that the game was played under."""
-    # A file may be wrong about its numbers, so each way to name the deal is tried first.
-    board, boards = game.board, [boards] if isinstance(boards, str) else boards
+    """Return a `tripeaks play` command that resumes the game.
+
+    `boards`, `options` and `record` are the arguments with which this session was started.
+    """
+    if isinstance(boards, str):
+        boards = [boards]
+    board = game.board
+    # A file may be wrong about its numbers, so each way of naming the deal is checked before use.
     words = (
         _by_number(source, board) or _by_file(boards, options, source, board) or _by_cards(board)
     )
@@ -41,26 +46,33 @@ def resume_command(
     if record is False:
         words.append("--no-record")
     elif game.counts(record):
-        words += ["--record"] * bool(game.line)
-        words += [word for mark in game.marks for word in ("--mark", mark)]
-    if game.line:
-        words += ["--after", spell_line(game.history[0], game.line)]
+        if game.moves:  # without --record, a game begun with --after would not count
+            words.append("--record")
+        for mark in game.marks:
+            words += ["--mark", mark]
+    if game.moves:
+        words += ["--after", spell_line(game.history[0], game.moves)]
     return command_line(["tripeaks", "play", *words])
 
 
 def _by_number(source: Source, board: Board) -> list[str]:
+    """Return arguments that name the board by its number, or none if that would not deal it."""
     origin = board.origin
     if origin.numbering is Numbering.IMPORTED or origin.variant.flags is None:
         return []
     for raw in (origin.raw, not origin.raw):
         if source.numbers or _is_dealt(replace(origin, raw=raw), board):
-            native = origin.numbering is Numbering.NATIVE
-            numbering = ["--raw"] * raw if native else ["--numbering", origin.numbering]
-            return [str(board.number), *numbering, *_game_flags(origin)]
+            words = [str(board.number)]
+            if origin.numbering is not Numbering.NATIVE:
+                words += ["--numbering", origin.numbering]
+            elif raw:
+                words.append("--raw")
+            return words + _game_flags(origin)
     return []
 
 
 def _is_dealt(origin: Origin, board: Board) -> bool:
+    """Return whether `origin` provably gives this very deal for the board's number."""
     with suppress(TripeaksError):
         [batch] = NumberedSource([range(board.number, board.number + 1)], origin).batches(1)
         dealt = complete(batch, ())
@@ -71,20 +83,28 @@ def _is_dealt(origin: Origin, board: Board) -> bool:
 def _by_file(
     boards: Sequence[str], options: BoardOptions, source: Source, board: Board
 ) -> list[str]:
-    """With the flags as they were given, since those read the file rightly."""
+    """Return arguments that name the board in its file, or none if it cannot be found there again.
+
+    The flags are repeated as they were given, since those are known to read the file correctly.
+    """
     if any(os.path.exists(w) and not (os.path.isfile(w) or os.path.isdir(w)) for w in boards):
         return []  # a pipe cannot be read again
     number = board.number if board.level is None else None
     again = playlist(source, (), at_random=False, number=number, level=board.level)
     with suppress(TripeaksError), closing(again):
         if next(again).known == board.known:
-            which = ["--board", str(number)] if board.level is None else ["--level", board.level]
-            return [*boards, *which * (source.total != 1), *_given_flags(options)]
+            if source.total == 1:
+                which = []
+            elif board.level is None:
+                which = ["--board", str(number)]
+            else:
+                which = ["--level", board.level]
+            return [*boards, *which, *_given_flags(options)]
     return []
 
 
 def _by_cards(board: Board) -> list[str]:
-    """The last resort, as it shows the hidden cards."""
+    """Return arguments that spell out the deal. This is the last resort, as it shows every card."""
     known = board.known
     cards = spell(known.variant.line(known.deal))
     if known.is_half_played:
@@ -95,10 +115,13 @@ def _by_cards(board: Board) -> list[str]:
 def _game_flags(origin: Origin) -> list[str]:
     variant = origin.variant
     flags = ["--game", variant.name] if variant.flags is None else [*variant.flags]
-    return flags + ["--effort", str(origin.effort)] * (origin.effort != DEFAULT_EFFORT)
+    if origin.effort != DEFAULT_EFFORT:
+        flags += ["--effort", str(origin.effort)]
+    return flags
 
 
 def _given_flags(options: BoardOptions) -> list[str]:
+    """Return the flags that would set these options."""
     words = []
     for name, value in asdict(options).items():
         if value is not None and (value is not False or name in _SWITCHES):

@@ -1,4 +1,4 @@
-"""A sitting: the game in hand, the boards to come, and the commands that both front ends share."""
+"""A session of `play`, with the commands that the terminal and the pipe share."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -21,10 +21,12 @@ class Command(StrEnum):
 
 @dataclass
 class Reply:
+    """The outcome of a command, for the terminal or the pipe to show."""
+
     command: Command | Move | None = None
     hint: Hint | None = None  # after a hint or a check
     new_records: list[str] = field(default_factory=list)
-    records_problem: str = ""
+    records_problem: str = ""  # why the game could not be recorded
 
     @property
     def hinted_move(self) -> Move | None:
@@ -32,6 +34,8 @@ class Reply:
 
 
 class Session:
+    """The current game, and the boards that come after it."""
+
     def __init__(
         self,
         first: Game,
@@ -41,20 +45,29 @@ class Session:
         undo: bool | None,
         record: bool | None,
     ) -> None:
-        """`undo` and `record` are the flags."""
-        self.game, self.record, self._undo = first, record, undo
-        self._boards, self._starting_with = boards, starting_with
-        self._marks: dict[Board, list[str]] = {}  # that boards would bear if they came round again
+        """Start with the game `first`, to be followed by `boards`.
+
+        `starting_with` returns the boards from a typed number or level name onwards. `undo` and
+        `record` are the values of those flags, or None if they were not given.
+        """
+        self.game = first
+        self.record = record
+        self._undo = undo
+        self._boards = boards
+        self._starting_with = starting_with
+        # For each board that was left, the marks with which another attempt at it would start.
+        self._marks: dict[Board, list[str]] = {}
 
     def opening(self) -> Reply:
-        return self._settled(Reply())
+        """Return the reply to show before the first command."""
+        return self._submit_if_over(Reply())
 
     def do(self, command: Command | Move) -> Reply:
-        """A refusal raises, and changes nothing."""
+        """Carry out a command or a move. If it is refused, raise an error and change nothing."""
         reply = Reply(command)
         if isinstance(command, int):
             self.game.play(command)
-            return self._settled(reply)
+            return self._submit_if_over(reply)
         if command is Command.UNDO:
             self.game.undo()
         elif command is Command.RESTART:
@@ -68,29 +81,37 @@ class Session:
         return reply
 
     def go_to(self, word: str) -> Reply:
-        """Open the board with this number or name. The next ones follow on from it."""
+        """Open the board with this number or name. `next` then continues from that board."""
         try:
-            board = next(boards := self._starting_with(word))
+            boards = self._starting_with(word)
+            board = next(boards)
         except TripeaksError as error:
             raise IllegalMoveError(str(error)) from None
         self._boards = boards
         return self._open(board, Reply(Command.NEXT))
 
     def go_back(self, game: Game) -> Reply:
-        """To a game that was left."""
+        """Return to a game that the player left."""
+        # If a restart drew further into the stock, the player has seen cards that are yet to come.
         if game.board == self.game.board and self.game.position.draws > game.position.draws:
             game.tried_before = True
         return self._change_to(game, Reply())
 
     def leave(self, reply: Reply) -> Reply:
-        """What was taken so far still scores. A game that has ended was entered then."""
+        """Remember the current board's marks, and submit an unfinished game for the records.
+
+        The cards taken so far still score. A finished game was already submitted when it ended.
+        """
         game = self.game
-        if game.line or game.marks:
-            self._marks[game.board] = [*game.marks, *["restarted"] * bool(game.line)]
-        return self._entered(reply) if game.is_under_way else reply
+        if game.moves:
+            self._marks[game.board] = [*game.marks, "restarted"]
+        elif game.marks:
+            self._marks[game.board] = game.marks
+        return self._submit(reply) if game.is_under_way else reply
 
     def _open(self, board: Board, reply: Reply) -> Reply:
-        self.leave(reply)  # first, as it may be this board that is left and marked
+        # Leave first: if the same board is opened again, it needs the marks that leaving stores.
+        self.leave(reply)
         self.game = Game(board, undo=self._undo, marks=self._marks.get(board, ()))
         return reply
 
@@ -99,11 +120,11 @@ class Session:
         self.game = game
         return reply
 
-    def _settled(self, reply: Reply) -> Reply:
-        return reply if self.game.position.status is Status.PLAYING else self._entered(reply)
+    def _submit_if_over(self, reply: Reply) -> Reply:
+        return reply if self.game.position.status is Status.PLAYING else self._submit(reply)
 
-    def _entered(self, reply: Reply) -> Reply:
-        """Enter the game in the records. Play goes on whatever they say."""
+    def _submit(self, reply: Reply) -> Reply:
+        """Submit the game for the records, if it counts. A failure is only noted in the reply."""
         if self.game.counts(self.record):
             try:
                 reply.new_records = records.submit(self.game)

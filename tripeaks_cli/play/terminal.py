@@ -1,4 +1,4 @@
-"""Play at a terminal: one key a move, on a screen of 80 x 24 whatever the layout."""
+"""Play at a terminal. Each move takes one key, and every layout fits a screen of 80 x 24."""
 
 import os
 import re
@@ -31,11 +31,12 @@ from tripeaks_cli.render.text import (
 from tripeaks_cli.solver.engine import is_swept
 from tripeaks_cli.wording import fitted, wrapped
 
-# --- The keyboard, which is put back as it was however the game ends
+# --- The keyboard. The terminal's settings are restored however the game ends
 
 
 CTRL_C, CTRL_D, CTRL_Z = "\x03", "\x04", "\x1a"
-_ENTER_SCREEN, _LEAVE_SCREEN = "\x1b[?1049h\x1b[?25l", "\x1b[?25h\x1b[?1049l"
+_ENTER_SCREEN = "\x1b[?1049h\x1b[?25l"  # switch to the alternate screen, and hide the cursor
+_LEAVE_SCREEN = "\x1b[?25h\x1b[?1049l"  # show the cursor, and switch back
 # An arrow or function key sends several characters, which must not be taken for moves.
 _KEY = re.compile(r"\x1b[\[O][0-?]*[ -/]*[@-~]?|\x1b.?|.", re.DOTALL)
 
@@ -46,22 +47,27 @@ def can_redraw() -> bool:
 
 @contextmanager
 def game_screen() -> Iterator[Iterator[str]]:
-    """Switch to a screen of our own, and give the keys as they are pressed."""
+    """Switch to the terminal's alternate screen, and yield an iterator over the keys pressed."""
     with _raw_keys() as keys:
         try:
-            print(_ENTER_SCREEN * can_redraw(), end="", flush=True)
+            print(_ENTER_SCREEN if can_redraw() else "", end="", flush=True)
             yield keys
         finally:
             with suppress(OSError):  # the terminal may be gone
-                print(_LEAVE_SCREEN * can_redraw(), end="", flush=True)
+                print(_LEAVE_SCREEN if can_redraw() else "", end="", flush=True)
 
 
 def windows_keys(console: Any) -> Iterator[str]:
-    """From `msvcrt`, where an arrow key is two characters, of which the first is also an à."""
+    """Yield the keys pressed on Windows. `console` is the module `msvcrt`.
+
+    An arrow key arrives as two characters. The first can be the same as the letter à, which
+    arrives alone.
+    """
     while True:
         key = console.getwch()
         if key in "\x00\xe0":
-            # A second character waits in the push-back buffer, which then takes no other.
+            # Push back a NUL, so that the next read cannot block after an à. If a second character
+            # is waiting, it fills the push-back buffer, so the push fails and that one is read.
             with suppress(OSError):
                 console.ungetwch("\x00")
             key += console.getwch().strip("\x00")
@@ -78,15 +84,21 @@ if sys.platform == "win32":
 
 else:
     import termios
+    import tty
 
     @contextmanager
     def _raw_keys() -> Iterator[Iterator[str]]:
-        # Not click.getchar: between its reads, Ctrl+Z would suspend us and typed keys be lost.
+        # click.getchar will not do: between its reads, Ctrl+Z would suspend the program, and typed
+        # keys would be lost.
         terminal = sys.stdin.fileno()
         before, raw = termios.tcgetattr(terminal), termios.tcgetattr(terminal)
-        raw[3] &= ~(termios.ICANON | termios.ECHO | termios.IEXTEN)
-        raw[6][termios.VMIN], raw[6][termios.VTIME] = 1, 0
-        raw[6][termios.VSUSP] = raw[6][termios.VQUIT] = os.fpathconf(terminal, "PC_VDISABLE")
+        raw[tty.LFLAG] &= ~(termios.ICANON | termios.ECHO | termios.IEXTEN)
+        control = raw[tty.CC]
+        # A read returns as soon as there is one byte, and never times out.
+        control[termios.VMIN] = 1
+        control[termios.VTIME] = 0
+        # The suspend and quit keys send no signal. Ctrl+Z is undo.
+        control[termios.VSUSP] = control[termios.VQUIT] = os.fpathconf(terminal, "PC_VDISABLE")
 
         def keys() -> Iterator[str]:
             with suppress(OSError):
@@ -106,17 +118,21 @@ else:
 
 HEIGHT = 24
 _MESSAGE_LINES = 4
-# The tallest tableau that leaves room for everything else, and that leaves room for a tight screen.
-_ROOMY_TABLEAU, _TALLEST_TABLEAU = 12, 16
+# Limits on the lines that the tableau and the rules of special cards take together.
+_ROOMY_TABLEAU = 12  # leaves room for everything else
+_TALLEST_TABLEAU = 16  # leaves room for a compact screen, without the legend of card frames
 
 
 class Notices(NamedTuple):
-    ending: list[str]
-    message: str = ""
-    hint: Move | None = None
+    """What the screen shows besides the position."""
+
+    ending: list[str]  # the summary of a finished game
+    message: str = ""  # the answer to the last key
+    hint: Move | None = None  # the move to highlight
 
 
 def key_place(layout: Layout, legend_lines: int = 0) -> KeyPlace:
+    """Return the clearest way to show the cards' keys that still fits on the screen."""
     room = _TALLEST_TABLEAU - legend_lines
     if (grid := grid_of(layout)) and 2 * len(grid) <= room:
         return KeyPlace.BELOW
@@ -126,32 +142,40 @@ def key_place(layout: Layout, legend_lines: int = 0) -> KeyPlace:
 
 
 def screen(game: Game, notices: Notices, style: Style) -> list[str]:
-    position, legend_lines = game.position, len(draw_legend(game.history[0], style))
-    place, rules = key_place(game.variant.layout, legend_lines), draw_legend(position, style)
+    """Return the lines of the whole screen."""
+    position = game.position
+    # Room is kept for the opening's rules, so that the arrangement stays the same during play.
+    legend_lines = len(draw_legend(game.history[0], style))
+    place = key_place(game.variant.layout, legend_lines)
+    rules = draw_legend(position, style)
     faces = faces_of(position, style, remembered=game.remembered_spots, hint=notices.hint)
     tableau = draw_with_keys(position, faces, place)
-    piles, seen_stock = [
-        *draw_piles(position, style, remembered=game.remembered_stock, hint=notices.hint),
-        "",
-    ][:2]
+    piles, *rest = draw_piles(position, style, remembered=game.remembered_stock, hint=notices.hint)
+    seen_stock = rest[0] if rest else ""
     status = style.paint(messages.status_line(game)[:WIDTH], bold=True)
     chain = messages.chain_banner(game)
-    banner = chain and style.paint(chain, **GOLD)
+    banner = style.paint(chain, **GOLD) if chain else ""
     if len(tableau) + legend_lines <= _ROOMY_TABLEAU:
-        top = [status, banner and f"{'':14}{banner}", *tableau, piles, seen_stock]
+        banner_line = " " * 14 + banner if banner else ""
+        top = [status, banner_line, *tableau, piles, seen_stock]
         bottom = [*rules, *_key_help(game, place), _legend(game, style)]
     else:
-        top = [status, *tableau, piles + (banner and f"{'':6}{banner}"), seen_stock]
+        if banner:
+            piles += " " * 6 + banner
+        top = [status, *tableau, piles, seen_stock]
         bottom = [*rules, *_key_help(game, place)]
-    return [*top, *_said(notices, style, max(HEIGHT - len(top) - len(bottom), 1)), *bottom]
+    room = max(HEIGHT - len(top) - len(bottom), 1)
+    return [*top, *_notice_lines(notices, style, room), *bottom]
 
 
-def _said(notices: Notices, style: Style, room: int) -> list[str]:
+def _notice_lines(notices: Notices, style: Style, room: int) -> list[str]:
+    """Return the ending and the message, in at most `room` lines."""
     width = WIDTH - MARGIN - 1
-    ending, message = wrapped("\n".join(notices.ending), width), wrapped(notices.message, width)
+    ending = wrapped("\n".join(notices.ending), width)
+    message = wrapped(notices.message, width)
     if ending:
         ending[0] = style.paint(ending[0], bold=True)
-    # The answer to the last key comes before the end of the ending, which quitting prints again.
+    # If room is short, cut the ending rather than the message, as quitting prints the ending again.
     lines = ending[: max(1, room - len(message))] + message
     lines += [""] * (_MESSAGE_LINES - len(lines))
     return [INDENT + line for line in lines[:room]]
@@ -165,7 +189,7 @@ def _key_help(game: Game, place: KeyPlace) -> list[str]:
         digits = {1: "1", 10: "1-9,0"}.get(count, f"1-{count}")
         take = f"{digits} take the card {side} that key"
     undo = "u/Ctrl+Z undo" if game.allows_undo else "no undo (see --undo)"
-    draw = "space/d draw   " * game.variant.has_stock
+    draw = "space/d draw   " if game.variant.has_stock else ""
     return [
         f"{INDENT}{take}   {draw}{undo}",
         f"{INDENT}h hint   c does it still solve?   r restart   n next board   g go to   q quit",
@@ -173,6 +197,7 @@ def _key_help(game: Game, place: KeyPlace) -> list[str]:
 
 
 def _legend(game: Game, style: Style) -> str:
+    """Return the line that explains the frames around cards."""
     marks = [f"{style.paint('*..*', **GOLD)} can be taken", f"{style.paint('>..<', **BLUE)} hint"]
     layout = game.variant.layout
     if layout.wild & ~layout.face_up:
@@ -185,8 +210,12 @@ def _legend(game: Game, style: Style) -> str:
 # --- The game
 
 
-QUIT_KEYS, BACK_KEYS, GO_KEYS = ("q", "Q", CTRL_D), ("b", "B"), ("g", "G")
-_ENTER_KEYS, _ERASE_KEYS, _LONGEST_NAME = ("\n", "\r"), ("\x7f", "\b"), 60
+QUIT_KEYS = ("q", "Q", CTRL_D)
+BACK_KEYS = ("b", "B")
+GO_KEYS = ("g", "G")
+_ENTER_KEYS = ("\n", "\r")
+_ERASE_KEYS = ("\x7f", "\b")
+_LONGEST_NAME = 60  # the most characters that can be typed at "Go to board"
 COMMAND_KEYS: dict[str, Command | Move] = {
     " ": DRAW,
     "d": DRAW,
@@ -197,45 +226,45 @@ COMMAND_KEYS: dict[str, Command | Move] = {
     "r": Command.RESTART,
     "n": Command.NEXT,
 }
-_SEARCHING_COMMANDS = (Command.HINT, Command.CHECK, Command.NEXT)
+_SEARCHING_COMMANDS = (Command.HINT, Command.CHECK, Command.NEXT)  # these may run the solver
 
 
 def play_at_terminal(
     session: Session, resume: Callable[[Game, bool | None], str], greeting: str = ""
 ) -> None:
-    """`resume` gives the command that would go on from a game."""
-    table = _Terminal(session, Style.of(sys.stdout))
+    """Run the session until the player quits. `resume` returns the command that resumes a game."""
+    terminal = _Terminal(session, Style.of(sys.stdout))
     try:
         with game_screen() as keys:
-            table.paint(greeting or table.records_problem)
+            terminal.paint(greeting or terminal.records_problem)
             for key in keys:
                 if key == CTRL_C:
                     raise KeyboardInterrupt
-                if key in QUIT_KEYS and table.typed is None:
+                if key in QUIT_KEYS and terminal.typed is None:
                     break
-                table.press(key)
+                terminal.press(key)
     finally:
-        game, left = session.game, session.leave(Reply())
-        parting = [
-            messages.status_line(game),
-            *messages.new_records(left),
-            "Resume this game with:",
-        ]
-        print(fitted("\n".join((ending := table.ending()) or parting), sys.stdout), flush=True)
-        if not ending:
-            print(resume(game, session.record), flush=True)
-        if problem := left.records_problem or table.records_problem:
+        left = session.leave(Reply())
+        if ending := terminal.ending():
+            print(fitted("\n".join(ending), sys.stdout), flush=True)
+        else:
+            status = messages.status_line(session.game)
+            parting = [status, *messages.new_records(left), "Resume this game with:"]
+            print(fitted("\n".join(parting), sys.stdout), flush=True)
+            print(resume(session.game, session.record), flush=True)
+        if problem := left.records_problem or terminal.records_problem:
             print(fitted(problem, sys.stderr), file=sys.stderr)
 
 
 class _Terminal:
-    """A session on the screen."""
+    """Passes keys to a session, and shows its replies on the screen."""
 
     def __init__(self, session: Session, style: Style) -> None:
-        self._session, self._style = session, style
-        self._last_change = session.opening()
-        self._abandoned: Game | None = None
-        self.typed: str | None = None  # so far, while a board is being asked for
+        self._session = session
+        self._style = style
+        self._last_change = session.opening()  # the latest reply that was not a hint or a check
+        self._abandoned: Game | None = None  # the unfinished game that `b` goes back to
+        self.typed: str | None = None  # the text at the "Go to board" prompt, while that is open
         self.records_problem = self._last_change.records_problem
 
     def ending(self) -> list[str]:
@@ -267,9 +296,12 @@ class _Terminal:
         self.paint(f"Go to board: {self.typed}_   (Enter opens it, Esc stays here)")
 
     def _go_on_typing(self, typed: str, key: str) -> None:
+        """Handle a key at the "Go to board" prompt. A key with no use there closes the prompt."""
         self.typed = None
-        if key in _ERASE_KEYS or key.isprintable():
-            self._ask_for_board(typed[:-1] if key in _ERASE_KEYS else typed + key)
+        if key in _ERASE_KEYS:
+            self._ask_for_board(typed[:-1])
+        elif key.isprintable():
+            self._ask_for_board(typed + key)
         elif key in _ENTER_KEYS and typed.strip():
             self._show(self._session.game, self._session.go_to(typed.strip()))
         else:
@@ -281,19 +313,21 @@ class _Terminal:
         self._show(self._session.game, self._session.do(command))
 
     def _show(self, before: Game, reply: Reply) -> None:
+        """Paint the reply to a command. `before` is the game that the command was given in."""
         self.records_problem = reply.records_problem or self.records_problem
         if reply.hint is None:
             self._last_change = reply
         said = [reply.records_problem or messages.hint_message(before, reply, self._name_of_take)]
         if not self.ending():
             said += messages.new_records(reply)
-        # Restart and next are one key each, so a slip must not cost the game.
+        # Restart and next take only one key each, so the player must be able to take them back.
         if before is not self._session.game and before.is_under_way:
             self._abandoned = before
             said.append("Press b to go back to the game you left.")
         self.paint("\n".join(filter(None, said)), reply.hinted_move)
 
     def _name_of_take(self, spot: int) -> str:
+        """Return the card's name for a hint, with its key if the name alone is ambiguous."""
         position = self._session.game.position
         name = self._style.name(position.deal.tableau[spot])
         needs_key = "@" in spell_move(position, spot)
@@ -301,13 +335,14 @@ class _Terminal:
 
 
 def _sentence(refusal: str, style: Style) -> str:
-    """With a capital and a full stop, and its cards spelled as the screen spells them."""
+    """Return an error message as a sentence, with its cards spelled as on the screen."""
     words = (style.name(CARD_BY_NAME[w]) if w in CARD_BY_NAME else w for w in refusal.split())
     text = " ".join(words)
     return f"{text[0].upper()}{text[1:]}."
 
 
 def _command(game: Game, key: str) -> Command | Move:
+    """Return the command or the move that a key stands for."""
     if key.lower() in COMMAND_KEYS:
         return COMMAND_KEYS[key.lower()]
     keys = list(keys_of(game.variant.layout))
