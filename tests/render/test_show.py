@@ -1,4 +1,4 @@
-"""`show`: boards and positions as text and JSON that read back, and as pictures."""
+"""Tests of `show`: its text and JSON can be read back as boards, and its pictures are legible."""
 
 import json
 import random
@@ -20,7 +20,7 @@ FILES = {path.stem: path for path in sorted((DATA / "games").iterdir())}
 GAMES = {
     name: name for name in ("tripeaks", "golf", "black-hole", "all-in-a-row", "bridge")
 } | FILES
-TABLE = ("game", "stock_size", "tableau", "waste", "stock")
+POSITION_KEYS = ("game", "stock_size", "tableau", "waste", "stock")
 
 
 def first_shuffle(variant):
@@ -28,16 +28,17 @@ def first_shuffle(variant):
 
 
 def some_moves(variant, count):
-    dice, moves = random.Random(count), []
+    rng = random.Random(count)
+    moves = []
     position = opening = first_shuffle(variant)
     while len(moves) < count and position.legal_moves():
-        moves.append(dice.choice(position.playable() or position.legal_moves()))
+        moves.append(rng.choice(position.playable() or position.legal_moves()))
         position = position.play(moves[-1])
     return spell_line(opening, moves)
 
 
-def table(board):
-    return [board[key] for key in TABLE], sorted(board["gone"])
+def position_in(board):
+    return [board[key] for key in POSITION_KEYS], sorted(board["gone"])
 
 
 @pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
@@ -45,7 +46,7 @@ def table(board):
 def test_what_is_drawn_reads_back(cli, game, moves):
     flags = ("--game", game, "--after", some_moves(choose_variant(game), moves))
     text, board = cli("show 1 --raw", *flags).out, cli("show 1 --raw --json", *flags).json()
-    assert table(cli("show - --json --game", game, stdin=text).json()) == table(board)
+    assert position_in(cli("show - --json --game", game, stdin=text).json()) == position_in(board)
     assert ("Gone" in text) == bool(board["gone"])
 
 
@@ -56,17 +57,17 @@ def test_what_is_drawn_reads_back(cli, game, moves):
 )
 @pytest.mark.parametrize("moves", [0, 9])
 def test_a_state_of_play_reads_back_as_a_position(cli, game, moves):
-    line = some_moves(choose_variant(game), moves)
-    state = cli("play 1 --raw --json --game", game, "--after", line).json()
+    after = some_moves(choose_variant(game), moves)
+    state = cli("play 1 --raw --json --game", game, "--after", after).json()
     flags = () if isinstance(game, str) else ("--game", game)
     board = cli("show - --json", *flags, stdin=json.dumps(state)).json()
     wild = choose_variant(game).layout.wild
     state["tableau"] = [
         c and ("WW" if wild >> s & 1 else c) for s, c in enumerate(state["tableau"])
     ]
-    assert table(board) == table(state | {"stock": ["??"] * state["stock"]})
+    assert position_in(board) == position_in(state | {"stock": ["??"] * state["stock"]})
     for again in (json.dumps(board), cli("show -", *flags, stdin=json.dumps(state)).out):
-        assert table(cli("show - --json", *flags, stdin=again).json()) == table(board)
+        assert position_in(cli("show - --json", *flags, stdin=again).json()) == position_in(board)
 
 
 def test_a_layout_with_no_picture_reads_back(cli):
@@ -88,15 +89,17 @@ def test_covering_cards_are_drawn_on_top_and_turned():
 
 
 def test_cards_in_one_place_are_drawn_apart():
-    heap = [{"x": 5, "y": 5, "covered_by": [s - 1] * bool(s), "rotation": "no"} for s in range(4)]
+    heap = [
+        {"x": 5, "y": 5, "covered_by": [s - 1] if s else [], "rotation": "no"} for s in range(4)
+    ]
     drawn = laid_out(first_shuffle(variant_of({"name": "heap", "spots": heap, "stock": 0})))
     assert len({placed.body for placed in drawn}) == 4 + 1
 
 
 def test_a_known_card_size_is_drawn_to_scale_with_every_name_readable():
-    dice = random.Random(4)
+    rng = random.Random(4)
     spots = [
-        {"x": dice.uniform(0, 300), "y": dice.uniform(0, 200), "rotation": dice.randrange(360)}
+        {"x": rng.uniform(0, 300), "y": rng.uniform(0, 200), "rotation": rng.randrange(360)}
         for _ in range(30)
     ]
     game = {"name": "heap", "card_size": [50, 80], "cover": "overlap", "spots": spots}

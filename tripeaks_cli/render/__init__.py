@@ -1,1 +1,1 @@
-"""Boards and games drawn, as text and as pictures."""
+"""Draw boards, games and answers as text, and boards as pictures."""

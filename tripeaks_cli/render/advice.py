@@ -1,4 +1,4 @@
-"""The answer of `advise`, in words."""
+"""The text output of `advise`."""
 
 from tripeaks_cli.advice.chances import MoveChance
 from tripeaks_cli.game.cards import DRAW, UNKNOWN
@@ -8,9 +8,10 @@ from tripeaks_cli.jobs.advise import BoardAdvice
 from tripeaks_cli.wording import capitalised, counted, percent
 
 
-def advice_text(answer: BoardAdvice, read: str) -> str:
+def advice_text(answer: BoardAdvice, as_read: str) -> str:
+    """Return the advice for one board. `as_read` says how a typed board was read, or is empty."""
     position = answer.known.position
-    lines = [f"{capitalised(answer.start.name)}: {position.variant}", read, _heading(answer)]
+    lines = [f"{capitalised(answer.start.name)}: {position.variant}", as_read, _heading(answer)]
     lines += [_row(position, move) for move in answer.advice.moves]
     in_sight = [position.waste, *(position.deal.tableau[s] for s in position.open_spots())]
     if UNKNOWN in in_sight:
@@ -30,7 +31,8 @@ def _heading(answer: BoardAdvice) -> str:
 
 
 def _row(position: Position, chance: MoveChance) -> str:
-    move, (low, high) = chance.move, chance.ci95
+    move = chance.move
+    low, high = chance.ci95
     place = "draw" if move == DRAW else position.variant.layout.describe(move)
-    interval = f"  (95% interval {percent(low)} to {percent(high)})" * (low != high)
+    interval = f"  (95% interval {percent(low)} to {percent(high)})" if low != high else ""
     return f"  {spell_move(position, move):<6}{place:<16}{percent(chance.win_chance):>6}{interval}"

@@ -1,4 +1,4 @@
-"""The answer of `solve`, in words."""
+"""The text output of `solve`."""
 
 from tripeaks_cli.game.cards import DRAW, NO_CARD, RANKS, UNKNOWN
 from tripeaks_cli.game.position import Position
@@ -12,6 +12,7 @@ def verdict_word(answer: Answer) -> str:
 
 
 def answer_text(answer: Answer, as_read: str = "") -> str:
+    """Return the answer for one board. `as_read` says how a typed board was read, or is empty."""
     heading = f"{capitalised(answer.start.name)}: {answer.origin.variant}"
     lines = [heading, as_read, _verdict(answer)]
     if answer.provisional:
@@ -23,7 +24,8 @@ def answer_text(answer: Answer, as_read: str = "") -> str:
 
 
 def _verdict(answer: Answer) -> str:
-    start, (solvable, min_draws, min_left) = answer.start.position, answer.proof
+    start = answer.start.position
+    solvable, min_draws, min_left = answer.proof
     here = " from here" if start.moves or NO_CARD in start.deal.tableau else ""
     if solvable and min_draws is None:
         return f"Solvable{here}. The fewest draws were not proved."
@@ -41,6 +43,7 @@ def _verdict(answer: Answer) -> str:
 
 
 def _title(answer: Answer) -> str:
+    """Return the label for the solution, which says in what way it is the best."""
     goal, proof = answer.objective.goal, answer.proof
     if answer.objective.rank is not None:
         return f"Most {RANKS[answer.objective.rank]}s"
@@ -57,24 +60,32 @@ def _title(answer: Answer) -> str:
 
 
 def _outcome(answer: Answer, end: Position) -> str:
-    draws, rank = counted(end.draws, "draw"), answer.objective.rank
+    """Return a sentence on what the solution achieves. `end` is the position after it."""
+    draws = counted(end.draws, "draw")
+    rank = answer.objective.rank
     if spots := revealed_by(end):
         places = "; ".join(map(end.variant.layout.describe, spots))
         return (
             f"That line turns up {counted(len(spots), 'unknown card')} with {draws}: {places}.\n"
             "Play it, type those cards in, restart the game, and solve again."
         )
-    what = f"leaves {end.cards_left}" if end.cards_left else "clears the board"
-    what = "wins" if end.tableau and not end.cards_left else what
+    if end.cards_left:
+        what = f"leaves {end.cards_left}"
+    elif end.tableau:  # with special cards, a win need not clear every spot
+        what = "wins"
+    else:
+        what = "clears the board"
     if rank is not None:
         what = f"takes {rank_taken(end, rank)} of them and {what}"
     return f"That line {what} with {draws}: score {end.score}, longest chain {end.longest_chain}."
 
 
 def _places(answer: Answer) -> list[str]:
+    """Return the solution move by move with each card's place, if the suits had to be made up."""
     if not (answer.made_up_suits and answer.moves):
         return []
-    layout, words = answer.origin.variant.layout, (answer.solution or "").split()
+    layout = answer.origin.variant.layout
+    words = (answer.solution or "").split()
     steps = [
         "draw" if move == DRAW else f"{word[0]} at {layout.describe(move)}"
         for move, word in zip(answer.moves, words, strict=True)

@@ -1,4 +1,7 @@
-"""A board or a position with every known card face up. Both forms read back as BOARDS."""
+"""The output of `show`: a board or a position with every known card face up.
+
+Both the text and the JSON can be given to a command again as BOARDS.
+"""
 
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -14,9 +17,11 @@ from tripeaks_cli.wording import board_name, capitalised, counted
 
 
 class Shown(NamedTuple):
+    """A board to show."""
+
     number: int
-    given: Observation
-    position: Position  # after any moves from there
+    given: Observation  # the board as it was given
+    position: Position  # the position after any further moves
     level: str | None = None
 
     @property
@@ -26,18 +31,16 @@ class Shown(NamedTuple):
     @property
     def heading(self) -> str:
         position = self.position
-        progress = f", after {counted(position.moves, 'move')} (score {position.score})"
         name = capitalised(board_name(self.number, self.level))
-        return f"{name}: {position.variant}{progress * bool(position.moves)}"
+        heading = f"{name}: {position.variant}"
+        if position.moves:
+            heading += f", after {counted(position.moves, 'move')} (score {position.score})"
+        return heading
 
     def to_json(self) -> dict[str, Any]:
         variant, deal, gone = self.now
-        specials = {
-            "reserve": spell(deal.reserve).split(),
-            "specials": specials_json(self.position),
-        }
         is_whole = not (self.given.is_half_played or self.given.unknown_count)
-        return {
+        board = {
             **board_json(self.number, self.level),
             **variant.to_json(),
             "deal": spell(variant.line(self.given.deal if is_whole else deal)),
@@ -45,8 +48,11 @@ class Shown(NamedTuple):
             "waste": None if deal.waste == NO_CARD else CARD_NAMES[deal.waste],
             "stock": spell(deal.stock).split(),
             "gone": spell(gone).split(),
-            **(specials if variant.specials else {}),
         }
+        if variant.specials:
+            board["reserve"] = spell(deal.reserve).split()
+            board["specials"] = specials_json(self.position)
+        return board
 
     def lines(self, style: Style) -> list[str]:
         def names(cards: bytes) -> str:
@@ -57,24 +63,41 @@ class Shown(NamedTuple):
         faces = faces_of(self.position, style, all_face_up=True)
         if grid := grid_of(variant.layout):
             lines += [*draw_grid(grid, faces), ""]
-        if not (grid if variant.specials else self._picture_reads_back(grid)):
+        # With special cards the tableau is not read back, so any drawing is enough.
+        drawing_is_enough = bool(grid) if variant.specials else self._picture_reads_back(grid)
+        if not drawing_is_enough:
             lines.append(f"{INDENT}Tableau: {spell(deal.tableau)}")
         unseen_stock = set(deal.stock) == {UNKNOWN}
         stock = counted(len(deal.stock), "card") if unseen_stock else names(deal.stock)
         lines += [f"{INDENT}Waste  {style.face(deal.waste)}", f"{INDENT}Stock  {stock or 'empty'}"]
-        lines += [f"{INDENT}Gone   {names(gone)}"] * bool(gone)
-        return [*lines, *self._special_lines(style)] if variant.specials else lines
+        if gone:
+            lines.append(f"{INDENT}Gone   {names(gone)}")
+        if variant.specials:
+            lines += self._special_lines(style)
+        return lines
 
     def _special_lines(self, style: Style) -> list[str]:
-        """A picture cannot tell all of such a game, so only the deal line reads back."""
+        """Return the rules of the special cards and, before any move, the reserve and deal line.
+
+        A drawing cannot show everything about such a game, so only the deal line can be read back.
+        """
         variant, deal, _ = self.given
-        whole = [] if self.position.moves else ["", f"{INDENT}Deal: {spell(variant.line(deal))}"]
-        reserve = [f"{INDENT}Reserve {spell(deal.reserve)}"] * bool(deal.reserve and whole)
-        return [*reserve, "", *draw_legend(self.position, style, all_face_up=True), *whole]
+        is_opening = not self.position.moves
+        lines = []
+        if is_opening and deal.reserve:
+            lines.append(f"{INDENT}Reserve {spell(deal.reserve)}")
+        lines += ["", *draw_legend(self.position, style, all_face_up=True)]
+        if is_opening:
+            lines += ["", f"{INDENT}Deal: {spell(variant.line(deal))}"]
+        return lines
 
     def _picture_reads_back(self, grid: Grid | None) -> bool:
-        """Whether it has every spot, in order, and no stars that run together as in *7H**8S*."""
-        position, rows = self.position, grid or ()
+        """Return whether the tableau can be read back from its drawing alone.
+
+        The drawing must show every spot, in order, with no stars run together as in *7H**8S*.
+        """
+        position = self.position
+        rows = grid or ()
         drawn = [spot for row in rows for spot, _ in row if position.holds(spot)]
         starred = set(position.playable())
         return drawn == list(range(position.variant.layout.size)) and not any(
@@ -85,7 +108,7 @@ class Shown(NamedTuple):
 
 
 def as_read(position: Position) -> str:
-    """Enough of a typed board for its typist to see whether it was read in the right order."""
+    """Return a summary that lets the user check that a typed board was read in the right order."""
     from_left = sorted(
         position.open_spots(), key=lambda spot: position.variant.layout.spots[spot].x
     )

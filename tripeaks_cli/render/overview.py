@@ -1,4 +1,4 @@
-"""What `tripeaks games` says of a game."""
+"""The output of `games`: the list of games, and the description of one game."""
 
 import json
 import textwrap
@@ -35,9 +35,14 @@ class Summary(NamedTuple):
 
     @classmethod
     def of(cls, variant: Variant) -> "Summary":
-        layout, solver = variant.layout, "sweep" if is_swept(variant) else "search"
-        decks, tableaux = variant.deck.decks, count_tableaux(layout)
-        return cls(variant.name, layout.size, variant.stock_size, decks, tableaux, solver)
+        return cls(
+            game=variant.name,
+            spots=variant.layout.size,
+            stock_size=variant.stock_size,
+            decks=variant.deck.decks,
+            tableaux=count_tableaux(variant.layout),
+            solver="sweep" if is_swept(variant) else "search",
+        )
 
     def to_json(self) -> dict[str, Any]:
         return self._asdict()
@@ -55,10 +60,15 @@ def listing(summaries: list[Summary]) -> list[str]:
 
 
 def overview(variant: Variant) -> list[str]:
-    summary, (decks, wilds, first_waste) = Summary.of(variant), variant.deck
+    """Return the lines that describe one game."""
+    summary = Summary.of(variant)
+    decks, wilds, first_waste = variant.deck
+    cards = counted(decks, "deck")
+    if wilds:
+        cards += f" and {counted(wilds, 'wild')}"
     facts = {
         "Spots": summary.spots,
-        "Pack": counted(decks, "deck") + f" and {counted(wilds, 'wild')}" * bool(wilds),
+        "Pack": cards,
         "First waste": CARD_NAMES[first_waste] if isinstance(first_waste, int) else first_waste,
         "Stock": variant.stock_size,
         "Scoring": _points(variant.scoring),
@@ -71,31 +81,40 @@ def overview(variant: Variant) -> list[str]:
 
 
 def _special(entry: Special) -> list[str]:
+    """Return the lines that say where a kind of special card lies, and what it does."""
     spots, partners = (", ".join(map(str, side)) for side in (entry.spots, entry.partners))
-    where = f"at {spots}" + f" with {partners}" * bool(partners)
-    where += f", count {entry.count}" * bool(entry.count)
+    where = f"at {spots}"
+    if partners:
+        where += f" with {partners}"
+    if entry.count:
+        where += f", count {entry.count}"
     text = f"{where}: {rule_of(entry)}" if spots else rule_of(entry)
     label = f"{INDENT}{entry.kind.capitalize():<13}"
     return textwrap.wrap(text, WIDTH, initial_indent=label, subsequent_indent=" " * len(label))
 
 
 def _numbered(layout: Layout) -> list[str]:
-    """The picture with spot numbers, or a line for each spot if the layout has none."""
-    frames = [
-        "{}" if layout.wild >> spot & 1 else "[]" if layout.face_up >> spot & 1 else "()"
-        for spot in range(layout.size)
-    ]
+    """Draw the layout with its spot numbers, or list the spots if it is too large to draw."""
+    frames = [_frame(layout, spot) for spot in range(layout.size)]
     cells = {spot: f"{frame[0]}{spot:>2}{frame[1]}" for spot, frame in enumerate(frames)}
     if grid := grid_of(layout):
         lines = draw_grid(grid, cells)
     else:
-        lines = [
-            f"{INDENT}{cells[index]} at x {spot.x:g}, y {spot.y:g}"
-            + f", covered by {', '.join(map(str, spot.covered_by))}" * bool(spot.covered_by)
-            for index, spot in enumerate(layout.spots)
-        ]
+        lines = []
+        for index, spot in enumerate(layout.spots):
+            line = f"{INDENT}{cells[index]} at x {spot.x:g}, y {spot.y:g}"
+            if spot.covered_by:
+                line += f", covered by {', '.join(map(str, spot.covered_by))}"
+            lines.append(line)
     legend = {"[]": "[..] face up", "()": "(..) face down until open", "{}": "{..} always a wild"}
     return [*lines, "", INDENT + "   ".join(legend[f] for f in legend if f in frames)]
+
+
+def _frame(layout: Layout, spot: int) -> str:
+    """Return the pair of brackets that shows whether a spot is wild, face up or face down."""
+    if layout.wild >> spot & 1:
+        return "{}"
+    return "[]" if layout.face_up >> spot & 1 else "()"
 
 
 def _points(scoring: Scoring) -> str:
@@ -111,7 +130,7 @@ def _points(scoring: Scoring) -> str:
 
 
 def game_file_text(variant: Variant) -> str:
-    """JSON with a line for each key, spot and special entry, so that it can be edited."""
+    """Return the game file as JSON for editing: one line for each key, spot and special entry."""
 
     def member(key: str, value: Any) -> str:
         if key not in ("spots", "specials"):

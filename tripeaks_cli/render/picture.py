@@ -24,43 +24,62 @@ from tripeaks_cli.render.labels import Label, labels_for
 from tripeaks_cli.render.specials import legend, marks_at, tile_name
 from tripeaks_cli.render.text import Style
 
-_HEIGHT = 1.4
-_PITCH = 1.08  # from a card to the one beside it
-_STRIP = 0.5  # so much of a card must show for its name to be read
-_STOCK_PITCH, _LEAST_STOCK_ROW = 0.72, 12
+_HEIGHT = 1.4  # the height of a card, unless the layout gives a card size
+_PITCH = 1.08  # the distance between the centres of two cards that lie side by side
+_STRIP = 0.5  # how much of a card must show for its name to be readable
+_STOCK_PITCH = 0.72
+_MIN_STOCK_ROW = 12  # a row of the stock has room for at least this many cards
 _BORDER = 0.45
 _TINY = 1e-9
-_PANEL_INCHES, _TITLE_INCHES, _LINE_INCHES = 6.0, 0.5, 0.14
-_WIDEST_NAME = 1.75  # in heights of its label
-_FELT, _RED, _INK, _PURPLE = "#2e6b4f", "#c0182a", "#1a1a1a", "#6a2c91"
-_FACE_UP, _FACE_DOWN, _PLAYABLE, _BACK = "#ffffff", "#c9d2da", "#ffe27a", "#41699b"
+_WIDEST_NAME = 1.75  # as a multiple of the label's height
+
+_PANEL_INCHES = 6.0  # the width of a panel
+_TITLE_INCHES = 0.5
+_LINE_INCHES = 0.14  # the height of a line of the legend
+
+_FELT = "#2e6b4f"
+_RED = "#c0182a"
+_INK = "#1a1a1a"
+_PURPLE = "#6a2c91"
+_FACE_UP = "#ffffff"
+_FACE_DOWN = "#c9d2da"
+_PLAYABLE = "#ffe27a"
+_BACK = "#41699b"
 _TILE = "#e3c9f2"
 
 
 class Placed(NamedTuple):
+    """A card, with its place and its look in the picture."""
+
     card: Card
     body: Rectangle
     colour: str = _FACE_UP
-    marks: str = ""  # of a special card, or the name of a tile
+    marks: str = ""  # a special card's marks, or a tile's name
+
+
+class _Point(NamedTuple):
+    x: float
+    y: float
 
 
 def write_sheet(boards: Sequence[tuple[str, Position]], stream: BinaryIO, kind: str) -> None:
+    """Write one picture of all the titled positions. `kind` is the file format, such as "png"."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # a game may be named in any script
         _sheet(boards).savefig(stream, format=kind)
 
 
 def _sheet(boards: Sequence[tuple[str, Position]]) -> Figure:
-    """A panel for each title and position."""
-    tables = [laid_out(position) for _, position in boards]
-    bounds = [_bounds(cards) for cards in tables]
-    shape = max((bottom - top) / (right - left) for left, right, top, bottom in bounds)
+    """Return a figure with a panel for each pair of title and position."""
+    card_lists = [laid_out(position) for _, position in boards]
+    bounds = [_bounds(cards) for cards in card_lists]
+    aspect = max((bottom - top) / (right - left) for left, right, top, bottom in bounds)
     columns = min(math.ceil(math.sqrt(len(boards))), 4)
     rows = math.ceil(len(boards) / columns)
-    height = _PANEL_INCHES * min(max(shape, 0.3), 1.6) + _TITLE_INCHES
+    height = _PANEL_INCHES * min(max(aspect, 0.3), 1.6) + _TITLE_INCHES
     height += _LINE_INCHES * max(len(legend(position, str)) for _, position in boards)
     figure = Figure((_PANEL_INCHES * columns, height * rows), dpi=150, layout="constrained")
-    for index, ((title, position), cards) in enumerate(zip(boards, tables, strict=True)):
+    for index, ((title, position), cards) in enumerate(zip(boards, card_lists, strict=True)):
         axes = figure.add_subplot(rows, columns, index + 1, facecolor=_FELT, xticks=[], yticks=[])
         left, right, top, bottom = bounds[index]
         axes.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
@@ -76,30 +95,40 @@ def _sheet(boards: Sequence[tuple[str, Position]]) -> Figure:
 
 
 def laid_out(position: Position) -> list[Placed]:
-    """Every card, each after those that it lies on: the tableau, then the waste and the stock."""
+    """Return every card in drawing order: the tableau from the bottom up, the waste, the stock."""
     layout, playable = position.variant.layout, position.playable()
-    bodies, cards = _bodies(layout), []
+    bodies = _bodies(layout)
+    cards = []
     for spot in filter(position.holds, _bottom_up(layout)):
-        colour = _FACE_UP if position.is_face_up(spot) else _FACE_DOWN
-        colour = _PLAYABLE if spot in playable else colour
+        if spot in playable:
+            colour = _PLAYABLE
+        elif position.is_face_up(spot):
+            colour = _FACE_UP
+        else:
+            colour = _FACE_DOWN
         card = position.deal.tableau[spot]
         marks = tile_name(position, spot) if card == TILE else marks_at(position, spot)
         cards.append(Placed(card, bodies[spot], colour, marks))
-    height, xs = bodies[0].height, [body.x for body in bodies]
-    left, top = min(xs), max(body.y + body.reach(90) for body in bodies) + _STRIP + height / 2
+
+    # The waste goes below the tableau, with the stock in rows to its right.
+    height = bodies[0].height
+    xs = [body.x for body in bodies]
+    left = min(xs)
+    top = max(body.y + body.reach(90) for body in bodies) + _STRIP + height / 2
     cards.append(Placed(position.waste, Rectangle(left, top, 1, height)))
     left += 1 + _STRIP
-    to_a_row = max(_LEAST_STOCK_ROW, int((max(xs) - left) / _STOCK_PITCH) + 1)
+    per_row = max(_MIN_STOCK_ROW, int((max(xs) - left) / _STOCK_PITCH) + 1)
     for index, card in enumerate(position.stock):
-        row, place = divmod(index, to_a_row)
+        row, place = divmod(index, per_row)
         body = Rectangle(left + place * _STOCK_PITCH, top + row * _STRIP, 1, height)
         cards.append(Placed(card, body, _FACE_DOWN))
     return cards
 
 
 def _bottom_up(layout: Layout) -> list[int]:
-    """By `z`, as far as the covers allow."""
-    waiting, order = sorted(range(layout.size), key=lambda s: layout.spots[s].number("z", s)), []
+    """Return the spots in order of `z`, except that a spot always follows those that it covers."""
+    waiting = sorted(range(layout.size), key=lambda spot: layout.spots[spot].number("z", spot))
+    order = []
     while waiting:
         order.append(next(spot for spot in waiting if not layout.covers[spot] & bitboard(waiting)))
         waiting.remove(order[-1])
@@ -107,57 +136,71 @@ def _bottom_up(layout: Layout) -> list[int]:
 
 
 def _bodies(layout: Layout) -> list[Rectangle]:
-    """To scale, if the size of a card is known."""
+    """Return the rectangle of each spot's card, to scale if the layout gives a card size."""
     if layout.card_size:
         unit = layout.card_size[0]
-        centres = [(spot.x / unit, spot.y / unit) for spot in layout.spots]
+        centres = [_Point(spot.x / unit, spot.y / unit) for spot in layout.spots]
         height = layout.card_size[1] / unit
     else:
-        centres, height = _guessed_centres(layout), _HEIGHT
+        centres = _guessed_centres(layout)
+        height = _HEIGHT
     turns = (spot.number("rotation") % 360 for spot in layout.spots)
     return [Rectangle(x, y, 1, height, turn) for (x, y), turn in zip(centres, turns, strict=True)]
 
 
-def _guessed_centres(layout: Layout) -> list[tuple[float, float]]:
+def _guessed_centres(layout: Layout) -> list[_Point]:
+    """Return the centre of each spot's card, for a layout that gives no card size.
+
+    The coordinates are scaled so that neighbours lie side by side. A card that would be hidden is
+    then moved up or down, away from the cards that cover it, until its name can show.
+    """
     across = _PITCH / max(_side_by_side(layout), _TINY)
     # Rows are drawn apart to show their names, unless the cards are meant to lie in a heap.
     down = min(max(across, _STRIP / row_distance(layout)), 3 * across)
-    centres: dict[int, tuple[float, float]] = {}
+    centres: dict[int, _Point] = {}
     for index in layout.open_first:
         spot = layout.spots[index]
         x, y = spot.x * across, spot.y * down
         is_below = sum(spot.y - layout.spots[other].y for other in spot.covered_by) > 0
         for _ in range(4 * len(centres) + 4):  # enough to pass every card placed so far
-            if not any(_hides(placed, (x, y)) for placed in centres.values()):
+            if not any(_hides(placed, _Point(x, y)) for placed in centres.values()):
                 break
             y += _STRIP / 2 if is_below else -_STRIP / 2
-        centres[index] = x, y
+        centres[index] = _Point(x, y)
     return [centres[index] for index in range(layout.size)]
 
 
-def _hides(one: tuple[float, float], other: tuple[float, float]) -> bool:
-    return abs(one[0] - other[0]) < _STRIP / 4 and abs(one[1] - other[1]) < 0.8 * _STRIP
+def _hides(one: _Point, other: _Point) -> bool:
+    """Return whether cards with these centres lie so close that one would hide the other's name."""
+    return abs(one.x - other.x) < _STRIP / 4 and abs(one.y - other.y) < 0.8 * _STRIP
 
 
 def _side_by_side(layout: Layout) -> float:
-    """The pitch in the layout's own unit, from cards that do not lie on one another."""
+    """Estimate the distance between cards that lie side by side, in the layout's own unit.
+
+    For each card, take the distance to the nearest card that is neither above nor beneath it. The
+    estimate is the lower quartile of those distances.
+    """
     nearest = []
     for index, spot in enumerate(layout.spots):
-        tied = layout.buried_by[index] | layout.buries[index]
-        others = (other for i, other in enumerate(layout.spots) if not tied >> i & 1)
+        stacked = layout.buried_by[index] | layout.buries[index]
+        others = (other for i, other in enumerate(layout.spots) if not stacked >> i & 1)
         gaps = (max(abs(other.x - spot.x), abs(other.y - spot.y) / _HEIGHT) for other in others)
-        nearest += sorted(gap for gap in gaps if gap > _TINY)[:1]
+        if real_gaps := [gap for gap in gaps if gap > _TINY]:
+            nearest.append(min(real_gaps))
     return sorted(nearest)[len(nearest) // 4] if nearest else 2 * neighbour_distance(layout)
 
 
 def _bounds(cards: list[Placed]) -> tuple[float, float, float, float]:
+    """Return the left, right, top and bottom edges of a panel that holds the cards."""
     bodies = [card.body for card in cards]
     xs = [body.x + side * (body.reach(0) + _BORDER) for body in bodies for side in (-1, 1)]
     ys = [body.y + side * (body.reach(90) + _BORDER) for body in bodies for side in (-1, 1)]
     return min(xs), max(xs), min(ys), max(ys)
 
 
-def _on_table(axes: Axes, shape: Rectangle) -> Transform:
+def _transform_to(axes: Axes, shape: Rectangle) -> Transform:
+    """Return the transform that gives a drawing around the origin the shape's place and angle."""
     return Affine2D().rotate_deg(shape.degrees).translate(shape.x, shape.y) + axes.transData
 
 
@@ -168,7 +211,7 @@ def _draw_body(axes: Axes, placed: Placed, layer: int = 1) -> None:
     colour = {NO_CARD: "none", UNKNOWN: _BACK, TILE: _TILE}.get(card, colour)
     edge, width = (_PURPLE, 1.8) if marks else (_INK, 0.5)
     body.set(facecolor=colour, edgecolor=edge, linewidth=width, zorder=layer)
-    body.set_transform(_on_table(axes, shape))
+    body.set_transform(_transform_to(axes, shape))
     axes.add_artist(body)
 
 
@@ -180,15 +223,19 @@ def _draw_name(axes: Axes, placed: Placed, label: Label) -> None:
         _draw_body(axes, placed._replace(body=label.box), 3)
     ink = _RED if CARD_NAMES[card][1] in "DH" else _INK
     ink = {WILD: _PURPLE, UNKNOWN: _FACE_UP}.get(card, ink)
-    on_table = Affine2D().scale(label.box.height) + _on_table(axes, label.box)
-    axes.add_artist(PathPatch(_name(card, marks), fc=ink, lw=0, transform=on_table, zorder=4))
+    to_label = Affine2D().scale(label.box.height) + _transform_to(axes, label.box)
+    axes.add_artist(PathPatch(_name(card, marks), fc=ink, lw=0, transform=to_label, zorder=4))
 
 
 @cache
 def _name(card: Card, marks: str) -> Path:
-    """As an outline, so that it scales and turns: centred, for a label that is 1 high."""
+    """Return the card's name as an outline, which can be scaled and rotated with its label.
+
+    It is centred on the origin, and sized for a label of height 1.
+    """
     name = {WILD: "W", TILE: ""}.get(card, Style(symbols=True).name(card))
     text = TextPath((0, 0), name + marks, 1, FontProperties(family="DejaVu Sans", weight="bold"))
     box = text.get_extents()
     centred = Affine2D().translate(-(box.x0 + box.x1) / 2, -0.36)
-    return text.transformed(centred.scale(min(_WIDEST_NAME / box.width, 1) if marks else 1, -1))
+    squeeze = min(_WIDEST_NAME / box.width, 1) if marks else 1
+    return text.transformed(centred.scale(squeeze, -1))  # flipped, because y grows downwards

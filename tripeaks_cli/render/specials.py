@@ -1,4 +1,4 @@
-"""Special cards for the eye: a mark on each, and a line for each rule."""
+"""How special cards are shown: a mark on each card, and a legend with a line for each rule."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from tripeaks_cli.game.cards import Card
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.game.specials import Kind, Special
 
-# A card of several kinds shows the mark of the first of these.
+# The kinds that put a mark on a card. Where only one mark fits, the earliest kind here is shown.
 _MARKED = (Kind.FUSE, Kind.ROPE, Kind.TICK, Kind.GOAL)
 _MARKS = {Kind.FUSE: "!", Kind.ROPE: "~", Kind.GOAL: "$", Kind.PLUS: "+N", Kind.PAIR: "&A &a"}
 _TICK_MARKS = {(1, "move"): "^", (-1, "move"): "v", (1, "draw"): "+", (-1, "draw"): "-"}
@@ -20,7 +20,7 @@ def mark_of(entry: Special) -> str:
 
 
 def rule_of(entry: Special) -> str:
-    """Short enough for one line of the screen."""
+    """Return the entry's rule in words, short enough for one line of the screen."""
     way = "up" if entry.step > 0 else "down"
     return {
         Kind.ROPE: "the first move on it only cuts the rope, and uses up the waste card",
@@ -34,17 +34,18 @@ def rule_of(entry: Special) -> str:
 
 
 def in_force(position: Position, entry: Special, spots: tuple[int, ...]) -> list[int]:
-    """Those of an entry's spots that are still special."""
+    """Return the `spots` at which the entry still applies: the card is there, or the rope uncut."""
     return list(filter(position.is_roped if entry.kind is Kind.ROPE else position.holds, spots))
 
 
 def marks_at(position: Position, spot: int) -> str:
-    """Those of a card that is no tile."""
+    """Return the marks of the card at a spot. For a tile, use `tile_name` instead."""
     entries = (position.variant.specials.at[kind].get(spot) for kind in _MARKED)
     return "".join(mark_of(e) for e in entries if e and in_force(position, e, (spot,)))
 
 
 def tile_name(position: Position, spot: int) -> str:
+    """Return a name such as +3 for a plus tile, or &A and &a for the two sides of a pair."""
     specials = position.variant.specials
     if plus := specials.at[Kind.PLUS].get(spot):
         return f"+{plus.count}"
@@ -56,12 +57,13 @@ def tile_name(position: Position, spot: int) -> str:
 def legend(
     position: Position, name: Callable[[Card], str], *, all_face_up: bool = False
 ) -> list[str]:
-    """A line for each rule that is still in force."""
+    """Return a line for each rule that is still in force. `name` spells a card."""
 
     def card(spot: int) -> str:
         shows = all_face_up or position.is_face_up(spot)
         return name(position.deal.tableau[spot]) if shows else "##"
 
+    # Entries that differ only in their spots, or in a count for those spots, share a line.
     spots_by_rule: dict[Special, list[int]] = defaultdict(list)
     for entry in position.variant.specials.entries:
         rule = entry._replace(spots=(), partners=(), count=0 if entry.spots else entry.count)
@@ -76,16 +78,17 @@ def legend(
 def _details(
     position: Position, rule: Special, spots: list[int], card: Callable[[int], str]
 ) -> str:
+    """Return the end of a rule's line: its fuses' counts, or its cards that show another mark."""
     if rule.kind is Kind.FUSE:
         left = (f"{position.special.fuses[spot]} for [{card(spot)}!" for spot in sorted(spots))
         return f". {rule.on.capitalize()}s left: {', '.join(left)}"
     shown = {spot: marks_at(position, spot)[:1] for spot in spots}
     unmarked = [card(spot) + mark for spot, mark in shown.items() if mark not in mark_of(rule)]
-    return f" (also {' '.join(unmarked)})" * bool(unmarked)
+    return f" (also {' '.join(unmarked)})" if unmarked else ""
 
 
 def specials_json(position: Position) -> list[dict[str, Any]]:
-    """Each entry of the game, with only the spots that are still special."""
+    """Return the game's special entries as JSON, each with only the spots still in force."""
     listed = []
     for entry in position.variant.specials.entries:
         keys = entry.to_json()

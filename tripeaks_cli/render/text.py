@@ -1,4 +1,4 @@
-"""Cards, layouts and positions as lines of text."""
+"""Draw cards, layouts and positions as lines of text."""
 
 import os
 import textwrap
@@ -16,11 +16,11 @@ from tripeaks_cli.game.layout import Bitboard, Layout, spots_in
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.render.specials import legend, marks_at, tile_name
 
-# --- Cards. Every mark is a character, and colour only repeats it
+# --- Cards. Every highlight is shown by a character as well, so colour is never needed
 
 
 _SYMBOLS = str.maketrans(SUITS, "♣♦♥♠")
-# Marks set both colours, so that they show on light and dark backgrounds alike.
+# Highlights set the text and the background colour, so that they show in light and dark terminals.
 GOLD: dict[str, Any] = {"fg": 16, "bg": 220, "bold": True}
 BLUE: dict[str, Any] = {"fg": 231, "bg": 26, "bold": True}
 DIM: dict[str, Any] = {"dim": True}
@@ -28,18 +28,21 @@ DIM: dict[str, Any] = {"dim": True}
 
 @dataclass(frozen=True)
 class Style:
+    """Whether text may use colour, and suit symbols such as ♠."""
+
     colour: bool = False
     symbols: bool = False
 
     @classmethod
     def of(cls, stream: TextIO) -> "Style":
+        """Return the richest style that the stream and the user's settings allow."""
         if not stream.isatty():
             return cls()
         plain = bool(os.environ.get("NO_COLOR")) or os.environ.get("TERM") == "dumb"
-        # Python calls the C locale UTF-8, but whoever set it may have no more than ASCII.
+        # Python treats the C locale as UTF-8, but a terminal with that locale may show only ASCII.
         locale = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_CTYPE", "LANG"))), "")
         unicode = "utf" in (stream.encoding or "").lower() and locale not in ("C", "POSIX")
-        return cls(not plain, unicode)
+        return cls(colour=not plain, symbols=unicode)
 
     def paint(self, text: str, **look: Any) -> str:
         return click.style(text, **look) if self.colour and look else text
@@ -48,6 +51,7 @@ class Style:
         return CARD_NAMES[card].translate(_SYMBOLS) if self.symbols else CARD_NAMES[card]
 
     def face(self, card: Card, frame: Sequence[str] = "[]", **look: Any) -> str:
+        """Return the card's name between the two parts of `frame`. `look` is for `click.style`."""
         if card == NO_CARD:
             return f"{frame[0]}  {frame[1]}"
         if CARD_NAMES[card][1] in "DH":
@@ -58,26 +62,30 @@ class Style:
 # --- The key that takes the card at each spot
 
 
-# One for each of 64 spots. The letters of commands are left out, in either case.
+# There are enough keys for 64 spots. The letters of commands are left out, in upper and lower case.
 CARD_KEYS = "1234567890aefijkmpstvwxyzloAEFJKLMPSTVWXYZ-=,./;!@$%&+:?_|{}IO'\\"
 
 
 @lru_cache(maxsize=64)
 def keys_of(layout: Layout) -> str:
-    """By spot. Spots share a key only if each buries the next, so two open cards never do."""
-    runs: list[list[int]] = []
+    """Return the key of each spot, as a string indexed by spot.
+
+    Spots share a key only if each of them buries the next, so two open cards never share one.
+    """
 
     def place(spot: int) -> tuple[float, float]:
         return layout.spots[spot].x, layout.spots[spot].y
 
-    depth = [0] * layout.size
+    depth = [0] * layout.size  # how many layers of cards lie on each spot
     for spot in layout.open_first:
         depth[spot] = max((depth[s] + 1 for s in spots_in(layout.covered_by[spot])), default=0)
+    runs: list[list[int]] = []  # each holds the spots that share one key, from the top down
     for spot in sorted(range(layout.size), key=lambda spot: (depth[spot], place(spot))):
         above = [run for run in runs if layout.buried_by[spot] >> run[-1] & 1]
         if above:
-            # For choice the key of the leftmost card right on it, where the hand already is.
-            min(above, key=lambda run: (-depth[run[-1]], place(run[-1]))).append(spot)
+            # Prefer the key of the leftmost card directly on this one: the finger is already there.
+            nearest = min(above, key=lambda run: (-depth[run[-1]], place(run[-1])))
+            nearest.append(spot)
         else:
             runs.append([spot])
     keys = {spot: key for key, run in zip(CARD_KEYS, runs, strict=False) for spot in run}
@@ -88,7 +96,7 @@ def keys_of(layout: Layout) -> str:
 
 
 INDENT = " " * MARGIN
-_MOST_NEXT_CARDS = 17
+_MAX_NEXT_CARDS = 17  # the remembered stock cards that fit on one line
 
 Faces = Mapping[int, str]  # for each spot that holds a card, CARD_WIDTH columns of text
 
@@ -98,7 +106,7 @@ class KeyPlace(Enum):
 
     BELOW = auto()
     BESIDE = auto()
-    LISTED = auto()  # with no picture, in a list of the open cards
+    LISTED = auto()  # in a list of the open cards, which replaces the drawing of the tableau
 
 
 def faces_of(
@@ -109,6 +117,7 @@ def faces_of(
     remembered: Bitboard = 0,
     hint: Move | None = None,
 ) -> Faces:
+    """Return the text of each tableau card. `remembered` cards are shown even if face down."""
     playable = position.playable()
     known = remembered | position.variant.layout.wild
 
@@ -116,7 +125,7 @@ def faces_of(
         card = position.deal.tableau[spot]
         if card == TILE:
             return f"[{tile_name(position, spot)}]"[:CARD_WIDTH]
-        mark = marks_at(position, spot)[:1]  # in place of the right edge
+        mark = marks_at(position, spot)[:1]  # a mark replaces the right side of the frame
         if spot == hint:
             return style.face(card, (">", mark or "<"), **BLUE)
         if spot in playable:
@@ -133,10 +142,14 @@ def faces_of(
 
 
 def draw_grid(grid: Grid, texts: Mapping[int, str], width: int = CARD_WIDTH) -> list[str]:
-    """A line for each row. Each text fills `width` columns, and ends where its card does."""
+    """Return a line for each row of the grid, with each spot's text in its place.
+
+    Every text must be `width` columns wide. It is aligned with the right edge of its card.
+    """
     lines = []
     for row in grid:
-        line, filled = "", 0
+        line = ""
+        filled = 0  # the columns used so far; `len(line)` would count colour codes too
         for spot, column in row:
             if spot in texts:
                 line += " " * (column + CARD_WIDTH - width - filled) + texts[spot]
@@ -146,13 +159,14 @@ def draw_grid(grid: Grid, texts: Mapping[int, str], width: int = CARD_WIDTH) -> 
 
 
 def draw_tableau(position: Position, faces: Faces) -> list[str]:
-    """The picture, or the open cards if the layout has none."""
+    """Draw the tableau, or list its open cards if the layout is too large to draw."""
     if grid := grid_of(position.variant.layout):
         return draw_grid(grid, faces)
     return _listed([faces[spot] for spot in position.open_spots()], CARD_WIDTH + 1)
 
 
 def draw_with_keys(position: Position, faces: Faces, place: KeyPlace) -> list[str]:
+    """Draw the tableau with the key of each open card."""
     layout = position.variant.layout
     keys = {spot: keys_of(layout)[spot] for spot in position.open_spots()}
     if place is KeyPlace.BELOW and (grid := grid_of(layout)):
@@ -166,22 +180,29 @@ def draw_with_keys(position: Position, faces: Faces, place: KeyPlace) -> list[st
 
 
 def _listed(cards: list[str], pitch: int, gap: str = " ") -> list[str]:
+    """Return the cards as a labelled list, wrapped to the screen. Each takes `pitch` columns."""
     label = f"{INDENT}Open  "
-    to_a_line = (WIDTH - len(label)) // pitch
+    per_line = (WIDTH - len(label)) // pitch
     return [
-        (" " * len(label) if first else label) + gap.join(cards[first : first + to_a_line])
-        for first in range(0, len(cards), to_a_line)
+        (" " * len(label) if first else label) + gap.join(cards[first : first + per_line])
+        for first in range(0, len(cards), per_line)
     ]
 
 
 def draw_piles(
     position: Position, style: Style, *, remembered: bytes = b"", hint: Move | None = None
 ) -> list[str]:
-    """The stock on the left and the waste on the right, and below them any stock already seen."""
+    """Draw the stock and the waste on one line, and any `remembered` stock cards on a second."""
     stock = position.stock
-    known = "".join(style.face(card, "()", **DIM) for card in remembered[:_MOST_NEXT_CARDS])
-    top = style.paint(">##<", **BLUE) if hint == DRAW else "[##]" if stock else "[  ]"
-    left, right = f"Stock {top} {len(stock):<2}", f"Waste {style.face(position.waste)}"
+    known = "".join(style.face(card, "()", **DIM) for card in remembered[:_MAX_NEXT_CARDS])
+    if hint == DRAW:
+        top = style.paint(">##<", **BLUE)
+    elif stock:
+        top = "[##]"
+    else:
+        top = "[  ]"
+    left = f"Stock {top} {len(stock):<2}"
+    right = f"Waste {style.face(position.waste)}"
     if position.special.ropes and position.special.beneath:
         right += f" on {style.name(position.special.beneath[-1])}"
     line = INDENT + (f"{left}{' ' * 6}{right}" if position.variant.has_stock else right)
@@ -189,7 +210,7 @@ def draw_piles(
 
 
 def draw_legend(position: Position, style: Style, *, all_face_up: bool = False) -> list[str]:
-    """What the special cards do."""
+    """Return the rules of the special cards, wrapped to the width of the screen."""
     wrap = textwrap.TextWrapper(WIDTH - 1, INDENT, INDENT * 2).wrap
     rules = legend(position, style.name, all_face_up=all_face_up)
     return [line for rule in rules for line in wrap(rule)]
