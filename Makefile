@@ -1,14 +1,14 @@
-# Each target sets up what it needs in .venv.
+# Each target installs what it needs into .venv.
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 TRIPEAKS := $(BIN)/tripeaks
-# The release that the benchmarks run beside.
-RELEASE ?= e3ecadd
+# The benchmarks compare the working tree with this earlier release.
+RELEASE ?= 7429daa
 NOTEBOOKS := notebooks/solvability.ipynb notebooks/advice.ipynb
 GOLF_PEER := $(if $(BLACK_HOLE_SOLVER),--black-hole-solver "$(BLACK_HOLE_SOLVER)")
 PEERS := $(GOLF_PEER) $(if $(SOLITAIRE_PLAYER),--solitaire-player "$(SOLITAIRE_PLAYER)")
 
-.PHONY: catalogue test lint bench bench-start bench-scale bench-levels bench-site notebooks notebooks-check data
+.PHONY: catalogue test lint bench bench-start bench-scale bench-levels bench-site notebooks notebooks-check data pictures
 
 catalogue: .venv/installed
 	mkdir -p build
@@ -47,7 +47,7 @@ bench-site: .venv/installed
 notebooks: .venv/installed-dev
 	$(BIN)/jupyter-execute --inplace $(NOTEBOOKS)
 
-# At a hundredth of the size, and saving nothing.
+# Run the notebooks on samples of a hundredth of the size, and save nothing.
 notebooks-check: .venv/installed-dev
 	NOTEBOOK_SCALE=0.01 $(BIN)/jupyter-execute $(NOTEBOOKS)
 
@@ -55,6 +55,12 @@ data: .venv/installed
 	$(TRIPEAKS) generate 1-5000 --with optima,difficulty -o data/tripeaks.parquet --force
 	$(TRIPEAKS) generate 1-5000 --game golf --with optima,difficulty -o data/golf.parquet --force
 	$(BIN)/python data/solvability.py
+
+pictures: .venv/installed-dev
+	mkdir -p build
+	$(TRIPEAKS) stats 1-5000 --game golf --plot docs/images/golf-stats.png --force
+	$(TRIPEAKS) generate 1-1000 --game golf --with difficulty -o build/golf.parquet --force
+	$(TRIPEAKS) stats build/golf.parquet --plot docs/images/golf-catalogue.png --force
 
 .venv/created:
 	$(PYTHON) -m venv .venv

@@ -1,5 +1,6 @@
 """The docs and the shipped data say what the program does."""
 
+import doctest
 import os
 import re
 import shlex
@@ -15,7 +16,8 @@ import tripeaks_cli
 from tripeaks_cli.analysis.difficulty import THRESHOLDS
 from tripeaks_cli.cli.program import program
 
-PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*/*.md"))]}
+PAGES = {path.name: path for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*/*.md")])}
+RUNNABLE = re.compile(r"^```(console|python|pycon)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 def text_of(page):
@@ -34,13 +36,29 @@ def on_path(monkeypatch):
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
 
 
-@posix_only
-@pytest.mark.parametrize("block", examples("console"))
-def test_console_examples(on_path, block):
-    for step in block.split("$ ")[1:]:
+def run_console(block):
+    for step in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
         command, _, expected = step.partition("\n")
         printed = subprocess.check_output(command, shell=True, text=True)
         assert printed.strip() == expected.strip()
+
+
+def run_python(block):
+    assert "assert" in block
+    exec(block, {})
+
+
+def run_pycon(block):
+    example = doctest.DocTestParser().get_doctest(block, {}, "example", None, 0)
+    assert not doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(example).failed
+
+
+@posix_only
+@pytest.mark.parametrize("page", [page for page in PAGES if RUNNABLE.search(text_of(page))])
+def test_a_pages_examples_run_in_order(on_path, page):
+    runners = {"console": run_console, "python": run_python, "pycon": run_pycon}
+    for language, block in RUNNABLE.findall(text_of(page)):
+        runners[language](block)
 
 
 @pytest.mark.parametrize("block", examples("sh"))
@@ -48,12 +66,6 @@ def test_shell_examples_parse(block):
     for words in (shlex.split(line, comments=True) for line in block.splitlines()):
         if words[0] == "tripeaks":
             assert program.commands[words[1]].make_context(words[1], words[2:]).params
-
-
-@pytest.mark.parametrize("block", examples("python"))
-def test_python_examples(block):
-    assert "assert" in block
-    exec(block, {})
 
 
 @pytest.mark.parametrize("block", examples("text|csv|json", ["formats.md", "typing.md"]))

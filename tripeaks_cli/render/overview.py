@@ -68,7 +68,7 @@ def overview(variant: Variant) -> list[str]:
         cards += f" and {counted(wilds, 'wild')}"
     facts = {
         "Spots": summary.spots,
-        "Pack": cards,
+        "Deck": cards,
         "First waste": CARD_NAMES[first_waste] if isinstance(first_waste, int) else first_waste,
         "Stock": variant.stock_size,
         "Scoring": _points(variant.scoring),
