@@ -1,6 +1,6 @@
-"""The stated baseline: a plain compiled depth-first search with a memo, one deal at a time.
+"""The baseline: a plain compiled depth-first search with a memo, one deal at a time.
 
-It stops at the first win, so it gives a verdict only, where the sweep also proves the fewest draws.
+It stops at the first win, so it gives only a verdict. The sweep also proves the fewest draws.
 """
 
 import numba
@@ -11,8 +11,9 @@ from tripeaks_cli.jit.intrinsics import lowest
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.solver.interface import rule_table
 
-_MEMO_BITS = 19  # room for every tableau of TriPeaks or Golf
-_KEY = 13  # a row of the memo: for each waste rank the set of stock positions tried, then its key
+_MEMO_BITS = 19  # This leaves room for every tableau of TriPeaks or Golf.
+# A row of the memo holds the set of stock positions tried under each waste rank, and then its key.
+_KEY = 13
 
 
 def solvable(variant: Variant, decks: Array) -> list[bool]:

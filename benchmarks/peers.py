@@ -1,4 +1,7 @@
-"""Other solvers on a game's first deals: their seconds without start-up, and their verdicts."""
+"""Run other solvers on a game's first deals.
+
+Each function returns the solver's time in seconds, without its start-up, and its verdicts.
+"""
 
 import subprocess
 from functools import partial

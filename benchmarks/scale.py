@@ -1,4 +1,4 @@
-"""Peak memory and time of whole commands at two sizes. Needs Unix."""
+"""Measure the time and peak memory of whole commands, at two sizes. This needs Unix."""
 
 import os
 import subprocess
@@ -20,7 +20,7 @@ COMMANDS = (
     "export {n}.parquet -o {n}.txt",
     "stats {n}.txt",
 )
-# Twenty open cards: of all layouts with so many tableaux, the one with most takes.
+# Twenty open cards make a million tableaux, with more takes than any other layout of that size.
 MILLION_TABLEAUX = f'stock = 12\nrows = ["{"# " * 20}"]'
 LARGE_COMMANDS = (
     "solve 1 --game million.toml",
@@ -30,11 +30,11 @@ LARGE_COMMANDS = (
 
 
 def measure(*command: str) -> tuple[float, float]:
-    """Seconds, and peak megabytes."""
+    """Run a command, and return its time in seconds and its peak memory in megabytes."""
     began = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status) not in (0, 1):  # 1 is an answer, as of `audit`
+    if os.waitstatus_to_exitcode(status) not in (0, 1):  # `audit` and `replay` may answer with 1.
         raise click.ClickException(f"failed: {' '.join(command)}")
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return time.perf_counter() - began, peak_bytes / 1e6
@@ -43,7 +43,7 @@ def measure(*command: str) -> tuple[float, float]:
 def large_games() -> None:
     Path("million.toml").write_text(MILLION_TABLEAUX)
     for words in LARGE_COMMANDS:
-        measure(*PROGRAM, *words.split())  # which may compile
+        measure(*PROGRAM, *words.split())  # This first run may compile.
         seconds, peak = measure(*PROGRAM, *words.split())
         print(f"{words:<64}{seconds:>6.1f} s{peak:>5.0f} MB", flush=True)
 

@@ -1,6 +1,6 @@
-"""Deals a second, beside an earlier release, the baseline and any peers given.
+"""Measure deals per second, and compare with an earlier release, the baseline and other solvers.
 
-Every ratio comes from this one run.
+Both sides of every ratio are measured in the same run.
 """
 
 import statistics
@@ -24,12 +24,14 @@ from tripeaks_cli.jobs.runner import usable_cores
 from tripeaks_cli.solver.shuffle import shuffles
 
 HERE = Path(__file__).resolve().parent
-# Boards for a second or two of each job on one core.
+# These numbers of boards make each job take a second or two on one core.
 SIZES = {
     "tripeaks": {"stats": 65_000, "extras": 256, "baseline": 2000},
     "golf": {"stats": 7000, "extras": 64, "baseline": 200},
 }
-PEER_DEALS, PYSOLFC_DEALS, LARGE_DEALS = 200, 500, 200
+PEER_DEALS = 200
+PYSOLFC_DEALS = 500
+LARGE_DEALS = 200
 LARGE_GAMES = [HERE.parent / f"tests/data/games/{n}.toml" for n in ("ridge", "range", "field")]
 SPECIAL_GAMES = [HERE.parent / f"tests/data/specials/{n}.toml" for n in ("orchard", "clockwork")]
 ROUNDS = 5
@@ -39,7 +41,7 @@ class Job(NamedTuple):
     function: str
     arguments: list[str]
     keywords: dict[str, Any]
-    units: int  # what its time is divided by
+    units: int  # the number of deals or shuffles by which its time is divided
 
     def seconds(self, worker: Worker) -> float:
         return worker.seconds(self.function, *self.arguments, **self.keywords) / self.units
@@ -65,9 +67,9 @@ def swept_jobs(game: str, folder: Path) -> dict[str, Job]:
 
 
 def swept_game(game: str, folder: Path, ours: Worker, release: Worker | None) -> float:
-    """Report our jobs, and return the seconds a deal of `stats` on one core."""
+    """Print the time of each job, and return the seconds per deal of `stats` on one core."""
     jobs, now, before = swept_jobs(game, folder), defaultdict(list), defaultdict(list)
-    # Taken in turns, so that a busy spell of the machine falls on all alike.
+    # The jobs take turns, so that other load on the machine affects them all equally.
     for _ in range(1 + ROUNDS):
         for name, job in jobs.items():
             now[name].append(job.seconds(ours))
@@ -75,7 +77,7 @@ def swept_game(game: str, folder: Path, ours: Worker, release: Worker | None) ->
                 before[name].append(job.seconds(release))
 
     def ratio(slow: list[float], quick: list[float]) -> float:
-        return statistics.median(np.divide(slow, quick)[1:])  # the first round may compile
+        return statistics.median(np.divide(slow, quick)[1:])  # The first round may compile.
 
     beside = {
         "stats --raw, all cores": ("stats --raw", "one core"),
@@ -95,6 +97,7 @@ def swept_game(game: str, folder: Path, ours: Worker, release: Worker | None) ->
 
 
 def compare(name: str, ours: float, seconds: float, verdicts: list[bool], **options: Any) -> None:
+    """Check that another solver agrees with our verdicts, and print its time beside ours."""
     truth = tripeaks_cli.load(range(1, len(verdicts) + 1), raw=True, **options).solvable
     if truth.tolist() != verdicts:
         raise click.ClickException(f"{name} disagrees on a verdict")
@@ -157,7 +160,7 @@ def main(release: Path | None, black_hole_solver: str | None, solitaire_player: 
     for path in LARGE_GAMES:
         searched_game(ours, earlier, LARGE_DEALS, game=str(path))
     for path in SPECIAL_GAMES:
-        searched_game(ours, None, LARGE_DEALS, game=str(path))
+        searched_game(ours, earlier, LARGE_DEALS, game=str(path))
 
 
 if __name__ == "__main__":

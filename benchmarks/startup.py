@@ -1,4 +1,4 @@
-"""Whole processes on a deal or a few, beside an earlier release and black-hole-solver."""
+"""Time short commands as whole processes, against an earlier release and black-hole-solver."""
 
 import os
 import subprocess
@@ -24,11 +24,13 @@ COMMANDS = (
     "play 42 --json",
     "stats 1-1000",
 )
-ROUNDS, COLD_ROUNDS, PEER_DEALS = 15, 3, 50
+ROUNDS = 15
+COLD_ROUNDS = 3
+PEER_DEALS = 50
 
 
 def seconds(*command: str | Path, **variables: str) -> tuple[float, int]:
-    """With the exit status."""
+    """Run a command, and return its time in seconds and its exit status."""
     quiet = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL)
     began = time.perf_counter()
     status = subprocess.call(command, env=os.environ | variables, **quiet)
@@ -37,7 +39,7 @@ def seconds(*command: str | Path, **variables: str) -> tuple[float, int]:
 
 def run(package: Path, cache: Path, *words: str | Path) -> float:
     variables = {"PYTHONPATH": str(package), "NUMBA_CACHE_DIR": str(cache)}
-    variables["PYTHONDONTWRITEBYTECODE"] = ""  # an installed package has its bytecode
+    variables["PYTHONDONTWRITEBYTECODE"] = ""  # An installed package has its bytecode.
     took, status = seconds(sys.executable, "-P", "-m", "tripeaks_cli", *words, **variables)
     if status:
         raise click.ClickException(f"status {status} from {words} in {package}")
@@ -45,7 +47,7 @@ def run(package: Path, cache: Path, *words: str | Path) -> float:
 
 
 def report(name: str, rounds: list[list[float]]) -> None:
-    """Each round has our time, and then any release's."""
+    """Print the median time. Each round holds our time, and then the earlier release's, if any."""
     times = np.array(rounds)
     line = f"  {name:<32}{np.median(times[:, 0]):>7.3f} s"
     for theirs in times.T[1:]:
@@ -82,7 +84,7 @@ def main(release: Path | None, black_hole_solver: str | None) -> None:
             [run(package, folder / "warm", *words.split()) for package in packages]
             for _ in range(1 + ROUNDS)
         ]
-        report(words, rounds[1:])  # the first may compile
+        report(words, rounds[1:])  # The first round may compile.
     cold = [
         [run(package, Path(tempfile.mkdtemp(dir=folder)), "solve", "42") for package in packages]
         for _ in range(COLD_ROUNDS)

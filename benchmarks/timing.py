@@ -1,4 +1,4 @@
-"""Timing on so many cores, here or in another release, and the lines that report it."""
+"""Helpers that time a job on a fixed number of cores, in this release or another one."""
 
 import json
 import os
@@ -18,7 +18,7 @@ FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=P
 
 @contextmanager
 def cores(count: int) -> Iterator[None]:
-    """Where the system allows, keep every thread on so many cores, the file writer included."""
+    """Restrict every thread, including the file writer, to `count` cores if the system allows."""
     if not hasattr(os, "sched_setaffinity"):
         yield
         return
@@ -38,7 +38,7 @@ def timed(job: Callable[[], Any], jobs: int = 1) -> tuple[float, Any]:
 
 
 class Worker:
-    """A process that times calls of the API of the package in one folder."""
+    """A process that imports one release of the package, and times calls to its API."""
 
     def __init__(self, process: subprocess.Popen[str]) -> None:
         self._process = process

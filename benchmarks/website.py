@@ -1,4 +1,4 @@
-"""What a web site needs: checking submitted games, and hints. Needs Unix; Node is optional."""
+"""Time the checking of submitted games, and hints. This needs Unix, and uses Node if it exists."""
 
 import json
 import random
@@ -13,7 +13,11 @@ from typing import Any
 
 from scale import PROGRAM, measure
 
-BOARDS, GAMES, ROUNDS, HINTS, MODULE_HINTS = 5000, 100_000, 5, 500, 5000
+BOARDS = 5000
+GAMES = 100_000
+ROUNDS = 5
+HINTS = 500
+MODULE_HINTS = 5000
 GENERATE = f"generate 1-{GAMES} -o boards.parquet --force"
 REPLAYS = (
     "{n}.csv",
@@ -25,23 +29,23 @@ IN_NODE = Path(__file__).resolve().with_name("hints.mjs")
 
 
 def boards_of(game: str) -> list[dict[str, Any]]:
-    """By the command, as a process inherits the peak memory of the one that starts it."""
+    """Return the boards from a separate process, because our children inherit our peak memory."""
     words = f"export 1-{BOARDS} --game {game} --format jsonl --columns number,redeals,solution"
     return list(map(json.loads, subprocess.check_output([*PROGRAM, *words.split()]).splitlines()))
 
 
 def write_games(boards: list[dict[str, Any]], count: int) -> None:
-    """Half are won, four in ten unfinished, and the rest have a move changed."""
-    dice = random.Random(1)
+    """Write games of which half are won, four in ten unfinished, and the rest have a wrong move."""
+    rng = random.Random(1)
     with open(f"{count}.csv", "w") as table, open(f"{count}.jsonl", "w") as lines:
         print("player,number,moves", file=table)
         for player in range(count):
-            board, kind = dice.choice(boards), dice.random()
+            board, kind = rng.choice(boards), rng.random()
             moves = board["solution"].split()
             if kind < 0.4:
-                del moves[dice.randrange(len(moves)) :]
+                del moves[rng.randrange(len(moves)) :]
             elif kind < 0.5:
-                moves[dice.randrange(len(moves))] = "7H"
+                moves[rng.randrange(len(moves))] = "7H"
             row = {"player": f"p{player}", "number": board["number"], "moves": " ".join(moves)}
             print(*row.values(), sep=",", file=table)
             print(json.dumps(row), file=lines)
@@ -55,7 +59,7 @@ def checking(boards: list[dict[str, Any]]) -> None:
         rounds = [
             (measure(*PROGRAM, *small), measure(*PROGRAM, *GENERATE.split()))
             for _ in range(1 + ROUNDS)
-        ][1:]  # the first may compile
+        ][1:]  # The first round may compile.
         seconds, peak = map(median, zip(*(ours for ours, _ in rounds), strict=True))
         ratio = median(ours[0] / generating[0] for ours, generating in rounds)
         print(
@@ -65,12 +69,12 @@ def checking(boards: list[dict[str, Any]]) -> None:
 
 
 def positions(boards: list[dict[str, Any]]) -> list[str]:
-    """One on each board. Half follow a winning line, and half then draw where it does not."""
-    dice, rows = random.Random(2), []
+    """Return a position partway through each board's solution. Half then have one extra draw."""
+    rng, rows = random.Random(2), []
     for board in boards:
         moves = board["solution"].split()
-        made = dice.randrange(len(moves))
-        slip = ["d"] * (dice.random() < 0.5 and "d" in moves[made:])
+        made = rng.randrange(len(moves))
+        slip = ["d"] if rng.random() < 0.5 and "d" in moves[made:] else []
         rows.append(json.dumps(board | {"moves": " ".join(moves[:made] + slip)}))
     return rows
 
@@ -90,7 +94,7 @@ def hints(game: str, rows: list[str]) -> None:
             assert json.loads(process.stdout.readline())["legal"]
             return 1000 * (time.perf_counter() - began)
 
-        ask(rows[-1])  # the start-up
+        ask(rows[-1])  # The first answer includes the start-up.
         report(f"{game}, the pipe, a board's first hint", list(map(ask, rows[:HINTS])))
         report(f"{game}, the pipe, a later one", list(map(ask, rows[:HINTS])))
     if shutil.which("node"):

@@ -1,4 +1,4 @@
-"""Time calls of the public API, a line of JSON each, in whichever tripeaks is on the path."""
+"""Read one API call per line as JSON, and print how long it takes. See `timing.Worker`."""
 
 import json
 import sys

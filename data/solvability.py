@@ -1,6 +1,7 @@
 """Rebuild solvability.csv: the share of first shuffles that can be cleared, for each game.
 
-It takes half an hour of one core. Counts are kept in build/solvability/, so a stopped run resumes.
+It takes half an hour on one core. The counts are saved in build/solvability/, so that a stopped run
+can resume.
 """
 
 from pathlib import Path
