@@ -26,13 +26,14 @@ from support import (
 
 from tripeaks_cli.game.cards import DRAW, NO_MOVE, TILE, WILD
 from tripeaks_cli.game.choice import choose_variant
+from tripeaks_cli.game.gamefile import variant_of
 from tripeaks_cli.game.layout import bitboard
 from tripeaks_cli.game.notation import after, spell_line
 from tripeaks_cli.jit.kernel import kernel
 from tripeaks_cli.options import DEFAULT_EFFORT, STRATEGIES, Strategy
 from tripeaks_cli.players.run import play_games
 from tripeaks_cli.solver import referee, step
-from tripeaks_cli.solver.engine import solver_for
+from tripeaks_cli.solver.engine import fewest_moves, solver_for
 from tripeaks_cli.solver.general import GeneralSearcher
 from tripeaks_cli.solver.interface import UNPROVED, Detail, Starts
 from tripeaks_cli.solver.shuffle import shuffles
@@ -156,6 +157,38 @@ def test_a_key_tells_all_that_is_to_come():
     assert shared > 1000
 
 
+def keys_of(variant, states):
+    keys = np.zeros((len(states), step.key_words(variant)), np.int64)
+    describe(step.rules_of(variant), states, keys, np.zeros(len(states), np.int64))
+    return [key.tobytes() for key in keys]
+
+
+def test_a_key_keeps_a_value_that_spans_two_words():
+    """Each stock size puts the fuse's count at another bit, and some split it across words."""
+    rng, fuse = random.Random(25), {"kind": "fuse", "spots": [0], "count": 99}
+    for stock in range(32):
+        variant = variant_of({"name": "fuse", "rows": ["#"], "stock": stock, "specials": [fuse]})
+        states = step.opening_states(variant, as_rows([random_line(variant, rng)] * 99))
+        states["fuses"][:, 0] = range(1, 100)
+        assert len(set(keys_of(variant, states))) == 99, stock
+
+
+def test_a_key_holds_the_waste_that_ropes_under_a_tile_can_uncover():
+    """A tile never goes on the waste, so the two cuts here dig below the current waste card."""
+    covers = [[], [], [], [], [], [4], [5], [5]]
+    spots = [
+        {"x": x, "y": -max(above, default=0), "covered_by": above} for x, above in enumerate(covers)
+    ]
+    specials = [{"kind": "plus", "spots": [5], "count": 1}, {"kind": "rope", "spots": [6, 7]}]
+    variant = variant_of({"name": "buried", "spots": spots, "stock": 0, "specials": specials})
+    start = opening(variant, "6S 7S 8S 7H 8H 2C 9S 8D 7D KS")
+    # Both orders leave the same tableau and waste card, with an Eight or a Six beneath it.
+    on_eight, on_six = played(start, [0, 1, 2, 3]), played(start, [2, 1, 0, 3])
+    assert twins.fewest_moves_to_win(on_eight) == 5
+    assert twins.fewest_moves_to_win(on_six) is None
+    assert len(set(keys_of(variant, step.states_of([on_eight, on_six])))) == 2
+
+
 def test_the_general_search_agrees_with_its_twin():
     dice, verdicts = random.Random(21), []
     for _ in range(500):
@@ -189,6 +222,21 @@ def test_too_little_effort_leaves_a_deal_undecided_and_never_wrong():
     assert (brief.solvable == UNPROVED).any() and (brief.solvable == 1).any()
     for truth, claim in zip(full[:3], brief[:3], strict=True):
         assert ((claim == truth) | (claim == UNPROVED)).all()
+
+
+def test_par_is_given_only_when_it_is_proved():
+    rng, won_without_par = random.Random(26), 0
+    for _ in range(100):
+        variant = replace(random_specials(rng, most_spots=8), stock_size=9)
+        start = opening(variant, random_line(variant, rng))
+        starts, par = Starts.of([start]), twins.fewest_moves_to_win(start)
+        assert fewest_moves(variant, DEFAULT_EFFORT, starts) == [par]
+        for effort in (2, 5, 10):
+            [claimed] = fewest_moves(variant, effort, starts)
+            assert claimed in (par, None)
+            won = solver_for(variant, effort).solve(starts, Detail.VERDICT).solvable[0] == 1
+            won_without_par += won and claimed is None
+    assert won_without_par > 20
 
 
 def line_played(name, variant, deal):
