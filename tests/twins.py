@@ -1,26 +1,29 @@
-"""Slow, obvious twins of the kernels, written on the referee alone."""
+"""Slow, obvious twins of the kernels, written with `Position` and no solver code."""
 
 from functools import cache
 
 _MASK = 2**64 - 1
 
 
-def shuffle(number, redeals, pack=bytes(range(52))):
+def shuffle(number, redeals, cards=bytes(range(52))):
+    """Return `cards` in the order that a board number gives after `redeals` redeals."""
+
     def mix(z):
         z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9 & _MASK
         z = (z ^ z >> 27) * 0x94D049BB133111EB & _MASK
         return z ^ z >> 31
 
-    deck, state = list(pack), mix(mix(number) + redeals & _MASK)
+    deck = list(cards)
+    rng = mix(mix(number) + redeals & _MASK)
     for i in range(len(deck) - 1, 0, -1):
-        state = state + 0x9E3779B97F4A7C15 & _MASK
-        j = mix(state) % (i + 1)
+        rng = rng + 0x9E3779B97F4A7C15 & _MASK
+        j = mix(rng) % (i + 1)
         deck[i], deck[j] = deck[j], deck[i]
     return bytes(deck)
 
 
 def fewest(start):
-    """The fewest cards left, and the fewest draws that leave so few."""
+    """Return the fewest cards that can be left, and the fewest draws that leave that many."""
 
     @cache
     def search(position):
@@ -32,11 +35,13 @@ def fewest(start):
 
 
 def optima(start):
-    """The most points to come, the most on a line that wins (or None), and the longest chain."""
+    """Return the most points to come, the most in a win (or None), and the longest chain."""
 
     @cache
     def search(position):
-        points, winning, chain = 0, None if position.tableau else 0, position.chain
+        points = 0
+        winning = None if position.tableau else 0
+        chain = position.chain
         for move in position.legal_moves():
             after = position.play(move)
             more, more_winning, longest = search(after._replace(score=0, longest_chain=0, moves=0))
@@ -49,7 +54,7 @@ def optima(start):
 
 
 def tableaux(layout):
-    """Every bitboard that can be reached, with the spots that can be taken from it."""
+    """Map every reachable bitboard to the spots that can be taken from it."""
     found, waiting = {}, [layout.full]
     while waiting:
         tableau = waiting.pop()
@@ -61,7 +66,7 @@ def tableaux(layout):
 
 
 def reachable(start):
-    """Every position that some line comes to."""
+    """Return every position that some move list reaches."""
     found, waiting = set(), [start]
     while waiting:
         position = waiting.pop()._replace(chain=0, longest_chain=0, score=0, moves=0)
@@ -72,7 +77,7 @@ def reachable(start):
 
 
 def fewest_draws_to_win(start):
-    """None if no line wins. It assumes nothing, so it serves special cards too."""
+    """Return the fewest draws that win, or None. This works with special cards too."""
 
     @cache
     def search(position):
@@ -86,7 +91,7 @@ def fewest_draws_to_win(start):
 
 
 def fewest_moves_to_win(start):
-    """None if no line wins."""
+    """Return the fewest moves that win, or None if the position is unsolvable."""
     positions, moves = {start}, 0
     while positions and not any(position.status == "won" for position in positions):
         after = (position.play(move) for position in positions for move in position.legal_moves())

@@ -1,4 +1,4 @@
-"""`solve --goal reveal` and `--goal rank`."""
+"""Tests of `solve --goal reveal` and `--goal rank`."""
 
 import random
 
@@ -14,19 +14,19 @@ from tripeaks_cli.options import Goal
 
 
 def test_rank_agrees_with_the_twin():
-    dice = random.Random(40)
+    rng = random.Random(40)
     for _ in range(150):
-        start = random_position(random_variant(dice), dice)
-        rank = min(12, rank_of(dice.choice(start.deal.tableau)))
+        start = random_position(random_variant(rng), rng)
+        rank = min(12, rank_of(rng.choice(start.deal.tableau)))
         end = played(start, Objective(Goal.RANK, rank).settle(start, Proof(), None)[1])
         best = max((rank_taken(p, rank), -p.draws) for p in twins.reachable(start))
         assert (rank_taken(end, rank), -end.draws) == best
 
 
 def test_reveal_agrees_with_the_twin():
-    dice = random.Random(41)
+    rng = random.Random(41)
     for _ in range(200):
-        start = random_position(random_variant(dice), dice)
+        start = random_position(random_variant(rng), rng)
         cards = enumerate(start.deal.tableau)
         hidden = bytes(UNKNOWN if start.holds(s) and not start.is_open(s) else c for s, c in cards)
         start = start._replace(deal=start.deal._replace(tableau=hidden))
@@ -79,7 +79,7 @@ def test_bad_goals(refused, flags, cause):
     assert cause in refused(f"solve 42 {flags}")
 
 
-def test_one_typed_board_is_said_back(cli):
+def test_one_typed_board_is_echoed(cli):
     deal = tripeaks_cli.solve(42)["deal"]
     said = "open cards KH 4S AD QS TC 8S 9D 8C 5S 9C; waste 6D; next stock card 5H"
     assert said in cli("solve", deal).out and said in cli("solve --moves", deal).err

@@ -28,10 +28,10 @@ def expected(row, prefix):
 
 
 def replayed(start):
-    """The value of each goal's line under the referee."""
+    """Replay the solution for each goal, and return the score, winning score and chain reached."""
     start = start._replace(score=0, longest_chain=start.chain)
-    lines = [optimal_line(start, goal) for goal in (Goal.SCORE, Goal.WINNING_SCORE, Goal.CHAIN)]
-    best, winning, chain = (None if line is None else played(start, line) for line in lines)
+    solutions = [optimal_line(start, goal) for goal in (Goal.SCORE, Goal.WINNING_SCORE, Goal.CHAIN)]
+    best, winning, chain = (None if moves is None else played(start, moves) for moves in solutions)
     assert winning is None or winning.status == "won"
     return best.score, winning and winning.score, chain.longest_chain
 
@@ -62,16 +62,16 @@ def test_mid_game_agrees_with_the_twin(rules):
 
 
 def test_random_games_agree_with_the_twin():
-    dice = random.Random(12)
-    check_against_the_twin([random_position(random_variant(dice), dice) for _ in range(300)])
+    rng = random.Random(12)
+    check_against_the_twin([random_position(random_variant(rng), rng) for _ in range(300)])
 
 
 def test_long_stocks_agree_with_the_twin():
-    dice = random.Random(13)
+    rng = random.Random(13)
     for stock in (31, 32, 33, 64, 100) * 6:
-        variant = random_variant(dice, most_spots=5)
+        variant = random_variant(rng, most_spots=5)
         variant = replace(variant, deck=variant.deck._replace(decks=3), stock_size=stock)
-        check_against_the_twin([random_position(variant, dice)])
+        check_against_the_twin([random_position(variant, rng)])
 
 
 def test_one_chain_of_64_wilds():

@@ -1,4 +1,4 @@
-"""The search against reference verdicts, a slow twin and the sweep."""
+"""Checks the beam search against reference verdicts, a slow twin and the sweep."""
 
 import random
 from concurrent.futures import ThreadPoolExecutor
@@ -28,7 +28,7 @@ RULES = [(True, True), (False, True), (False, False)]
 
 
 def slow_fewest_draws(start):
-    """Every line, on the plain rules. None if no line wins."""
+    """Return the fewest draws that win, or None, by trying every move list with `Position`."""
 
     @cache
     def fewest(tableau, waste, draws):
@@ -43,11 +43,11 @@ def slow_fewest_draws(start):
 
 
 def openings(variant, count, dealing=shuffles):
-    return [opening(variant, line.tobytes()) for line in dealing(variant, np.arange(1, count + 1))]
+    return [opening(variant, deal.tobytes()) for deal in dealing(variant, np.arange(1, count + 1))]
 
 
 def reference(game, count):
-    """Positions, and their verdicts."""
+    """Return the first `count` openings of a large game, and their reference verdicts."""
     rows = [row for row in read_csv("large.csv") if row["game"] == game][:count]
     verdicts = np.array([int(row["solvable"] or UNPROVED) for row in rows])
     if game in BUILT_IN:
@@ -55,35 +55,40 @@ def reference(game, count):
     return openings(choose_variant(GAMES / game), count), verdicts
 
 
-def close_position(variant, dice):
-    """Cards of a few neighbouring ranks, so that even a short stock often wins; then some play."""
-    low, span, odd = dice.randrange(13), dice.choice([2, 3, 4, 6, 13]), dice.choice([0, 0, 0.15])
+def close_position(variant, rng):
+    """Return a random position, sometimes a few moves into the game.
+
+    Its cards come from a few neighbouring ranks, so that even a short stock often wins.
+    """
+    low = rng.randrange(13)
+    span = rng.choice([2, 3, 4, 6, 13])
+    unusual_share = rng.choice([0, 0, 0.15])
 
     def card(unusual):
-        return (
-            dice.choice(unusual) if dice.random() < odd else (low + dice.randrange(span)) % 13 * 4
-        )
+        if rng.random() < unusual_share:
+            return rng.choice(unusual)
+        return (low + rng.randrange(span)) % 13 * 4
 
     tableau = bytes(card([WILD] * 8 + [UNKNOWN]) for _ in range(variant.layout.size))
     stock = bytes(card([WILD, UNKNOWN]) for _ in range(variant.stock_size))
-    waste = NO_CARD if dice.random() < 0.2 else card([WILD, UNKNOWN])
+    waste = NO_CARD if rng.random() < 0.2 else card([WILD, UNKNOWN])
     position = Position.opening(variant, Deal(tableau, waste, stock))
-    while dice.random() < 0.3 and position.legal_moves():
-        position = position.play(dice.choice(position.legal_moves()))
+    while rng.random() < 0.3 and position.legal_moves():
+        position = position.play(rng.choice(position.legal_moves()))
     return position
 
 
 def searched(positions, detail, effort=DEFAULT_EFFORT):
-    """The verdicts, with every line replayed."""
+    """Search the positions, check every solution by replaying it, and return the verdicts."""
     found = Searcher(positions[0].variant, effort).solve(Starts.of(positions), detail)
     assert np.array_equal(found.min_left, np.where(found.solvable == 1, 0, UNPROVED))
     for row, position in enumerate(positions):
-        line = found.line(row)
+        moves = found.line(row)
         if found.solvable[row] != 1:
-            assert not line and found.min_draws[row] == UNPROVED
+            assert not moves and found.min_draws[row] == UNPROVED
         elif detail >= Detail.WINNING_LINES:
-            assert not played(position, line).tableau
-            assert found.min_draws[row] in (UNPROVED, line.count(DRAW))
+            assert not played(position, moves).tableau
+            assert found.min_draws[row] in (UNPROVED, moves.count(DRAW))
     return found
 
 
@@ -102,30 +107,30 @@ def test_reference_verdicts(game):
     assert np.array_equal(found[verdicts != UNPROVED], verdicts[verdicts != UNPROVED])
 
 
-def with_random_fits(variant, dice):
-    """Some plain ranks that go on others no longer do, or do now."""
-    added, dropped = dice.choice([(0.02, 0), (0.15, 0.2), (0, 0.3)])
+def with_random_fits(variant, rng):
+    """Return a copy of the variant with random changes to which ranks go on which."""
+    added, dropped = rng.choice([(0.02, 0), (0.15, 0.2), (0, 0.3)])
     fits = [list(row) for row in variant.fits]
     for waste, rank in product([*range(13), NO_RANK], range(13)):
-        fits[waste][rank] ^= dice.random() < (dropped if fits[waste][rank] else added)
+        fits[waste][rank] ^= rng.random() < (dropped if fits[waste][rank] else added)
     changed = replace(variant)
     vars(changed).update(fits=fits, key=f"{variant.key}{fits}")
     return changed
 
 
-def as_it_is(variant, dice):
+def unchanged(variant, rng):
     return variant
 
 
-each_table_of_fits = pytest.mark.parametrize("change", [as_it_is, with_random_fits])
+each_table_of_fits = pytest.mark.parametrize("change", [unchanged, with_random_fits])
 
 
 @each_table_of_fits
 def test_each_direction_agrees_with_the_slow_twin(change):
-    dice, beam, wins = random.Random(1), Beam.for_effort(10_000), []
+    rng, beam, wins = random.Random(1), Beam.for_effort(10_000), []
     for _ in range(150):
-        variant = change(random_variant(dice, most_stock=5), dice)
-        positions = [close_position(variant, dice) for _ in range(8)]
+        variant = change(random_variant(rng, most_stock=5), rng)
+        positions = [close_position(variant, rng) for _ in range(8)]
         fewest = [slow_fewest_draws(position) for position in positions]
         found = searched(positions, Detail.FEWEST_DRAWS)
         assert found.solvable.tolist() == [draws is not None for draws in fewest]
@@ -134,22 +139,22 @@ def test_each_direction_agrees_with_the_slow_twin(change):
         ]
         wins += found.solvable.tolist()
 
-        # So small a game is mostly settled forward, so the backward pass is asked by itself.
+        # The forward pass settles most games this small, so test the backward pass on its own.
         puzzle, starts = Puzzle.blank(variant, backward=True), Starts.of(positions)
         for row in np.flatnonzero(starts.tableau):
-            puzzle.pose(OneStart.of(starts, row))
-            won = beam.run(puzzle, width=1000, room=10_000) is PassResult.WON
+            puzzle.load(OneStart.of(starts, row))
+            won = beam.run(puzzle, width=1000, capacity=10_000) is PassResult.WON
             assert won == (fewest[row] is not None)
     assert 0.25 < np.mean(wins) < 0.75
 
 
 @each_table_of_fits
 def test_agrees_with_the_sweep_on_random_games(change):
-    dice = random.Random(2)
+    rng = random.Random(2)
     for _ in range(40):
-        variant = change(random_variant(dice, most_spots=18), dice)
+        variant = change(random_variant(rng, most_spots=18), rng)
         makers = [close_position, random_position] * 20
-        assert_agrees_with_the_sweep([make(variant, dice) for make in makers])
+        assert_agrees_with_the_sweep([make(variant, rng) for make in makers])
 
 
 @pytest.mark.parametrize("game", [game for game in PLAIN_GAMES if game not in LARGE])

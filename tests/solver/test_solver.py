@@ -29,7 +29,7 @@ from tripeaks_cli.solver.shuffle import shuffles
 
 
 def solved_and_replayed(starts):
-    """(min_left, draws) of each position, once its line has got there under the referee."""
+    """Solve each start, replay its moves with `Position`, and return each (cards left, draws)."""
     verdicts = solver_for(starts[0].variant).solve(Starts.of(starts), Detail.ALL_LINES)
     ends = [played(start, verdicts.line(row)) for row, start in enumerate(starts)]
     assert verdicts.min_left.tolist() == [end.cards_left for end in ends]
@@ -79,8 +79,8 @@ def test_mid_game_agrees_with_the_twin(rules):
 
 @each_rules
 def test_a_lane_does_not_depend_on_its_neighbours(rules):
-    dice = random.Random(1)
-    decks = as_rows(random_line(rules, dice) for _ in range(130))
+    rng = random.Random(1)
+    decks = as_rows(random_line(rules, rng) for _ in range(130))
     together = solver_for(rules).solve(Starts.openings(rules, decks), Detail.ALL_LINES)
     for row in (0, 63, 64, 129):
         alone = solver_for(rules).solve(
@@ -91,7 +91,7 @@ def test_a_lane_does_not_depend_on_its_neighbours(rules):
 
 @each_rules
 def test_a_stacked_deck(rules):
-    """Up and down the ranks in the order of play: one chain clears the board with no draw."""
+    """The cards run up and down the ranks in playing order, so one chain wins without a draw."""
     ranks = [*range(12), *range(10, -1, -1), *range(1, 12), 10, 9]
     size, unused = rules.layout.size, list(range(52))
     chain = [unused.pop([card // 4 for card in unused].index(rank)) for rank in ranks[: size + 1]]
@@ -114,10 +114,10 @@ def test_kernels_are_kept_from_bad_cards():
 
 
 def test_random_games_agree_with_the_twins():
-    dice = random.Random(10)
+    rng = random.Random(10)
     for _ in range(150):
-        variant = random_variant(dice)
-        starts = [random_position(variant, dice) for _ in range(6)]
+        variant = random_variant(rng)
+        starts = [random_position(variant, rng) for _ in range(6)]
         assert solved_and_replayed(starts) == [twins.fewest(start) for start in starts]
         tableaux = twins.tableaux(variant.layout)
         assert sorted(graph_of(variant.layout).tableau.tolist()) == sorted(tableaux)
@@ -125,11 +125,11 @@ def test_random_games_agree_with_the_twins():
 
 
 def test_long_stocks_agree_with_the_twin():
-    dice = random.Random(11)
+    rng = random.Random(11)
     for _ in range(40):
-        variant = random_variant(dice, most_spots=5, most_stock=0)
+        variant = random_variant(rng, most_spots=5, most_stock=0)
         variant = replace(variant, deck=variant.deck._replace(decks=3), stock_size=100)
-        starts = [random_position(variant, dice) for _ in range(3)]
+        starts = [random_position(variant, rng) for _ in range(3)]
         assert solved_and_replayed(starts) == [twins.fewest(start) for start in starts]
 
 

@@ -1,4 +1,4 @@
-"""Special cards: the three statements of the rules, the general search, and the players."""
+"""Tests of special cards: the rules' three implementations, the general search and the players."""
 
 import inspect
 import random
@@ -66,7 +66,10 @@ def test_the_answers_of_a_separate_program(game):
 
 
 def kernel_of_the_step(function):
-    """Kept code is not renewed for an edit in another package, so the name must tell of one."""
+    """Make a kernel whose name includes a checksum of `step.py`.
+
+    The kernel cache does not notice edits in another package, so the name has to change instead.
+    """
     function.__qualname__ += f"_{zlib.crc32(inspect.getsource(step).encode())}"
     return kernel(function)
 
@@ -78,21 +81,21 @@ def make_move(game, states, move):
     return takes(game[0], states[0])
 
 
-def meant(state):
-    """Without what lies beyond the ends of the piles, and the ranks of cards that are gone."""
+def live_fields(state):
+    """Return a state's fields, without stale values past the ends of the stock and the waste."""
     fields = {name: state[name].tolist() for name in step.STATE.names}
     piles = {name: fields[name][: fields[f"{name}_count"]] for name in ("stock", "waste")}
     return fields | piles
 
 
 def test_position_the_compiled_step_and_the_referee_agree():
-    dice, met = random.Random(20), Counter()
+    rng, met = random.Random(20), Counter()
     for _ in range(400):
-        variant = random_specials(dice, most_spots=14)
-        deal = random_line(variant, dice)
+        variant = random_specials(rng, most_spots=14)
+        deal = random_line(variant, rng)
         positions, moves = [opening(variant, deal)], [NO_MOVE]
         while legal := positions[-1].legal_moves():
-            moves.append(dice.choice(dice.choice([legal, positions[-1].playable() or legal])))
+            moves.append(rng.choice(rng.choice([legal, positions[-1].playable() or legal])))
             positions.append(positions[-1].play(moves[-1]))
         words = spell_line(positions[0], moves[1:]).split()
         lines = [" ".join(words[:count]) for count in range(len(positions))]
@@ -100,13 +103,13 @@ def test_position_the_compiled_step_and_the_referee_agree():
         states = step.opening_states(variant, as_rows([deal]))
         for position, move, ending in zip(positions, moves, endings, strict=True):
             assert make_move(step.rules_of(variant), states, move) == bitboard(position.playable())
-            assert meant(states[0]) == meant(step.states_of([position])[0])
+            assert live_fields(states[0]) == live_fields(step.states_of([position])[0])
             assert (ending["stop"], ending["stock_left"]) == (0, len(position.stock))
             assert ending["can_move"] == bool(position.legal_moves())
             for name in set(referee.ENDING.names) & {*position._fields, "cards_left"} - {"special"}:
                 assert ending[name] == getattr(position, name), name
-        # Every other move is turned down, at some turn of the game.
-        turn = dice.randrange(len(positions))
+        # At one random turn, the referee must accept the legal moves and refuse all the others.
+        turn = rng.randrange(len(positions))
         tried = [*range(variant.layout.size), DRAW]
         lines = [" ".join([*words[:turn], "d" if m == DRAW else f"@{m}"]) for m in tried]
         stops = referee.replay(variant, as_rows([deal] * len(lines)), lines)["stop"]
@@ -125,35 +128,35 @@ def describe(game, states, keys, needed):
 
 
 def endings_from(start):
-    """For each position that can come: the length and the outcome of every line from it."""
+    """Map each reachable position to the (length, won) of every complete move list from it."""
     endings = {}
 
     def follow(position):
         if position not in endings:
             after = (position.play(move) for move in position.legal_moves())
             later = [follow(p._replace(longest_chain=0, score=0)) for p in after]
-            lines = {(moves + 1, won) for each in later for moves, won in each}
-            endings[position] = lines or {(0, position.status == "won")}
+            outcomes = {(moves + 1, won) for each in later for moves, won in each}
+            endings[position] = outcomes or {(0, position.status == "won")}
         return endings[position]
 
     follow(start)
     return endings
 
 
-def test_a_key_tells_all_that_is_to_come():
-    dice, shared = random.Random(24), 0
+def test_states_with_the_same_key_have_the_same_future():
+    rng, shared = random.Random(24), 0
     for _ in range(300):
-        variant = random_specials(dice, most_spots=7, most_stock=5)
-        endings = endings_from(opening(variant, random_line(variant, dice)))
-        going = [position for position in endings if position.status == "playing"]
-        keys = np.zeros((len(going), step.key_words(variant)), np.int64)
-        needed, by_key = np.zeros(len(going), np.int64), {}
-        describe(step.rules_of(variant), step.states_of(going), keys, needed)
-        for position, key, least in zip(going, keys, needed, strict=True):
-            told = position.moves, position.draws, endings[position]
-            assert by_key.setdefault(key.tobytes(), told) == told
+        variant = random_specials(rng, most_spots=7, most_stock=5)
+        endings = endings_from(opening(variant, random_line(variant, rng)))
+        unfinished = [position for position in endings if position.status == "playing"]
+        keys = np.zeros((len(unfinished), step.key_words(variant)), np.int64)
+        needed, by_key = np.zeros(len(unfinished), np.int64), {}
+        describe(step.rules_of(variant), step.states_of(unfinished), keys, needed)
+        for position, key, least in zip(unfinished, keys, needed, strict=True):
+            future = position.moves, position.draws, endings[position]
+            assert by_key.setdefault(key.tobytes(), future) == future
             assert all(moves >= least for moves, won in endings[position] if won)
-        shared += len(going) - len(by_key)
+        shared += len(unfinished) - len(by_key)
     assert shared > 1000
 
 
@@ -190,10 +193,10 @@ def test_a_key_holds_the_waste_that_ropes_under_a_tile_can_uncover():
 
 
 def test_the_general_search_agrees_with_its_twin():
-    dice, verdicts = random.Random(21), []
+    rng, verdicts = random.Random(21), []
     for _ in range(500):
-        variant = replace(random_specials(dice, most_spots=8), stock_size=dice.randint(4, 9))
-        position = random_position(variant, dice)
+        variant = replace(random_specials(rng, most_spots=8), stock_size=rng.randint(4, 9))
+        position = random_position(variant, rng)
         found = solver_for(variant).solve(Starts.of([position]), Detail.FEWEST_DRAWS)
         draws = twins.fewest_draws_to_win(position)
         assert found.solvable[0] == (draws is not None)
@@ -205,9 +208,9 @@ def test_the_general_search_agrees_with_its_twin():
 
 
 def test_the_general_search_agrees_with_the_sweep_on_plain_games():
-    dice = random.Random(22)
-    for variant in [choose_variant("twins"), TRIPEAKS, *(random_variant(dice) for _ in range(60))]:
-        deals = as_rows(random_line(variant, dice) for _ in range(10))
+    rng = random.Random(22)
+    for variant in [choose_variant("twins"), TRIPEAKS, *(random_variant(rng) for _ in range(60))]:
+        deals = as_rows(random_line(variant, rng) for _ in range(10))
         swept = solver_for(variant).solve(Starts.openings(variant, deals), Detail.COUNTS)
         states = step.opening_states(variant, deals)
         found = GeneralSearcher(variant, DEFAULT_EFFORT).solve_states(states, Detail.FEWEST_DRAWS)
@@ -239,21 +242,22 @@ def test_par_is_given_only_when_it_is_proved():
     assert won_without_par > 20
 
 
-def line_played(name, variant, deal):
+def play_once(name, variant, deal):
     outcomes = play_games(STRATEGIES[name], variant, as_rows([deal]), 1, 7, np.zeros(1, np.int64))
-    *figures, line = (column[0].tolist() for column in outcomes)
-    return figures, [move for move in line if move != NO_MOVE]
+    *figures, moves = (column[0].tolist() for column in outcomes)
+    return figures, [move for move in moves if move != NO_MOVE]
 
 
 @pytest.mark.parametrize("name", QUICK)
 def test_players_keep_the_rules(name):
-    dice = random.Random(name)
+    rng = random.Random(name)
     for _ in range(40):
-        variant = random_specials(dice, most_spots=14)
-        figures, line = line_played(name, variant, deal := random_line(variant, dice))
-        end = played(opening(variant, deal), line)
+        variant = random_specials(rng, most_spots=14)
+        deal = random_line(variant, rng)
+        figures, moves = play_once(name, variant, deal)
+        end = played(opening(variant, deal), moves)
         won, left = end.status == "won", end.cards_left
-        spare = won * len(end.stock)
+        spare = len(end.stock) if won else 0
         assert not end.legal_moves()
         assert figures == [won, 1 <= left <= 3, end.score, left, spare, won and spare <= 2]
 
@@ -261,11 +265,12 @@ def test_players_keep_the_rules(name):
 @pytest.mark.parametrize("name", ["longest-run", "reference", "skilled"])
 @pytest.mark.parametrize("game", ["orchard.toml", "clockwork.toml"])
 def test_players_do_not_see_hidden_cards(game, name):
-    variant, dice = choose_variant(SPECIALS / game), random.Random(23)
+    variant, rng = choose_variant(SPECIALS / game), random.Random(23)
     for _ in range(30):
-        line = line_played(name, variant, deal := random_line(variant, dice))[1]
-        turns = dice.randrange(len(line))
-        now = played(opening(variant, deal), line[:turns])
+        deal = random_line(variant, rng)
+        _, moves = play_once(name, variant, deal)
+        turns = rng.randrange(len(moves))
+        now = played(opening(variant, deal), moves[:turns])
         seen = {*now.special.beneath, *now.special.thrown, now.waste, WILD}
         places = [
             spot
@@ -273,6 +278,7 @@ def test_players_do_not_see_hidden_cards(game, name):
             if card == TILE or (now.holds(spot) and not now.is_face_up(spot))
         ] + [at for at in range(variant.stock_start, len(deal)) if deal[at] not in seen]
         other = bytearray(deal)
-        for place, source in zip(places, dice.sample(places, len(places)), strict=True):
+        for place, source in zip(places, rng.sample(places, len(places)), strict=True):
             other[place] = deal[source]
-        assert line_played(name, variant, bytes(other))[1][: turns + 1] == line[: turns + 1]
+        _, other_moves = play_once(name, variant, bytes(other))
+        assert other_moves[: turns + 1] == moves[: turns + 1]

@@ -1,1 +1,1 @@
-"""Proofs, by numba kernels behind typed wrappers: arrays in, arrays out, no I/O."""
+"""The solvers: numba kernels behind typed wrappers. They work on arrays, and do no I/O."""

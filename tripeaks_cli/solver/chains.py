@@ -1,7 +1,10 @@
-"""The longest chain that any line makes, for many deals of a swept game.
+"""Finds the longest chain that any move list can make, for many deals of a swept game.
 
-A chain can begin wherever its first card can be taken after a draw, and to arrive in fewer draws
-is never worse. So a take needs two numbers: its fewest draws, and the longest chain that it ends.
+A chain can begin wherever its first card can be taken after a draw, and arriving in fewer draws
+is never worse. So one pass over the graph needs only two numbers for each take: the fewest draws
+with which it can be made, and the longest chain that it can end.
+
+docs/internals/sweep.md describes the graph.
 """
 
 from typing import NamedTuple
@@ -16,12 +19,14 @@ from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.solver.graph import Graph, graph_of
 from tripeaks_cli.solver.interface import RuleTable, Starts, rule_table
 
-_NEVER = MAX_STOCK + 1  # as a count of draws
+_NEVER = MAX_STOCK + 1  # the number of draws of a take that cannot be made
 
 
 class _Arrivals(NamedTuple):
-    draws: Array
-    chain: Array
+    """The two numbers of each take, indexed by its slot or, within one node, by its rank."""
+
+    draws: Array  # the fewest draws with which it can be made
+    chain: Array  # the longest chain that it can end
 
     @classmethod
     def blank(cls, size: int) -> "_Arrivals":
@@ -29,77 +34,93 @@ class _Arrivals(NamedTuple):
 
 
 def chain_counts(variant: Variant, deals: Array) -> Array:
-    """`[deal, n]`: how many takes, each from its own tableau, end a chain of n and none longer."""
-    graph, counts = graph_of(variant.layout), np.zeros((len(deals), MAX_SPOTS + 1), np.int64)
-    by_slot, by_rank = _Arrivals.blank(graph.slots), _Arrivals.blank(RANK_CODES)
-    turns = np.zeros((_NEVER + 1, RANK_CODES), np.uint8)
+    """Return a histogram of chain lengths for each deal.
+
+    Element `[deal, n]` counts the takes for which the longest chain that they can end has length
+    n. A take is an edge of the graph, so a card counts once for each tableau it can be taken from.
+    """
+    graph = graph_of(variant.layout)
+    counts = np.zeros((len(deals), MAX_SPOTS + 1), np.int64)
+    by_slot = _Arrivals.blank(graph.slots)
+    by_rank = _Arrivals.blank(RANK_CODES)
+    next_fit = np.zeros((_NEVER + 1, RANK_CODES), np.uint8)
     starts = Starts.openings(variant, deals)
-    _count_chains(graph, rule_table(variant), starts, turns, by_slot, by_rank, counts)
+    _count_chains(graph, rule_table(variant), starts, next_fit, by_slot, by_rank, counts)
     return counts
 
 
 def longest_of(counts: Array) -> Array:
-    return np.asarray(((counts > 0) * np.arange(MAX_SPOTS + 1)).max(axis=1))
+    """Return each deal's longest chain, given the result of `chain_counts`."""
+    lengths = np.where(counts > 0, np.arange(MAX_SPOTS + 1), 0)
+    return np.asarray(lengths.max(axis=1))
 
 
 @kernel
 def _count_chains(
     graph: Graph,
-    table: RuleTable,
+    rules: RuleTable,
     starts: Starts,
-    turns: Array,
+    next_fit: Array,
     by_slot: _Arrivals,
     by_rank: _Arrivals,
     counts: Array,
 ) -> None:
     for row in range(len(counts)):
-        cards = starts.ranks[row]
-        _find_turns(table, starts.stock[row], turns)
+        ranks = starts.ranks[row]
+        _find_next_fits(rules, starts.stock[row], next_fit)
         for node in range(len(graph.tableau)):
-            fewest, arrived = _gather(graph, node, cards, by_slot, by_rank)
-            if node == 0:
+            fewest, arrived_ranks = _gather(graph, node, ranks, by_slot, by_rank)
+            if node == 0:  # the waste card is the only arrival at the full tableau
                 waste = starts.waste[row]
-                fewest, arrived = 0, 1 << waste
+                fewest = 0
+                arrived_ranks = 1 << waste
                 by_rank.draws[waste] = by_rank.chain[waste] = 0
             for take in range(graph.first_out[node], graph.first_out[node + 1]):
-                rank = cards[graph.out_spot[take]]
-                draws, before = np.int64(turns[fewest, rank]), np.int64(0)
-                sources = table.goes_on[rank] & arrived
-                while sources:
-                    draws = min(draws, np.int64(by_rank.draws[lowest(sources)]))
-                    before = max(before, np.int64(by_rank.chain[lowest(sources)]))
-                    sources = without_lowest(sources)
+                rank = ranks[graph.out_spot[take]]
+                draws = np.int64(next_fit[fewest, rank])
+                chain_before = np.int64(0)
+                fitting_ranks = rules.goes_on[rank] & arrived_ranks
+                while fitting_ranks:
+                    draws = min(draws, np.int64(by_rank.draws[lowest(fitting_ranks)]))
+                    chain_before = max(chain_before, np.int64(by_rank.chain[lowest(fitting_ranks)]))
+                    fitting_ranks = without_lowest(fitting_ranks)
                 slot = graph.out_slot[take]
-                by_slot.draws[slot], by_slot.chain[slot] = draws, before + 1
-                counts[row, before + 1] += draws != _NEVER
+                by_slot.draws[slot] = draws
+                by_slot.chain[slot] = chain_before + 1
+                counts[row, chain_before + 1] += draws != _NEVER  # adds 0 or 1, to avoid a branch
 
 
 @inlined
-def _find_turns(table: RuleTable, stock: Array, turns: Array) -> None:
-    """`turns[draws, rank]`: the first later draw that the rank goes on."""
+def _find_next_fits(rules: RuleTable, stock: Array, next_fit: Array) -> None:
+    """Fill `next_fit[draws, rank]` with the first later draw that the rank goes on, or _NEVER."""
     for draws in range(_NEVER, -1, -1):
         for rank in range(RANK_CODES):
             if draws >= len(stock):
-                turns[draws, rank] = _NEVER
-            elif table.goes_on[rank] >> np.int64(stock[draws]) & 1:
-                turns[draws, rank] = draws + 1
+                next_fit[draws, rank] = _NEVER
+            elif rules.goes_on[rank] >> np.int64(stock[draws]) & 1:
+                next_fit[draws, rank] = draws + 1
             else:
-                turns[draws, rank] = turns[draws + 1, rank]
+                next_fit[draws, rank] = next_fit[draws + 1, rank]
 
 
 @inlined
 def _gather(
-    graph: Graph, node: int, cards: Array, by_slot: _Arrivals, by_rank: _Arrivals
+    graph: Graph, node: int, ranks: Array, by_slot: _Arrivals, by_rank: _Arrivals
 ) -> tuple[int, int]:
-    """Merge the takes into a node by rank. Gives their fewest draws, and the bit set of ranks."""
-    fewest, arrived = _NEVER, 0
+    """Merge the takes that lead to `node` into `by_rank`.
+
+    Return the fewest draws of any of them, and the bit set of their ranks.
+    """
+    fewest = _NEVER
+    arrived_ranks = 0
     for take in range(graph.first_in[node], graph.first_in[node + 1]):
         draws, chain = by_slot.draws[graph.in_slot[take]], by_slot.chain[graph.in_slot[take]]
         if draws == _NEVER:
             continue
-        rank = int(np.int64(cards[graph.in_spot[take]]))
-        if arrived >> rank & 1:
+        rank = int(np.int64(ranks[graph.in_spot[take]]))
+        if arrived_ranks >> rank & 1:
             draws, chain = min(draws, by_rank.draws[rank]), max(chain, by_rank.chain[rank])
         by_rank.draws[rank], by_rank.chain[rank] = draws, chain
-        fewest, arrived = min(fewest, int(np.int64(draws))), arrived | 1 << rank
-    return fewest, arrived
+        fewest = min(fewest, int(np.int64(draws)))
+        arrived_ranks |= 1 << rank
+    return fewest, arrived_ranks

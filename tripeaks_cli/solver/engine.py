@@ -1,9 +1,11 @@
-"""The one way to the solvers. A game gets the first of these whose assumptions it meets.
+"""Chooses the solver for a game. A game gets the first of these whose assumptions it meets.
 
-- The sweep and the optima assume the plain rules, under which fewer draws is never worse, and that
-  every tableau fits in memory.
-- The beam search assumes the plain rules.
+- The sweep and the optima assume that every tableau fits in memory, and that the game has no
+  special cards, so that making a take after fewer draws is never worse.
+- The beam search assumes only that the game has no special cards.
 - The general search assumes nothing.
+
+See docs/internals/sweep.md and docs/internals/search.md.
 """
 
 from functools import lru_cache
@@ -18,12 +20,13 @@ from tripeaks_cli.solver.interface import UNPROVED, Detail, Solver, Starts
 if TYPE_CHECKING:
     from tripeaks_cli.solver.sweep import Sweeper
 
-# Stored rows depend on which solver a game gets, so this may not fall.
+# Stored rows depend on which solver a game gets, so this limit must never be lowered.
 MAX_SWEPT_TABLEAUX = 2**21
 
 
 @lru_cache(maxsize=256)
 def tableaux_up_to_limit(variant: Variant) -> int:
+    """Return the number of tableaux, or some number above MAX_SWEPT_TABLEAUX if there are more."""
     return count_tableaux(variant.layout, MAX_SWEPT_TABLEAUX)
 
 
@@ -32,17 +35,20 @@ def is_swept(variant: Variant) -> bool:
 
 
 def require_swept(variant: Variant, what: str) -> None:
-    """Refuse what only a pass over every tableau can prove."""
-    if not is_swept(variant):
-        large = f"is a large game, with over {MAX_SWEPT_TABLEAUX:,} tableaux"
-        raise TripeaksError(
-            f"{what} cannot be proved for {variant.title}: it "
-            f"{'has special cards' if variant.specials else large}, and is only searched for a win"
-        )
+    """Raise an error unless the game is swept. `what` names the result that needs the sweep."""
+    if is_swept(variant):
+        return
+    if variant.specials:
+        reason = "has special cards"
+    else:
+        reason = f"is a large game, with over {MAX_SWEPT_TABLEAUX:,} tableaux"
+    raise TripeaksError(
+        f"{what} cannot be proved for {variant.title}: it {reason}, and is only searched for a win"
+    )
 
 
-# Each is imported late, as a run seldom needs two, and reading their sources slows the start.
 def solver_for(variant: Variant, effort: int = DEFAULT_EFFORT) -> Solver:
+    # The solvers are imported on demand: a run seldom needs two, and each import slows start-up.
     if is_swept(variant):
         return sweeper_for(variant)
     if variant.specials:
@@ -55,15 +61,19 @@ def solver_for(variant: Variant, effort: int = DEFAULT_EFFORT) -> Solver:
 
 
 def fewest_moves(variant: Variant, effort: int, starts: Starts) -> list[int | None]:
-    """Par: for each start, the moves of its quickest win. None if that is not proved."""
+    """Return the par of each start: the fewest moves that win, or None if no par is proved."""
     if variant.specials:
         from tripeaks_cli.solver.general import GeneralSearcher
 
         return GeneralSearcher(variant, effort).fewest_moves(starts)
     detail = Detail.COUNTS if is_swept(variant) else Detail.FEWEST_DRAWS
-    draws = solver_for(variant, effort).solve(starts, detail).min_draws.tolist()
-    takes = map(int.bit_count, starts.tableau.view("uint64").tolist())
-    return [None if d == UNPROVED else d + t for d, t in zip(draws, takes, strict=True)]
+    min_draws = solver_for(variant, effort).solve(starts, detail).min_draws.tolist()
+    tableaux = starts.tableau.view("uint64").tolist()
+    # Without special cards, every win makes exactly one take for each tableau card.
+    return [
+        None if draws == UNPROVED else draws + tableau.bit_count()
+        for draws, tableau in zip(min_draws, tableaux, strict=True)
+    ]
 
 
 def sweeper_for(variant: Variant) -> "Sweeper":

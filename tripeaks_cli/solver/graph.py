@@ -1,6 +1,7 @@
-"""A layout compiled into the list of every tableau it can come to, with the takes between them.
+"""The graph of a layout: its nodes are the tableaux that can occur, and its edges are the takes.
 
-None of this depends on a deal or on the rules, so it is built once for each layout.
+The graph does not depend on a deal or on the rules, so it is built once for each layout. See
+docs/internals/sweep.md.
 """
 
 from statistics import fmean
@@ -17,45 +18,52 @@ from tripeaks_cli.solver.interface import words
 
 
 class Graph(NamedTuple):
-    """Nodes are tableaux, full first and empty last, and every take leads to a later node.
+    """A directed acyclic graph of tableaux, in compressed sparse row form.
 
-    The takes into node `t` are `first_in[t]` to `first_in[t + 1] - 1`; likewise those out of it.
-    A take's *slot* holds its value from its source's turn to its target's, and is then reused.
+    The full tableau is the first node, the empty one is the last, and every take leads to a later
+    node. Each take is listed twice. The takes into node `t` are at indices `first_in[t]` to
+    `first_in[t + 1] - 1` of the `in_` arrays, and `first_out` indexes the `out_` arrays likewise.
+
+    A pass over the graph computes a value for each take at its source node, and reads it at its
+    target node. In between, the value is kept in the take's *slot*, which later takes then reuse.
     """
 
-    tableau: Array
-    cards_left: Array
+    tableau: Array  # [node]: a bitboard
+    cards_left: Array  # [node]
     first_in: Array
-    in_spot: Array
+    in_spot: Array  # the spot whose card is taken
     in_slot: Array
-    in_source: Array
+    in_source: Array  # the node that the take comes from
     first_out: Array
     out_spot: Array
     out_slot: Array
-    slots: int
+    slots: int  # the number of slots that a pass needs
 
 
 def graph_of(layout: Layout) -> Graph:
-    """Call this only for a layout whose tableaux are known to be few enough."""
-    return shared(("graph", layout.covered_by), lambda: _linked(layout, _all_tableaux(layout)))
+    """Return the layout's graph. The caller must know that its tableaux fit in memory."""
+    return shared(("graph", layout.covered_by), lambda: _build_graph(layout, _all_tableaux(layout)))
 
 
 def thin_graph(layout: Layout, share: float) -> Graph:
-    """That share of the nodes which most orders of taking pass through."""
+    """Return the subgraph of the busiest nodes. `share` is the fraction of the nodes to keep.
+
+    A node's traffic is the number of paths from the full tableau to the empty one through it.
+    """
 
     def build() -> Graph:
         whole = graph_of(layout)
-        orders_to, orders_from = np.zeros((2, len(whole.tableau)))
-        _count_orders(whole, orders_to, orders_from)
-        traffic = orders_to * orders_from
+        paths_to, paths_from = np.zeros((2, len(whole.tableau)))
+        _count_paths(whole, paths_to, paths_from)
+        traffic = paths_to * paths_from
         # The first and last nodes have all the traffic, so they are always kept.
-        return _linked(layout, whole.tableau[traffic >= np.quantile(traffic, 1 - share)])
+        return _build_graph(layout, whole.tableau[traffic >= np.quantile(traffic, 1 - share)])
 
     return shared(("graph", layout.covered_by, share), build)
 
 
 def nodes_of(graph: Graph, tableaux: Array) -> Array:
-    """The node of each bitboard."""
+    """Return the node of each bitboard in `tableaux`."""
     nodes = np.zeros(len(tableaux), np.int64)
     for tableau in set(tableaux[tableaux != graph.tableau[0]].tolist()):
         nodes[tableaux == tableau] = np.flatnonzero(graph.tableau == tableau)[0]
@@ -63,7 +71,9 @@ def nodes_of(graph: Graph, tableaux: Array) -> Array:
 
 
 def _all_tableaux(layout: Layout) -> Array:
-    tableaux, covers = np.zeros(1, np.int64), words(layout.covers)
+    """Return every tableau that can occur, by adding spots to the empty one from the bottom up."""
+    tableaux = np.zeros(1, np.int64)
+    covers = words(layout.covers)
     for spot in reversed(layout.open_first):
         # A card can still be there only if every card beneath it is.
         supported = tableaux[tableaux & covers[spot] == covers[spot]]
@@ -72,41 +82,50 @@ def _all_tableaux(layout: Layout) -> Array:
 
 
 def _weights(layout: Layout) -> Array:
-    """A power of two for each spot. Nodes go in falling order of their cards' total weight.
+    """Return a different power of two for each spot, as its weight.
 
-    Any weights would do, as a take lowers the total. Weighing from left to right keeps neighbours
-    close in the order, so that most slots are reused while still cached. "Left" is worked out from
-    what covers what, so that how a game is drawn changes no result.
+    A tableau's *key* is the total weight of its cards, and nodes are sorted by descending key. Any
+    assignment would give a valid order, since a take lowers the key. Assigning the weights from
+    left to right keeps the two ends of most takes close together, so that most slots are reused
+    while they are still cached. Left and right are derived from which spots cover which, so that
+    the coordinates at which a game is drawn change no result.
     """
-    across: dict[int, float] = {}
+    x_of: dict[int, float] = {}
     open_so_far = 0
 
-    def place(spot: int) -> float:
+    def locate(spot: int) -> float:
+        """Return a spot's x: open spots are numbered as met, and others centre on their covers."""
         nonlocal open_so_far
-        if spot not in across:
-            above = [place(other) for other in spots_in(layout.covered_by[spot])]
-            across[spot] = fmean(above) if above else open_so_far
-            open_so_far += not above
-        return across[spot]
+        if spot not in x_of:
+            above = [locate(other) for other in spots_in(layout.covered_by[spot])]
+            if above:
+                x_of[spot] = fmean(above)
+            else:
+                x_of[spot] = open_so_far
+                open_so_far += 1
+        return x_of[spot]
 
     for peak in spots_in(layout.peaks):
-        place(peak)
-    order = sorted(across, key=lambda s: (across[s], -layout.buried_by[s].bit_count(), s))
+        locate(peak)
+    order = sorted(x_of, key=lambda s: (x_of[s], -layout.buried_by[s].bit_count(), s))
     weights: list[Bitboard] = [bitboard([order.index(spot)]) for spot in range(layout.size)]
     return np.array(weights, np.uint64)
 
 
-def _linked(layout: Layout, tableaux: Array) -> Graph:
-    """These tableaux, with every take that leads from one of them to another."""
-    weights, keys = _weights(layout), np.zeros(len(tableaux), np.uint64)
-    _weigh(tableaux, weights, keys)
+def _build_graph(layout: Layout, tableaux: Array) -> Graph:
+    """Return the graph of these tableaux, with every take that leads from one to another."""
+    weights = _weights(layout)
+    keys = np.zeros(len(tableaux), np.uint64)
+    _compute_keys(tableaux, weights, keys)
     order = np.argsort(keys)[::-1]
     tableaux, keys = tableaux[order], keys[order]
 
-    takeable, arrivals = np.zeros(len(keys), np.int64), np.zeros(len(keys), np.uint8)
+    takeable = np.zeros(len(keys), np.int64)
+    arrivals = np.zeros(len(keys), np.uint8)
     cursors = np.zeros(layout.size, np.int64)
     _find_takes(tableaux, keys, weights, words(layout.covered_by), cursors, takeable, arrivals)
-    first_in, first_out = _running_total(arrivals), _running_total(count_cards(takeable))
+    first_in = _running_total(arrivals)
+    first_out = _running_total(count_cards(takeable))
 
     def per_take(dtype: type) -> Array:
         return np.empty(first_out[-1], dtype)
@@ -123,8 +142,10 @@ def _linked(layout: Layout, tableaux: Array) -> Graph:
         out_slot=per_take(np.uint32),
         slots=0,
     )
-    free = _FreeSlots(first=np.full(64, -1, np.int64), following=per_take(np.int32))
-    slots = _link(graph, takeable, keys, weights, np.zeros_like(cursors), first_in.copy(), free)
+    free = _FreeSlots(first=np.full(64, -1, np.int64), next_slot=per_take(np.int32))
+    slots = _fill_takes(
+        graph, takeable, keys, weights, np.zeros_like(cursors), first_in.copy(), free
+    )
     return graph._replace(slots=slots)
 
 
@@ -137,7 +158,7 @@ def _running_total(counts: Array) -> Array:
 
 
 @kernel
-def _weigh(tableaux: Array, weights: Array, keys: Array) -> None:
+def _compute_keys(tableaux: Array, weights: Array, keys: Array) -> None:
     for node in range(len(tableaux)):
         cards = tableaux[node]
         while cards:
@@ -155,16 +176,22 @@ def _find_takes(
     takeable: Array,
     arrivals: Array,
 ) -> None:
+    """Fill in each node's bitboard of `takeable` spots, and its count of `arrivals` (takes in).
+
+    A take counts only if it leads to one of `tableaux`, which in a thin graph it may not.
+    """
     for node in range(len(keys)):
-        cards, open_cards = tableaux[node], 0
+        cards = tableaux[node]
+        open_cards = 0
         for spot in range(len(covered_by)):
             open_cards |= ((cards & covered_by[spot]) == 0) << spot
         open_cards &= cards
         while open_cards:
             spot = lowest(open_cards)
             open_cards = without_lowest(open_cards)
-            # The takes of one card reach their targets in order, so its cursor only moves on.
-            target, wanted = cursors[spot], keys[node] - weights[spot]
+            # The takes of one card reach their targets in order, so its cursor never goes back.
+            target = cursors[spot]
+            wanted = keys[node] - weights[spot]
             while keys[target] > wanted:
                 target += 1
             cursors[spot] = target
@@ -174,14 +201,18 @@ def _find_takes(
 
 
 class _FreeSlots(NamedTuple):
-    """A stack for each lifetime, so that long waits do not scatter the busy slots."""
+    """The slots that are free for reuse, in a separate stack for each class of lifetime.
 
-    first: Array  # [the logarithm of a lifetime]: a slot, or -1
-    following: Array  # [slot]: the next on its stack
+    A take's lifetime is the number of nodes from its source to its target. Keeping long-lived
+    takes apart lets the short-lived ones share a small set of slots, which stays in the cache.
+    """
+
+    first: Array  # [floor(log2(lifetime))]: the slot on top of the stack, or -1
+    next_slot: Array  # [slot]: the next slot on its stack
 
 
 @kernel
-def _link(
+def _fill_takes(
     graph: Graph,
     takeable: Array,
     keys: Array,
@@ -190,15 +221,16 @@ def _link(
     next_in: Array,
     free: _FreeSlots,
 ) -> int:
-    """Fill in each take, and return how many slots they need.
+    """Fill in the graph's arrays of takes, and return how many slots the takes need.
 
-    A node's outgoing takes may get the slots of its incoming ones: read those first.
+    A node's outgoing takes may reuse the slots of its incoming takes. So a pass over the graph
+    must read all of a node's incoming values before it writes an outgoing one.
     """
     slots = 0
     for node in range(len(keys)):
         for take in range(graph.first_in[node], graph.first_in[node + 1]):
             lifetime = highest(node - graph.in_source[take])
-            free.following[graph.in_slot[take]] = free.first[lifetime]
+            free.next_slot[graph.in_slot[take]] = free.first[lifetime]
             free.first[lifetime] = graph.in_slot[take]
         cards = takeable[node]
         for take in range(graph.first_out[node], graph.first_out[node] + popcount(cards)):
@@ -214,7 +246,7 @@ def _link(
                 slot = slots
                 slots += 1
             else:
-                free.first[lifetime] = free.following[slot]
+                free.first[lifetime] = free.next_slot[slot]
             arrival = next_in[target]
             next_in[target] += 1
             graph.out_spot[take] = graph.in_spot[arrival] = spot
@@ -224,13 +256,13 @@ def _link(
 
 
 @kernel
-def _count_orders(graph: Graph, orders_to: Array, orders_from: Array) -> None:
-    """In how many orders the cards can be taken up to each node, and from it on."""
+def _count_paths(graph: Graph, paths_to: Array, paths_from: Array) -> None:
+    """Count the paths from the first node to each node, and from each node to the last."""
     nodes = len(graph.tableau)
-    orders_to[0] = orders_from[nodes - 1] = 1
+    paths_to[0] = paths_from[nodes - 1] = 1
     for node in range(nodes):
         for take in range(graph.first_in[node], graph.first_in[node + 1]):
-            orders_to[node] += orders_to[graph.in_source[take]]
+            paths_to[node] += paths_to[graph.in_source[take]]
     for node in range(nodes - 1, -1, -1):
         for take in range(graph.first_in[node], graph.first_in[node + 1]):
-            orders_from[graph.in_source[take]] += orders_from[node]
+            paths_from[graph.in_source[take]] += paths_from[node]

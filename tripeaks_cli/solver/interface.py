@@ -1,4 +1,4 @@
-"""What a solver is given, and what it answers."""
+"""The input and the output that all solvers share, and the `Solver` protocol."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,18 +15,19 @@ from tripeaks_cli.game.position import Position
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.simd import Array
 
-# --- Games and positions as arrays. Kernels see ranks, never cards
+# --- Games and positions as arrays
 #
-# Kernels check no bounds, so all that they index by is checked here or in `game/`.
+# Kernels see only ranks, and `card >> 2` is a card's rank. They do no bounds checking, so every
+# value that they use as an index is checked here or in `game/`.
 
 
 def words(bitboards: Iterable[Bitboard]) -> Array:
-    """Bitboards as int64, in which spot 63 is the sign."""
+    """Return bitboards as an int64 array. Spot 63 becomes the sign bit."""
     return np.array(list(bitboards), np.uint64).view(np.int64)
 
 
 class RuleTable(NamedTuple):
-    """A layout, and what fits what."""
+    """A game's rules as arrays: which spots cover which, and which ranks go on which."""
 
     covered_by: Array  # [spot]: a bitboard
     covers: Array  # [spot]: a bitboard
@@ -36,57 +37,68 @@ class RuleTable(NamedTuple):
 
 @lru_cache(maxsize=64)
 def rule_table(variant: Variant) -> RuleTable:
-    fits, bits = np.array(variant.fits), 1 << np.arange(RANK_CODES, dtype=np.int64)
-    layout = variant.layout
-    return RuleTable(words(layout.covered_by), words(layout.covers), fits @ bits, fits.T @ bits)
+    fits = np.array(variant.fits)
+    rank_bits = 1 << np.arange(RANK_CODES, dtype=np.int64)
+    return RuleTable(
+        covered_by=words(variant.layout.covered_by),
+        covers=words(variant.layout.covers),
+        accepts=fits @ rank_bits,
+        goes_on=fits.T @ rank_bits,
+    )
 
 
 class Starts(NamedTuple):
-    """Positions of one game, a row each. With special cards, only `whole` tells them."""
+    """The positions to solve, one per row, all from the same game.
+
+    In a game with special cards, only `states` describes the positions in full.
+    """
 
     ranks: Array  # [row, spot]
     tableau: Array  # [row]: a bitboard
     waste: Array  # [row]: a rank
     stock: Array  # [row, i]: the ranks still to be drawn, next first, then padding
     stock_count: Array  # [row]
-    whole: Array  # [row, 0]: a record of `step.STATE`; no columns in a plain game
+    states: Array  # [row, 0]: a `step.STATE` record; no columns without special cards
 
     @classmethod
     def openings(cls, variant: Variant, deals: Array) -> "Starts":
-        """From rows of deal lines."""
-        ranks, count = checked_deals(variant, deals) >> 2, len(deals)
-        size, whole = variant.layout.size, np.empty((count, 0), np.uint8)
+        """Return the opening positions of `deals`, which has a deal line in each row."""
+        ranks = checked_deals(variant, deals) >> 2
+        count = len(deals)
+        size = variant.layout.size
+        states = np.empty((count, 0), np.uint8)
         if variant.specials:
             from tripeaks_cli.solver.step import opening_states
 
-            whole = opening_states(variant, deals)[:, None]
+            states = opening_states(variant, deals)[:, None]
         waste = ranks[:, size] if variant.has_first_waste else np.full(count, NO_RANK)
         return cls(
-            ranks[:, :size].copy(),
-            words([variant.layout.full]).repeat(count),
-            waste.astype(np.int64),
-            ranks[:, variant.stock_start :].copy(),
-            np.full(count, variant.stock_size, np.int64),
-            whole,
+            ranks=ranks[:, :size].copy(),
+            tableau=words([variant.layout.full]).repeat(count),
+            waste=waste.astype(np.int64),
+            stock=ranks[:, variant.stock_start :].copy(),
+            stock_count=np.full(count, variant.stock_size, np.int64),
+            states=states,
         )
 
     @classmethod
     def of(cls, positions: Sequence[Position]) -> "Starts":
-        variant, count = positions[0].variant, len(positions)
-        whole = np.empty((count, 0), np.uint8)
+        variant = positions[0].variant
+        count = len(positions)
+        states = np.empty((count, 0), np.uint8)
         if variant.specials:
             from tripeaks_cli.solver.step import states_of
 
-            whole = states_of(positions)[:, None]
+            states = states_of(positions)[:, None]
         tableaux = b"".join(position.deal.tableau for position in positions)
         stocks = b"".join(position.stock.ljust(variant.most_draws, b"\0") for position in positions)
         return cls(
-            np.frombuffer(tableaux, np.uint8).reshape(count, variant.layout.size) >> 2,
-            words(position.tableau for position in positions),
-            np.array([rank_of(position.waste) for position in positions], np.int64),
-            np.frombuffer(stocks, np.uint8).reshape(count, variant.most_draws) >> 2,
-            np.array([len(position.stock) for position in positions], np.int64),
-            whole,
+            ranks=np.frombuffer(tableaux, np.uint8).reshape(count, variant.layout.size) >> 2,
+            tableau=words(position.tableau for position in positions),
+            waste=np.array([rank_of(position.waste) for position in positions], np.int64),
+            stock=np.frombuffer(stocks, np.uint8).reshape(count, variant.most_draws) >> 2,
+            stock_count=np.array([len(position.stock) for position in positions], np.int64),
+            states=states,
         )
 
     @property
@@ -98,36 +110,39 @@ class Starts(NamedTuple):
 
 
 def checked_deals(variant: Variant, deals: Array) -> Array:
-    """Rows of deal lines, in the one form that kernels are compiled for."""
+    """Check the shape and the card codes of `deals`, which has a deal line in each row.
+
+    Return them as a writable, C-contiguous uint8 array, the one type that kernels are compiled for.
+    """
     in_range = not deals.size or 0 <= deals.min() <= deals.max() <= UNKNOWN
     if deals.ndim != 2 or deals.shape[1] != variant.line_length or not in_range:
         raise ValueError(f"deals must be rows of {variant.line_length} cards")
     return np.require(deals, np.uint8, ["C", "W"])
 
 
-# --- Questions and answers
+# --- What a solver is asked for, and what it returns
 
 
 UNPROVED = -1
 
 
 class Detail(IntEnum):
-    """How much is wanted. Each level adds to the one before, and may cost more."""
+    """How much a solver should work out. Each level adds to the one before, and may cost more."""
 
     VERDICT = 0
-    COUNTS = 1  # `min_draws` and `min_left`, as far as they come with the verdict
-    WINNING_LINES = 2
-    ALL_LINES = 3  # also a line for a board that cannot be cleared
-    FEWEST_DRAWS = 4  # and any further work that proves `min_draws`
+    COUNTS = 1  # also `min_draws` and `min_left`, where finding the verdict proves them
+    WINNING_LINES = 2  # also a solution for each solvable board
+    ALL_LINES = 3  # also a move list for a board that cannot be cleared
+    FEWEST_DRAWS = 4  # also any further work that proves `min_draws`
 
 
 class Verdicts(NamedTuple):
-    """A row for each start. Every value is a proof, or UNPROVED."""
+    """A solver's results, with a row for each start. Every number is either proved or UNPROVED."""
 
     solvable: Array  # 1 or 0
-    min_draws: Array  # from the start on; UNPROVED too where no line clears the board
-    min_left: Array
-    lines: Array  # moves, padded in front with NO_MOVE; no columns unless lines were wanted
+    min_draws: Array  # counted from the start; also UNPROVED for an unsolvable board
+    min_left: Array  # the fewest cards that can be left on the tableau
+    lines: Array  # move lists, padded in front with NO_MOVE; no columns unless they were asked for
 
     @classmethod
     def blank(cls, variant: Variant, count: int, detail: Detail) -> "Verdicts":
@@ -137,37 +152,42 @@ class Verdicts(NamedTuple):
 
     @property
     def has_line(self) -> Array:
-        """A line is one that leaves `min_left` cards, so there is none where that is unproved."""
+        """Return which rows have a move list.
+
+        A row's moves must leave `min_left` cards, so it has none if `min_left` is unproved.
+        """
         return self.min_left != UNPROVED  # type: ignore[no-any-return]
 
     def line(self, row: int) -> list[Move]:
+        """Return the move list of one row, without its padding."""
         return [move for move in self.lines[row].tolist() if move != NO_MOVE]
 
     def rows(self, which: slice | Array) -> "Verdicts":
         return Verdicts(*(column[which] for column in self))
 
     def put(self, which: slice | Array, found: "Verdicts") -> None:
+        """Overwrite the rows `which` with the rows of `found`."""
         for column, values in zip(self, found, strict=True):
             column[which] = values
 
 
 class Solver(Protocol):
-    """Proves positions of one game. A row's answer never depends on the other rows."""
+    """A solver for the positions of one game. A row's result never depends on the other rows."""
 
     @property
     def lanes(self) -> int:
-        """So many positions cost about as much as one."""
+        """Return how many positions can be solved together in about the time of one."""
 
     @property
     def seconds(self) -> float:
-        """A rough time for one position. It sizes batches, and no result uses it."""
+        """Return a rough time per position. It sets the size of batches, and affects no result."""
 
     def solve(self, starts: Starts, detail: Detail) -> Verdicts: ...
 
 
 @contextmanager
 def memory_for(effort: int, bytes_per_state: int) -> Iterator[None]:
-    """Around the making of a search's arrays."""
+    """Turn a failure to allocate a search's arrays into an error that names `--effort`."""
     try:
         yield
     except (MemoryError, ValueError):

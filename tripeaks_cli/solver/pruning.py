@@ -1,4 +1,4 @@
-"""What the search knows of one state: its tables, and the tests that drop hopeless states.
+"""The beam search's states and lookup tables, and the tests that drop hopeless states.
 
 docs/internals/search.md has the proofs.
 """
@@ -16,10 +16,15 @@ from tripeaks_cli.solver.interface import Starts, rule_table
 
 # --- A state: a tableau, and how soon a card of each rank could be taken from it
 #
-# A state is a row of four words, and stands for every line found that leaves its tableau:
+# A state is a row of four words, and stands for every move list found that leaves its tableau:
 #
-#     TABLEAU   OPEN      READY, READY + 1
-#     bitboard  bitboard  a byte for each rank: the fewest draws with which it can go next, or NEVER
+#     TABLEAU     a bitboard of the cards left
+#     OPEN        a bitboard of the open cards
+#     READY       | 8 | 7 | 6 | 5 | 4 | 3 | 2 | A |    a byte for each rank, with the
+#     READY + 1   | ? | - | W | K | Q | J | T | 9 |    least significant on the right
+#
+# A rank's byte holds the fewest draws after which a card of that rank can be taken next, or NEVER.
+# W, - and ? are the rank codes of a wild, no card and an unknown card.
 
 
 TABLEAU, OPEN, READY = 0, 1, 2
@@ -32,31 +37,35 @@ _LOW_BITS = NEVER * _EACH_BYTE
 
 @inlined
 def byte_of(ready: Array, rank: int) -> int:
+    """Return a rank's byte from a pair of READY words."""
     word: int = ready[rank >> 3]
     return word >> 8 * (rank & 7) & NEVER
 
 
 @inlined
 def ready_for(states: Array, state: int, rank: int) -> int:
+    """Return the fewest draws after which `rank` can be taken next from a state, or NEVER."""
     word: int = states[np.uint64(state), np.uint64(READY + (rank >> 3))]
     return word >> 8 * (rank & 7) & NEVER
 
 
 @inlined
 def least_bytes(first: int, second: int) -> int:
-    """The lesser of each pair of bytes, all of which are under 128."""
+    """Return the bytewise minimum of two words. Every byte must be under 128."""
     # The top bit of a byte is set where first + (127 - second) carries: where first is greater.
-    # Unsigned, as LLVM may assume that a signed sum never reaches bit 63.
+    # The sum is unsigned, because LLVM may assume that a signed sum never reaches bit 63.
     carries = np.int64(np.uint64(first) + np.uint64(second ^ _LOW_BITS))
     greater = (carries >> 7 & _EACH_BYTE) * NEVER
     return first ^ ((first ^ second) & greater)  # type: ignore[return-value]
 
 
-# --- A puzzle: one start as tables, to be played forward or backward
+# --- A puzzle: one start as lookup tables, to be played forward or backward
 #
-# Backward, the cards go in the reverse of their true order. So a card is open once all beneath it
-# have gone, and a chain ends, rather than begins, at its source: a stock card or the waste. The
-# sources are used last first, and "draws" counts those that are used up.
+# A chain's *source* is the card that it is played onto: a stock card or the first waste card.
+#
+# A backward search removes the cards in the reverse of their true order. So a card is open once
+# all the cards beneath it have gone, and a chain ends at its source instead of beginning there.
+# The sources are used from last to first, and "draws" counts the sources that are used up.
 
 
 PLAIN_RANKS = KING + 1
@@ -67,7 +76,7 @@ class OneStart(NamedTuple):
     """One row of `Starts`."""
 
     ranks: Array  # [spot]
-    tableau: int  # as a signed word
+    tableau: int  # a bitboard, as a signed 64-bit number
     waste: int
     stock: list[int]
 
@@ -83,72 +92,81 @@ class OneStart(NamedTuple):
 
 
 class Puzzle(NamedTuple):
-    # Of the game:
+    """The lookup tables for searching one start in one direction."""
+
+    # These fields depend only on the game and the direction:
     backward: bool
-    waits_for: Array  # [spot]: a bitboard
-    holds_up: Array  # [spot]: a bitboard
+    waits_for: Array  # [spot]: a bitboard of the cards that must go before it is open
+    holds_up: Array  # [spot]: a bitboard of the cards that wait for it
     accepts: Array  # [waste rank]: the bit set of the ranks that may go on it
     ring: Array  # [place, TAKER or GIVER]: a rank; see `_ring`
-    keeps_to_ring: bool  # whether plain cards go on no others than the ring says
-    # Of the start:
-    root: Array  # a state
+    keeps_to_ring: bool  # whether `ring` lists every way in which one plain card goes on another
+    # `load` fills these fields for each start:
+    root: Array  # the first state
     ranks: Array  # [spot]
     spots: Array  # [rank]: a bitboard
     ring_spots: Array  # [place, TAKER or GIVER]: a bitboard
     yields_to: Array  # [spot]: the cards of its rank that are as good to take, if they are open
-    ready_after: Array  # [draws, rank just taken]: the two READY words
-    stock_givers: Array  # [draws, place]: how many of its giver are still to be drawn
-    stock_wilds: Array  # [draws]
+    ready_after: Array  # [draws, rank just taken]: the two READY words after that take
+    stock_givers: Array  # [draws, place]: how many cards of the giver's rank are still to be drawn
+    stock_wilds: Array  # [draws]: how many of the sources left accept any card
     stock_accepts: Array  # [draws]: the bit set of the ranks that go on a card still to be drawn
 
     @classmethod
     def blank(cls, variant: Variant, *, backward: bool) -> "Puzzle":
-        """Room for any start of this game."""
-        table = rule_table(variant)
-        rings = [ring for ring in _RINGS if _holds_every_fit(ring, variant)]
-        ring = (rings or _RINGS)[0]  # any will do for guessing which states are promising
-        size, turns = variant.layout.size, variant.stock_size + 2
+        """Return a puzzle with room for any start of this game. Call `load` before using it."""
+        rules = rule_table(variant)
+        rings = [ring for ring in _RINGS if _lists_every_fit(ring, variant)]
+        # If no ring suits the game, only the heuristic uses the ring, and any will do for that.
+        ring = rings[0] if rings else _RINGS[0]
+        size = variant.layout.size
+        draw_counts = variant.stock_size + 2
         return cls(
-            backward,
-            table.covers if backward else table.covered_by,
-            table.covered_by if backward else table.covers,
-            table.accepts,
-            ring,
-            bool(rings),
+            backward=backward,
+            waits_for=rules.covers if backward else rules.covered_by,
+            holds_up=rules.covered_by if backward else rules.covers,
+            accepts=rules.accepts,
+            ring=ring,
+            keeps_to_ring=bool(rings),
             root=np.zeros(STATE_WORDS, np.int64),
             ranks=np.zeros(size, np.int64),
             spots=np.zeros(RANK_CODES, np.int64),
             ring_spots=np.zeros_like(ring),
             yields_to=np.zeros(size, np.int64),
-            ready_after=np.zeros((turns, RANK_CODES, 2), np.int64),
-            stock_givers=np.zeros((turns, len(ring)), np.int64),
-            stock_wilds=np.zeros(turns, np.int64),
-            stock_accepts=np.zeros(turns, np.int64),
+            ready_after=np.zeros((draw_counts, RANK_CODES, 2), np.int64),
+            stock_givers=np.zeros((draw_counts, len(ring)), np.int64),
+            stock_wilds=np.zeros(draw_counts, np.int64),
+            stock_accepts=np.zeros(draw_counts, np.int64),
         )
 
-    def pose(self, start: OneStart) -> None:
+    def load(self, start: OneStart) -> None:
+        """Fill the tables for `start`."""
         stock, waste = start.stock, start.waste
         if self.backward:
             stock = [*reversed(stock), waste]
-        _pose(self, start.ranks, start.tableau, waste, np.array(stock, np.int64))
+        _load(self, start.ranks, start.tableau, waste, np.array(stock, np.int64))
 
 
 def _ring(*, wrap: bool, queens_on_kings: bool) -> Array:
-    """The ranks in steps of two. A *taker* goes on the *giver* at its place, or the one before.
+    """Return the ranks as a cycle in steps of two, with a *taker* and a *giver* at each place.
+
+    A taker goes on the giver at its own place, and on the giver at the place before:
 
         taker   A   3   5   7   9   J   K   2   4   6   8   T   Q   A ...
         giver     2   4   6   8   T   Q   A   3   5   7   9   J   K
 
-    Without wrap, two ranks that no card has lie between the King and the Ace.
+    Without wrap, two dummy ranks, which no card has, separate the King from the Ace.
     """
-    ranks = [*range(PLAIN_RANKS), *[NO_RANK] * (0 if wrap else 2)]
+    ranks = list(range(PLAIN_RANKS))
+    if not wrap:
+        ranks += [NO_RANK, NO_RANK]
     givers = [NO_RANK if rank == KING and not queens_on_kings else rank for rank in ranks]
     size = len(ranks)
     places = [(ranks[2 * place % size], givers[(2 * place + 1) % size]) for place in range(size)]
     return np.array(places, np.int64)
 
 
-# That with the fewest fits comes first, as it prunes most.
+# The ring that allows the fewest takes comes first, because it prunes the most.
 _RINGS = [
     _ring(wrap=False, queens_on_kings=False),
     _ring(wrap=False, queens_on_kings=True),
@@ -156,7 +174,8 @@ _RINGS = [
 ]
 
 
-def _holds_every_fit(ring: Array, variant: Variant) -> bool:
+def _lists_every_fit(ring: Array, variant: Variant) -> bool:
+    """Return whether the ring lists every pair of plain ranks that fit in this game."""
     takers, givers = ring.T.tolist()
     pairs = {*zip(givers, takers, strict=True), *zip(givers, takers[1:] + takers[:1], strict=True)}
     plain = range(PLAIN_RANKS)
@@ -164,16 +183,17 @@ def _holds_every_fit(ring: Array, variant: Variant) -> bool:
 
 
 @kernel
-def _pose(puzzle: Puzzle, ranks: Array, tableau: int, waste: int, stock: Array) -> None:
+def _load(puzzle: Puzzle, ranks: Array, tableau: int, waste: int, stock: Array) -> None:
     _read_tableau(puzzle, ranks, tableau)
     _count_stock(puzzle, stock)
-    _time_ranks(puzzle, stock)
+    _fill_ready_after(puzzle, stock)
     for word in range(2):
         puzzle.root[READY + word] = 0 if puzzle.backward else puzzle.ready_after[0, waste, word]
 
 
 @helper
 def _read_tableau(puzzle: Puzzle, ranks: Array, tableau: int) -> None:
+    """Fill the tables that depend on the tableau, and the root's two bitboards."""
     for rank in range(RANK_CODES):
         puzzle.spots[rank] = 0
     open_cards = 0
@@ -188,8 +208,11 @@ def _read_tableau(puzzle: Puzzle, ranks: Array, tableau: int) -> None:
         for role in (TAKER, GIVER):
             puzzle.ring_spots[place, role] = puzzle.spots[puzzle.ring[place, role]]
 
+    # A card yields to another of its rank that holds up at least the same cards. If the two hold up
+    # exactly the same cards, the higher spot yields to the lower.
     for spot in range(len(ranks)):
-        held_up, better = puzzle.holds_up[spot] & tableau, 0
+        held_up = puzzle.holds_up[spot] & tableau
+        better = 0
         for other in range(len(ranks)):
             held_up_by_other = puzzle.holds_up[other] & tableau
             if ranks[other] == ranks[spot] and not held_up & ~held_up_by_other:
@@ -199,6 +222,7 @@ def _read_tableau(puzzle: Puzzle, ranks: Array, tableau: int) -> None:
 
 @helper
 def _count_stock(puzzle: Puzzle, stock: Array) -> None:
+    """Fill the three `stock_` tables, which describe the stock left after each draw."""
     end = len(stock)
     puzzle.stock_wilds[end] = puzzle.stock_accepts[end] = 0
     for place in range(len(puzzle.ring)):
@@ -214,7 +238,8 @@ def _count_stock(puzzle: Puzzle, stock: Array) -> None:
 
 
 @helper
-def _time_ranks(puzzle: Puzzle, stock: Array) -> None:
+def _fill_ready_after(puzzle: Puzzle, stock: Array) -> None:
+    """Fill `ready_after`. The last draw comes first, since each row depends on the next."""
     for draws in range(len(stock), -1, -1):
         for taken in range(RANK_CODES):
             words = puzzle.ready_after[draws, taken]
@@ -229,7 +254,7 @@ def _time_ranks(puzzle: Puzzle, stock: Array) -> None:
 
 @inlined
 def _ready_forward(puzzle: Puzzle, stock: Array, draws: int, waste: int, rank: int) -> int:
-    """At once if the rank fits the waste, and else when it is ready after a draw."""
+    """Return the fewest total draws after which `rank` can be taken, given `waste` and `draws`."""
     if puzzle.accepts[waste] >> rank & 1:
         return draws
     if draws == len(stock):
@@ -239,9 +264,11 @@ def _ready_forward(puzzle: Puzzle, stock: Array, draws: int, waste: int, rank: i
 
 @inlined
 def _ready_backward(puzzle: Puzzle, sources: Array, draws: int, taken: int, rank: int) -> int:
-    """At once if the card taken fits the rank, and else when that card has found its source.
+    """Return the fewest sources used up before `rank` can follow `taken` in a backward search.
 
-    The last source is never used up, as the chain that is then begun would have none.
+    If `taken` goes on `rank`, the chain continues and uses no source. Otherwise the chain must
+    first end at a source that `taken` goes on. The last source is never used up, because the next
+    chain would then have none.
     """
     if puzzle.accepts[rank] >> taken & 1:
         return draws
@@ -252,29 +279,42 @@ def _ready_backward(puzzle: Puzzle, sources: Array, draws: int, taken: int, rank
     return byte_of(puzzle.ready_after[draws + 1, taken], rank)
 
 
-# --- Pruning, and the guess at how promising a state is
+# --- Pruning, and the heuristic that ranks states
 #
-# `worth_taking` drops only what is proved needless. `cost_of` is a guess, and no proof rests on it.
+# `worth_taking` drops only takes that are proved unnecessary. `cost_of` is a heuristic, and no
+# proof depends on it. A card's *forerunner* is the card that it is played onto.
 
 
 COSTS = 1 << 14  # every cost is below this
 
-# Tuned for wins at a small width, on other deals than those of the tests and benchmarks.
+# These weights were tuned to find wins at a small width, on deals that the tests and the
+# benchmarks do not use.
 _BASE_COST = 4000
-_PER_DRAW, _PER_OPEN_CARD, _PER_OPEN_RANK, _PER_WILD_KEPT = 63, -40, -20, -120
-_PER_RANK_GONE, _PER_PAIR_OF_A_RANK = 40, 4
+_PER_DRAW = 63
+_PER_OPEN_CARD = -40
+_PER_OPEN_RANK = -20
+_PER_WILD_KEPT = -120
+_PER_RANK_GONE = 40
+_PER_PAIR_OF_A_RANK = 4
 _BY_SPARE_GIVERS = np.array([150, 65, 15, 0])
 
-_PLAIN = (1 << PLAIN_RANKS) - 1
-_CARD = 1 << 16  # one card, in a number whose low bits hold a set of ranks
+_PLAIN = (1 << PLAIN_RANKS) - 1  # the bit set of the ranks from Ace to King
+# `_shortage` packs a count of cards and a bit set of ranks into one number, so that `max` compares
+# the counts and carries the set along:  count * _CARD + sign * set
+_CARD = 1 << 16
 _IMPOSSIBLE = -(1 << 40)
 
 
 @inlined
 def worth_taking(puzzle: Puzzle, states: Array, state: int) -> tuple[int, int]:
-    """The cards worth taking next, none if the state is lost; and the fewest draws before one."""
+    """Return a bitboard of the cards worth taking next, and the fewest draws before any take.
+
+    The bitboard is empty if the state is proved lost.
+    """
     tableau, open_cards = states[state, TABLEAU], states[state, OPEN]
-    takes, next_ranks, ranks_left, draws = 0, 0, 0, NEVER
+    takes = next_ranks = ranks_left = 0
+    draws = NEVER
+    # This loop is hot, so it builds its bit sets from comparisons instead of branching.
     for rank in range(WILD_RANK + 1):
         cards = open_cards & puzzle.spots[rank]
         ready = ready_for(states, state, rank) if cards else NEVER
@@ -285,50 +325,57 @@ def worth_taking(puzzle: Puzzle, states: Array, state: int) -> tuple[int, int]:
     if not takes:
         return 0, 0
 
+    # `entries` is the bit set of the ranks at which a chain can still begin.
     entries = puzzle.stock_accepts[draws] | (0 if puzzle.backward else next_ranks)
-    if not entries & ranks_left:  # backward, this is also how the last card finds its source
+    if not entries & ranks_left:  # backward, this also checks that the last card has a source
         return 0, 0
-    if not puzzle.keeps_to_ring:  # the tests of reach and supply would not be sound
-        return _without_equals(puzzle, takes), draws
+    if not puzzle.keeps_to_ring:  # the connectivity and supply tests would not be sound
+        return _without_dominated(puzzle, takes), draws
     wilds = popcount(tableau & puzzle.spots[WILD_RANK])
-    if not wilds and not _joined(puzzle, ranks_left, entries):
+    if not wilds and not _ranks_are_connected(puzzle, ranks_left, entries):
         return 0, 0
 
-    # Forward, the next card has its forerunner already.
+    # Going forward, the next card already has its forerunner, which makes one more spare.
     spare = wilds + puzzle.stock_wilds[draws] + (not puzzle.backward)
     shortage, needy_ranks = _shortage(puzzle, tableau, draws)
     if shortage > spare:
         return 0, 0
     if shortage == spare:
         takes &= _allowed_when_tight(puzzle, needy_ranks)
-    return _without_equals(puzzle, takes), draws
+    return _without_dominated(puzzle, takes), draws
 
 
 @inlined
-def _joined(puzzle: Puzzle, ranks_left: int, entries: int) -> bool:
-    """Whether steps of one rank, through ranks left, lead from the entries to them all."""
+def _ranks_are_connected(puzzle: Puzzle, ranks_left: int, entries: int) -> bool:
+    """Return whether every rank left can be reached from `entries` in steps of one rank.
+
+    A step may land only on a rank that is still on the tableau.
+    """
     if ranks_left == _PLAIN:
         return True
     wraps = len(puzzle.ring) == PLAIN_RANKS
-    reached, grown = 0, entries & ranks_left
+    reached = 0
+    grown = entries & ranks_left
     while grown != reached:
         reached = grown
-        round_the_corner = (reached >> KING | (reached & 1) << KING) * wraps
-        grown |= (reached << 1 | reached >> 1 | round_the_corner) & ranks_left
+        # Step between Ace and King. Multiplying by `wraps` avoids a branch.
+        wrapped = (reached >> KING | (reached & 1) << KING) * wraps
+        grown |= (reached << 1 | reached >> 1 | wrapped) & ranks_left
     return reached == ranks_left
 
 
 @inlined
 def _shortage(puzzle: Puzzle, tableau: int, draws: int) -> tuple[int, int]:
-    """The most by which a set of ranks outnumbers the plain cards that it goes on, and that set.
+    """Return the largest shortage of forerunners in any set of ranks, and that set.
 
+    A set's shortage is the number of its cards, less the number of plain cards that they go on.
     This is Hall's condition. Three Fives with one Four and one Six left are short by one. Sevens
     would share that Six, so sets of ranks matter. Each giver serves two neighbouring takers, which
     makes this dynamic programming on a cycle: the four running values are the best sets so far,
     with and without the first taker, and with and without the latest.
 
-    Of equal sets, the one that forbids most is the smallest forward and the largest backward, so
-    a set's bits count against it or for it.
+    Among sets with the same shortage, the smallest prunes the most going forward, and the largest
+    going backward. `sign` breaks ties accordingly, by subtracting or adding the set's bits.
     """
     sign = 1 if puzzle.backward else -1
     with_both, with_first = _need(puzzle, tableau, 0, sign), _IMPOSSIBLE
@@ -351,6 +398,7 @@ def _shortage(puzzle: Puzzle, tableau: int, draws: int) -> tuple[int, int]:
 
 @inlined
 def _need(puzzle: Puzzle, tableau: int, place: int, sign: int) -> int:
+    """Return the count and the rank of the takers at `place`, packed as `_shortage` needs."""
     rank: int = puzzle.ring[place, TAKER]
     return _takers(puzzle, tableau, place) * _CARD + (sign << rank)
 
@@ -370,9 +418,10 @@ def _givers(puzzle: Puzzle, tableau: int, draws: int, place: int) -> int:
 
 @inlined
 def _allowed_when_tight(puzzle: Puzzle, needy_ranks: int) -> int:
-    """The cards that may go next, when some ranks need every forerunner that they can get.
+    """Return the cards that may go next when `needy_ranks` have no forerunner to spare.
 
-    Forward it must be one of them. Backward it will be no card's forerunner, so not one of theirs.
+    Going forward, the next card must have one of those ranks. Going backward, the next card will
+    not be the forerunner of any card left, so it must not be a card that those ranks go on.
     """
     allowed = 0
     for rank in range(WILD_RANK + 1):
@@ -385,8 +434,10 @@ def _allowed_when_tight(puzzle: Puzzle, needy_ranks: int) -> int:
 
 
 @inlined
-def _without_equals(puzzle: Puzzle, takes: int) -> int:
-    kept, untried = 0, takes
+def _without_dominated(puzzle: Puzzle, takes: int) -> int:
+    """Return `takes` without the cards that yield to another card in `takes`."""
+    kept = 0
+    untried = takes
     while untried:
         spot, untried = lowest(untried), without_lowest(untried)
         kept |= (takes & puzzle.yields_to[spot] == 0) << spot
@@ -395,16 +446,14 @@ def _without_equals(puzzle: Puzzle, takes: int) -> int:
 
 @inlined
 def cost_of(puzzle: Puzzle, states: Array, state: int, draws: int) -> int:
-    """Low for few draws, many open cards, and ranks that are used evenly."""
+    """Return a heuristic cost that favours few draws, many open cards and evenly used ranks."""
     tableau, open_cards = states[state, TABLEAU], states[state, OPEN]
     cost: int = _BASE_COST + _PER_DRAW * draws + _PER_OPEN_CARD * popcount(open_cards)
     cost += _PER_WILD_KEPT * popcount(tableau & puzzle.spots[WILD_RANK])
     givers_below = _givers(puzzle, tableau, draws, len(puzzle.ring) - 1)
     for place in range(len(puzzle.ring)):
-        cards, givers_above = (
-            _takers(puzzle, tableau, place),
-            _givers(puzzle, tableau, draws, place),
-        )
+        cards = _takers(puzzle, tableau, place)
+        givers_above = _givers(puzzle, tableau, draws, place)
         spare = max(0, min(givers_below + givers_above - cards, len(_BY_SPARE_GIVERS) - 1))
         cost += _BY_SPARE_GIVERS[spare] if cards else _PER_RANK_GONE
         cost += _PER_PAIR_OF_A_RANK * cards * cards

@@ -1,6 +1,8 @@
-"""The search: the solver of games with too many tableaux to sweep.
+"""The beam search: the solver for plain games that have too many tableaux to sweep.
 
-It is a beam search, run wider and wider until a pass wins, a pass cuts nothing, or effort is out.
+It runs passes with a wider and wider beam. It stops when a pass wins, when a pass fails without
+having cut any state (which proves a loss), or when the effort runs out. `pruning.py` defines the
+states, and docs/internals/search.md has the method.
 """
 
 from dataclasses import dataclass
@@ -33,32 +35,38 @@ from tripeaks_cli.solver.pruning import (
     worth_taking,
 )
 
-# --- One pass: layer by layer of cards taken, keeping the best states of each
+# --- One pass: a breadth-first search that keeps the best states of each layer
 #
-# All layers lie end to end in one array. The children of the latest are gathered behind it, judged,
-# and thinned in place. A pass goes in short steps, so that it can return to Python at any time.
+# Layer n holds the states in which n cards have been taken. All layers lie end to end in one array:
+#
+#     | layer 0 | layer 1 | ... | parents | children being gathered |
+#                                         ^ layer_start[depth]      ^ held
+#
+# A new layer is made in three steps. `_expand` gathers the children of the parents. `_evaluate`
+# finds each child's takes and cost. `_close_layer` drops the lost and the costliest, in place.
+# A pass works in short steps, so that it can return to Python at any time.
 
 
-BYTES_PER_STATE = 37  # of the effort, at most: see `Beam.for_effort`
+BYTES_PER_STATE = 37  # an upper bound for each unit of effort: see `Beam.for_effort`
 
-_STATES_AT_A_TIME = 4096  # states
-_WORK_PER_CALL = 200_000  # takes tried and states judged: some hundredths of a second
-_LAYER_SHARE = 4  # the children of one layer may use one part in so many of the effort
+_STATES_AT_A_TIME = 4096
+_WORK_PER_CALL = 200_000  # takes tried plus states evaluated: a few hundredths of a second
+_LAYER_SHARE = 4  # the children of one layer may use a quarter of the effort
 _SLOTS_PER_CHILD = 2
 _EMPTY = -1
-_SPREAD = np.uint64(0x9E3779B97F4A7C15)
+_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 _PROGRESS = np.dtype(
     [
         ("width", np.int64),  # the most states that a layer keeps
-        ("room", np.int64),  # the most states that the pass may hold
-        ("cut", np.int64),  # the states dropped for want of width
+        ("capacity", np.int64),  # the most states that the pass may hold
+        ("cut", np.int64),  # the number of states dropped because the beam was too narrow
         ("depth", np.int64),  # the layer being gathered
-        ("expanded", np.int64),  # the states before this one have given their children
-        ("judged", np.int64),
-        ("held", np.int64),
-        ("slots", np.int64),  # how many are in use for this layer
-        ("overflowed", np.int64),
+        ("expanded", np.int64),  # the states before this index have been expanded
+        ("evaluated", np.int64),  # the states before this index have been evaluated
+        ("held", np.int64),  # the number of states in all layers
+        ("slots", np.int64),  # the number of hash table slots in use for this layer
+        ("overflowed", np.int64),  # whether a child did not fit
     ]
 )
 
@@ -71,37 +79,42 @@ class PassResult(IntEnum):
 
 
 class Beam(NamedTuple):
-    """The memory of a pass. The system provides only those pages that get used."""
+    """The working memory of a pass. Only the pages that get used take up real memory."""
 
     progress: Array  # one record of _PROGRESS
     states: Array  # [state, word]
-    layer_start: Array  # [depth]: a state
+    layer_start: Array  # [depth]: the index of the layer's first state
     takes: Array  # [state in its layer]: the cards worth taking
     costs: Array  # [state in its layer]
-    slots: Array  # a hash table by tableau of the layer being gathered: a state in it, or _EMPTY
+    slots: Array  # a hash table, keyed by tableau: a state in the layer being gathered, or _EMPTY
     tally: Array  # [cost]: how many states have it
 
     @classmethod
     def for_effort(cls, effort: int) -> "Beam":
         children = min(effort // _LAYER_SHARE + MAX_SPOTS, 2**30)
         return cls(
-            np.zeros(1, _PROGRESS),
-            np.empty((effort + 1, STATE_WORDS), np.int64),
-            np.zeros(MAX_SPOTS + 2, np.int64),
-            np.empty(children, np.int64),
-            np.empty(children, np.int16),
-            np.empty(children * _SLOTS_PER_CHILD, np.int32),
-            np.zeros(COSTS, np.int32),
+            progress=np.zeros(1, _PROGRESS),
+            states=np.empty((effort + 1, STATE_WORDS), np.int64),
+            layer_start=np.zeros(MAX_SPOTS + 2, np.int64),
+            takes=np.empty(children, np.int64),
+            costs=np.empty(children, np.int16),
+            slots=np.empty(children * _SLOTS_PER_CHILD, np.int32),
+            tally=np.zeros(COSTS, np.int32),
         )
 
-    def run(self, puzzle: Puzzle, width: int, room: int) -> PassResult:
-        """Search from a root that has cards left. `room` is from 1 to the effort."""
+    def run(self, puzzle: Puzzle, width: int, capacity: int) -> PassResult:
+        """Run one pass from the puzzle's root, which must have cards left.
+
+        `capacity` is the most states that the pass may hold. It must be from 1 to the effort.
+        """
         self.states[0] = puzzle.root
         self.progress.fill(0)
         progress = self.progress[0]
-        progress["width"], progress["room"], progress["held"] = width, room, 1
+        progress["width"] = width
+        progress["capacity"] = capacity
+        progress["held"] = 1
         while (outcome := _advance(puzzle, self)) == PassResult.PAUSED:
-            pass  # Python looks for Ctrl-C here
+            pass  # returning to Python lets it handle Ctrl-C
         return PassResult(outcome)
 
     @property
@@ -115,18 +128,24 @@ class Beam(NamedTuple):
 
 @kernel
 def _advance(puzzle: Puzzle, beam: Beam) -> PassResult:
-    """Go on with the pass for a while. On a win, the last layer is states with one card left."""
-    progress, work = beam.progress[0], 0
+    """Continue the pass for about _WORK_PER_CALL units of work, and return PAUSED if unfinished.
+
+    After a win, each state of the last layer has one card left, which can be taken.
+    """
+    progress = beam.progress[0]
+    work = 0
     while work < _WORK_PER_CALL:
         first_child = beam.layer_start[progress.depth]
         if progress.expanded < first_child:
             work += _expand(puzzle, beam, min(progress.expanded + _STATES_AT_A_TIME, first_child))
             if progress.overflowed:
                 return PassResult.OUT_OF_ROOM
-        elif progress.judged < progress.held:
-            work += _judge(puzzle, beam, min(progress.judged + _STATES_AT_A_TIME, progress.held))
+        elif progress.evaluated < progress.held:
+            work += _evaluate(
+                puzzle, beam, min(progress.evaluated + _STATES_AT_A_TIME, progress.held)
+            )
         else:
-            _thin(beam)
+            _close_layer(beam)
             if progress.held == first_child:
                 return PassResult.DIED_OUT
             if popcount(beam.states[first_child, TABLEAU]) == 1:
@@ -137,16 +156,22 @@ def _advance(puzzle: Puzzle, beam: Beam) -> PassResult:
 
 @helper
 def _expand(puzzle: Puzzle, beam: Beam, end: int) -> int:
-    """Gather the children of the states up to `end`, and count the takes tried."""
+    """Gather the children of the states before `end`, and return the number of takes tried.
+
+    Children with the same tableau are merged, keeping the fewest draws for each rank.
+    """
     progress, states = beam.progress[0], beam.states
     first_parent = beam.layer_start[progress.depth - 1]
-    first_child, held, slots = beam.layer_start[progress.depth], progress.held, progress.slots
-    limit, tried = min(progress.room, first_child + len(beam.takes)), 0
+    first_child = beam.layer_start[progress.depth]
+    held, slots = progress.held, progress.slots
+    limit = min(progress.capacity, first_child + len(beam.takes))
+    tried = 0
     for parent in range(progress.expanded, end):
         takes = beam.takes[parent - first_parent]
         while takes:
             spot, takes = lowest(takes), without_lowest(takes)
-            rank, tableau = puzzle.ranks[spot], states[parent, TABLEAU] ^ 1 << spot
+            rank = puzzle.ranks[spot]
+            tableau = states[parent, TABLEAU] ^ 1 << spot
             draws = ready_for(states, parent, rank)
             low, high = puzzle.ready_after[draws, rank, 0], puzzle.ready_after[draws, rank, 1]
             tried += 1
@@ -170,8 +195,8 @@ def _expand(puzzle: Puzzle, beam: Beam, end: int) -> int:
 
 @inlined
 def _slot_of(beam: Beam, slots: int, first_child: int, tableau: int) -> int:
-    """The slot that has this tableau, or else the empty one where it belongs."""
-    hashed = np.uint64(tableau) * _SPREAD >> np.uint64(32)
+    """Return the slot that holds this tableau, or else the empty slot where it belongs."""
+    hashed = np.uint64(tableau) * _HASH_MULTIPLIER >> np.uint64(32)
     slot: int = np.int64(hashed * np.uint64(slots) >> np.uint64(32))  # type: ignore[assignment]
     while beam.slots[slot] != _EMPTY:
         if beam.states[first_child + beam.slots[slot], TABLEAU] == tableau:
@@ -182,7 +207,9 @@ def _slot_of(beam: Beam, slots: int, first_child: int, tableau: int) -> int:
 
 @inlined
 def _opened(puzzle: Puzzle, tableau: int, taken: int) -> int:
-    opened, waiting = 0, puzzle.holds_up[taken] & tableau
+    """Return the cards of `tableau` that became open when the card at `taken` left."""
+    opened = 0
+    waiting = puzzle.holds_up[taken] & tableau
     while waiting:
         spot, waiting = lowest(waiting), without_lowest(waiting)
         opened |= (tableau & puzzle.waits_for[spot] == 0) << spot
@@ -190,63 +217,75 @@ def _opened(puzzle: Puzzle, tableau: int, taken: int) -> int:
 
 
 @helper
-def _judge(puzzle: Puzzle, beam: Beam, end: int) -> int:
+def _evaluate(puzzle: Puzzle, beam: Beam, end: int) -> int:
+    """Find the takes and the cost of each new child before `end`. Return how many there were."""
     progress = beam.progress[0]
-    first_child, begin = beam.layer_start[progress.depth], progress.judged
-    crowded = progress.held - first_child > progress.width
+    first_child = beam.layer_start[progress.depth]
+    begin = progress.evaluated
+    crowded = progress.held - first_child > progress.width  # costs matter only if some may be cut
     for state in range(begin, end):
         takes, draws = worth_taking(puzzle, beam.states, state)
         cost = cost_of(puzzle, beam.states, state, draws) if takes and crowded else 0
         beam.takes[state - first_child], beam.costs[state - first_child] = takes, cost
-    progress.judged = end
+    progress.evaluated = end
     return int(end - begin)
 
 
 @helper
-def _thin(beam: Beam) -> None:
-    """Close the layer: drop its lost states, and then the costliest until it fits the width."""
+def _close_layer(beam: Beam) -> None:
+    """Drop the layer's lost states, and then its costliest states until it fits the width."""
     progress = beam.progress[0]
     first = beam.layer_start[progress.depth]
-    count, kept = progress.held - first, 0
-    bar, places_at_bar = _bar(beam, count)
+    count = progress.held - first
+    kept = 0
+    cutoff, places_at_cutoff = _cost_cutoff(beam, count)
     for child in range(count):
         cost = beam.costs[child]
-        if not beam.takes[child] or cost > bar or (cost == bar and not places_at_bar):
+        if not beam.takes[child] or cost > cutoff or (cost == cutoff and not places_at_cutoff):
             continue
-        places_at_bar -= cost == bar
+        places_at_cutoff -= cost == cutoff  # subtracts 0 or 1, to avoid a branch
         beam.takes[kept] = beam.takes[child]
         for word in range(STATE_WORDS):
             beam.states[first + kept, word] = beam.states[first + child, word]
         kept += 1
     progress.depth += 1
-    progress.held = progress.judged = beam.layer_start[progress.depth] = first + kept
+    progress.held = progress.evaluated = beam.layer_start[progress.depth] = first + kept
 
 
 @helper
-def _bar(beam: Beam, count: int) -> tuple[int, int]:
-    """The highest cost that is kept, and how many states of that cost are."""
+def _cost_cutoff(beam: Beam, count: int) -> tuple[int, int]:
+    """Return the highest cost to keep, and how many states of exactly that cost may be kept.
+
+    Also add the number of states that do not fit to `progress.cut`.
+    """
     progress = beam.progress[0]
-    alive, least, most = 0, COSTS, 0
+    alive = 0
+    least, most = COSTS, 0
     for child in range(count):
         if beam.takes[child]:
             cost = beam.costs[child]
             beam.tally[cost] += 1
-            alive, least, most = alive + 1, min(least, cost), max(most, cost)
-    bar, places = COSTS, progress.width
+            alive += 1
+            least, most = min(least, cost), max(most, cost)
+    cutoff = COSTS
+    places = progress.width
     if alive > places:
         progress.cut += alive - places
-        bar = least
-        while beam.tally[bar] < places:
-            places -= beam.tally[bar]
-            bar += 1
+        cutoff = least
+        while beam.tally[cutoff] < places:
+            places -= beam.tally[cutoff]
+            cutoff += 1
     for cost in range(least, most + 1):
         beam.tally[cost] = 0
-    return bar, places
+    return cutoff, places
 
 
 @helper
 def _clear_slots(beam: Beam, parents: int) -> int:
-    """Empty just enough of the hash table for the next layer: a small one stays in the cache."""
+    """Clear just enough of the hash table for the next layer, and return the work done.
+
+    Using only part of the table helps it to stay in the cache.
+    """
     children = 0
     for parent in range(parents):
         children += popcount(beam.takes[parent])
@@ -256,12 +295,12 @@ def _clear_slots(beam: Beam, parents: int) -> int:
     return parents
 
 
-# --- Reading the winning line out of the layers of a pass
+# --- Recovering the solution from the layers of a pass
 
 
 @kernel
 def _trace_takes(puzzle: Puzzle, beam: Beam, takes: Array) -> None:
-    """The spots of the best line of a won pass, in the order in which the pass took them."""
+    """Fill `takes` with the spots of a won pass's best win, in the order the pass took them."""
     last_layer = len(takes) - 1
     state, spot, fewest = 0, 0, NEVER
     for last in range(beam.layer_start[last_layer], beam.layer_start[last_layer + 1]):
@@ -277,7 +316,7 @@ def _trace_takes(puzzle: Puzzle, beam: Beam, takes: Array) -> None:
 
 @helper
 def _parent(puzzle: Puzzle, beam: Beam, depth: int, child: int, next_rank: int) -> tuple[int, int]:
-    """A state of that layer, and the take from it, that made `child` ready for a rank."""
+    """Return the state at `depth`, and the spot taken, that gave `child` its draws for a rank."""
     states = beam.states
     for parent in range(beam.layer_start[depth], beam.layer_start[depth + 1]):
         taken = states[parent, TABLEAU] ^ states[child, TABLEAU]
@@ -292,56 +331,67 @@ def _parent(puzzle: Puzzle, beam: Beam, depth: int, child: int, next_rank: int) 
 
 
 @kernel
-def _add_draws(forward: Puzzle, takes: Array, line: Array) -> int:
-    """Put the fewest draws between these takes, and return how many. `line` is padded in front."""
-    ready, draws, length = forward.root[READY:], 0, 0
+def _add_draws(forward: Puzzle, takes: Array, moves: Array) -> int:
+    """Fill `moves` with `takes` and the fewest draws between them. Return the number of draws.
+
+    `moves` is padded in front with NO_MOVE.
+    """
+    ready = forward.root[READY:]
+    draws = length = 0
     for spot in takes:
         rank = forward.ranks[spot]
         while draws < byte_of(ready, rank):
-            line[length] = DRAW
-            draws, length = draws + 1, length + 1
-        line[length] = spot
-        ready, length = forward.ready_after[draws, rank], length + 1
-    padding = len(line) - length
-    for at in range(len(line) - 1, -1, -1):
-        line[at] = line[at - padding] if at >= padding else NO_MOVE
+            moves[length] = DRAW
+            draws += 1
+            length += 1
+        moves[length] = spot
+        length += 1
+        ready = forward.ready_after[draws, rank]
+    padding = len(moves) - length
+    for at in range(len(moves) - 1, -1, -1):
+        moves[at] = moves[at - padding] if at >= padding else NO_MOVE
     return draws
 
 
-# --- Passes in both directions, ever wider
+# --- Passes in both directions, with increasing widths
 
 
 # The widths never depend on the effort, so more effort only carries the same search further.
-_FIRST_WIDTH, _WIDENING = 16, 8
+_FIRST_WIDTH = 16
+_WIDENING = 8
 
 
 class _Finding(NamedTuple):
-    solvable: int
-    draws: int = UNPROVED  # of the line found
-    fewest: bool = False  # whether no line has fewer
+    solvable: int  # 1, 0 or UNPROVED
+    draws: int = UNPROVED  # the number of draws in the win that was found
+    fewest: bool = False  # whether it is proved that no win has fewer draws
 
 
 @dataclass
-class _Front:
-    """The passes in one direction."""
+class _Direction:
+    """The progress of the search in one direction, forward or backward."""
 
     puzzle: Puzzle
     width: int = _FIRST_WIDTH
-    outlook: int = 0  # a guess at the work that is left; the front with less goes next
+    estimated_work: int = 0  # the direction with the lower estimate runs next
 
     def widen(self, cut: int) -> None:
-        self.outlook = (self.width + cut) ** 2 // self.width
+        """Prepare for the next pass, after one that cut `cut` states and proved nothing."""
+        self.estimated_work = (self.width + cut) ** 2 // self.width
         self.width *= _WIDENING
 
 
 class Searcher:
+    """The `Solver` for plain games that are too large to sweep."""
+
     lanes = 1
     seconds = 0.002
 
     def __init__(self, variant: Variant, effort: int) -> None:
         if effort < 1:
             raise TripeaksError(f"--effort must be at least 1, not {effort}")
-        self._variant, self._effort = variant, effort
+        self._variant = variant
+        self._effort = effort
 
     def solve(self, starts: Starts, detail: Detail) -> Verdicts:
         verdicts = Verdicts.blank(self._variant, starts.size, detail)
@@ -359,7 +409,7 @@ class Searcher:
 
 
 class _Search:
-    """One thread's search, a start at a time. Each win that it finds is written to `line`."""
+    """Searches one start at a time, on one thread. Its methods write each win found to `moves`."""
 
     def __init__(self, variant: Variant, effort: int) -> None:
         self._forward = Puzzle.blank(variant, backward=False)
@@ -367,46 +417,54 @@ class _Search:
         self._beam = per_thread(("search", effort), lambda: _beam_for(effort))
         self._effort = self._effort_left = effort
 
-    def decide(self, start: OneStart, line: Array) -> _Finding:
+    def decide(self, start: OneStart, moves: Array) -> _Finding:
+        """Find out whether `start` is solvable, within the effort."""
         self._effort_left = self._effort
-        return self._widen(start, line) if start.tableau else _Finding(1, draws=0, fewest=True)
+        if not start.tableau:
+            return _Finding(solvable=1, draws=0, fewest=True)
+        return self._run_passes(start, moves)
 
-    def shorten(self, start: OneStart, line: Array, win: _Finding) -> _Finding:
-        """With the effort once more, look for wins with ever fewer draws."""
+    def shorten(self, start: OneStart, moves: Array, win: _Finding) -> _Finding:
+        """Look for wins with fewer and fewer draws, with a fresh allowance of effort."""
         self._effort_left = self._effort
         while not win.fewest:
-            shorter = self._widen(start._replace(stock=start.stock[: win.draws - 1]), line)
+            shorter = self._run_passes(start._replace(stock=start.stock[: win.draws - 1]), moves)
             if shorter.solvable != 1:
                 return win._replace(fewest=shorter.solvable == 0)
             win = shorter
         return win
 
-    def _widen(self, start: OneStart, line: Array) -> _Finding:
-        beam, fronts = self._beam, [_Front(self._forward), _Front(self._backward)]
+    def _run_passes(self, start: OneStart, moves: Array) -> _Finding:
+        """Run wider and wider passes until one gives a verdict or the effort runs out."""
+        beam = self._beam
+        directions = [_Direction(self._forward), _Direction(self._backward)]
         while self._effort_left > 0:
-            front = min(fronts, key=lambda front: front.outlook)
-            if front.width == _FIRST_WIDTH:
-                front.puzzle.pose(start)
-            if front.puzzle.spots[UNKNOWN_RANK]:
-                return _Finding(0)  # such a card is never taken
-            outcome = beam.run(front.puzzle, front.width, self._effort_left)
+            direction = min(directions, key=lambda direction: direction.estimated_work)
+            if direction.width == _FIRST_WIDTH:
+                direction.puzzle.load(start)
+            if direction.puzzle.spots[UNKNOWN_RANK]:
+                return _Finding(solvable=0)  # an unknown card can never be taken
+            outcome = beam.run(direction.puzzle, direction.width, self._effort_left)
             self._effort_left -= beam.held
             if outcome is PassResult.WON:
-                return self._win(front.puzzle, start, line)
+                return self._record_win(direction.puzzle, start, moves)
             if outcome is PassResult.OUT_OF_ROOM:
                 break
             if not beam.cut:
-                return _Finding(0)
-            front.widen(beam.cut)
-        return _Finding(UNPROVED)
+                return _Finding(solvable=0)
+            direction.widen(beam.cut)
+        return _Finding(solvable=UNPROVED)
 
-    def _win(self, puzzle: Puzzle, start: OneStart, line: Array) -> _Finding:
+    def _record_win(self, puzzle: Puzzle, start: OneStart, moves: Array) -> _Finding:
+        """Write the solution of the pass that has just won to `moves`."""
         takes = np.empty(start.cards_left, np.int64)
         _trace_takes(puzzle, self._beam, takes)
-        draws = _add_draws(self._forward, takes[::-1].copy() if puzzle.backward else takes, line)
-        # A backward pass spares the front of the stock, so its line may draw more than it must.
-        saw_every_line = not puzzle.backward and not self._beam.cut
-        return _Finding(1, draws, fewest=saw_every_line or not draws)
+        if puzzle.backward:
+            takes = takes[::-1].copy()
+        draws = _add_draws(self._forward, takes, moves)
+        # A backward pass prefers the last stock cards, so its win may draw more than it needs to.
+        was_exhaustive = not puzzle.backward and not self._beam.cut
+        return _Finding(solvable=1, draws=draws, fewest=was_exhaustive or not draws)
 
 
 def _beam_for(effort: int) -> Beam:

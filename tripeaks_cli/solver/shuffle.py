@@ -1,4 +1,8 @@
-"""SplitMix64 and Fisher-Yates: the shuffle behind every board number. It never changes."""
+"""The shuffle behind every board number: Fisher-Yates, driven by the SplitMix64 generator.
+
+Its output must never change, because a board number must always give the same deal.
+docs/reference/numbering.md specifies it.
+"""
 
 import numpy as np
 
@@ -11,7 +15,7 @@ from tripeaks_cli.jit.simd import Array
 
 
 def shuffled_decks(variant: Variant, numbers: Array, redeals: Array | int = 0) -> Array:
-    """The whole deck of each (number, redeals), a row each."""
+    """Return the whole shuffled deck for each board number and count of redeals, one per row."""
     decks = np.tile(np.frombuffer(variant.deck.shuffled, np.uint8), (len(numbers), 1)).copy()
     attempts = np.broadcast_to(redeals, numbers.shape)
     _shuffle(numbers.astype(np.uint64), attempts.astype(np.uint64), decks)
@@ -19,15 +23,16 @@ def shuffled_decks(variant: Variant, numbers: Array, redeals: Array | int = 0) -
 
 
 def dealt(variant: Variant, decks: Array) -> Array:
-    """The deal lines that come off the top of these decks."""
-    named, size = list(variant.deck.named_waste), variant.layout.size
-    deals = np.insert(decks[:, : variant.line_length - len(named)], [size] * len(named), named, 1)
+    """Deal from the top of each deck, and return the deal lines, one per row."""
+    named_waste = list(variant.deck.named_waste)  # a waste card that the game fixes, if any
+    from_deck = decks[:, : variant.line_length - len(named_waste)]
+    deals = np.insert(from_deck, [variant.layout.size] * len(named_waste), named_waste, axis=1)
     deals[:, list(spots_in(variant.layout.wild))] = WILD
     return np.ascontiguousarray(deals)
 
 
 def shuffles(variant: Variant, numbers: Array, redeals: Array | int = 0) -> Array:
-    """The deal line of each (number, redeals), a row each."""
+    """Return the deal line for each board number and count of redeals, one per row."""
     return dealt(variant, shuffled_decks(variant, numbers, redeals))
 
 
@@ -35,8 +40,8 @@ def shuffles(variant: Variant, numbers: Array, redeals: Array | int = 0) -> Arra
 def _shuffle(numbers: Array, redeals: Array, decks: Array) -> None:
     for row in range(len(decks)):
         deck = decks[row]
-        state = mix(mix(numbers[row]) + redeals[row])
+        rng = mix(mix(numbers[row]) + redeals[row])
         for i in range(len(deck) - 1, 0, -1):
-            state += GAMMA
-            j = mix(state) % np.uint64(i + 1)
+            rng += GAMMA
+            j = mix(rng) % np.uint64(i + 1)
             deck[i], deck[j] = deck[j], deck[i]

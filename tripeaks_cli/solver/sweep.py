@@ -1,7 +1,7 @@
-"""The sweep: the solver of games whose tableaux can all be listed. It leaves nothing undecided.
+"""The sweep: the solver for games whose tableaux can all be listed. It always reaches a proof.
 
-It tries every line of play of 64 positions at once, in one pass over the layout's graph. Each
-position has one byte, its *lane*, in every vector. docs/internals/sweep.md has the method.
+It covers every possible move list of 64 positions at once, in one pass over the layout's graph.
+Each position has one byte, its *lane*, in every vector. docs/internals/sweep.md has the method.
 """
 
 from collections.abc import Callable
@@ -36,26 +36,33 @@ from tripeaks_cli.solver.interface import UNPROVED, Detail, RuleTable, Starts, V
 
 # --- Loading: one position in each lane
 #
-# A *reach* is one byte: the stock not yet drawn, plus one, and 0 for never. More is always better.
-# A card's *matches* are the stock cards that it goes on. Each spot's card has a row of vectors:
+# A *reach* is one byte that says how early something can happen. It is the number of stock cards
+# not yet drawn, plus one, and 0 means never. A higher reach is always better.
 #
-#     0 to 63      all ones where it goes on the card from that spot
+# A card's *matches* are the stock cards that it goes on. The card at each spot has a row of
+# vectors, with these columns:
+#
+#     0 to 63      0xFF in the lanes where the card goes on the card from that spot, else 0
 #     WASTE        the same, for the waste card of the start
-#     MATCHES + j  the reach on drawing its j-th match; 0 past the last
+#     MATCHES + j  the reach just after drawing the card's j-th match; 0 past its last match
 
 
 LANES = VECTOR_BYTES
-WASTE, MATCHES = MAX_SPOTS, MAX_SPOTS + 1
+WASTE = MAX_SPOTS
+MATCHES = MAX_SPOTS + 1
 ROW = MATCHES + MAX_STOCK  # odd, so that the rows fall in different cache sets
-FEWEST_MATCHES = 4  # that the sweep reads for each card, as it hardly ever needs fewer
+FEWEST_MATCHES = 4  # the sweep always reads this many per card, since a deal rarely needs fewer
 
 
 class Lanes(NamedTuple):
+    """Up to 64 positions, in the form that the sweep reads."""
+
     cards: Vectors  # [spot * ROW + column]
     entries: Vectors  # [i]: the reach of the lanes that start at `entry_nodes[i]`, else 0
-    entry_nodes: Array  # rising, and ended by -1
-    rank_bits: Array  # [spot, lane]
-    accepted: Array  # [spot, lane]: the ranks that may go on that card
+    entry_nodes: Array  # the nodes at which lanes start, in ascending order and ended by -1
+    # Scratch space for loading:
+    rank_bits: Array  # [spot, lane]: 1 << the card's rank
+    accepted: Array  # [spot, lane]: the bit set of the ranks that may go on that card
     rank_matches: Array  # [rank, j]: the matches of the one lane being loaded
     match_counts: Array  # [rank]
 
@@ -73,31 +80,37 @@ class Lanes(NamedTuple):
 
 
 @kernel
-def count_matches(table: RuleTable, starts: Starts, counts: Array, most: Array) -> None:
-    """For each row, the most stock cards that any of its tableau cards goes on."""
+def count_matches(rules: RuleTable, starts: Starts, counts: Array, most: Array) -> None:
+    """Raise `most[row]` to the largest number of matches that any tableau card of that row has.
+
+    `counts` is scratch space, with an element for each rank.
+    """
     for row in range(len(most)):
         for rank in range(RANK_CODES):
             counts[rank] = 0
         for card in range(starts.stock_count[row]):
-            accepted = table.accepts[starts.stock[row, card]]
+            accepted = rules.accepts[starts.stock[row, card]]
             for rank in range(RANK_CODES):
                 counts[rank] += accepted >> rank & 1
-        for spot in range(len(table.covers)):
+        for spot in range(len(rules.covers)):
             most[row] = max(most[row], counts[starts.ranks[row, spot]])
 
 
 @helper
-def load_cards(lanes: Lanes, table: RuleTable, starts: Starts, rows: Array, matches: int) -> None:
-    """Fill each spot's row, with so many `matches`. Spare lanes are never reached."""
-    size = len(table.covers)
+def load_cards(lanes: Lanes, rules: RuleTable, starts: Starts, rows: Array, matches: int) -> None:
+    """Load `rows` of `starts` into `lanes.cards`, with `matches` match columns for each card.
+
+    Spare lanes keep their old contents. That is harmless, because they start at no node.
+    """
+    size = len(rules.covers)
     for lane in range(len(rows)):
         row = rows[lane]
-        _list_matches(lanes, table, starts.stock[row], starts.stock_count[row], matches)
-        lanes.accepted[WASTE, lane] = table.accepts[starts.waste[row]]
+        _list_matches(lanes, rules, starts.stock[row], starts.stock_count[row], matches)
+        lanes.accepted[WASTE, lane] = rules.accepts[starts.waste[row]]
         for spot in range(size):
             rank = starts.ranks[row, spot]
             lanes.rank_bits[spot, lane] = 1 << rank
-            lanes.accepted[spot, lane] = table.accepts[rank]
+            lanes.accepted[spot, lane] = rules.accepts[rank]
             for match in range(matches):
                 lanes.cards[spot * ROW + MATCHES + match, lane] = lanes.rank_matches[rank, match]
     for spot in range(size):
@@ -110,14 +123,15 @@ def load_cards(lanes: Lanes, table: RuleTable, starts: Starts, rows: Array, matc
 
 @helper
 def _list_matches(
-    lanes: Lanes, table: RuleTable, stock: Array, stock_count: int, matches: int
+    lanes: Lanes, rules: RuleTable, stock: Array, stock_count: int, matches: int
 ) -> None:
+    """Fill `lanes.rank_matches` for one stock, padded with zeros to `matches` columns."""
     for rank in range(RANK_CODES):
         lanes.match_counts[rank] = 0
         for match in range(matches):
             lanes.rank_matches[rank, match] = 0
     for card in range(stock_count):
-        ranks = table.accepts[stock[card]]
+        ranks = rules.accepts[stock[card]]
         while ranks:
             rank = lowest(ranks)
             ranks = without_lowest(ranks)
@@ -127,10 +141,12 @@ def _list_matches(
 
 @helper
 def load_entries(lanes: Lanes, starts: Starts, nodes: Array, rows: Array) -> None:
-    """Note where each lane starts."""
+    """Record the node at which each lane starts, and its reach there."""
     node = -1
     for entry in range(LANES + 1):
-        previous, node = node, -1
+        # Find the next higher node at which any lane starts.
+        previous = node
+        node = -1
         for row in rows:
             if nodes[row] > previous and (node < 0 or nodes[row] < node):
                 node = nodes[row]
@@ -143,29 +159,31 @@ def load_entries(lanes: Lanes, starts: Starts, nodes: Array, rows: Array) -> Non
                 lanes.entries[entry, lane] = starts.stock_count[rows[lane]] + 1
 
 
-# --- Steps: the graph as one list of words, with every offset worked out
+# --- Steps: the graph as one flat array of 32-bit words, with every offset precomputed
 #
-# For each node:
+# Each node is stored as:
 #
-#     arrivals, takes, cards left
-#     for each take into it      where its slot is, and the column of its spot
-#     for each take out of it    where its spot's row is, and where its slot is
+#     a header                 | takes in (arrivals) | takes out     | cards left |
+#     for each take into it    | slot offset         | column offset |
+#     for each take out of it  | row offset          | slot offset   |
 #
-# Places are in bytes. Beside the graph's own arrays, this spares a fifth of the sweep's time.
+# Offsets are in bytes. The row or column is that of the spot taken, in `Lanes.cards`. Reading this
+# array instead of the graph's own arrays saves a fifth of the sweep's time.
 
 
-HEAD_WORDS, TAKE_WORDS = 3, 2
+HEAD_WORDS = 3
+TAKE_WORDS = 2
 
 
 def steps_of(graph: Graph) -> Array:
     words = HEAD_WORDS * len(graph.tableau) + 2 * TAKE_WORDS * len(graph.in_slot)
     steps = np.empty(words, np.uint32)
-    _lay_out(graph, steps)
+    _write_steps(graph, steps)
     return steps
 
 
 @kernel
-def _lay_out(graph: Graph, steps: Array) -> None:
+def _write_steps(graph: Graph, steps: Array) -> None:
     at = 0
     for node in range(len(graph.tableau)):
         steps[at] = graph.first_in[node + 1] - graph.first_in[node]
@@ -184,29 +202,32 @@ def _lay_out(graph: Graph, steps: Array) -> None:
 
 # --- The sweep kernel, with no branch that depends on a deal
 #
-# A take fixes the tableau and the waste card, and making it after fewer draws is never worse. So
-# its best reach is all that there is to know of it.
+# A take determines the tableau and the waste card, and making it after fewer draws is never worse.
+# So the sweep needs to know only the highest reach with which each take can be made.
 
 
-_USUAL_MATCHES = 8  # the most that one deck without wilds can have
+_USUAL_MATCHES = 8  # the most matches that a card can have in one deck without wilds
 
 
 class Reaches(NamedTuple):
-    slots: Vectors  # of the takes in flight
-    nodes: Vectors  # [node]: the best of the takes into it, kept only to trace lines
-    by_cards_left: Vectors  # the best of the nodes with so many cards
+    """The reaches that a sweep computes."""
+
+    slots: Vectors  # [slot]: the reach of a take whose target node is still to be visited
+    nodes: Vectors  # [node]: the best reach of the takes into it, kept only to trace moves
+    by_cards_left: Vectors  # [cards left]: the best reach of the nodes with that many cards
 
     @classmethod
     def blank(cls, graph: Graph) -> "Reaches":
         return cls(
-            vector_array(graph.slots, np.uint8),
-            vector_array(len(graph.tableau), np.uint8),
-            vector_array(MAX_SPOTS + 1, np.uint8),
+            slots=vector_array(graph.slots, np.uint8),
+            nodes=vector_array(len(graph.tableau), np.uint8),
+            by_cards_left=vector_array(MAX_SPOTS + 1, np.uint8),
         )
 
 
 @helper
 def sweep(steps: Array, lanes: Lanes, matches: int, reaches: Reaches, keep_nodes: bool) -> None:
+    """Visit every node in order, and fill `reaches`. Fill `reaches.nodes` only if `keep_nodes`."""
     cards, slots, nothing = lanes.cards, reaches.slots, filled(reaches.slots, 0)
     for cards_left in range(MAX_SPOTS + 1):
         store(reaches.by_cards_left, cards_left, nothing)
@@ -214,7 +235,8 @@ def sweep(steps: Array, lanes: Lanes, matches: int, reaches: Reaches, keep_nodes
     for node in range(len(reaches.nodes)):
         arrivals, left = _word(steps, at), _word(steps, at + 2)
         usual = arrivals if node != entry_node and matches <= _USUAL_MATCHES else 0
-        # The same call each time: given constants, LLVM unrolls its loops, at twice the speed.
+        # The branches make the same call, but with the number of arrivals as a constant. LLVM can
+        # then unroll the loops of `_visit`, which doubles the speed.
         if usual == 6:
             here, at = _visit(steps, at, cards, slots, 6, matches, _USUAL_MATCHES, nothing)
         elif usual == 5:
@@ -241,7 +263,7 @@ def sweep(steps: Array, lanes: Lanes, matches: int, reaches: Reaches, keep_nodes
 
 @inlined
 def _word(steps: Array, at: int) -> int:
-    # An unsigned index, so that numba adds no check for a negative one.
+    # The index is unsigned, so that numba adds no check for a negative one.
     return int(np.int64(steps[np.uint64(at)]))
 
 
@@ -256,15 +278,18 @@ def _visit(
     most_matches: int,
     entering: Vec,
 ) -> tuple[Vec, int]:
-    """Turn the reaches of the takes into a node into those of the takes out of it.
+    """Compute the reaches of a node's outgoing takes from the reaches of its incoming takes.
 
-    Returns the node's own reach, and where the next node's steps begin.
+    `entering` holds the reach of the lanes that start at this node. `most_matches` is an upper
+    bound on `matches`, which lets LLVM unroll a loop when it is a constant.
+
+    Return the node's own reach, and the index in `steps` of the next node.
     """
     arrived, columns = registers(slots), registers(steps)
     here, takes = entering, _word(steps, at + 1)
     at += HEAD_WORDS
-    # Not range(arrivals): LLVM would unroll that in part before it saw the constant, and then never
-    # in full. That halves the speed.
+    # Do not write range(arrivals). LLVM would partly unroll that loop before it saw the constant,
+    # and would then never unroll it fully, which halves the speed.
     for arrival in range(REGISTERS):
         if arrival == arrivals:
             break
@@ -292,8 +317,9 @@ def _visit(
 
 @inlined
 def _reach_by_drawing(card: Vectors, stock: Vec, matches: int, most_matches: int) -> Vec:
-    """The best of a card's matches that is still to come."""
-    # A match that is already past wraps round to more than the stock, and so comes to 0.
+    """Return the reach of the card's first match among the last `stock` cards, or 0 if none."""
+    # For a match that is already drawn, the subtraction wraps around to more than `stock`. If every
+    # match is drawn, the result is therefore clamped to 0.
     wait = stock - load(card, MATCHES)
     for match in range(1, most_matches):
         if match >= FEWEST_MATCHES and match == matches:
@@ -302,16 +328,16 @@ def _reach_by_drawing(card: Vectors, stock: Vec, matches: int, most_matches: int
     return clamped_minus(stock, wait)
 
 
-# --- Tracing a line of play back through the reaches
+# --- Tracing a move list back through the reaches
 
 
 class Trail(NamedTuple):
-    """The memory of the search for one chain."""
+    """The working memory of the depth-first search with which `trace` finds one chain."""
 
-    takes: Array  # [depth]: the take being tried, the chain's last first
-    ends: Array  # [depth]: where its alternatives end
-    visited: Array  # [node]: a search's stamp, and the ranks that it came with
-    stamp: Array
+    takes: Array  # [depth]: the take being tried; depth 0 is the last take of the chain
+    ends: Array  # [depth]: one past the last take to try
+    visited: Array  # [node]: stamp << RANK_CODES | the bit set of the ranks tried from that node
+    stamp: Array  # one number that identifies the current search, so `visited` needs no clearing
 
     @classmethod
     def blank(cls, graph: Graph) -> "Trail":
@@ -322,21 +348,24 @@ class Trail(NamedTuple):
 @helper
 def trace(
     graph: Graph,
-    table: RuleTable,
+    rules: RuleTable,
     starts: Starts,
     row: int,
     reach: Array,
     trail: Trail,
     start_node: int,
     node: int,
-    line: Array,
+    moves: Array,
 ) -> None:
-    """Write a line from `start_node` to `node` in the fewest draws, last move first.
+    """Fill the end of `moves` with a move list from `start_node` to `node` in the fewest draws.
 
-    It goes back a chain at a time. A chain that ends here after d draws began on the card of
-    draw d, at a node reached in fewer: a search back finds one, and skips nodes that need more.
+    `reach` holds each node's reach for this row. The moves are found backward, a chain at a time.
+    A chain that ends at a node after d draws began on the card of draw d, at a node that was
+    reached in fewer draws. A depth-first search backward finds such a chain, and skips the nodes
+    that need more than d draws.
     """
-    ranks, written = starts.ranks[row], len(line)
+    ranks = starts.ranks[row]
+    written = len(moves)
     while node != start_node:
         here = np.int64(reach[node])
         draws = starts.stock_count[row] + 1 - here
@@ -350,13 +379,14 @@ def trace(
                 depth -= 1
                 trail.takes[depth] += 1
                 continue
-            rank, node = ranks[graph.in_spot[take]], graph.in_source[take]
+            rank = ranks[graph.in_spot[take]]
+            node = graph.in_source[take]
             follows = depth == 0 or (
-                table.accepts[rank] >> ranks[graph.in_spot[trail.takes[depth - 1]]] & 1
+                rules.accepts[rank] >> ranks[graph.in_spot[trail.takes[depth - 1]]] & 1
             )
             if follows and reach[node] >= here:
                 can_begin = reach[node] > here if draws else node == start_node
-                if can_begin and table.accepts[base] >> rank & 1:
+                if can_begin and rules.accepts[base] >> rank & 1:
                     break
                 if _first_visit(trail, node, rank):
                     depth += 1
@@ -366,15 +396,15 @@ def trace(
             trail.takes[depth] += 1
         for step in range(depth + 1):
             written -= 1
-            line[written] = graph.in_spot[trail.takes[step]]
+            moves[written] = graph.in_spot[trail.takes[step]]
         for _ in range(reach[node] - here):
             written -= 1
-            line[written] = DRAW
+            moves[written] = DRAW
 
 
 @inlined
 def _first_visit(trail: Trail, node: int, rank: int) -> bool:
-    """Note that the search now running came to `node` with `rank`. Is that new?"""
+    """Mark `node` and `rank` as visited by the current search, and return whether that is new."""
     stamp, seen = trail.stamp[0], trail.visited[node]
     if seen >> RANK_CODES != stamp:
         seen = stamp << RANK_CODES
@@ -385,10 +415,12 @@ def _first_visit(trail: Trail, node: int, rank: int) -> bool:
 # --- The solver
 
 
-_SECONDS_A_TABLEAU, _SECONDS_A_DEAL = 0.7e-9, 1e-6
-# For a verdict alone, graphs of these shares of the nodes are swept first, as a win there is a win.
+_SECONDS_PER_TABLEAU = 0.7e-9
+_SECONDS_PER_DEAL = 1e-6
+# When only the verdict is wanted, thin graphs with these fractions of the nodes are swept first.
+# A win in a thin graph is also a win in the whole graph.
 _THIN_SHARES = (0.08, 0.25)
-_WORTH_THINNING = 4 * LANES  # positions
+_MIN_ROWS_TO_THIN = 4 * LANES  # the fewest positions for which a thin graph is tried
 
 
 class _Workspace(NamedTuple):
@@ -399,60 +431,71 @@ class _Workspace(NamedTuple):
 
 class _Task(NamedTuple):
     starts: Starts
-    nodes: Array  # [row]: where it starts
-    matches: Array  # [row]: the most stock cards that one of its cards goes on
+    nodes: Array  # [row]: the node at which the position starts
+    matches: Array  # [row]: the most matches that any of its cards has
     detail: int
     out: Verdicts
 
 
 class Sweeper:
+    """The `Solver` for swept games."""
+
     lanes = LANES
 
     def __init__(self, variant: Variant, tableaux: int) -> None:
-        self._variant, self._table = variant, rule_table(variant)
-        self.seconds = _SECONDS_A_DEAL + _SECONDS_A_TABLEAU * tableaux
+        self._variant = variant
+        self._rules = rule_table(variant)
+        self.seconds = _SECONDS_PER_DEAL + _SECONDS_PER_TABLEAU * tableaux
 
     def solve(self, starts: Starts, detail: Detail) -> Verdicts:
-        whole = graph_of(self._variant.layout)
+        whole_graph = graph_of(self._variant.layout)
         matches = np.full(starts.size, FEWEST_MATCHES, np.int64)
-        count_matches(self._table, starts, np.zeros(RANK_CODES, np.int64), matches)
+        count_matches(self._rules, starts, np.zeros(RANK_CODES, np.int64), matches)
         verdicts = Verdicts.blank(self._variant, starts.size, detail)
-        task = _Task(starts, nodes_of(whole, starts.tableau), matches, int(detail), verdicts)
-        # Positions with as many matches share a sweep, as each costs what its longest list does.
+        task = _Task(starts, nodes_of(whole_graph, starts.tableau), matches, int(detail), verdicts)
+        # A sweep's cost depends on the most matches in any lane, so group similar positions.
         rows = np.argsort(matches, kind="stable")
         if detail is Detail.VERDICT and not task.nodes.any():
             for share in _THIN_SHARES:
                 rows = self._not_won_on_thin_graph(share, task, rows)
-        self._sweep(whole, task, rows)
+        self._sweep(whole_graph, task, rows)
         if detail is Detail.VERDICT:
             verdicts.min_draws[:] = verdicts.min_left[:] = UNPROVED
         return verdicts
 
     def _not_won_on_thin_graph(self, share: float, task: _Task, rows: Array) -> Array:
-        """One sweep shows whether so many are won there that it pays to try the rest."""
-        if len(rows) < _WORTH_THINNING:
+        """Try to win `rows` on a thin graph, and return the rows that are still not won.
+
+        The first 64 rows are a sample. The others are tried only if the sample wins often enough
+        to pay for the extra sweeps.
+        """
+        if len(rows) < _MIN_ROWS_TO_THIN:
             return rows
-        graph, solvable = thin_graph(self._variant.layout, share), task.out.solvable
+        graph = thin_graph(self._variant.layout, share)
+        solvable = task.out.solvable
         self._sweep(graph, task, rows[:LANES])
         if solvable[rows[:LANES]].mean() > share:
             self._sweep(graph, task, rows[LANES:])
         return rows[solvable[rows] != 1]  # type: ignore[no-any-return]
 
     def best_line(self, position: Position, merit: Callable[[Array], Array]) -> list[Move]:
-        """The line to the tableau of most merit; among equals in fewest draws, then fewest takes.
+        """Return the moves to the reachable tableau that `merit` scores highest.
 
-        `merit` scores an array of bitboards.
+        `merit` maps an array of bitboards to their scores. Ties go to the fewest draws, and then
+        to the fewest takes.
         """
-        graph, starts = graph_of(self._variant.layout), Starts.of([position])
+        graph = graph_of(self._variant.layout)
+        starts = Starts.of([position])
         verdicts = self.solve(starts, Detail.ALL_LINES)
         work = self._workspace(graph)
         reach = work.reaches.nodes[:, 0]
         reached = np.flatnonzero(reach)
         ranking = (graph.cards_left[reached], reach[reached], merit(graph.tableau[reached]))
-        start, end = nodes_of(graph, starts.tableau)[0], reached[np.lexsort(ranking)[-1]]
-        line = Verdicts.blank(self._variant, 1, Detail.ALL_LINES).lines
-        _trace_to(graph, self._table, starts, reach, work.trail, start, end, line[0])
-        return verdicts._replace(lines=line).line(0)
+        start = nodes_of(graph, starts.tableau)[0]
+        end = reached[np.lexsort(ranking)[-1]]  # lexsort compares its last key first
+        moves = Verdicts.blank(self._variant, 1, Detail.ALL_LINES).lines
+        _trace_to(graph, self._rules, starts, reach, work.trail, start, end, moves[0])
+        return verdicts._replace(lines=moves).line(0)
 
     def _workspace(self, graph: Graph) -> _Workspace:
         return per_thread(
@@ -461,48 +504,52 @@ class Sweeper:
         )
 
     def _sweep(self, graph: Graph, task: _Task, rows: Array) -> None:
-        # A layout's graphs differ in their count of nodes, or else are the same.
-        which = ("steps", self._variant.layout.covered_by, len(graph.tableau))
-        steps = shared(which, lambda: steps_of(graph))
-        _solve(graph, steps, self._table, self._workspace(graph), task, rows)
+        # Two graphs of one layout with the same number of nodes are the same graph.
+        key = ("steps", self._variant.layout.covered_by, len(graph.tableau))
+        steps = shared(key, lambda: steps_of(graph))
+        _solve(graph, steps, self._rules, self._workspace(graph), task, rows)
 
 
 @kernel
 def _solve(
-    graph: Graph, steps: Array, table: RuleTable, work: _Workspace, task: _Task, rows: Array
+    graph: Graph, steps: Array, rules: RuleTable, work: _Workspace, task: _Task, rows: Array
 ) -> None:
-    """Answer these `rows`, which come in rising order of their `matches`."""
+    """Solve `rows`, 64 at a time. They must be in ascending order of `task.matches`."""
     lanes, reaches, trail = work
     starts, nodes, matches, detail, out = task
     for first in range(0, len(rows), LANES):
-        some = rows[first : first + LANES]
-        load_cards(lanes, table, starts, some, matches[some[-1]])
-        load_entries(lanes, starts, nodes, some)
-        sweep(steps, lanes, matches[some[-1]], reaches, detail >= Detail.WINNING_LINES.value)
-        for lane in range(len(some)):
-            row, left = some[lane], np.int64(0)
+        group = rows[first : first + LANES]
+        load_cards(lanes, rules, starts, group, matches[group[-1]])
+        load_entries(lanes, starts, nodes, group)
+        sweep(steps, lanes, matches[group[-1]], reaches, detail >= Detail.WINNING_LINES.value)
+        for lane in range(len(group)):
+            row = group[lane]
+            left = np.int64(0)
             while not reaches.by_cards_left[left, lane]:
                 left += 1
             best = reaches.by_cards_left[left, lane]
-            out.solvable[row], out.min_left[row] = left == 0, left
+            out.solvable[row] = left == 0
+            out.min_left[row] = left
             out.min_draws[row] = UNPROVED if left else starts.stock_count[row] + 1 - best
             if detail >= (Detail.ALL_LINES.value if left else Detail.WINNING_LINES.value):
                 reach = reaches.nodes[:, lane]
+                # Find the first node with the best result. A win ends at the last node.
                 end = 0 if left else len(reach) - 1
                 while graph.cards_left[end] != left or reach[end] != best:
                     end += 1
-                trace(graph, table, starts, row, reach, trail, nodes[row], end, out.lines[row])
+                trace(graph, rules, starts, row, reach, trail, nodes[row], end, out.lines[row])
 
 
 @kernel
 def _trace_to(
     graph: Graph,
-    table: RuleTable,
+    rules: RuleTable,
     starts: Starts,
     reach: Array,
     trail: Trail,
     start: int,
     end: int,
-    line: Array,
+    moves: Array,
 ) -> None:
-    trace(graph, table, starts, 0, reach, trail, start, end, line)
+    """Run `trace` for row 0. Python cannot call a helper directly."""
+    trace(graph, rules, starts, 0, reach, trail, start, end, moves)
