@@ -2,6 +2,9 @@
 
 The answers in data/release-N/ came from running release_N_cases.py with that release on
 PYTHONPATH. What the docs leave free is stored as its type alone, such as "<str>".
+
+N counts the releases and is not a version: releases 2 and 3 both call themselves 2.0.0, and are
+the commits e3ecadd and 7429daa.
 """
 
 import contextlib
@@ -14,6 +17,7 @@ import tempfile
 from pathlib import Path
 from unittest import mock
 
+import numpy as np
 import pandas as pd
 
 import tripeaks_cli as api
@@ -78,6 +82,8 @@ def plain(value):
     if isinstance(value, pd.DataFrame):
         kinds = {name: column.dtype.kind for name, column in value.items()}
         return {"kinds": kinds, "rows": plain(value.astype(object).to_dict("records"))}
+    if isinstance(value, np.ndarray):  # a list in a cell of a Parquet file
+        return plain(value.tolist())
     if isinstance(value, dict):
         return {k if isinstance(k, str) else f"int {k}": plain(v) for k, v in value.items()}
     if isinstance(value, list | tuple):
@@ -111,17 +117,18 @@ def _pinned(value, free_keys, free=frozenset()):
     return pins
 
 
-def pins_folder(version):
-    return DATA / f"release-{version[0]}"
+def pins_folder(release):
+    return DATA / f"release-{release}"
 
 
-def write_pins(version, groups, free_keys):
+def write_pins(release, version, groups, free_keys):
     assert api.__version__ == version, f"the pins are those of release {version}"
-    pins_folder(version).mkdir(exist_ok=True)
+    print(f"Pinning the answers of {Path(api.__file__).parent}", file=sys.stderr)
+    pins_folder(release).mkdir(exist_ok=True)
     for group, cases in groups.items():
         rows = []
         for name, case in cases.items():
             with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
                 os.environ["TRIPEAKS_HOME"] = folder
                 rows.append(f"{json.dumps(name)}: {json.dumps(_pinned(plain(case()), free_keys))}")
-        (pins_folder(version) / f"{group}.json").write_text("{\n" + ",\n".join(rows) + "\n}\n")
+        (pins_folder(release) / f"{group}.json").write_text("{\n" + ",\n".join(rows) + "\n}\n")

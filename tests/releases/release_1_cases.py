@@ -115,4 +115,4 @@ def free_keys(answer):
 
 
 if __name__ == "__main__":
-    write_pins("1.0.0", CASES, free_keys)
+    write_pins(1, "1.0.0", CASES, free_keys)

@@ -1,4 +1,4 @@
-"""What a program written against release 2.0.0 asks, beyond what 1.0.0 answered."""
+"""What a program written against release 2.0.0 (e3ecadd) asks, beyond what 1.0.0 answered."""
 
 import json
 import shutil
@@ -218,4 +218,4 @@ def free_keys(answer):
 
 
 if __name__ == "__main__":
-    write_pins("2.0.0", CASES, free_keys)
+    write_pins(2, "2.0.0", CASES, free_keys)

@@ -1,4 +1,4 @@
-"""Every answer of releases 1.0.0 and 2.0.0 is still given. Keys, columns and names may be added."""
+"""Every answer of an earlier release is still given. Keys, columns and names may be added."""
 
 import json
 import re
@@ -6,16 +6,17 @@ import re
 import pytest
 import release_1_cases
 import release_2_cases
+import release_3_cases
 from pinning import pins_folder, plain
 
 import tripeaks_cli
 
-RELEASES = {"1.0.0": release_1_cases.CASES, "2.0.0": release_2_cases.CASES}
+RELEASES = {1: release_1_cases.CASES, 2: release_2_cases.CASES, 3: release_3_cases.CASES}
 PINNED = [
-    pytest.param(pin, cases[name], id=f"{version} {name}")
-    for version, groups in RELEASES.items()
+    pytest.param(pin, cases[name], id=f"release {release}: {name}")
+    for release, groups in RELEASES.items()
     for group, cases in groups.items()
-    for name, pin in json.loads((pins_folder(version) / f"{group}.json").read_text()).items()
+    for name, pin in json.loads((pins_folder(release) / f"{group}.json").read_text()).items()
 ]
 
 
@@ -46,7 +47,8 @@ def test_the_same_answer(pin, case):
 
 def test_the_public_names_remain():
     names = "TripeaksError __version__ export generate load simulate solve solve_many stats verify"
-    assert {*names.split(), "advise", "levels"} <= set(tripeaks_cli.__all__)
+    added_later = ["advise", "levels", "audit", "replay"]
+    assert {*names.split(), *added_later} <= set(tripeaks_cli.__all__)
 
 
 @pytest.mark.parametrize(
