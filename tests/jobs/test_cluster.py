@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -28,6 +29,58 @@ def client(tmp_path_factory):
     )
     with local, Client(local, set_as_default=False) as connected:
         yield connected
+
+
+class Gate:
+    """Holds every batch but the first on its worker, so that a run cannot end until it opens.
+
+    The workers may be other processes, so the gate's state is a folder of empty files.
+    Leaving its `with` block opens it.
+    """
+
+    def __init__(self, folder):
+        self._folder = folder
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        (self._folder / "open").touch()
+
+    def run_when_open(self, task, batch):
+        (self._folder / f"{os.getpid()}.held").touch()
+        wait_until((self._folder / "open").exists)
+        return task(batch)
+
+    def held_processes(self):
+        """Return the process ids of the workers that have reached the gate."""
+        return [int(path.stem) for path in self._folder.glob("*.held")]
+
+    def wait_until_midway(self, run):
+        """Wait until the run has written a part to d/, and a worker holds a later batch."""
+
+        def is_midway():
+            return any(Path("d").glob("*.parquet")) and self.held_processes()
+
+        wait_until(lambda: run.done() or is_midway())
+        assert not run.done(), run.result()
+
+
+@pytest.fixture
+def gate(tmp_path_factory, monkeypatch):
+    gate, submit = Gate(tmp_path_factory.mktemp("gate")), cluster.Cluster.submit
+
+    def submit_through_gate(self, task, batch):
+        if batch.columns["number"][0] > 1:
+            return submit(self, partial(gate.run_when_open, task), batch)
+        # The first batch must finish before a later one can occupy its worker.
+        future = submit(self, task, batch)
+        wait_until(future.done)
+        return future
+
+    monkeypatch.setattr(cluster.Cluster, "submit", submit_through_gate)
+    monkeypatch.setattr(generate, "PART_ROWS", 1)  # each batch is written as a part at once
+    return gate
 
 
 @pytest.mark.parametrize(
@@ -54,14 +107,14 @@ def test_workers_need_no_game_file(cli, client):
     assert found["faults"] and found == tripeaks_cli.verify("c.parquet")
 
 
-def test_the_same_rows_when_a_worker_is_killed_midway(client, monkeypatch):
-    monkeypatch.setattr(generate, "PART_ROWS", 1)
-    victim = min(client.run(os.getpid).values())
-    with ThreadPoolExecutor() as background:
+def test_the_same_rows_when_a_worker_is_killed_midway(client, gate):
+    with ThreadPoolExecutor() as background, gate:
         run = background.submit(
             tripeaks_cli.generate, "1-120000", "d/", scheduler=client.scheduler.address
         )
-        wait_until(lambda: run.done() or any(Path("d").glob("*.parquet")))
+        gate.wait_until_midway(run)
+        victim = min(gate.held_processes())
+        assert victim in client.run(os.getpid).values()
         os.kill(victim, getattr(signal, "SIGKILL", signal.SIGTERM))
         assert not run.done()
     assert run.result()["boards"] == 120_000
@@ -69,9 +122,8 @@ def test_the_same_rows_when_a_worker_is_killed_midway(client, monkeypatch):
     assert pq.read_table("d").equals(pq.read_table("local.parquet"))
 
 
-def test_losing_every_worker_is_reported_and_survived(monkeypatch, caplog, tmp_path):
+def test_losing_every_worker_is_reported_and_survived(gate, monkeypatch, caplog, tmp_path):
     monkeypatch.setattr(cluster, "_RECOUNT_SECONDS", 0.1)
-    monkeypatch.setattr(generate, "PART_ROWS", 1)
     caplog.set_level(logging.INFO, "tripeaks_cli")
     local = LocalCluster(
         n_workers=1,
@@ -86,10 +138,11 @@ def test_losing_every_worker_is_reported_and_survived(monkeypatch, caplog, tmp_p
         run = background.submit(
             tripeaks_cli.generate, "1-80000", "d/", scheduler=local.scheduler_address
         )
-        wait_until(lambda: run.done() or any(Path("d").glob("*.parquet")))
-        local.scale(0)
-        wait_until(lambda: run.done() or "Every worker has left" in caplog.text)
-        assert not run.done()
+        with gate:
+            gate.wait_until_midway(run)
+            local.scale(0)
+            wait_until(lambda: run.done() or "Every worker has left" in caplog.text)
+            assert not run.done()
         local.scale(1)
         assert run.result()["stats"]["min_draws"] == tripeaks_cli.stats("1-80000")["min_draws"]
     assert caplog.text.count("Every worker has left") == caplog.text.count("going on") == 1
@@ -103,12 +156,13 @@ def test_a_worker_with_another_version(client, refused):
 
     client.wait_for_workers(2)
     odd_one = [min(client.nthreads())]
-    client.run(claim, "0.0.1", workers=odd_one)
+    other_version = f"{tripeaks_cli.__version__}.post1"
+    client.run(claim, other_version, workers=odd_one)
     try:
         message = refused("generate 1-100 -o c.parquet --scheduler", client.scheduler.address)
     finally:
         client.run(claim, tripeaks_cli.__version__, workers=odd_one)
-    assert "has tripeaks 0.0.1" in message and os.listdir() == []
+    assert f"has tripeaks {other_version}," in message and os.listdir() == []
 
 
 def test_an_unreachable_scheduler(refused, monkeypatch):
