@@ -1,4 +1,4 @@
-"""Boards from Parquet: a file, a folder of them, or a DataFrame."""
+"""Read boards from a catalogue, which may be a Parquet file, a folder of them or a DataFrame."""
 
 import logging
 import tempfile
@@ -32,8 +32,10 @@ class CatalogueSource(StoredSource):
     total: int
 
     def __init__(self, path: Path, options: BoardOptions, name: str = "") -> None:
-        self.name, folder = name or str(path), Folder(path) if path.is_dir() else None
-        paths, manifest = (folder.files(), folder.manifest()) if folder else ([path], None)
+        self.name = name or str(path)
+        folder = Folder(path) if path.is_dir() else None
+        paths = folder.files() if folder else [path]
+        manifest = folder.manifest() if folder else None
         self._files = files = [CatalogueFile(each, name) for each in paths]
         self.total = sum(file.rows for file in files)
         if folder:
@@ -46,7 +48,8 @@ class CatalogueSource(StoredSource):
         columns = [name for name in first.names if all(name in file.names for file in files)]
         self._settle(options, self._constants, columns)
         self._warn_of_numbers(first)
-        wrong, mislabelled = tuple(misfits(files, manifest)) if folder else (), ""
+        wrong = tuple(misfits(files, manifest)) if folder else ()
+        mislabelled = ""
         if changes := disagreements(self._constants, self.metadata.constants):
             if folder:
                 wrong = wrong or (f"the rows of {first.name} contradict {MANIFEST} ({changes})",)
@@ -57,6 +60,7 @@ class CatalogueSource(StoredSource):
         )
 
     def _first_with_rows(self, unfinished: str) -> CatalogueFile:
+        """Return the first file that has rows, and check that every file has the same columns."""
         if unfinished and not self.total:
             raise TripeaksError(unfinished)
         if not self._files:
@@ -89,13 +93,17 @@ class CatalogueSource(StoredSource):
             rows_before += file.rows
 
     def _checked_against_index(self, chunk: Batch, file: CatalogueFile) -> Batch:
-        """pyarrow sorts the rows, but hands on the range of numbers that pandas left."""
+        """Add a fault to the chunk if its deals are not those of its numbers.
+
+        pandas may store the numbers as a range in its metadata. If pyarrow then sorts the rows, it
+        copies that range unchanged, and the numbers no longer belong to their rows.
+        """
         if self.origin.numbering is Numbering.IMPORTED or not len(chunk):
             return chunk
         numbers, redeals, deals = (chunk.columns[name] for name in ("number", "redeals", "deal"))
-        for number in numbers[(shuffles_of(self.origin, numbers, redeals) != deals).any(axis=1)][
-            :1
-        ]:
+        is_wrong = (shuffles_of(self.origin, numbers, redeals) != deals).any(axis=1)
+        if is_wrong.any():
+            number = numbers[is_wrong][0]
             problem = (
                 f"{file.name} keeps its numbers as a pandas index that does not fit its rows, "
                 "as when another tool has sorted them: call reset_index() before saving"
@@ -105,6 +113,7 @@ class CatalogueSource(StoredSource):
 
 
 def _unfinished(path: Path, rows: int, manifest: Metadata | None) -> str:
+    """Return a message if a folder has fewer rows than its manifest promises, or else no text."""
     if manifest is None or rows >= (manifest.boards or 0):
         return ""
     return (
@@ -117,7 +126,7 @@ _NAME = "the DataFrame"
 
 
 class FrameSource(CatalogueSource):
-    """The rows go through a temporary catalogue, and so through all the checks of one."""
+    """Boards from a DataFrame, which is saved as a temporary catalogue and so checked as one."""
 
     def __init__(self, frame: "pd.DataFrame", options: BoardOptions) -> None:
         table = _table_of(frame)
@@ -129,6 +138,7 @@ class FrameSource(CatalogueSource):
 
 
 def _table_of(frame: "pd.DataFrame") -> pa.Table:
+    """Return a DataFrame's catalogue columns, including any in its index, as an Arrow table."""
     indexed = [name for name in frame.index.names if name in COLUMNS and name not in frame]
     frame = frame.reset_index(indexed) if indexed else frame
     if "deal" not in frame:

@@ -1,4 +1,7 @@
-"""The deals that board numbers stand for: our own, and PySolFC's."""
+"""Deal the boards that numbers stand for, in our own numbering and in PySolFC's.
+
+docs/reference/numbering.md defines both.
+"""
 
 from typing import Any, NamedTuple
 
@@ -14,7 +17,9 @@ from tripeaks_cli.solver.interface import Detail, Starts, Verdicts
 from tripeaks_cli.solver.shuffle import shuffles
 from tripeaks_cli.store.batch import Origin
 
-MAX_SHUFFLES = 20_000  # of one number. It may rise, but not fall: boards would vanish
+# The most shuffles that are tried for one number. A later release may raise this limit, but must
+# not lower it, or some boards would cease to exist.
+MAX_SHUFFLES = 20_000
 
 
 class Dealt(NamedTuple):
@@ -26,35 +31,46 @@ class Dealt(NamedTuple):
 def shuffles_of(
     origin: Origin, numbers: NDArray[Any], redeals: NDArray[Any] | int = 0
 ) -> NDArray[np.uint8]:
-    """By default, each number's first shuffle."""
+    """Return each number's shuffle after `redeals` redeals, which by default is its first."""
     if origin.numbering is Numbering.PYSOLFC:
         return pysolfc_deals(origin.variant, numbers)
     return shuffles(origin.variant, numbers, redeals)
 
 
 def first_solvable(origin: Origin, numbers: NDArray[Any], detail: Detail) -> Dealt:
-    """Each number's first shuffle that is not proved unsolvable.
+    """Return, for each number, the first of its shuffles that is not proved unsolvable.
 
-    An undecided one is kept, as board N must not depend on the solver's strength.
+    An undecided shuffle is kept, because board N must not depend on the solver's strength.
     """
     variant, solver = origin.variant, origin.solver
     detail = min(detail, Detail.WINNING_LINES)
-    redeals, found = np.zeros(len(numbers), np.int64), Verdicts.blank(variant, len(numbers), detail)
-    pending, hopeful = np.arange(len(numbers)), True
+    redeals = np.zeros(len(numbers), np.int64)
+    found = Verdicts.blank(variant, len(numbers), detail)
+    pending = np.arange(len(numbers))  # the rows that have no board yet
+    made_progress = True
     while len(pending):
-        # Fill whole sweeps with numbers while there are enough, and then with later shuffles.
-        # After a round with no win, one number goes on alone: a hopeless game ends soon.
-        count = (len(pending) // solver.lanes * solver.lanes or len(pending)) if hopeful else 1
-        rows, tries = pending[:count], max(1, solver.lanes // count)
+        # The solver works on `solver.lanes` deals at once. While there are enough numbers, each
+        # gets one lane. The last few share the spare lanes, to try several shuffles each.
+        if made_progress:
+            count = len(pending) // solver.lanes * solver.lanes or len(pending)
+        else:
+            # Go on with a single number, so that a hopeless game reaches MAX_SHUFFLES soon.
+            count = 1
+        rows = pending[:count]
+        tries = max(1, solver.lanes // count)
         attempts = redeals[rows, None] + np.arange(tries)
         deals = shuffles(variant, numbers[rows].repeat(tries), attempts.ravel())
         verdicts = solver.solve(Starts.openings(variant, deals), detail)
         kept = (verdicts.solvable != 0).reshape(count, tries) & (attempts < MAX_SHUFFLES)
-        done, first = kept.any(axis=1), kept.argmax(axis=1)
+        done = kept.any(axis=1)
+        first = kept.argmax(axis=1)
         redeals[rows] += np.where(done, first, tries)
         found.put(rows[done], verdicts.rows((np.arange(count) * tries + first)[done]))
-        pending, hopeful = np.concatenate([rows[~done], pending[count:]]), bool(done.any())
-        for number in numbers[redeals >= MAX_SHUFFLES][:1]:
+        pending = np.concatenate([rows[~done], pending[count:]])
+        made_progress = bool(done.any())
+        exhausted = numbers[redeals >= MAX_SHUFFLES]
+        if len(exhausted):
+            number = exhausted[0]
             raise TripeaksError(
                 f"none of the first {MAX_SHUFFLES:,} shuffles of board {number} can be cleared: "
                 f"{variant} is almost never solvable. Give --raw for first shuffles as they are, "
@@ -66,17 +82,19 @@ def first_solvable(origin: Origin, numbers: NDArray[Any], detail: Detail) -> Dea
 # --- PySolFC
 
 
-NEW_GENERATOR_FROM = 32_000
+NEW_GENERATOR_FROM = 32_000  # PySolFC uses another random generator from this number on
 # The games that PySolFC shares with us, and whether it moves the Ace of Spades to the end.
 _ACE_LAST = {"tripeaks": False, "golf": False, "black-hole": True, "all-in-a-row": True}
 _ACE = bytes([CARD_BY_NAME["AS"]])
 
 
 def check_in_pysolfc(variant: Variant) -> None:
+    """Raise an error unless PySolFC has deals for this game."""
     _moves_the_ace(variant)
 
 
 def _moves_the_ace(variant: Variant) -> bool:
+    """Return whether PySolFC deals the Ace of Spades last. Raise an error if it lacks the game."""
     for name, ace_last in _ACE_LAST.items():
         if dealt_alike(variant, usual_variant(name)):
             return ace_last
@@ -94,10 +112,11 @@ def pysolfc_deals(variant: Variant, numbers: NDArray[Any]) -> NDArray[np.uint8]:
 
 
 def _deck(number: int) -> bytes:
+    """Return PySolFC's shuffled deck for a number, in the order in which it is dealt."""
     from pysol_cards.cards import createCards, ms_rearrange
     from pysol_cards.random import LCRandom31, MTRandom
 
-    # Not pysol_cards' own shuffle(), which keeps the older generator for one deal too many.
+    # pysol_cards' own shuffle() is avoided: it keeps the older generator for one deal too many.
     if number < NEW_GENERATOR_FROM:
         talon = LCRandom31(number).shuffle(ms_rearrange(createCards(1)))
     else:

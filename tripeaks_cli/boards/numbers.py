@@ -1,4 +1,4 @@
-"""Board numbers: as people write them, and in runs."""
+"""Parse and check board numbers, and hold long lists of them as ranges."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -16,14 +16,14 @@ from tripeaks_cli.store.columns import MAX_STORED_NUMBER
 
 LAST_NUMBER = {Numbering.NATIVE: 10**15 - 1, Numbering.PYSOLFC: 10**20 - 1}
 
-_MOST_NAMED = 5
+_MOST_NAMED = 5  # the most runs that a message lists
 _NUMBER = r"(\d{1,3}(?:[,_]\d{3}){1,30}|\d{1,100})"
 _RANGE = re.compile(rf"\s*{_NUMBER}(?:\s*[-\N{{EN DASH}}]\s*{_NUMBER})?\s*", re.ASCII)
 _PYSOLFC_MARK = re.compile(r"(?:#\s*(?:ms)?|ms)(?=\d)", re.ASCII | re.IGNORECASE)
 
 
 def parse_range(text: str) -> range | None:
-    """`42` or `1-5,000`, inclusive; None if the text is neither."""
+    """Parse a number such as `42` or an inclusive range such as `1-5,000`, or return None."""
     if not (match := _RANGE.fullmatch(text)):
         return None
     first, last = (int(re.sub("[,_]", "", end or match[1])) for end in match.groups())
@@ -33,7 +33,7 @@ def parse_range(text: str) -> range | None:
 
 
 def parse_pysolfc_range(text: str) -> range | None:
-    """Numbers as PySolFC shows them: `#ms24`, `#47038300998351211829`; None for other text."""
+    """Parse numbers in PySolFC's notation, as in `#ms24` or `#470383009983`, or return None."""
     if not _PYSOLFC_MARK.match(text.strip()):
         return None
     numbers = parse_range(_PYSOLFC_MARK.sub("", text))
@@ -56,7 +56,10 @@ def check_numbers(first: int, last: int, numbering: Numbering) -> None:
 
 
 class NumberRuns:
-    """Numbers in the order given, as runs of consecutive ones. A *row* is a place in that order."""
+    """A list of board numbers, stored as runs of consecutive numbers.
+
+    The numbers keep the order in which they were given, and a *row* is an index in that order.
+    """
 
     def __init__(self, ranges: Iterable[range]) -> None:
         self.runs: list[range] = []
@@ -64,22 +67,27 @@ class NumberRuns:
             if self.runs and self.runs[-1].stop == run.start:
                 run = range(self.runs.pop().start, run.stop)
             self.runs.append(run)
-        # Not len(), which ends at 2**63.
-        *self._first_rows, self.count = accumulate((r.stop - r.start for r in self.runs), initial=0)
+        lengths = (run.stop - run.start for run in self.runs)  # len() overflows at 2**63
+        *self._first_rows, self.count = accumulate(lengths, initial=0)
 
     def __str__(self) -> str:
         named = [
             f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in self.runs[:_MOST_NAMED]
         ]
         if self.as_range:
-            return f"board{'s' * (self.count > 1)} {named[0]}"
-        return f"the list {' '.join(named)}{' ...' * (len(self.runs) > _MOST_NAMED)}"
+            noun = "boards" if self.count > 1 else "board"
+            return f"{noun} {named[0]}"
+        if len(self.runs) > _MOST_NAMED:
+            named.append("...")
+        return f"the list {' '.join(named)}"
 
     @property
     def as_range(self) -> range | None:
+        """Return the numbers as one range, or None if they are not a single run."""
         return self.runs[0] if len(self.runs) == 1 else None
 
     def at(self, row: int) -> int:
+        """Return the number in a row."""
         index = bisect_right(self._first_rows, row) - 1
         return self.runs[index].start + row - self._first_rows[index]
 
@@ -88,7 +96,7 @@ class NumberRuns:
         return next((first + number - run.start for first, run in runs if number in run), None)
 
     def column(self, start: int, stop: int) -> NDArray[Any]:
-        """The numbers of those rows."""
+        """Return the numbers in the rows from `start` up to `stop`, as a `number` column."""
         indices = range(
             bisect_right(self._first_rows, start) - 1, bisect_left(self._first_rows, stop)
         )
@@ -99,13 +107,17 @@ class NumberRuns:
         return np.concatenate([np.arange(run.start, run.stop, dtype=np.int64) for run in runs])
 
     def without(self, unwanted: "NumberRuns") -> "NumberRuns":
+        """Return these numbers, in the same order, without those in `unwanted`."""
         cuts = sorted(unwanted.runs, key=lambda cut: cut.start)
+        # The cuts may overlap, so reaches[i] is the furthest end of any cut up to cuts[i].
         reaches = list(accumulate((cut.stop for cut in cuts), max))
         left = []
         for run in self.runs:
-            start, index = run.start, bisect_right(reaches, run.start)
+            start = run.start
+            index = bisect_right(reaches, run.start)
             while index < len(cuts) and cuts[index].start < run.stop:
                 left.append(range(start, cuts[index].start))
-                start, index = reaches[index], index + 1
+                start = reaches[index]
+                index += 1
             left.append(range(start, run.stop))
         return NumberRuns(left)

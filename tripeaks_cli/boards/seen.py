@@ -1,4 +1,4 @@
-"""Which boards of a source have gone by, and what a catalogue or a checkpoint records of them."""
+"""Track the boards that a run has read, and describe them for a catalogue or a checkpoint."""
 
 import hashlib
 from collections.abc import Collection, Iterator
@@ -12,12 +12,15 @@ from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.store.batch import Batch
 from tripeaks_cli.store.metadata import Metadata
 
-_PAGE = 1024
+_PAGE = 1024  # the numbers in one page of a NumberSet
 _FULL_PAGE = (1 << _PAGE) - 1
 
 
 class NumberSet:
-    """A bitmap in pages. Full pages share one object, so a gapless run costs next to nothing."""
+    """A set of board numbers, stored as a bitmap in pages.
+
+    All full pages share one object, so a long run of consecutive numbers takes very little memory.
+    """
 
     def __init__(self) -> None:
         self._pages: dict[int, int] = {}
@@ -34,9 +37,10 @@ class NumberSet:
         lengths = np.diff(starts, append=len(numbers))
         for first, length in zip(numbers[starts].tolist(), lengths.tolist(), strict=True):
             page, offset = divmod(first, _PAGE)
-            before, run = self._pages.get(page, 0), (1 << length) - 1 << offset
+            before = self._pages.get(page, 0)
+            run = ((1 << length) - 1) << offset
             if before & run:
-                repeated += [first + i for i in range(length) if before >> offset + i & 1]
+                repeated += [first + i for i in range(length) if (before >> (offset + i)) & 1]
             self._pages[page] = _FULL_PAGE if before | run == _FULL_PAGE else before | run
         self.count += len(numbers) - len(repeated)
         return repeated
@@ -56,13 +60,13 @@ class NumberSet:
         return self.last - self.first + 1 == self.count
 
     def gaps(self, first: int, last: int) -> Iterator[range]:
-        """The runs of numbers from `first` to `last` that are missing."""
+        """Yield the runs of numbers from `first` to `last` that are missing."""
         expected = first
         for page, bits in sorted(self._pages.items()):
             while bits:
                 offset = _lowest(bits)
                 length = _lowest(~(bits >> offset))
-                bits ^= (1 << length) - 1 << offset
+                bits ^= ((1 << length) - 1) << offset
                 start = page * _PAGE + offset
                 if gap := range(expected, min(start, last + 1)):
                     yield gap
@@ -72,27 +76,32 @@ class NumberSet:
 
 
 def _lowest(bits: int) -> int:
+    """Return the index of the lowest bit that is set."""
     return (bits & -bits).bit_length() - 1
 
 
 class SeenBoards:
+    """The numbers of the boards that have been read from a source so far."""
+
     def __init__(self, source: Source) -> None:
-        self._source, self.numbers = source, NumberSet()
-        # A range repeats no number, and its metadata says all that there is to know of it.
+        self._source = source
+        self.numbers = NumberSet()
+        # A range needs no tracking: it repeats no number, and its metadata describes it fully.
         self._range = source.numbers and source.numbers.as_range
 
     def distinct(self, batches: Iterator[Batch]) -> Iterator[Batch]:
-        """The same batches, noted as they go by. A repeated number is an error."""
+        """Yield the same batches and note their numbers. Raise an error if a number repeats."""
         for batch in batches:
-            for number in () if self._range else self.numbers.add(batch.columns["number"]):
+            repeated = [] if self._range else self.numbers.add(batch.columns["number"])
+            if repeated:
                 raise TripeaksError(
-                    f"{self._source.name}: duplicate number: board {number} appears twice"
+                    f"{self._source.name}: duplicate number: board {repeated[0]} appears twice"
                 )
             yield batch
 
     @property
     def are_a_selection(self) -> bool:
-        """Once all have gone by: whether they were picked from more."""
+        """Return whether the boards were picked from a larger set. All must have been read."""
         recorded = self._source.metadata
         if recorded.selection or not self._source.stored.is_catalogue:
             return recorded.selection
@@ -101,7 +110,7 @@ class SeenBoards:
         return not self.numbers.gapless
 
     def metadata(self, settings: dict[str, Any]) -> Metadata:
-        """Once all have gone by: that of a catalogue of them."""
+        """Return the metadata for a catalogue of the boards. All must have been read."""
         source, seen = self._source, self.numbers
         first, last, boards = source.metadata.first, source.metadata.last, source.total
         if seen.count:
@@ -117,12 +126,14 @@ class SeenBoards:
         )
 
     def fingerprint(self, relied_on: Collection[str] = ()) -> dict[str, Any]:
-        """Go through all the boards, for settings that no others have: a run may then be resumed.
+        """Return settings that identify the source's boards, so that a run can be resumed safely.
 
-        The settings also cover the stored values of the columns that are `relied_on`.
+        Unless the boards are one range of numbers, this reads them all. The settings then have a
+        digest of their numbers and deals, and one of the stored values of the columns `relied_on`.
         """
         source = self._source
-        if self._range:  # not its last number, as a longer range extends a shorter one
+        if self._range:
+            # The last number is left out, so that a run can be extended to a longer range.
             return source.origin.settings() | {"input": "numbers", "first": self._range.start}
         numbers, deals = hashlib.sha256(), hashlib.sha256()
         values = {name: hashlib.sha256() for name in relied_on}
@@ -139,7 +150,7 @@ class SeenBoards:
 
 
 def _as_bytes(column: NDArray[Any]) -> bytes:
-    """The same bytes for the same values, however they are cut into batches."""
+    """Encode a column for hashing, so that the digest does not depend on the sizes of batches."""
     if column.dtype == object:
         return "".join([f"{value}\n" for value in column.tolist()]).encode()
     return column.astype("<i8").tobytes()

@@ -1,4 +1,8 @@
-"""A source is BOARDS as a stream of batches. Here are numbered boards, and several in a row."""
+"""A `Source` provides the boards of a BOARDS argument as a stream of batches.
+
+This module has the base class, and the sources for numbered boards, for several sources in
+sequence, and for one board of another source. See docs/internals/architecture.md.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,25 +19,26 @@ from tripeaks_cli.store.metadata import Metadata
 from tripeaks_cli.wording import listed, quoted
 
 USUAL_BATCH = 8192
-_MOST_NAMED = 3
+_MOST_NAMED = 3  # the most parts that the name of a joined source lists
 
 
 class Stored(NamedTuple):
-    """What comes with boards that are read, and not dealt."""
+    """What is known about boards that are read from a file instead of dealt from their numbers."""
 
     columns: tuple[str, ...] = ()
     outdated: tuple[str, ...] = ()  # the columns that were made with another effort
-    # How they say that they were dealt, even if too few columns are left to rely on it:
+    # How the file says that its boards were dealt, even if it has too few columns to rely on that.
     claimed_numbering: Numbering | None = None
     claimed_raw: bool | None = None
-    is_text: bool = False  # so the order of its cards may be a typist's
-    is_number_list: bool = False  # by --numbers
-    level_names: tuple[str, ...] = ()  # of a level pack, a row each
-    # Of a catalogue in Parquet; the last three are messages.
+    is_text: bool = False  # a person may have typed the cards, perhaps in another order
+    is_number_list: bool = False  # the file is a list of board numbers, read with --numbers
+    level_names: tuple[str, ...] = ()  # the name of each row, if the file is a level pack
+    # The rest apply to Parquet catalogues. The last three hold messages, and are empty if all is
+    # well.
     files: tuple[Path, ...] = ()
-    unfinished: str = ""  # a folder is still being written
-    misfits: tuple[str, ...] = ()  # a folder is not one catalogue
-    mislabelled: str = ""  # a file's rows contradict its metadata
+    unfinished: str = ""  # the folder lacks some of its parts
+    misfits: tuple[str, ...] = ()  # the folder's files do not form one catalogue
+    mislabelled: str = ""  # the file's rows contradict its metadata
 
     @property
     def is_catalogue(self) -> bool:
@@ -41,7 +46,7 @@ class Stored(NamedTuple):
 
     @property
     def facts(self) -> list[str]:
-        """The columns that need not be worked out again."""
+        """Return the stored columns that can be used without computing them again."""
         return [name for name in FACTS if name in self.columns and self.is_catalogue]
 
 
@@ -51,60 +56,63 @@ class Source(ABC):
     total: int | None = None  # unknown for a pipe
     metadata = Metadata()
     stored = Stored()
-    numbers: NumberRuns | None = None  # if the boards are numbers, still to be dealt
+    numbers: NumberRuns | None = None  # set if the boards are numbers that are still to be dealt
 
     @abstractmethod
     def batches(
         self, size: int = USUAL_BATCH, start: int = 0, stop: int | None = None, facts: bool = True
     ) -> Iterator[Batch]:
-        """Rows `start` to `stop` in batches of at most `size`. A damaged row is an error.
+        """Yield the rows from `start` up to `stop`, in batches of at most `size` rows.
 
-        Without `facts`, stored facts are left out, and so cannot be at fault.
+        A damaged row raises an error. If `facts` is false, the stored facts (the columns that
+        follow from a deal) are left out, so a wrong fact raises no error.
         """
 
     @abstractmethod
     def row_of(self, number: int) -> int | None:
-        """Where the board with this number comes, if it is here."""
+        """Return the row of the board with this number, or None if there is no such board."""
 
     def as_stored(self) -> Iterator[Batch]:
-        """Everything, damage included, in pieces of any size."""
+        """Yield all rows in batches of any size, with damaged rows as faults instead of errors."""
         return self.batches()
 
     def rereadable(self) -> "Source":
-        """These boards in a form that can be read again, with a known `total`."""
+        """Return a source of the same boards that can be read repeatedly and has a `total`."""
         return self
 
     @property
     def parts(self) -> list["Source"]:
-        """The files, ranges and so on that these boards were given as."""
+        """Return a source for each file, range or other argument that makes up this source."""
         return [self]
 
     @property
     def origin(self) -> Origin:
-        """That of the first boards. Each batch has its own."""
+        """Return the origin of the first boards. Later batches may have other origins."""
         return self.origins[0]
 
     @property
     def has_numbers(self) -> bool:
-        """Whether any boards have numbers of their own, and are not just counted from 1."""
+        """Return whether any boards have their own numbers, instead of being counted from 1."""
         return any(part.numbers or "number" in part.stored.columns for part in self.parts)
 
     @property
     def level_column(self) -> list[str]:
-        """What rows of these boards have beside a catalogue's columns."""
+        """Return `[LEVEL]` if any of the boards come from a level pack, or else an empty list."""
         return [LEVEL] if any(part.stored.level_names for part in self.parts) else []
 
     @property
     def is_typed(self) -> bool:
-        """Whether the boards are cards alone, whose order a person may have mistaken."""
+        """Return whether the boards are bare cards, which a person may have typed out of order."""
         return self.origin.numbering is Numbering.IMPORTED and not self.has_numbers
 
 
 def numbered_origin(options: BoardOptions) -> Origin:
-    """That of boards to be dealt from their numbers."""
-    if (name := options.numbering or Numbering.NATIVE) not in LAST_NUMBER:
+    """Return the origin of boards that are dealt from their numbers under these options."""
+    name = options.numbering or Numbering.NATIVE
+    if name not in LAST_NUMBER:
         raise TripeaksError(f"unknown numbering {quoted(name)}: choose native or pysolfc")
-    variant, numbering = options.choice.variant(), Numbering(name)
+    variant = options.choice.variant()
+    numbering = Numbering(name)
     if numbering is Numbering.PYSOLFC:
         check_in_pysolfc(variant)
     raw = bool(options.raw) or numbering is not Numbering.NATIVE
@@ -116,10 +124,12 @@ class NumberedSource(Source):
     total: int
 
     def __init__(self, ranges: Iterable[range], origin: Origin) -> None:
-        self.numbers, self.origins = NumberRuns(ranges), Origins([origin])
+        self.numbers = NumberRuns(ranges)
+        self.origins = Origins([origin])
         for run in self.numbers.runs:
             check_numbers(run[0], run[-1], origin.numbering)
-        self.name, self.total = str(self.numbers), self.numbers.count
+        self.name = str(self.numbers)
+        self.total = self.numbers.count
         if whole := self.numbers.as_range:
             self.metadata = Metadata(first=whole[0], last=whole[-1], boards=self.total)
         else:
@@ -137,7 +147,10 @@ class NumberedSource(Source):
 
 
 class JoinedSource(Source):
-    """Boards keep their own numbers. Those that have none are counted on from part to part."""
+    """Several sources in sequence.
+
+    Boards keep their own numbers. Boards without numbers are counted from 1 across all the parts.
+    """
 
     total: int
 
@@ -145,7 +158,8 @@ class JoinedSource(Source):
         self._parts = [part.rereadable() for part in parts]
         self.origins = Origins(dict.fromkeys(origin for part in parts for origin in part.origins))
         self.total = sum(part.total or 0 for part in self._parts)
-        first, *others = each = [part.stored for part in parts]
+        each = [part.stored for part in parts]
+        first, *others = each
         self.stored = Stored(
             columns=tuple(n for n in first.columns if all(n in other.columns for other in others)),
             outdated=tuple(name for stored in each for name in stored.outdated),
@@ -153,9 +167,9 @@ class JoinedSource(Source):
         )
         self.metadata = Metadata(selection=any(part.metadata.selection for part in parts))
         names = [part.name for part in parts[:_MOST_NAMED]]
-        self.name = listed(
-            names + [f"{len(parts) - _MOST_NAMED:,} more"] * (len(parts) > _MOST_NAMED)
-        )
+        if len(parts) > _MOST_NAMED:
+            names.append(f"{len(parts) - _MOST_NAMED:,} more")
+        self.name = listed(names)
 
     @property
     def parts(self) -> list[Source]:
@@ -175,12 +189,12 @@ class JoinedSource(Source):
             first = max(0, start - rows_before)
             end = rows if stop is None else min(rows, stop - rows_before)
             if first < end or not rows:
-                # Read to its end if it can be, where a damaged last page shows.
+                # Give no stop if the rest of the part is wanted, so that a damaged last page shows.
                 for batch in part.batches(size, first, end if end < rows else None, facts):
                     yield batch.with_columns({"number": batch.columns["number"] + offset})
 
     def _placed(self) -> Iterator[tuple[Source, int, int]]:
-        """Each part, the rows before it, and what is added to its numbers."""
+        """Yield each part, the number of rows before it, and the offset to add to its numbers."""
         rows_before = counted = 0
         for part in self._parts:
             yield part, rows_before, 0 if part.has_numbers else counted
@@ -189,20 +203,25 @@ class JoinedSource(Source):
 
 
 def joined(parts: Sequence[Source]) -> Source:
-    return JoinedSource(parts) if parts[1:] else parts[0]
+    return JoinedSource(parts) if len(parts) > 1 else parts[0]
 
 
 # --- One board of many, by --board or --level
 
 
 def row_asked_for(source: Source, number: int | None, level: str | None) -> int | None:
-    """`source` must be rereadable."""
+    """Return the row that --board or --level names, or None if neither is given.
+
+    `source` must be rereadable.
+    """
     if number is not None and level is not None:
         raise TripeaksError("give --board or --level, not both")
     if level is not None:
         return _row_of_level(source, level)
-    row = None if number is None else source.row_of(number)
-    if row is None and number is not None:
+    if number is None:
+        return None
+    row = source.row_of(number)
+    if row is None:
         raise TripeaksError(f"board {number} is not in {source.name}")
     return row
 
@@ -241,7 +260,7 @@ class _OneBoard(Source):
 
 
 def picked(source: Source, number: int | None, level: str | None) -> Source:
-    """The board that is asked for, or else all of them."""
+    """Return a source of the board that --board or --level names, or else the whole source."""
     if number is None and level is None:
         return source
     source = source.rereadable()

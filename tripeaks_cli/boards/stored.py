@@ -1,4 +1,4 @@
-"""What all boards that are read have in common: their game, and the checks on their rows."""
+"""The base class for boards that are read from a file. It finds their game and checks each row."""
 
 import logging
 from abc import abstractmethod
@@ -24,21 +24,28 @@ class StoredSource(Source):
     def _settle(
         self, options: BoardOptions, stated: Mapping[str, Any], columns: Collection[str]
     ) -> None:
-        """Set `origins` and `stored`, from the columns and the values of the constant ones."""
+        """Set `origins` and `stored` from the names of the columns and the `stated` constants."""
         origin = stored_origin(options, stated, self.name, columns)
         outdated: tuple[str, ...] = ()
         if origin.may_be_undecided and stated.get("effort", origin.effort) != origin.effort:
-            # Another effort may also prove a provisional shuffle unsolvable.
-            outdated = (*FACTS, *(("redeals", "deal") if origin.redeals_unsolvable else ()))
+            outdated = FACTS
+            if origin.redeals_unsolvable:
+                # Another effort may prove an undecided shuffle unsolvable, and so change the deal.
+                outdated += ("redeals", "deal")
         numbering = Numbering(stated.get("numbering", options.numbering or origin.numbering))
         self.origins = Origins([origin])
-        self.stored = Stored(tuple(columns), outdated, numbering, stated.get("raw"))
+        self.stored = Stored(
+            columns=tuple(columns),
+            outdated=outdated,
+            claimed_numbering=numbering,
+            claimed_raw=stated.get("raw"),
+        )
 
     def batches(
         self, size: int = USUAL_BATCH, start: int = 0, stop: int | None = None, facts: bool = True
     ) -> Iterator[Batch]:
-        for problem in self.stored.misfits:
-            raise self._error(Fault(None, problem))
+        if self.stored.misfits:
+            raise self._error(Fault(None, self.stored.misfits[0]))
         if self.stored.unfinished:
             raise TripeaksError(self.stored.unfinished)
         rows_before = 0
@@ -51,14 +58,15 @@ class StoredSource(Source):
                 return
 
     def _checked(self, chunk: Batch, facts: bool) -> Batch:
-        """Without the columns that cannot be relied on."""
-        for fault in chunk.unreadable:
-            raise self._error(fault)
+        """Return the chunk without its unreliable columns. Raise an error at any bad row."""
+        if chunk.unreadable:
+            raise self._error(chunk.unreadable[0])
         chunk = chunk.without(self.stored.outdated)
         if not (facts and self.stored.is_catalogue):
             chunk = chunk.without(FACTS)
-        for row, problem in sorted(impossible_facts(chunk).items()):
-            raise self._error(Fault(int(chunk.columns["number"][row]), problem))
+        if problems := impossible_facts(chunk):
+            row = min(problems)
+            raise self._error(Fault(int(chunk.columns["number"][row]), problems[row]))
         return chunk if chunk.origin.numbering is Numbering.NATIVE else chunk.without(["redeals"])
 
     def _error(self, fault: Fault) -> TripeaksError:
@@ -78,7 +86,11 @@ class StoredSource(Source):
 def stored_origin(
     options: BoardOptions, stated: Mapping[str, Any], name: str, columns: Collection[str]
 ) -> Origin:
-    """What stored boards say of themselves, filled in from the flags and checked by them."""
+    """Return the origin of stored boards, from the constants that their file has `stated`.
+
+    The flags in `options` supply whatever the file leaves out. A flag that contradicts the file is
+    an error, except that the effort may differ.
+    """
     claimed = stated.get("numbering", options.numbering or Numbering.IMPORTED)
     if claimed not in list(Numbering):
         raise TripeaksError(f"{name}: unknown numbering {quoted(claimed)}")
@@ -88,7 +100,7 @@ def stored_origin(
         raise TripeaksError(
             f"--numbering {options.numbering} contradicts {name}, whose deals have no numbers"
         )
-    # Without both columns, nothing ties these deals to their shuffles any more.
+    # It takes both columns to tell which shuffle a deal is. Otherwise it counts as imported.
     numbering = claimed if {"number", "redeals"} <= set(columns) else Numbering.IMPORTED
     # Only native boards are ever dealt again.
     raw = numbering != Numbering.NATIVE or stated.get("raw", bool(options.raw))
@@ -106,7 +118,7 @@ def stored_origin(
 
 
 def _with_usual_rules(stated: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Format 1 has no column for the stock or the scoring: they are the game's usual ones."""
+    """Add a built-in game's usual stock and scoring, for which format 1 has no columns."""
     if stated.get("game") not in BUILT_IN or stated.keys() & {"definition", "game_key"}:
         return stated
     return usual_variant(stated["game"]).to_json() | dict(stated)

@@ -1,7 +1,8 @@
 """A catalogue as a folder of parts, which a run can resume and extend.
 
-A part is named after the count of rows before it, so the parts on disk tell what is done. The
-manifest says only what is wanted. Other files start with `_` or `.`, which pandas passes over.
+A part is a Parquet file that is named after the number of rows before it, so the parts on disk
+show which rows are done. The manifest records only what the finished catalogue should hold. The
+names of all other files start with `_` or `.`, so that pandas ignores them.
 """
 
 import logging
@@ -31,7 +32,7 @@ _LEFTOVER = re.compile(rf"\.({_PART.pattern}|{MANIFEST})\.\w+{TEMPORARY_SUFFIX}"
 
 class Part(NamedTuple):
     file: CatalogueFile
-    rows: range  # its place in the catalogue
+    rows: range  # the rows of the whole catalogue that this file holds
 
     @classmethod
     def of(cls, file: CatalogueFile) -> "Part":
@@ -40,24 +41,29 @@ class Part(NamedTuple):
 
 
 def misfits(files: Sequence[CatalogueFile], manifest: Metadata | None) -> Iterator[str]:
-    """What shows, from their footers alone, that a folder's files are not one catalogue."""
+    """Yield a message for each sign that a folder's files do not form one catalogue.
+
+    Only the files' names and footers are used. Files that another tool named are not checked.
+    """
     if not all(_PART.fullmatch(file.path.name) for file in files):
         return
     parts = [Part.of(file) for file in files]
     yield from _overlaps(parts)
     if manifest is not None:
-        yield from _strangers(parts, manifest)
+        yield from _foreign_parts(parts, manifest)
         if parts and manifest.boards is not None and parts[-1].rows.stop > manifest.boards:
             yield f"{files[-1].name} goes past the {manifest.boards:,} boards of {MANIFEST}"
 
 
 def _overlaps(parts: Sequence[Part]) -> Iterator[str]:
+    """Yield a message for each part whose rows run into those of the next part."""
     for (file, rows), following in pairwise(parts):
         if rows.stop > following.rows.start:
             yield f"{file.name} has {file.rows:,} rows, and overlaps {following.file.name}"
 
 
-def _strangers(parts: Sequence[Part], manifest: Metadata) -> Iterator[str]:
+def _foreign_parts(parts: Sequence[Part], manifest: Metadata) -> Iterator[str]:
+    """Yield a message for each part that was made with other settings than the manifest's."""
     for file, _ in parts:
         if changes := disagreements(file.metadata.settings, manifest.settings):
             yield f"{file.name} belongs to another catalogue ({changes})"
@@ -76,17 +82,23 @@ class Folder:
         return None if encoded is None else Metadata.decode(encoded, path)
 
     def files(self) -> list[Path]:
-        """The Parquet files to read, in order: our parts, or all of them if another tool wrote."""
+        """Return the Parquet files to read, in order.
+
+        With a manifest, only the parts are read. A folder without one was written by another
+        tool, so all its Parquet files are read.
+        """
         parts, others = self._parquet_files()
         if self.manifest() is None:
             return sorted(parts + others, key=_natural_order)
-        _warn_of(others)
+        _warn_of_other_files(others)
         return parts
 
     def parts(self) -> list[Path]:
-        return self._parquet_files()[0]
+        parts, _ = self._parquet_files()
+        return parts
 
     def _parquet_files(self) -> tuple[list[Path], list[Path]]:
+        """Return the parts, and the other Parquet files that pandas would read."""
         with file_errors("read", self.path):
             found = [
                 path
@@ -100,9 +112,9 @@ class Folder:
     def writing(
         self, wanted: Metadata, check: Callable[[Part], None], *, force: bool
     ) -> Iterator[list[range]]:
-        """Lock the folder and record what is wanted. Gives the runs of rows still to be written.
+        """Lock the folder, write `wanted` as its manifest, and yield the ranges of missing rows.
 
-        `check` is given each part that is already there, and raises if it must not be kept.
+        `check` is called with each existing part, and raises an error if it must not be kept.
         """
         lock = FileLock(self.path / _LOCK, timeout=0)
         with file_errors("write", self.path):
@@ -121,6 +133,7 @@ class Folder:
     def _prepare(
         self, wanted: Metadata, check: Callable[[Part], None], *, force: bool
     ) -> list[range]:
+        """Check the folder, delete leftovers, write the manifest, and return the missing rows."""
         parts, others = self._parquet_files()
         if force:
             for part in parts:
@@ -136,7 +149,7 @@ class Folder:
                 f"{self.path} was begun with different settings ({changes}): "
                 "repeat those, or give --force to start over"
             )
-        _warn_of(others)
+        _warn_of_other_files(others)
         missing = self._missing(parts, wanted, check)
         for path in self.path.iterdir():
             if _LEFTOVER.fullmatch(path.name):
@@ -148,19 +161,21 @@ class Folder:
     def _missing(
         self, paths: list[Path], wanted: Metadata, check: Callable[[Part], None]
     ) -> list[range]:
+        """Check the existing parts, and return the ranges of rows that none of them holds."""
         total = wanted.boards or 0
-        with _mended_by_deleting():
+        with _advising_deletion():
             parts = [Part.of(CatalogueFile(path)) for path in paths]
-            for problem in (*_strangers(parts, wanted), *_overlaps(parts)):
-                raise TripeaksError(problem)
+            if problems := [*_foreign_parts(parts, wanted), *_overlaps(parts)]:
+                raise TripeaksError(problems[0])
         if parts and parts[-1].rows.stop > total:
             raise TripeaksError(
                 f"{self.path} already holds more than these {total:,} boards: "
                 "give a range as long as its own, or --force to start over"
             )
-        gaps, done = [], 0
+        gaps = []
+        done = 0
         for part in parts:
-            with _mended_by_deleting():
+            with _advising_deletion():
                 check(part)
             gaps.append(range(done, part.rows.start))
             done = part.rows.stop
@@ -168,19 +183,21 @@ class Folder:
 
 
 @contextmanager
-def _mended_by_deleting() -> Iterator[None]:
+def _advising_deletion() -> Iterator[None]:
+    """Add the advice to delete a part to any error about that part."""
     try:
         yield
     except TripeaksError as error:
         raise TripeaksError(f"{error}. Delete that part to have it made again") from None
 
 
-def _warn_of(strangers: list[Path]) -> None:
-    for path in strangers:
+def _warn_of_other_files(paths: list[Path]) -> None:
+    for path in paths:
         _log.warning(
             "%s is not part of this catalogue, but pandas would read it so.", printable(path)
         )
 
 
 def _natural_order(path: Path) -> str:
+    """Return a sort key that puts `part-2` before `part-10`."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name)

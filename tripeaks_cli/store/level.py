@@ -1,4 +1,4 @@
-"""A level: what was asked for, the deal, and what is true of it."""
+"""A level: its targets, its deal and solution, and the figures that were measured for it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 from tripeaks_cli.game.variant import Variant
 
-ABSENT = -1  # a pack has no nulls
-DRAW_SPOT = -1  # in `solution_spots`
-MAX_SEED = 2**53 - 1  # JavaScript holds it
-RATE_TOLERANCE = 1e-6  # as a game's tools may save rates in single precision
+ABSENT = -1  # stands for a missing number, because a level pack has no nulls
+DRAW_SPOT = -1  # stands for a draw in `solution_spots`
+MAX_SEED = 2**53 - 1  # the largest integer that JavaScript holds exactly
+RATE_TOLERANCE = 1e-6  # a game's tools may save rates in single precision
 
 Extra = tuple[tuple[str, str], ...]  # a designer's own keys and values
 
 
 class Band(NamedTuple):
-    """A target for one figure. Either end may be ABSENT."""
+    """The range within which one figure should lie. Either end may be ABSENT."""
 
     least: float = ABSENT
     most: float = ABSENT
@@ -25,10 +25,11 @@ class Band(NamedTuple):
         return self != (ABSENT, ABSENT)
 
     def filled(self) -> "Band":
-        """That of a rate, with 0 and 1 for absent ends."""
+        """Return this band of a rate with its absent ends replaced by 0 and 1."""
         return Band(max(self.least, 0), 1 if self.most == ABSENT else self.most)
 
     def holds(self, value: float) -> bool:
+        """Return whether the value is in the band. An ABSENT value fits only an unset band."""
         if value == ABSENT:
             return not self.is_set
         fits_under = self.most == ABSENT or value <= self.most + RATE_TOLERANCE
@@ -37,6 +38,8 @@ class Band(NamedTuple):
 
 @dataclass(frozen=True)
 class LevelFigures:
+    """What was measured or proved about a level. docs/reference/level-packs.md defines each."""
+
     win_rate: float = ABSENT
     near_miss: float = ABSENT
     spare: int = ABSENT  # ABSENT without a solution
@@ -49,6 +52,8 @@ class LevelFigures:
 
 @dataclass(frozen=True)
 class Targets:
+    """The bounds that a plan sets on a level's figures."""
+
     win_rate_min: float = ABSENT
     win_rate_max: float = ABSENT
     near_miss_min: float = ABSENT
@@ -60,26 +65,37 @@ class Targets:
     close_win_max: float = ABSENT
 
     def band(self, figure: str) -> Band:
-        return Band(*(getattr(self, f"{figure}_{end}", ABSENT) for end in ("min", "max")))
+        """Return the target for a field of `LevelFigures`. It is unset if there is none."""
+        return Band(
+            least=getattr(self, f"{figure}_min", ABSENT),
+            most=getattr(self, f"{figure}_max", ABSENT),
+        )
 
     def misses(self, figures: LevelFigures) -> Iterator[str]:
-        """Each target that these figures miss, in words."""
+        """Yield a message for each target that these figures miss."""
         for field in fields(figures):
-            name, value = field.name, getattr(figures, field.name)
-            if not (band := self.band(name)).holds(value):
+            name = field.name
+            value = getattr(figures, name)
+            band = self.band(name)
+            if not band.holds(value):
                 yield f"{name} is {spell_figure(name, value)}, not {_spell_band(name, band)}"
 
 
-RATES = ("win_rate", "near_miss", "close_win")  # those that can have targets
+RATES = ("win_rate", "near_miss", "close_win")  # the rates that can have targets
 PROVED = ("spare", "chain")  # the figures that are not rates
-# A pack of format 1 may be without these.
+# A level pack of format 1 may lack these keys.
 OPTIONAL_KEYS = (
-    *("close_win", "close_win_min", "close_win_max"),
-    *("crowd_win_rate", "novice_win_rate", "skilled_win_rate"),
+    "close_win",
+    "close_win_min",
+    "close_win_max",
+    "crowd_win_rate",
+    "novice_win_rate",
+    "skilled_win_rate",
 )
 
 
 def spell_figure(name: str, value: float) -> str:
+    """Format a figure for a message, as a percentage if it is a rate."""
     if value == ABSENT:
         return "absent"
     return str(value) if name in PROVED else f"{round(100 * value, 4):g}%"
@@ -94,7 +110,7 @@ def _spell_band(name: str, band: Band) -> str:
 
 @dataclass(frozen=True)
 class Sampling:
-    """How the rates were measured: all that it takes to measure them again."""
+    """The settings with which a level's rates were measured. They suffice to repeat that."""
 
     player: str
     player_version: int
@@ -102,14 +118,14 @@ class Sampling:
     plays: int
 
 
-UNPLAYED = Sampling("", ABSENT, ABSENT, ABSENT)
+UNPLAYED = Sampling(player="", player_version=ABSENT, seed=ABSENT, plays=ABSENT)
 
 
 @dataclass(frozen=True)
 class Level:
     name: str
     variant: Variant
-    line: bytes  # the deal
+    line: bytes  # the cards of the deal line
     solution: str
     solution_spots: tuple[int, ...]
     figures: LevelFigures

@@ -1,4 +1,7 @@
-"""What a catalogue or a checkpoint records of itself, and how that differs from this run."""
+"""The metadata of a catalogue, and the comparison of recorded settings with those of a run.
+
+docs/reference/catalogue.md describes the keys. Checkpoints record settings in the same way.
+"""
 
 import json
 from collections.abc import Mapping
@@ -28,7 +31,7 @@ class Metadata:
 
     @property
     def constants(self) -> dict[str, Any]:
-        """The settings that are also columns."""
+        """Return the settings that are also columns."""
         return {name: value for name, value in self.settings.items() if name in CONSTANTS}
 
     def encode(self) -> bytes:
@@ -36,6 +39,7 @@ class Metadata:
 
     @classmethod
     def decode(cls, encoded: bytes | None, name: object) -> "Metadata":
+        """Parse and check the metadata of the file `name`. Without any, return the defaults."""
         if encoded is None:
             return cls()
         stored = versioned_object(encoded, f"the metadata of {name}", NEWEST_FORMAT)
@@ -57,31 +61,36 @@ class Metadata:
 # --- Comparing this run's settings with those that were recorded
 
 
-# Every file records these, where they apply. Any other setting may be younger than the file.
+# Every release has recorded these settings wherever they apply. Any other setting may have been
+# introduced after a file was written, and so may be missing from it.
 _ALWAYS_RECORDED = (*FORMAT_1_CONSTANTS, "input", "first", "with")
 
-# For each younger setting that changes results, the value that a file without it was made with.
+# For each later setting that changes results, this is the value to assume if a file lacks it.
 IMPLIED_SETTINGS: dict[str, Any] = {"game_key": None, "rate_only": False}
 
-_DIGESTS = {
-    "game_key": "another layout, pack, stock or scoring",
+# These settings are digests, so messages describe a difference instead of showing the values.
+_DIGEST_MESSAGES = {
+    "game_key": "another layout, deck, stock or scoring",
     "input": "other boards as input",
     "stored": "other stored values in the input",
 }
 
 
 def changed_settings(before: Mapping[str, Any], now: Mapping[str, Any]) -> str:
-    """How the settings of this run differ from the recorded ones, in words; empty if not at all."""
+    """Describe how the settings of this run differ from the recorded ones, if they do."""
     recorded = {**dict.fromkeys(_ALWAYS_RECORDED), **IMPLIED_SETTINGS, **before}
     return disagreements(recorded, {**IMPLIED_SETTINGS, **now})
 
 
 def disagreements(found: Mapping[str, Any], wanted: Mapping[str, Any]) -> str:
-    """How the settings that both have differ, in words. A game's name does not count."""
+    """Describe the settings that both mappings have with different values, if there are any.
+
+    Two games with the same key are the same game, even if their names or drawings differ.
+    """
     if wanted.get("game_key") and wanted["game_key"] == found.get("game_key"):
         wanted = {n: value for n, value in wanted.items() if n not in ("game", "definition")}
     return ", ".join(
-        _DIGESTS.get(name) or f"{as_word(name)} {quoted(found[name])}, not {quoted(value)}"
+        _DIGEST_MESSAGES.get(name) or f"{as_word(name)} {quoted(found[name])}, not {quoted(value)}"
         for name, value in wanted.items()
         if found.get(name, value) != value
     )

@@ -1,4 +1,7 @@
-"""Level packs: the JSON file that a game loads."""
+"""Write and read level packs, the JSON files that a game loads.
+
+docs/reference/level-packs.md describes the format.
+"""
 
 import json
 import re
@@ -30,7 +33,7 @@ from tripeaks_cli.store.level import (
 )
 from tripeaks_cli.wording import as_word, quoted
 
-# --- Writing. Every key is always there, with one type, and nothing is null
+# --- Writing. Every key is always present and always has the same type, and no value is null
 
 
 PACK_FORMAT = 2  # a pack with no special cards is written in format 1
@@ -39,21 +42,29 @@ MAX_PACK_BYTES = 50_000_000
 
 
 def pack_json(levels: Iterable[Level]) -> dict[str, Any]:
-    # Games are told apart by all that is written of them: equal variants may be drawn differently.
-    games: dict[str, int] = {}
-    indices: dict[int, tuple[Variant, int]] = {}
-    levels, listed = list(levels), []
+    """Return a level pack of these levels, in the oldest format that can hold them."""
+    levels = list(levels)
+    # Games are told apart by their JSON text, because equal variants may be drawn differently.
+    index_by_text: dict[str, int] = {}
+    # This saves writing that text for every level. `levels` keeps the variants and their ids alive.
+    index_by_identity: dict[int, int] = {}
+    listed = []
     version = 2 if any(level.variant.specials for level in levels) else 1
     for level in levels:
-        if (identity := id(level.variant)) not in indices:
+        identity = id(level.variant)
+        if identity not in index_by_identity:
             text = json.dumps(game_json(level.variant, version))
-            indices[identity] = level.variant, games.setdefault(text, len(games))
-        listed.append(_level_json(level, indices[identity][1], version))
-    return {"format_version": version, "games": list(map(json.loads, games)), "levels": listed}
+            index_by_identity[identity] = index_by_text.setdefault(text, len(index_by_text))
+        listed.append(_level_json(level, index_by_identity[identity], version))
+    games = [json.loads(text) for text in index_by_text]
+    return {"format_version": version, "games": games, "levels": listed}
 
 
 def pack_text(pack: dict[str, Any]) -> str:
-    """A line for each game and each level, so that a changed row shows as one changed line."""
+    """Return a level pack as text.
+
+    Each game and each level has its own line, so that one changed level shows as one changed line.
+    """
 
     def lines(key: str) -> str:
         return ",".join(f"\n{json.dumps(item, separators=(',', ':'))}" for item in pack[key])
@@ -67,7 +78,7 @@ def pack_text(pack: dict[str, Any]) -> str:
 
 
 def check_room(levels: int, size: int = 0) -> None:
-    """Refuse to write what could not be read back."""
+    """Raise an error if a pack of that many levels and bytes would be too large to read back."""
     if levels > MAX_LEVELS or size > MAX_PACK_BYTES:
         raise TripeaksError(
             f"a level pack holds at most {MAX_LEVELS:,} levels and {MAX_PACK_BYTES // 10**6} MB: "
@@ -76,7 +87,9 @@ def check_room(levels: int, size: int = 0) -> None:
 
 
 def game_json(variant: Variant, version: int) -> dict[str, Any]:
-    game, scoring = definition_of(variant), variant.scoring
+    """Return an entry of a pack's `games`, in the given format version."""
+    game = definition_of(variant)
+    scoring = variant.scoring
     width, height = variant.layout.card_size or (float(ABSENT), float(ABSENT))
     return {
         **{key: game[key] for key in ("name", "decks", "wilds", "first_waste")},
@@ -110,12 +123,13 @@ def game_json(variant: Variant, version: int) -> dict[str, Any]:
 
 
 def _special_json(entry: Special) -> dict[str, Any]:
+    """Return an entry of a game's `specials`, with the keys of every kind of special card."""
     return entry._asdict() | {"spots": [], "partners": []} | entry.to_json()
 
 
-def piles_json(variant: Variant, line: bytes, version: int) -> dict[str, Any]:
-    """The deal line's cards by where they lie."""
-    deal = variant.deal(line)
+def piles_json(variant: Variant, deal_line: bytes, version: int) -> dict[str, Any]:
+    """Return a deal's cards, split into tableau, waste, stock and (from format 2) reserve."""
+    deal = variant.deal(deal_line)
     return {
         "tableau": spell(deal.tableau).split(),
         "waste": "" if deal.waste == NO_CARD else CARD_NAMES[deal.waste],
@@ -141,19 +155,22 @@ def _level_json(level: Level, game_index: int, version: int) -> dict[str, Any]:
 
 
 def typed_json(record: LevelFigures | Targets | Sampling) -> dict[str, Any]:
-    """Each value as its declared type: an absent rate is -1.0, not -1."""
+    """Return a record's fields, each as its declared type, so that an absent rate is -1.0."""
     kinds: dict[str, Any] = {field.name: field.type for field in fields(record)}
     return {name: kinds[name](value) for name, value in asdict(record).items()}
 
 
 def _extra_json(extra: Iterable[tuple[str, Any]]) -> list[dict[str, str]]:
     def text(value: Any) -> str:
-        return "" if value is None else value if isinstance(value, str) else json.dumps(value)
+        if value is None:
+            return ""
+        return value if isinstance(value, str) else json.dumps(value)
 
     return [{"key": key, "value": text(value)} for key, value in extra]
 
 
-# --- Reading. A wrong shape is an error; a level whose cards are wrong is a fault
+# --- Reading. A missing key or a wrong type raises an error, but a level with wrong cards is
+# returned as a fault, so that `verify` can list every such level
 
 
 Record = TypeVar("Record", LevelFigures, Targets, Sampling)
@@ -198,7 +215,7 @@ class _Game(TypedDict):
 
 
 class _Level(TypedDict):
-    """Beside the fields of its LevelFigures, Targets and Sampling."""
+    """The keys of a level, apart from the fields of its LevelFigures, Targets and Sampling."""
 
     level: str
     game_index: int
@@ -220,16 +237,25 @@ class _Pack(TypedDict):
 
 
 def is_pack(start: str) -> bool:
-    """From how a text begins, even if another tool has added keys or put them in a new order."""
-    keys = set(re.findall(r'"(\w+)"\s*:', start)) if start.lstrip().startswith("{") else set()
-    own = {"format_version", "game_index", "covered_by"}
-    return bool(keys & {"games", "levels"} and keys & own)
+    """Return whether a text that begins with `start` is a level pack.
+
+    A pack is recognised even if another tool has added keys or reordered them.
+    """
+    if not start.lstrip().startswith("{"):
+        return False
+    keys = set(re.findall(r'"(\w+)"\s*:', start))
+    distinctive = {"format_version", "game_index", "covered_by"}
+    return bool(keys & {"games", "levels"} and keys & distinctive)
 
 
 def read_pack(
     text: str, name: str, variant_for: Callable[[str, str], Variant]
 ) -> list[Level | Fault]:
-    """`variant_for` makes a game from the text of its game file, and its place for errors."""
+    """Parse a level pack, and return each level, or a fault if the level is inconsistent.
+
+    `variant_for` is called with the text of a game file and a place to name in error messages,
+    and returns that game.
+    """
     content = versioned_object(text, f"the level pack {name}", PACK_FORMAT, MAX_PACK_BYTES)
     with located(name):
         pack = typed(content, _Pack)
@@ -239,27 +265,32 @@ def read_pack(
 
     @cache
     def game(index: int) -> Variant:
-        with located(place := f"{name}, game {index}"):
+        place = f"{name}, game {index}"
+        with located(place):
             definition = json.dumps(_definition(typed(listed_games[index], _Game)))
         return variant_for(definition, place)
 
     levels: list[Level | Fault] = []
     numbers: dict[str, int] = {}
     for number, stored in enumerate(listed_levels, 1):
-        with located(place := f"{name}, board {number}"):
-            if not 0 <= (index := typed(stored, _Level)["game_index"]) < len(listed_games):
+        place = f"{name}, board {number}"
+        with located(place):
+            index = typed(stored, _Level)["game_index"]
+            if not 0 <= index < len(listed_games):
                 raise TripeaksError(f"game_index is {index}, but games has no such game")
         variant = game(index)
         with located(place):
             level = _level(stored, variant)
         problem = _wrong_cards(stored, level) or _wrong_scoring(listed_games[index], variant)
-        if (first := numbers.setdefault(level.name, number)) != number:
+        first = numbers.setdefault(level.name, number)
+        if first != number:
             problem = f"duplicate: board {first} is also named {as_word(level.name)}"
         levels.append(Fault(number, problem, level.name) if problem else level)
     return levels
 
 
 def _record(level: dict[str, Any], kind: type[Record]) -> Record:
+    """Read and check the keys of a stored level that are the fields of `kind`."""
     for field in fields(kind):
         if field.name not in level and field.name not in OPTIONAL_KEYS:
             raise TripeaksError(f"{field.name} is missing")
@@ -275,7 +306,7 @@ def _extra(pairs: list[_Pair]) -> Extra:
 
 
 def _definition(game: _Game) -> dict[str, Any]:
-    """As a game file has it."""
+    """Convert an entry of a pack's `games` to the keys of a game file."""
     keys: dict[str, Any] = dict(game)
     keys["stock"] = keys.pop("stock_size")
     keys["specials"] = [
@@ -285,11 +316,16 @@ def _definition(game: _Game) -> dict[str, Any]:
     size = [keys.pop("card_width", ABSENT), keys.pop("card_height", ABSENT)]
     if size != [ABSENT, ABSENT]:
         keys["card_size"] = size
-    return keys | {"spots": [_spot_table(spot, index) for index, spot in enumerate(game["spots"])]}
+    spots = [_spot_definition(spot, index) for index, spot in enumerate(game["spots"])]
+    return keys | {"spots": spots}
 
 
-def _spot_table(spot: _Spot, index: int) -> dict[str, Any]:
-    """`rotation` and `z` only where they say more than `extra` does, so that it stays as it is."""
+def _spot_definition(spot: _Spot, index: int) -> dict[str, Any]:
+    """Convert a spot of a pack to a spot of a game file.
+
+    `rotation` and `z` are left out where `extra` or their defaults already give those values, so
+    that `extra` is unchanged when the pack is written again.
+    """
     keys: dict[str, Any] = dict(spot)
     own = Spot(0, 0, extra=_extra(keys.pop("extra")))
     for key, default in (("rotation", 0), ("z", index)):
@@ -317,6 +353,7 @@ def _level(stored: dict[str, Any], variant: Variant) -> Level:
 
 
 def _wrong_cards(stored: dict[str, Any], level: Level) -> str | None:
+    """Return what is wrong with a level's deal, or with its piles of the same cards, or None."""
     for word in stored["deal"].split():
         if word not in CARD_BY_NAME:
             return f"the deal has {as_word(word)}, which is not a card"
@@ -331,7 +368,10 @@ def _wrong_cards(stored: dict[str, Any], level: Level) -> str | None:
 
 
 def _wrong_scoring(game: dict[str, Any], variant: Variant) -> str | None:
-    """A game may score by the name or by the table, so they must agree."""
+    """Return a message if the name of a game's scoring contradicts its points, or else None.
+
+    A program that loads the pack may go by either, so they must agree.
+    """
     name = str(game["scoring"].get("name")).lower()
     if SCORINGS.get(name, variant.scoring) != variant.scoring:
         return f"the scoring of its game is named {name}, but has another table"

@@ -1,4 +1,4 @@
-"""One Parquet file of a catalogue: as we write it, and as other tools save it again."""
+"""Write one Parquet file of a catalogue, and read one even if another tool has saved it again."""
 
 import json
 from collections.abc import Collection, Iterator, Sequence
@@ -33,8 +33,8 @@ from tripeaks_cli.wording import as_word, printable
 
 _ROW_GROUP = 32_768  # small enough that memory reaches its plateau early in a run
 ARROW_TYPES = {int: pa.int64(), bool: pa.bool_(), float: pa.float64(), str: pa.string()}
-_UNIQUE = ("number", "deal", "solution")
-_LONG = ("deal", "solution", "definition")
+_UNIQUE = ("number", "deal", "solution")  # columns that a dictionary would not make smaller
+_LONG = ("deal", "solution", "definition")  # columns of long text, which get no statistics
 
 
 def check_storable(largest_number: int) -> None:
@@ -47,7 +47,7 @@ def check_storable(largest_number: int) -> None:
 
 def _arrow_type(name: str) -> pa.DataType:
     kind = ARROW_TYPES[str if name == LEVEL else COLUMNS[name].kind]
-    # In memory too, the long text that every row has is held once.
+    # Every row has the same long definition, and a dictionary holds it only once in memory.
     return pa.dictionary(pa.int32(), kind) if name == "definition" else kind
 
 
@@ -71,7 +71,7 @@ def to_table(batch: Batch, names: Sequence[str]) -> pa.Table:
 
 
 class ParquetWriter:
-    """Collects tables into row groups. Set `metadata` at any time before the file is closed."""
+    """A writer that collects tables into row groups. Set `metadata` any time before `finish`."""
 
     def __init__(self, stream: BinaryIO, schema: pa.Schema) -> None:
         self.metadata: Metadata | None = None
@@ -107,7 +107,8 @@ class ParquetWriter:
         self._parquet.close()
 
     def abandon(self) -> None:
-        # Left open, pyarrow would write its footer to a closed stream when collected.
+        # If it were left open, pyarrow would write a footer to the closed stream when the writer
+        # is garbage collected.
         with suppress(OSError, pa.ArrowException):
             self._parquet.close()
         self._parquet.is_open = False
@@ -121,7 +122,7 @@ def catalogue_file(
 
 @contextmanager
 def parquet_file(path: PathLike, schema: pa.Schema, *, force: bool) -> Iterator[ParquetWriter]:
-    """A writer whose file appears at `path` only if the block succeeds."""
+    """Yield a writer whose file appears at `path` only if the block succeeds."""
     with published(path, force=force) as stream:
         writer = ParquetWriter(stream, schema)
         try:
@@ -134,7 +135,8 @@ def parquet_file(path: PathLike, schema: pa.Schema, *, force: bool) -> Iterator[
 
 # --- Columns that pandas saved as an index
 #
-# Evenly spaced whole numbers, such as those of `set_index("number")`, go into the metadata alone.
+# If an index is evenly spaced whole numbers, as after `set_index("number")`, pandas may store it
+# only as a range in its metadata, and not as a column.
 
 
 PANDAS_KEY = b"pandas"
@@ -143,7 +145,7 @@ PANDAS_KEY = b"pandas"
 def range_columns(
     encoded: bytes | None, wanted: Collection[str], rows: int, name: str
 ) -> dict[str, range]:
-    """The values of each column in `wanted` that the metadata holds as a range."""
+    """Return the values of each column in `wanted` that pandas' metadata holds as a range."""
     if encoded is None or not wanted:
         return {}
     check_size(encoded, f"the pandas metadata of {name}")
@@ -168,6 +170,7 @@ def range_columns(
 
 
 def _ends(values: range) -> list[int]:
+    """Return the first and last values of a range, or nothing if it is empty."""
     return [*values[:1], *values[-1:]]
 
 
@@ -178,8 +181,11 @@ _DAMAGE = (OSError, ValueError, pa.ArrowException)
 
 
 class CatalogueFile:
+    """One Parquet file of a catalogue. The constructor reads and checks only its footer."""
+
     def __init__(self, path: Path, name: str = "") -> None:
-        self.path, self.name = path, name or printable(path)
+        self.path = path
+        self.name = name or printable(path)
         with self._opened() as reader:
             self.rows: int = reader.parquet.metadata.num_rows
             stored = reader.parquet.metadata.metadata or {}
@@ -215,7 +221,7 @@ class CatalogueFile:
             yield reader
 
     def constants(self) -> dict[str, Any]:
-        """Game, rules and numbering, as far as the first row or else the metadata gives them."""
+        """Return the values of the constant columns, from the first row or else the metadata."""
         names = [name for name in CONSTANTS if name in self.names]
         with self._opened() as reader:
             groups = range(reader.parquet.num_row_groups)
@@ -233,9 +239,14 @@ class CatalogueFile:
         rows_before: int,
         names: Sequence[str] | None = None,
     ) -> Iterator[Batch]:
-        """The rows in order. Those that cannot be read are named in `unreadable`."""
-        names, row = names or self.names, 0
-        # A row count comes only with a column, and every catalogue has this one.
+        """Yield the rows in order. A row that cannot be read becomes a fault in `unreadable`.
+
+        Every row must have the values in `constants`. If the file has no numbers, its boards are
+        counted from `rows_before + 1`. `names` are the columns to read, by default all.
+        """
+        names = names or self.names
+        row = 0
+        # At least one column must be read to get any rows, and every catalogue has `deal`.
         in_pages = [name for name in names if name not in self._ranges] or ["deal"]
         with self._opened() as reader:
             for group in range(reader.parquet.num_row_groups):
@@ -256,6 +267,7 @@ class CatalogueFile:
                 row = end
 
     def _typed(self, column: pa.Array, name: str) -> pa.Array:
+        """Cast a column to the type that we write, and turn NaN into null."""
         try:
             if pa.types.is_dictionary(column.type):
                 column = column.dictionary_decode()
@@ -268,6 +280,7 @@ class CatalogueFile:
             ) from None
 
     def _differs(self, column: pa.Array, name: str, expected: object) -> pa.Array:
+        """Return a mask of the values that are neither null nor `expected`."""
         if pa.types.is_dictionary(column.type):
             by_entry = self._differs(column.dictionary, name, expected)
             return by_entry.take(column.indices).fill_null(False)
@@ -277,6 +290,7 @@ class CatalogueFile:
     def _to_batch(
         self, records: pa.RecordBatch, origin: Origin, constants: dict[str, Any], rows_before: int
     ) -> Batch:
+        """Convert and check some rows. Each bad row is left out, and its first problem is noted."""
         counted = np.arange(rows_before + 1, rows_before + len(records) + 1)
         columns: Columns = {"number": counted}
         problems: dict[int, str] = {}
@@ -287,7 +301,8 @@ class CatalogueFile:
 
         for name in records.column_names:
             if name in CONSTANTS:
-                column, expected = records.column(name), constants.get(name)
+                column = records.column(name)
+                expected = constants.get(name)
                 reject(column.is_null(nan_is_null=True), f"{name} is missing")
                 shown = as_word(expected)
                 reject(
@@ -295,14 +310,14 @@ class CatalogueFile:
                     f"{name} is not {shown}, as in the first row",
                 )
                 continue
-            column, described = self._typed(records.column(name), name), COLUMNS[name]
+            column = self._typed(records.column(name), name)
             if column.null_count and not origin.may_be_null(name):
                 reject(column.is_null(), f"{name} is missing")
             if name == "deal":
                 lines = column.to_numpy(zero_copy_only=False).tolist()
                 columns[name], valid = parse_deals(origin.variant, lines)
-                reject(~valid, f"the deal is not {_sound_deal(origin.variant)}")
-            elif described.kind in (int, bool):
+                reject(~valid, f"the deal is not {_describe_valid_deal(origin.variant)}")
+            elif COLUMNS[name].kind in (int, bool):
                 column = column.cast(pa.int64())
                 reject(pc.less(column, 0).fill_null(False), f"{name} is negative")
                 columns[name] = column.fill_null(NULL).to_numpy()
@@ -314,13 +329,14 @@ class CatalogueFile:
             batch = batch.rows(np.delete(np.arange(len(records)), list(problems)))
             for row, problem in sorted(problems.items()):
                 number = int(columns["number"][row])
-                known = number >= 0
-                place = "" if known else f"row {counted[row]}: "
-                batch.unreadable.append(Fault(number if known else None, place + problem))
+                if number >= 0:
+                    batch.unreadable.append(Fault(number, problem))
+                else:  # the number itself is missing or negative
+                    batch.unreadable.append(Fault(None, f"row {counted[row]}: {problem}"))
         return batch
 
 
-def _sound_deal(variant: Variant) -> str:
+def _describe_valid_deal(variant: Variant) -> str:
     if max(variant.cards.values()) == 1 and not variant.deck.named_waste:
         return f"a line of {variant.line_length} different cards"
     return f"a line of {variant.line_length} cards that {variant.title} can deal"

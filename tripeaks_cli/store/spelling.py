@@ -1,4 +1,7 @@
-"""Many deal lines and lines of play at once, to and from text. `game/` does one at a time."""
+"""Convert whole arrays of deals and move lists to text, and deal lines back to arrays.
+
+`game/` has the plain versions, which convert one at a time.
+"""
 
 from typing import Any
 
@@ -20,80 +23,105 @@ from tripeaks_cli.game.position import Position
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.solver.interface import words
 
-_DRAWING, _NOTHING, _LINE_END = range(UNKNOWN + 1, UNKNOWN + 4)
+# Text is built from codes of one byte. A card is its own code, and these codes follow the cards.
+_DRAWING = UNKNOWN + 1  # a draw
+_NOTHING = UNKNOWN + 2  # padding, which gives no text
+_LINE_END = UNKNOWN + 3
+_FIRST_SPOT = UNKNOWN + 4  # the suffix "@0", followed by those of the other spots
+
 _SPELLINGS = {card: f" {name}" for card, name in CARD_NAMES.items()}
 _SPELLINGS |= {_DRAWING: " d", _LINE_END: "\n"}
-_FIRST_SPOT = _LINE_END + 1
 _SPELLINGS |= {_FIRST_SPOT + spot: f"@{spot}" for spot in range(MAX_SPOTS)}
+# The text of each code, padded to four bytes with zeros.
 _WORDS = np.array([_SPELLINGS.get(code, "") for code in range(256)], "S4").view(np.uint32)
 
+# The card for the two bytes of its name, or UNKNOWN if they name none.
 _CARD_BY_BYTES = np.full((256, 256), UNKNOWN, np.uint8)
 for _name, _card in CARD_BY_NAME.items():
     _CARD_BY_BYTES[ord(_name[0]), ord(_name[1])] = _card
 
 
 def spell_deals(deals: NDArray[np.uint8]) -> list[str]:
+    """Return a line of text for each row of cards, or of any other codes."""
     line_ends = np.full((len(deals), 1), _LINE_END, np.uint8)
     text = _WORDS.take(np.hstack([deals, line_ends])).tobytes().translate(None, b"\0").decode()
     return [line[1:] for line in text.split("\n")[:-1]]
 
 
-def spell_lines(variant: Variant, deals: NDArray[np.uint8], lines: NDArray[np.uint8]) -> list[str]:
-    """Rows of moves from the opening, as `notation.spell_line` writes them."""
-    if variant.specials:  # whose cards may change as they are played
+def spell_lines(
+    variant: Variant, deals: NDArray[np.uint8], move_lists: NDArray[np.uint8]
+) -> list[str]:
+    """Return each deal's move list as text, as `notation.spell_line` writes it.
+
+    The moves start at the opening position, and each row is padded with NO_MOVE.
+    """
+    if variant.specials:  # special cards can change during play, so the moves must be made
         openings = (Position.opening(variant, variant.deal(deal.tobytes())) for deal in deals)
-        played = ([move for move in line if move != NO_MOVE] for line in lines.tolist())
+        played = ([move for move in moves if move != NO_MOVE] for moves in move_lists.tolist())
         return list(map(spell_line, openings, played))
-    by_move = np.full((len(deals), NO_MOVE + 1), _NOTHING, np.uint8)
-    by_move[:, : variant.layout.size], by_move[:, DRAW] = deals[:, : variant.layout.size], _DRAWING
-    codes = np.take_along_axis(by_move, lines, axis=1)
+    code_by_move = np.full((len(deals), NO_MOVE + 1), _NOTHING, np.uint8)
+    code_by_move[:, : variant.layout.size] = deals[:, : variant.layout.size]
+    code_by_move[:, DRAW] = _DRAWING
+    codes = np.take_along_axis(code_by_move, move_lists, axis=1)
     if max(variant.cards.values()) > 1:
-        spots = np.where(_has_open_twin(variant, deals, lines), lines + _FIRST_SPOT, _NOTHING)
-        codes = np.stack([codes, spots], axis=2).reshape(len(deals), 2 * lines.shape[1])
+        # Follow each card with its spot wherever the card alone would be ambiguous.
+        is_ambiguous = _has_open_copy(variant, deals, move_lists)
+        spots = np.where(is_ambiguous, move_lists + _FIRST_SPOT, _NOTHING)
+        codes = np.stack([codes, spots], axis=2).reshape(len(deals), 2 * move_lists.shape[1])
     return spell_deals(codes)
 
 
-def _has_open_twin(
-    variant: Variant, deals: NDArray[np.uint8], lines: NDArray[np.uint8]
+def _has_open_copy(
+    variant: Variant, deals: NDArray[np.uint8], move_lists: NDArray[np.uint8]
 ) -> NDArray[np.bool_]:
-    """For each move, whether another open card is the same as the one taken."""
-    layout, rows = variant.layout, np.arange(len(deals))
+    """Return, for each move, whether another open card is identical to the card that it takes."""
+    layout = variant.layout
+    rows = np.arange(len(deals))
     bits = words([1 << spot if spot < layout.size else 0 for spot in range(NO_MOVE + 1)])
-    covered_by = words([*layout.covered_by, *[0] * (MAX_SPOTS + 1 - layout.size)])
+    # The padding reaches index MAX_SPOTS, which `copy_spot` is in rows that have no copy left.
+    padding = [0] * (MAX_SPOTS + 1 - layout.size)
+    covered_by = words([*layout.covered_by, *padding])
     spots_of_card = np.zeros((len(deals), UNKNOWN + 1), np.int64)
     for spot in range(layout.size):
         spots_of_card[rows, deals[:, spot]] |= bits[spot]
-    tableau, found = words([layout.full]).repeat(len(deals)), np.zeros(lines.shape, bool)
-    for step, moves in enumerate(lines.T):
+    tableau = words([layout.full]).repeat(len(deals))
+    found = np.zeros(move_lists.shape, bool)
+    for step, moves in enumerate(move_lists.T):
         taken = deals[rows, np.minimum(moves, layout.size - 1)]
-        twins = np.where(moves < DRAW, spots_of_card[rows, taken] & tableau & ~bits[moves], 0)
-        while twins.any():
-            twin = twins & -twins
-            twin_spot = np.bitwise_count((twin - 1).view(np.uint64))
-            found[:, step] |= (twin != 0) & (tableau & covered_by[twin_spot] == 0)
-            twins ^= twin
+        copies = np.where(moves < DRAW, spots_of_card[rows, taken] & tableau & ~bits[moves], 0)
+        while copies.any():
+            copy = copies & -copies  # the lowest bit
+            copy_spot = np.bitwise_count((copy - 1).view(np.uint64))
+            found[:, step] |= (copy != 0) & (tableau & covered_by[copy_spot] == 0)
+            copies ^= copy
         tableau &= ~bits[moves]
     return found
 
 
 def parse_deals(variant: Variant, lines: list[Any]) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
-    """The cards of exact deal lines, and which lines are such, and ones that the game can deal."""
+    """Return a row of cards for each deal line, and a mask of the lines that are valid.
+
+    A valid line is written exactly as `spell_deals` writes it, and is a possible deal of the game.
+    The rows of the other lines are meaningless.
+    """
     length = 3 * variant.line_length
     padded = [f"{line} " if line and len(line) == length - 1 else "?" * length for line in lines]
     text = np.frombuffer("".join(padded).encode("ascii", "replace"), np.uint8)
     text = text.reshape(len(lines), variant.line_length, 3)
-    deals = _CARD_BY_BYTES[text[..., 0], text[..., 1]]
-    return deals, (text[..., 2] == ord(" ")).all(axis=1) & _can_deal(variant, deals)
+    ranks, suits, separators = text[..., 0], text[..., 1], text[..., 2]
+    deals = _CARD_BY_BYTES[ranks, suits]
+    return deals, (separators == ord(" ")).all(axis=1) & _can_deal(variant, deals)
 
 
 def _can_deal(variant: Variant, deals: NDArray[np.uint8]) -> NDArray[np.bool_]:
-    """As `Variant.check_line`."""
+    """Return a mask of the deals that `Variant.check_line` would accept."""
     codes = UNKNOWN + 1
+    # Each row gets its own range of bins, so that one call counts the cards of every row.
     cells = deals + codes * np.arange(len(deals))[:, None]
     counts = np.bincount(cells.ravel(), minlength=codes * len(deals)).reshape(-1, codes)
-    sound: NDArray[np.bool_] = np.all(counts <= [variant.cards[c] for c in range(codes)], axis=1)
+    valid: NDArray[np.bool_] = np.all(counts <= [variant.cards[c] for c in range(codes)], axis=1)
     for spot in spots_in(variant.layout.wild):
-        sound &= deals[:, spot] == WILD
-    for named in variant.deck.named_waste:
-        sound &= deals[:, variant.layout.size] == named
-    return sound
+        valid &= deals[:, spot] == WILD
+    if named_waste := variant.deck.named_waste:
+        valid &= deals[:, variant.layout.size] == named_waste[0]
+    return valid
