@@ -36,8 +36,8 @@ def test_boards_never_change(cli, game, digest):
 
 
 def test_the_shuffle_agrees_with_the_twin():
-    dice = random.Random(2)
-    pairs = [(dice.randrange(1, 10**15), dice.randrange(40)) for _ in range(200)]
+    rng = random.Random(2)
+    pairs = [(rng.randrange(1, 10**15), rng.randrange(40)) for _ in range(200)]
     decks = shuffles(GOLF, *np.array(pairs).T)
     assert [deck.tobytes() for deck in decks] == [twins.shuffle(*pair) for pair in pairs]
 
@@ -75,12 +75,10 @@ def test_pysolfc_deals(cli):
 def test_pysolfc_switches_generator_at_32000(cli):
     """From 32000 on, PySolFC shuffles its deck with Python's own generator."""
     for number, switched in ((31_999, False), (32_000, True), (10**20 - 1, True)):
-        talon, dice = (
-            [rank + suit for suit in "CSHD" for rank in "A23456789TJQK"],
-            random.Random(number),
-        )
+        talon = [rank + suit for suit in "CSHD" for rank in "A23456789TJQK"]
+        rng = random.Random(number)
         for i in range(51, 0, -1):
-            j = int(dice.random() * (i + 1))
+            j = int(rng.random() * (i + 1))
             talon[i], talon[j] = talon[j], talon[i]
         answer = cli("solve --json --numbering pysolfc", number).json()
         assert (answer["deal"].split() == talon[::-1]) == switched
@@ -121,10 +119,10 @@ def test_csv_warns_of_numbers_that_excel_would_round(cli):
 
 
 def test_the_number_set_agrees_with_a_set():
-    dice, numbers, plain = random.Random(3), NumberSet(), set()
+    rng, numbers, plain = random.Random(3), NumberSet(), set()
     for _ in range(60):
-        first = dice.randrange(1, 9000)
-        more = range(first, first + dice.choice([1, 5, 1100]))
+        first = rng.randrange(1, 9000)
+        more = range(first, first + rng.choice([1, 5, 1100]))
         assert numbers.add(np.array(more)) == sorted(plain.intersection(more))
         plain.update(more)
         missing = [number for gap in numbers.gaps(500, 9500) for number in gap]

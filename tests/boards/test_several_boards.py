@@ -63,13 +63,13 @@ def test_a_list_is_batched_as_a_range_is():
 
 @pytest.mark.parametrize("seed", range(20))
 def test_number_lists_agree_with_plain_lists(seed):
-    dice, origin = random.Random(seed), open_boards(1, BoardOptions()).origin
+    rng, origin = random.Random(seed), open_boards(1, BoardOptions()).origin
     runs, cuts = (
-        [range(n, n + dice.randint(1, 12)) for n in dice.choices(range(1, 50), k=5)] for _ in "ab"
+        [range(n, n + rng.randint(1, 12)) for n in rng.choices(range(1, 50), k=5)] for _ in "ab"
     )
     left = NumberedSource(NumberRuns(runs).without(NumberRuns(cuts)).runs, origin)
     expected = [n for run in runs for n in run if not any(n in cut for cut in cuts)]
-    start, stop = sorted(dice.choices(range(30), k=2))
+    start, stop = sorted(rng.choices(range(30), k=2))
     assert numbers_of(left.batches(4, start, stop)) == expected[start:stop]
     assert list(map(left.numbers.at, range(left.total))) == expected
     assert list(map(left.row_of, expected)) == list(map(expected.index, expected))

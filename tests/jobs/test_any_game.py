@@ -46,9 +46,9 @@ def test_reference_deals_and_values(cli, game, flags):
 
 
 def test_random_games_are_dealt_as_the_docs_say():
-    dice = random.Random(20)
+    rng = random.Random(20)
     for number in range(1, 60):
-        variant = random_variant(dice)
+        variant = random_variant(rng)
         size, named = variant.layout.size, list(variant.deck.named_waste)
         pack = [*range(52)] * variant.deck.decks + [WILD] * variant.deck.wilds
         for card in named:
@@ -61,10 +61,10 @@ def test_random_games_are_dealt_as_the_docs_say():
 
 
 def test_rows_are_spelled_and_checked_as_one_board_is():
-    dice, twins_met, outcomes = random.Random(21), 0, set()
+    rng, twins_met, outcomes = random.Random(21), 0, set()
     for _ in range(120):
-        variant = random_variant(dice)
-        lines = [random_line(variant, dice) for _ in range(5)]
+        variant = random_variant(rng)
+        lines = [random_line(variant, rng) for _ in range(5)]
         deals = as_rows(lines)
         found = solver_for(variant).solve(Starts.openings(variant, deals), Detail.ALL_LINES)
         spelled = spell_lines(variant, deals, found.lines)
@@ -74,7 +74,7 @@ def test_rows_are_spelled_and_checked_as_one_board_is():
         twins_met += "@" in "".join(spelled)
 
         spoilt = bytearray(lines[0])
-        spoilt[dice.randrange(len(spoilt))] = dice.choice([WILD, UNKNOWN, *spoilt, *range(9)])
+        spoilt[rng.randrange(len(spoilt))] = rng.choice([WILD, UNKNOWN, *spoilt, *range(9)])
         try:
             variant.check_line(bytes(spoilt))
         except TripeaksError:
@@ -142,7 +142,7 @@ def test_columns_that_contradict_the_definition_are_refused(cli, refused):
 
 @pytest.fixture
 def namesakes():
-    """Two games of one name and size, and the first again under another name."""
+    """Write two games with the same name and size, and a renamed copy of the first."""
     Path("one.toml").write_text('name = "mine"\nstock = 9\nrows = [" #", "# # #"]')
     Path("two.toml").write_text('name = "mine"\nstock = 9\nrows = ["   #", "# # #"]')
     Path("renamed.toml").write_text('stock = 9\nrows = ["  #", " # # #"]')

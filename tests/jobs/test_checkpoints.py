@@ -1,4 +1,4 @@
-"""Checkpoints that were edited, or whose boards were."""
+"""Resuming from a checkpoint after the checkpoint or its boards were edited."""
 
 import json
 import os
@@ -28,7 +28,7 @@ def test_a_checkpoint_of_wrong_values_is_not_used_for_the_mended(cli, refused, w
 
 
 def write_boards(cli, form):
-    columns = "--columns number,redeals,game,numbering,deal" * (form == "csv")
+    columns = "--columns number,redeals,game,numbering,deal" if form == "csv" else ""
     cli(f"export 1-20 --game golf {columns} -o boards.{form}")
     return f"boards.{form}"
 

@@ -19,7 +19,7 @@ from tripeaks_cli.jobs import cluster, generate
 
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
-    tripeaks_cli.simulate(1, game="golf")  # compiled here, once, and not in each worker
+    tripeaks_cli.simulate(1, game="golf")  # compile the kernels once, instead of in each worker
     local = LocalCluster(
         n_workers=2,
         threads_per_worker=1,
@@ -168,7 +168,7 @@ def test_a_worker_with_another_version(client, refused):
 def test_an_unreachable_scheduler(refused, monkeypatch):
     monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 1)
     with socket.socket() as held:
-        held.bind(("127.0.0.1", 0))  # ours, and not listening
+        held.bind(("127.0.0.1", 0))  # the test owns this port, and does not listen on it
         address = f"tcp://127.0.0.1:{held.getsockname()[1]}"
         assert "cannot reach the scheduler" in refused("generate 1-9 -o d/ --scheduler", address)
     assert os.listdir() == []

@@ -13,7 +13,7 @@ WEAK = ("--game", FIELD, "--effort", 3000)
 
 @pytest.fixture
 def weak(cli):
-    """A catalogue made with too little effort, and the numbers of its provisional rows."""
+    """Write a catalogue with too little effort, and return the numbers of its undecided rows."""
     assert "Undecided, with solvable null" in cli("generate 1-40 -o c.parquet", *WEAK).out
     rows = pd.read_parquet("c.parquet")
     undecided = rows.number[rows.solvable.isna()].tolist()

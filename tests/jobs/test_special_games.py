@@ -13,8 +13,10 @@ from support import DATA, ROOT, SPECIALS, needs_node
 import tripeaks_cli
 from tripeaks_cli.play.records import store_path
 
-SAMPLES, PACK = DATA / "format-3", DATA / "pack-2" / "levels.json"  # never rewritten
-FAIR = SAMPLES / "game.toml"  # it has every kind
+# These samples are never rewritten, because every later release must read them.
+SAMPLES = DATA / "format-3"
+PACK = DATA / "pack-2" / "levels.json"
+FAIR = SAMPLES / "game.toml"  # a game with every kind of special card
 
 
 @pytest.mark.parametrize(

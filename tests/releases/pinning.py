@@ -1,7 +1,7 @@
-"""How a release's answers are asked for and stored.
+"""Helpers that ask a release for its answers, and store them as pins.
 
 The answers in data/release-N/ came from running release_N_cases.py with that release on
-PYTHONPATH. What the docs leave free is stored as its type alone, such as "<str>".
+PYTHONPATH. A value that the docs do not promise is stored as its type alone, such as "<str>".
 
 N counts the releases and is not a version: releases 2 and 3 both call themselves 2.0.0, and are
 the commits e3ecadd and 7429daa.
@@ -25,9 +25,10 @@ from tripeaks_cli.cli.program import run
 
 DATA = Path(__file__).parent.parent / "data"
 ALWAYS_FREE = {"version", "solution", "hint", "problem", "error"}
+# The figures of a solution, and for each goal those that are the same for every best solution.
 LINE = {"score", "longest_chain", "draws", "cards_left"}
 FIXED_BY_GOAL = {
-    "draws": {"cards_left"},  # and the draws, if the line wins
+    "draws": {"cards_left"},  # and the draws, if the solution wins
     "score": {"score"},
     "winning-score": {"score", "cards_left"},
     "chain": {"longest_chain"},
@@ -48,7 +49,7 @@ def printed_by(arguments, stdin=""):
 
 
 def command(words, *more, stdin=""):
-    """The status of a command, and what it printed: JSON values if it can be, or else lines."""
+    """Run a command. Return its status and its output, parsed as JSON or CSV or else as lines."""
     status, text = printed_by([*words.split(), *more], stdin)
     if "--format csv" in words:
         printed = list(csv.DictReader(io.StringIO(text)))
@@ -78,7 +79,7 @@ def exported(output, boards, **keywords):
 
 
 def plain(value):
-    """As JSON holds it, with the types of a frame's columns and of keys that are not text."""
+    """Convert a value to JSON types, noting the types of a frame's columns and of integer keys."""
     if isinstance(value, pd.DataFrame):
         kinds = {name: column.dtype.kind for name, column in value.items()}
         return {"kinds": kinds, "rows": plain(value.astype(object).to_dict("records"))}
@@ -92,6 +93,7 @@ def plain(value):
 
 
 def free_in_any_release(answer):
+    """Return the keys of an answer whose values no release has promised."""
     free = set(ALWAYS_FREE)
     if answer.get("goal") in FIXED_BY_GOAL:
         free |= {"positions", *LINE} - FIXED_BY_GOAL[answer["goal"]]
@@ -101,6 +103,7 @@ def free_in_any_release(answer):
 
 
 def _pinned(value, free_keys, free=frozenset()):
+    """Return a copy of the value in which each free value is replaced by the name of its type."""
     if isinstance(value, list):
         return [_pinned(item, free_keys) for item in value]
     if not isinstance(value, dict):

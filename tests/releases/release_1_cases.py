@@ -109,7 +109,7 @@ CASES = {
 
 
 def free_keys(answer):
-    """The experts had no version then."""
+    """Return the keys whose values may change. In 1.0.0 the experts' moves had no version."""
     is_expert = "expert" in answer.get("strategy", "")
     return free_in_any_release(answer) | (EXPERT_RESULTS if is_expert else set())
 

@@ -47,7 +47,7 @@ def with_inputs(case):
 
 
 def an_estimate(answer):
-    """Its moves and their keys hold, but neither their order nor their chances."""
+    """Sort the moves of estimated advice, whose order and chances may change in later releases."""
     return answer | {"moves": sorted(answer["moves"], key=lambda move: move["move"])}
 
 
@@ -56,7 +56,7 @@ def estimated(words):
 
 
 def first_games():
-    """More built-in games may follow."""
+    """Return the built-in games of this release. Later releases may list more after them."""
     return command("games --json")["printed"][:11]
 
 
@@ -68,7 +68,7 @@ def a_recorded_game():
     game = play("3 --game crown.toml --record", api.solve(3, game="crown.toml")["solution"])
     records = commands("records --json", "records --game crown.toml --json")
     for answer in records:
-        for kind in ("best_score", "longest_chain"):  # these depend on the line
+        for kind in ("best_score", "longest_chain"):  # these depend on which solution was played
             answer["printed"][0][kind]["value"] = 0
     return [game["printed"][-1]["status"], records]
 

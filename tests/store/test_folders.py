@@ -13,7 +13,7 @@ from support import wait_until
 import tripeaks_cli
 from tripeaks_cli.jobs import generate, runner
 
-# The program with small parts, so that a short run writes many.
+# This runs the program with small parts, so that a short run writes many.
 SMALL_PARTS = (
     "from tripeaks_cli import __main__; from tripeaks_cli.jobs import generate, runner; "
     "generate.PART_ROWS = runner._MAX_BATCH = 128; __main__.main()"
@@ -31,7 +31,7 @@ def parts():
 
 
 def assert_holds(boards):
-    """The folder reads, in pandas, row for row as one uninterrupted file does."""
+    """Check that pandas reads the same rows from d/ as from a file written in one run."""
     tripeaks_cli.generate(boards, "whole.parquet", force=True)
     assert pd.read_parquet("d").equals(pd.read_parquet("whole.parquet"))
 

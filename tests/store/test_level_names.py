@@ -1,4 +1,4 @@
-"""A level's name goes wherever its position does."""
+"""Every answer that gives a level's board number also gives its name."""
 
 import json
 from pathlib import Path

@@ -10,7 +10,7 @@ from support import DATA, ROOT, needs_node
 import tripeaks_cli
 
 SAMPLE = DATA / "pack-1" / "levels.json"  # never rewritten: every release must read it
-LARGE = 6  # the board of a searched game
+LARGE = 6  # the number of the sample's level that is in a searched game
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def saved(pack):
 
 
 def as_released(text):
-    """Without the keys that the sample's release did not write."""
+    """Return the text of a pack without the keys that the sample's release did not write."""
     absent = r'"(close_win\w*|\w+_win_rate|card_width|card_height)":-1.0,'
     return re.sub(rf'{absent}|"(rotation|z)":-?[\d.]+,', "", text)
 

@@ -173,7 +173,7 @@ print(pyarrow.default_memory_pool().max_memory())
 
 
 def test_long_values_are_refused_before_they_are_unpacked():
-    """Unpacked, each file is 200 MB."""
+    """Each file would take 200 MB of memory if it were unpacked."""
     deal = pq.read_table(DATA / "format-1" / "catalogue.parquet")["deal"][0].as_py()
     hundred = pa.array([None] + ["x" * 200_000] * 99)
     long = pa.chunked_array([hundred] * 10)
@@ -188,9 +188,8 @@ def test_long_values_are_refused_before_they_are_unpacked():
         pq.write_table(table, f"{name}.parquet", compression="zstd", **options)
     words = [sys.executable, "-c", PEAK, *(f"{name}.parquet" for name in ways)]
     *messages, peak = subprocess.check_output(words, text=True).splitlines()
-    assert [m.count("column solution holds a value of over 2,000 bytes") for m in messages] == [
-        1
-    ] * 3
+    refusal = "column solution holds a value of over 2,000 bytes"
+    assert [message.count(refusal) for message in messages] == [1, 1, 1]
     assert int(peak) < 100e6
 
 

@@ -1,4 +1,4 @@
-"""Catalogues whose rows are each sound, but which are not what they say they are."""
+"""Catalogues in which every row is valid, but which are not what they claim to be."""
 
 import shutil
 from pathlib import Path

@@ -52,7 +52,8 @@ def first_solvable(origin: Origin, numbers: NDArray[Any], detail: Detail) -> Dea
         # The solver works on `solver.lanes` deals at once. While there are enough numbers, each
         # gets one lane. The last few share the spare lanes, to try several shuffles each.
         if made_progress:
-            count = len(pending) // solver.lanes * solver.lanes or len(pending)
+            in_full_sweeps = len(pending) // solver.lanes * solver.lanes
+            count = in_full_sweeps or len(pending)
         else:
             # Go on with a single number, so that a hopeless game reaches MAX_SHUFFLES soon.
             count = 1

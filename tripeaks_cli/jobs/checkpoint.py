@@ -22,16 +22,19 @@ from tripeaks_cli.store.metadata import changed_settings
 
 NEWEST_FORMAT = 2
 _SAVE_SECONDS = 2.0
-_COUNTED = ("redeals", *VERDICT, "difficulty")  # the stored columns that the counts rest on
+_COUNTED = ("redeals", *VERDICT, "difficulty")  # the stored columns that the counts depend on
 
 _log = logging.getLogger(__name__)
 
 
 class Checkpoint:
-    """The counts for the first so many boards. Batches finish in order, so that says it all."""
+    """A file with the counts for the first N boards of a source.
+
+    The results of batches arrive in order, so N is enough to tell where to resume.
+    """
 
     def __init__(self, path: Path, source: Source, seen: SeenBoards, *, rate_only: bool) -> None:
-        """`source` must be rereadable. Its boards go by `seen`."""
+        """Load the checkpoint if it exists. `source` must be rereadable, and `seen` tracks it."""
         self._path, self._source = path, source
         encoded = read_small(path)
         self._settings = seen.fingerprint(_COUNTED)
@@ -49,7 +52,9 @@ class Checkpoint:
             )
 
     def _decode(self, encoded: bytes) -> Tally:
-        path, total = self._path, self._source.total or 0
+        """Return the stored counts. Raise an error if they are damaged or are for another run."""
+        path = self._path
+        total = self._source.total or 0
         stored = versioned_object(encoded, f"the checkpoint {path}", NEWEST_FORMAT)
         settings, counts = stored.get("settings"), stored.get("counts")
         if not isinstance(settings, dict) or not isinstance(counts, dict):
@@ -70,8 +75,9 @@ class Checkpoint:
                 f"{path} already counts {tally.boards:,} boards, more than these {total:,}: "
                 "give a longer range, or another checkpoint file"
             )
-        vouched_for = "checksum" in stored and settings.keys() >= self._settings.keys()
-        if tally.boards and not vouched_for and not _could_be_of(self._source, tally):
+        # An older checkpoint may lack the checksum, or some of the digests in the settings.
+        has_digests = "checksum" in stored and settings.keys() >= self._settings.keys()
+        if tally.boards and not has_digests and not _counts_fit(self._source, tally):
             raise TripeaksError(
                 f"the counts in {path} are not those of {self._source.name}: "
                 "delete it, or name another checkpoint file"
@@ -86,7 +92,7 @@ class Checkpoint:
 
     @contextmanager
     def kept(self) -> Iterator[None]:
-        """Save at the start, to fail early, and at the end, however that comes."""
+        """Save on entry, so that a bad path fails early, and again on any kind of exit."""
         self._save()
         try:
             yield
@@ -99,7 +105,8 @@ class Checkpoint:
             self._save()
 
     def _save(self) -> None:
-        counts = json.loads(json.dumps(vars(self.tally)))  # with its keys as text, as it is read
+        # The round trip turns all keys into text, so that the checksum is the same when read back.
+        counts = json.loads(json.dumps(vars(self.tally)))
         stored = {
             "format_version": self._format,
             "settings": self._settings,
@@ -115,8 +122,8 @@ def _checksum(counts: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps(counts, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def _could_be_of(source: Source, tally: Tally) -> bool:
-    """Check counts that have no digests against all that the boards tell without being solved."""
+def _counts_fit(source: Source, tally: Tally) -> bool:
+    """Return whether the counts agree with all that is known of the boards without solving them."""
     redealt = tally.stored.total() - tally.first_shuffles.total()
     if source.numbers and (numbers := source.numbers.as_range):
         counted = numbers[: tally.boards]
@@ -124,5 +131,6 @@ def _could_be_of(source: Source, tally: Tally) -> bool:
     batches = source.batches(stop=tally.boards)
     if set(VERDICT) <= set(source.stored.facts):
         return tally == sum((Tally.of(complete(batch, VERDICT)) for batch in batches), Tally())
-    # A board that was dealt again is solvable, so each is counted.
+    # A board that was dealt again is solvable but its first shuffle is not, so each adds 1 to
+    # `redealt`.
     return redealt == sum(np.count_nonzero(batch.columns.get("redeals", 0)) for batch in batches)

@@ -1,4 +1,4 @@
-"""Batches on a Dask cluster. Dask schedules them, and runs again those of a worker that dies."""
+"""Run batches on a Dask cluster. Dask schedules them, and reruns them if their worker dies."""
 
 import logging
 import pkgutil
@@ -21,6 +21,7 @@ _log = logging.getLogger(__name__)
 
 
 def _check_version(worker: str, theirs: object, ours: str) -> None:
+    """Raise an error unless a worker has our version. `theirs` is an exception if it has none."""
     if theirs != ours:
         has = f"tripeaks {theirs}" if isinstance(theirs, str) else "no tripeaks"
         raise TripeaksError(
@@ -29,12 +30,14 @@ def _check_version(worker: str, theirs: object, ours: str) -> None:
 
 
 def _run_checked(client_version: str, task: Callable[[Batch], Any], batch: Batch) -> Any:
-    """Runs on a worker, which may have joined after the check at the start."""
+    """Run a task on a worker, first checking its version, as it may have joined during the run."""
     _check_version("a worker", version.__version__, client_version)
     return task(batch)
 
 
 class Cluster:
+    """The runner's `Pool` for a Dask scheduler."""
+
     def __init__(self, address: str) -> None:
         try:
             import distributed
@@ -43,9 +46,11 @@ class Cluster:
                 "--scheduler needs Dask, from the cluster extra: run `pip install distributed`"
             ) from None
         self._address, self._distributed = address, distributed
-        self._threads, self._counted_at = 0, -float("inf")
-        self._deserted = False
-        # Results are awaited aside, since a time-out of Dask's would restart a slow transfer.
+        self._threads = 0
+        self._counted_at = -float("inf")
+        self._has_no_workers = False
+        # Another thread waits for each result, and this one polls that thread. Polling Dask with a
+        # time-out would restart a slow transfer each time.
         self._fetcher = ThreadPoolExecutor(1)
         try:
             self._client = distributed.Client(
@@ -68,15 +73,16 @@ class Cluster:
                 self._client.wait_for_workers(1, timeout=_FIRST_WORKER_SECONDS)
             except TimeoutError:
                 raise TripeaksError(f"the scheduler at {self._address} has no workers") from None
-        # Asked through the standard library, as a worker may lack this package altogether.
+        # Ask through a function of the standard library, as a worker may not have this package.
         name = f"{version.__name__}:__version__"
         versions = self._client.run(pkgutil.resolve_name, name, on_error="return")
         for worker, theirs in versions.items():
-            if not isinstance(theirs, OSError):  # a worker that has just died
+            if not isinstance(theirs, OSError):  # which would mean that the worker has just died
                 _check_version(f"the worker at {worker}", theirs, version.__version__)
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
+        """Turn the failures of a cluster into errors that tell the user what happened."""
         try:
             yield
         except self._distributed.KilledWorker:
@@ -92,19 +98,20 @@ class Cluster:
             raise
 
     def threads(self) -> int:
+        """Return the cluster's number of threads, at least 1. It is recounted every few seconds."""
         if time.monotonic() - self._counted_at > _RECOUNT_SECONDS:
             with self._reporting():
                 self._threads = sum(self._client.nthreads().values())
             self._counted_at = time.monotonic()
-            self._report_desertion()
+            self._report_workers_gone_or_back()
         return max(1, self._threads)
 
-    def _report_desertion(self) -> None:
-        if not self._threads and not self._deserted:
+    def _report_workers_gone_or_back(self) -> None:
+        if not self._threads and not self._has_no_workers:
             _log.warning("Every worker has left %s: waiting for one to join.", self._address)
-        elif self._threads and self._deserted:
+        elif self._threads and self._has_no_workers:
             _log.info("A worker has joined %s: going on.", self._address)
-        self._deserted = not self._threads
+        self._has_no_workers = not self._threads
 
     def submit(self, task: Callable[[Any], Any], batch: Any) -> Any:
         with self._reporting():
@@ -114,8 +121,8 @@ class Cluster:
         fetched = self._fetcher.submit(future.result)
         while not wait([fetched], _POLL_SECONDS).done:
             self.threads()
-        if self._deserted:
-            self._counted_at = -float("inf")  # say at once that a worker is back
+        if self._has_no_workers:
+            self._counted_at = -float("inf")  # recount now, to report that a worker is back
             self.threads()
         with self._reporting():
             return fetched.result()

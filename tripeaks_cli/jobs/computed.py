@@ -1,4 +1,7 @@
-"""Work out the columns that a batch lacks. Every job's batch function is built on this."""
+"""Compute the columns that a batch lacks.
+
+Every job's batch function is built on `complete`. See docs/internals/architecture.md.
+"""
 
 from collections.abc import Callable, Collection
 from typing import NamedTuple
@@ -14,9 +17,9 @@ from tripeaks_cli.store.batch import Batch, Origin, column_of
 from tripeaks_cli.store.columns import COLUMNS, OPTIMA, ColumnGroup, Columns
 from tripeaks_cli.store.spelling import spell_lines
 
-_SHUFFLES_A_BOARD = 2  # a guess, for sizing batches
+_SHUFFLES_PER_BOARD = 2  # a guess, for sizing batches
 
-# The groups that one call of the solver gives, and how much it must be asked for.
+# The groups of columns that come from the solver, and the detail that each needs from it.
 _SOLVED = {
     ColumnGroup.VERDICT: Detail.VERDICT,
     ColumnGroup.COUNTS: Detail.COUNTS,
@@ -24,7 +27,7 @@ _SOLVED = {
 }
 
 
-# These two import late, so that commands which need neither start sooner.
+# These two functions import late, so that commands which need neither start sooner.
 def _optima(batch: Batch) -> Columns:
     from tripeaks_cli.solver.optima import optima
 
@@ -42,8 +45,8 @@ class _Computation(NamedTuple):
     """How a group of columns is worked out from the deals."""
 
     work: Callable[[Batch], Columns]
-    seconds: Callable[[Origin], float]  # roughly, for one board
-    needs: tuple[str, ...] = ()
+    seconds: Callable[[Origin], float]  # estimates the time for one board
+    needs: tuple[str, ...] = ()  # the columns that `work` reads, apart from the deals
 
 
 _COMPUTATIONS = {
@@ -53,21 +56,22 @@ _COMPUTATIONS = {
 
 
 def check_provable(origin: Origin, wanted: Collection[str]) -> None:
-    """Refuse, before any work, columns that this game cannot have."""
+    """Raise an error if a wanted column cannot be computed for this game. Call it before work."""
     if ColumnGroup.OPTIMA in _groups(wanted):
         require_swept(origin.variant, "best scores and chains")
 
 
 def complete(batch: Batch, wanted: Collection[str]) -> Batch:
-    """The batch with its deals, and every column in `wanted`. What it already has is kept."""
-    if batch.positions:  # columns speak of whole deals
+    """Return the batch with its deals and every column in `wanted`. Existing columns are kept."""
+    if batch.positions:  # columns describe whole deals, and do not apply to positions
         return batch
-    origin, columns = batch.origin, dict(batch.columns)
-    check_provable(origin, set(wanted) - columns.keys())
-    steps = [
-        step for group, step in _COMPUTATIONS.items() if group in _groups({*wanted} - {*columns})
-    ]
-    lacking = _groups({*wanted, *(name for step in steps for name in step.needs)} - {*columns})
+    origin = batch.origin
+    columns = dict(batch.columns)
+    missing = set(wanted) - columns.keys()
+    check_provable(origin, missing)
+    steps = [step for group, step in _COMPUTATIONS.items() if group in _groups(missing)]
+    needed_by_steps = {name for step in steps for name in step.needs}
+    lacking = _groups(missing | (needed_by_steps - columns.keys()))
     detail = max((_SOLVED[group] for group in lacking if group in _SOLVED), default=None)
 
     columns.setdefault("redeals", np.zeros(len(batch), np.int64))
@@ -105,8 +109,8 @@ def _verdict_columns(
 
 
 def estimated_seconds(origin: Origin, wanted: Collection[str] = ()) -> float:
-    """About what `complete` takes for one board. It sizes batches, and no result uses it."""
-    dealing = origin.solver.seconds * (_SHUFFLES_A_BOARD if origin.redeals_unsolvable else 1)
+    """Estimate the time that `complete` takes for one board. No result depends on this."""
+    dealing = origin.solver.seconds * (_SHUFFLES_PER_BOARD if origin.redeals_unsolvable else 1)
     groups = _groups(wanted)
     return dealing + sum(
         step.seconds(origin) for group, step in _COMPUTATIONS.items() if group in groups
@@ -116,7 +120,7 @@ def estimated_seconds(origin: Origin, wanted: Collection[str] = ()) -> float:
 def batch_size(
     runner: Runner, origin: Origin, total: int | None, wanted: Collection[str] = (), more: float = 0
 ) -> int:
-    """For completing `wanted`, and `more` seconds of work on each board."""
+    """Return a batch size for computing `wanted`, plus `more` seconds of work on each board."""
     seconds = estimated_seconds(origin, wanted) + more
     return runner.batch_size(seconds, total, origin.solver.lanes)
 
@@ -124,5 +128,5 @@ def batch_size(
 def batch_size_for(
     runner: Runner, source: Source, wanted: Collection[str] = (), more: float = 0
 ) -> int:
-    """As `batch_size`, for the slowest game of a source."""
+    """Return the `batch_size` for the slowest game of a source."""
     return min(batch_size(runner, origin, source.total, wanted, more) for origin in source.origins)

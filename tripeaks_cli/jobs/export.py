@@ -29,7 +29,7 @@ _BY_SUFFIX = {
     ".txt": "line",
     "": "line",
 }
-_WITH_COLUMNS = ("csv", "json", "jsonl")
+_WITH_COLUMNS = ("csv", "json", "jsonl")  # the formats to which --columns applies
 _FIRST_SCIENTIFIC = 10**11  # Excel shows 123456789012 as 1.23457E+11
 
 _log = logging.getLogger(__name__)
@@ -55,8 +55,9 @@ def export(
     rates: bool = True,
     force: bool = False,
 ) -> Exported:
-    """Write to `output`, or to standard output if that is None."""
-    form, known = _format(form, output), [*COLUMNS, *source.level_column]
+    """Write the chosen boards to `output`, or to standard output if that is None."""
+    form = _format(form, output)
+    known = [*COLUMNS, *source.level_column]
     names = _columns(source, chosen, form, names_of("column", columns, known))
     if not rates and form != "pack":
         raise TripeaksError(f"--no-rates applies to --format pack, not to {form}")
@@ -67,7 +68,7 @@ def export(
         raise TripeaksError("numbered boards are all solvable: --unsolvable needs --raw boards")
     with workers.start() as runner:
         if output is not None:
-            check_target(output, force=force)  # before the work of excluding
+            check_target(output, force=force)  # fail before the slow work of excluding
         candidates = source
         if excluded:
             candidates, deals = excluding(source, excluded, runner)
@@ -81,7 +82,7 @@ def export(
             _write_text(pack_of(selection, runner, rates=rates), output, force=force)
         else:
             has_number_cells = form == "csv" and "number" in names
-            batches = _watching_digits(selection) if has_number_cells else selection
+            batches = _warning_of_long_numbers(selection) if has_number_cells else selection
             size = _write_text(as_text(form, source.origin, names, batches), output, force=force)
             if form == "json" and size > MAX_DOCUMENT:
                 _log.warning("JSON of over 100 MB cannot be read back by tripeaks; jsonl can.")
@@ -96,6 +97,7 @@ def export(
 
 
 def _write_text(pieces: Iterator[str], output: PathLike | None, *, force: bool) -> int:
+    """Write the pieces as UTF-8, and return the number of bytes written."""
     target = nullcontext(sys.stdout.buffer) if output is None else published(output, force=force)
     with target as stream:
         size = sum(stream.write(piece.encode()) for piece in pieces)
@@ -104,6 +106,7 @@ def _write_text(pieces: Iterator[str], output: PathLike | None, *, force: bool) 
 
 
 def _format(form: str | None, output: PathLike | None) -> str:
+    """Return the format to write, which by default follows the suffix of the output."""
     suffix = Path(output).suffix.lower() if output else ""
     if form is None and suffix not in _BY_SUFFIX:
         raise TripeaksError(
@@ -121,6 +124,7 @@ def _format(form: str | None, output: PathLike | None) -> str:
 
 
 def _columns(source: Source, chosen: Filter, form: str, columns: Sequence[str]) -> list[str]:
+    """Return the columns to write: those that were asked for, or else the format's usual ones."""
     if columns and form not in _WITH_COLUMNS:
         raise TripeaksError(f"--columns applies to {', '.join(_WITH_COLUMNS)}, not to {form}")
     if columns:
@@ -134,6 +138,7 @@ def _columns(source: Source, chosen: Filter, form: str, columns: Sequence[str]) 
 
 
 def _check_holds(source: Source, form: str) -> None:
+    """Raise an error if the format cannot hold the source's games."""
     if form == "parquet":
         source.origins.require_one("a catalogue", source.name)
     for variant in source.origins.variants:
@@ -149,7 +154,8 @@ def _warn_of_reading_back(written: Sequence[Origin], form: str, names: Sequence[
     if "deal" not in names:
         _log.warning("This %s output has no deal column, so tripeaks cannot read it back.", form)
         return
-    origin, variant = written[0], written[0].variant
+    origin = written[0]
+    variant = origin.variant
     if any(other.variant != variant for other in written):
         _log.warning("This %s output mixes games, so tripeaks cannot read it back.", form)
         return
@@ -160,7 +166,7 @@ def _warn_of_reading_back(written: Sequence[Origin], form: str, names: Sequence[
     if form == "line":
         names = origin.usual_constants(with_definition=False)
     elif form not in (*_WITH_COLUMNS, "parquet"):
-        names = ["game"]  # shown by the shape of the board
+        names = ["game"]  # in these formats, the shape of the board shows the game
     kept = {name: origin.constants[name] for name in GAME_KEYS if name in names}
     with suppress(TripeaksError):
         if GameChoice().variant(kept) == variant:
@@ -169,7 +175,8 @@ def _warn_of_reading_back(written: Sequence[Origin], form: str, names: Sequence[
     _log.warning("This %s output does not hold the rules: read it back with %s.", form, flags)
 
 
-def _watching_digits(selection: Selection) -> Iterator[Batch]:
+def _warning_of_long_numbers(selection: Selection) -> Iterator[Batch]:
+    """Yield the selection's batches, and warn once if Excel would round a board number."""
     warned = False
     for batch in selection:
         if not warned and batch.columns["number"].max(initial=0) >= _FIRST_SCIENTIFIC:

@@ -34,15 +34,16 @@ from tripeaks_cli.wording import duration
 _log = logging.getLogger(__name__)
 
 
-# A part ends at either limit, so a crash costs little work however slow the boards are.
-PART_ROWS, PART_SECONDS = 250_000, 10.0
+# A part ends when it reaches either limit, so a crash loses little work even if boards are slow.
+PART_ROWS = 250_000
+PART_SECONDS = 10.0
 _LONG_RUN_SECONDS = 60
 
-Piece = tuple[pa.Table, Tally]
+Piece = tuple[pa.Table, Tally]  # the finished rows of one batch, and their counts
 
 
 def extra_names(extras: str | Iterable[str]) -> list[str]:
-    """The groups of columns that `--with` asks for, in catalogue order."""
+    """Return the groups of columns that `--with` asks for, in catalogue order."""
     given = names_of("group of columns", extras, EXTRAS)
     return [name for name in EXTRAS if name in given]
 
@@ -60,7 +61,7 @@ def _columns_of(source: Source, extras: Iterable[str]) -> list[str]:
 class Generated(NamedTuple):
     output: str
     resumed: int  # how many boards were already there
-    figures: Stats  # of those written by this run
+    figures: Stats  # the statistics of the boards that this run wrote
 
     def to_json(self) -> dict[str, Any]:
         written = self.figures.tally.boards
@@ -92,12 +93,16 @@ def _make_piece(origin: Origin, names: Sequence[str], batch: Batch) -> Piece:
 def _write_file(
     source: Source, path: Path, extras: Sequence[str], runner: Runner, force: bool
 ) -> tuple[Tally, int]:
-    names, seen, tally = _columns_of(source, extras), SeenBoards(source), Tally()
+    """Write a single file. Return the counts of its boards, and 0 as none were there before."""
+    names = _columns_of(source, extras)
+    seen = SeenBoards(source)
+    tally = Tally()
     if str(path) == "-" or path.suffix.lower() in (".csv", ".json", ".jsonl", ".txt"):
         raise TripeaksError(f"generate writes Parquet files, not {path}: use export for text")
     seconds = estimated_seconds(source.origin, names)
     with catalogue_file(path, names, force=force) as writer:
-        if (expected := seconds * (source.total or 0) / runner.threads()) > _LONG_RUN_SECONDS:
+        expected = seconds * (source.total or 0) / runner.threads()
+        if expected > _LONG_RUN_SECONDS:
             _log.info(
                 "This may take %s, and a single file is lost if the run is stopped. "
                 "With a folder (-o %s/) the same command resumes.",
@@ -117,16 +122,18 @@ def _write_file(
 def _write_folder(
     source: Source, path: Path, extras: Sequence[str], runner: Runner, force: bool
 ) -> tuple[Tally, int]:
-    """Returns the counts of the boards written, and how many were already there."""
+    """Write the missing parts. Return their counts, and how many boards were already there."""
     if any(file.resolve().parent == path.resolve() for file in source.stored.files):
         raise TripeaksError(f"cannot write parts to {path} while reading a catalogue from it")
-    source, folder = source.rereadable(), Folder(path)
+    source = source.rereadable()
+    folder = Folder(path)
     if not force:
-        source.origins = Origins([_as_begun(source.origin, folder)])
+        source.origins = Origins([_origin_to_resume(source.origin, folder)])
     seen = SeenBoards(source)
     wanted = seen.metadata(seen.fingerprint() | {"with": extras})
     check_storable(seen.numbers.last if seen.numbers.count else 0)
-    names, tally = _columns_of(source, extras), Tally()
+    names = _columns_of(source, extras)
+    tally = Tally()
     size = batch_size(runner, source.origin, source.total, names)
     with folder.writing(wanted, PartCheck(source, names), force=force) as missing:
         resumed = (source.total or 0) - sum(gap.stop - gap.start for gap in missing)
@@ -135,33 +142,44 @@ def _write_folder(
         runner.track(source.total, resumed)
         for gap in missing:
             batches = source.batches(size, gap.start, gap.stop, facts=False)
-            pieces, row = runner.map(partial(_make_piece, source.origin, names), batches), gap.start
+            pieces = runner.map(partial(_make_piece, source.origin, names), batches)
+            row = gap.start
+            # Each pass writes one part, which takes as many more of `pieces` as it has room for.
             for first in pieces:
                 part = _write_part(folder.part_path(row), chain([first], pieces), names, wanted)
-                tally, row = tally + part, row + part.boards
+                tally += part
+                row += part.boards
     return tally, resumed
 
 
-def _as_begun(origin: Origin, folder: Folder) -> Origin:
-    """A game that was renamed or redrawn since goes on as the folder's parts have it."""
-    with suppress(TripeaksError):  # the folder's own checks say what is wrong with it
-        for path in folder.parts()[:1]:
-            begun = GameChoice().variant(CatalogueFile(path).constants())
+def _origin_to_resume(origin: Origin, folder: Folder) -> Origin:
+    """Return the origin with its game as the folder's parts record it, if that is the same game.
+
+    The game may have been renamed or redrawn since the folder was begun, and all parts must agree.
+    """
+    with suppress(TripeaksError):  # the folder's own checks will report any damage
+        if parts := folder.parts():
+            begun = GameChoice().variant(CatalogueFile(parts[0]).constants())
             if begun == origin.variant:
                 return replace(origin, variant=begun)
     return origin
 
 
 def _write_part(path: Path, pieces: Iterator[Piece], names: list[str], whole: Metadata) -> Tally:
-    """Write pieces until the part is full. It is a catalogue by itself."""
-    tally, deadline = Tally(), time.monotonic() + PART_SECONDS
+    """Write pieces until the part is full, and return their counts.
+
+    Each part is a valid catalogue by itself.
+    """
+    tally = Tally()
+    deadline = time.monotonic() + PART_SECONDS
     with catalogue_file(path, names, force=False) as writer:
         for table, counts in pieces:
             writer.write(table)
             tally += counts
             if tally.boards >= PART_ROWS or time.monotonic() > deadline:
                 break
-        # No range: pyarrow hands the first part's metadata on to whatever it saves of the folder.
+        # A part records no range, because pyarrow copies the first part's metadata to any file
+        # that it saves from the whole folder.
         writer.metadata = replace(whole, first=None, last=None, boards=None)
     return tally
 
@@ -170,17 +188,21 @@ def _write_part(path: Path, pieces: Iterator[Piece], names: list[str], whole: Me
 
 
 class PartCheck:
-    """Call it with each part, in order. It solves nothing, so stored facts are left to `verify`."""
+    """A callable that raises an error if an existing part does not match the input of this run.
+
+    Call it with each part, in order. It solves nothing, so only `verify` checks the stored facts.
+    """
 
     def __init__(self, source: Source, names: Sequence[str]) -> None:
         self._source, self._names = source, names
-        # What a part copies from the input, besides the deals that the settings have a digest of.
+        # Compare the columns that a part copies from the input. The deals need no comparison,
+        # because the settings have a digest of them.
         has_redeals = "redeals" in {*source.stored.columns} - {*source.stored.outdated}
         copies_redeals = has_redeals and source.origin.numbering is Numbering.NATIVE
         self._copied = ["number", "redeals"] if copies_redeals else ["number"]
-        self._row: int | None = None
+        self._row: int | None = None  # the row after the last part that was checked
         self._batches: Iterator[Batch] = iter(())
-        self._ahead: list[Batch] = []
+        self._ahead: list[Batch] = []  # boards that were read from the input but not yet compared
 
     def __call__(self, part: Part) -> None:
         file, origin = part.file, self._source.origin
@@ -193,8 +215,8 @@ class PartCheck:
             self._ahead = []
         self._row = part.rows.stop
         for found in file.chunks(origin, {}, part.rows.start, self._copied):
-            for fault in found.unreadable:
-                raise TripeaksError(f"{file.name}: {fault.problem}")
+            if found.unreadable:
+                raise TripeaksError(f"{file.name}: {found.unreadable[0].problem}")
             wanted = self._take(len(found))
             for name in self._copied:
                 if not np.array_equal(found.columns[name], wanted.columns[name]):
@@ -203,7 +225,7 @@ class PartCheck:
                     )
 
     def _take(self, count: int) -> Batch:
-        """The next `count` boards of the input."""
+        """Return the next `count` boards of the input."""
         while sum(map(len, self._ahead)) < count and (batch := next(self._batches, None)):
             self._ahead.append(batch)
         boards = Batch.joined(self._ahead)

@@ -1,4 +1,4 @@
-"""The boards that submitted games name, each dealt and given its par once."""
+"""Find the boards that the games given to `replay` name, and cache each deal with its par."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
@@ -23,8 +23,8 @@ from tripeaks_cli.store.columns import LEVEL
 from tripeaks_cli.typed.resolve import plain_cards
 from tripeaks_cli.wording import quoted
 
-_BOARDS_KEPT = 20_000
-_PLAIN_DIGITS = 20
+_CACHED_BOARDS = 20_000
+_PLAIN_DIGITS = 20  # a number with fewer digits is converted without the full parser
 
 
 class Board(NamedTuple):
@@ -38,42 +38,46 @@ class Board(NamedTuple):
 
 
 class Named(NamedTuple):
-    """What a row says of its board. If it says both, they must agree."""
+    """The number and the deal by which a row names its board. If it gives both, they must agree."""
 
     number: int | None
     line: bytes | None
 
     @property
     def key(self) -> int | bytes | None:
+        """Return what the board is looked up by: its number if there is one, or else its deal."""
         return self.line if self.number is None else self.number
 
 
 class Lookup:
-    """Without a source, any number is a board."""
+    """Finds boards in a source. Without a source, any valid number stands for a numbered board."""
 
     def __init__(self, source: Source | None, options: BoardOptions, runner: Runner) -> None:
         self._source, self._runner = source, runner
         self._origin = source.origin if source else numbered_origin(options)
-        self._kept: LRUCache[Any, Board | str] = LRUCache(_BOARDS_KEPT)
+        self._cache: LRUCache[Any, Board | str] = LRUCache(_CACHED_BOARDS)
         self._stored = _Stored(source) if source and not source.numbers else None
 
     def named(self, cells: Mapping[str, Any]) -> Named:
-        """A cell that is empty names nothing."""
+        """Return how a row names its board. An empty cell counts as missing."""
         number, deal, level = cells.get("number"), cells.get("deal"), cells.get(LEVEL)
-        number, line = _number(number), None if deal is None else _line(deal)
+        number = _number(number)
+        deal_line = None if deal is None else _deal_line(deal)
         if self._stored and self._stored.levels and not _is_empty(level):
             of_level = self._stored.number_of(level)
             if number not in (None, of_level):
                 raise TripeaksError(f"level {quoted(level)} is board {of_level}, not {number}")
             number = of_level
-        if number is None and line is None:
+        if number is None and deal_line is None:
             needs = "number, deal or level" if _is_empty(level) else "--boards with a level pack"
             raise TripeaksError(f"the row names no board: it needs {needs}")
-        return Named(number, line)
+        return Named(number, deal_line)
 
     def boards(self, keys: Iterable[Any]) -> dict[Any, Board | str]:
-        """For each key its board, or why there is none."""
-        found = {key: self._kept.get(key, "") for key in set(keys)}
+        """Return the board for each `Named.key`, or a message that says why there is none."""
+        found = {key: self._cache.get(key, "") for key in set(keys)}
+        # Boards that are not cached are grouped by origin and by whether their deal is known, so
+        # that each group can be joined into one batch.
         new: dict[tuple[Origin, bool], dict[Any, Batch]] = {}
         for key in [key for key, board in found.items() if not board]:
             try:
@@ -86,13 +90,14 @@ class Lookup:
             pieces = Batch.joined(list(rows.values())).pieces(size)
             dealt = (board for piece in self._runner.map(_dealt, pieces) for board in piece)
             for key, board in zip(rows, dealt, strict=True):
-                found[key] = self._kept[key] = board
+                found[key] = self._cache[key] = board
         return found
 
     def _row(self, key: int | bytes) -> Batch:
+        """Return a batch of one row for a number or a deal. Raise an error if it is no board."""
         source, origin = self._source, self._origin
         if isinstance(key, bytes):
-            if source and source.origins.variants[1:]:
+            if source and len(source.origins.variants) > 1:
                 raise TripeaksError(f"{source.name} has several games: give a number or a level")
             with located("deal"):
                 origin.variant.check_line(key)
@@ -112,19 +117,20 @@ def _is_empty(cell: object) -> bool:
 
 
 def _number(cell: Any) -> int | None:
-    if len(text := str(cell)) < _PLAIN_DIGITS and text.isdecimal():
+    text = str(cell)
+    if len(text) < _PLAIN_DIGITS and text.isdecimal():
         return int(text)
     return None if _is_empty(cell) else int(parse_value("number", cell))
 
 
-def _line(cell: Any) -> bytes | None:
+def _deal_line(cell: Any) -> bytes | None:
     text = as_words(cell, "deal")
     with located("deal"):
         return plain_cards(text) or cards(text) or None
 
 
 def as_words(cell: Any, name: str) -> str:
-    """Text, or a list of words as text."""
+    """Return a cell that is text or a list of words as text. `name` is its column, for errors."""
     if isinstance(cell, str):
         return cell
     if isinstance(cell, list | tuple | np.ndarray) and all(isinstance(word, str) for word in cell):
@@ -133,8 +139,11 @@ def as_words(cell: Any, name: str) -> str:
 
 
 def _dealt(batch: Batch) -> list[Board | str]:
+    """Deal a batch and find each par. A number whose shuffle is undecided gets a message."""
     batch = complete(batch, ())
-    origin, deals, undecided = batch.origin, batch.columns["deal"], provisional_numbers(batch)
+    origin = batch.origin
+    deals = batch.columns["deal"]
+    undecided = provisional_numbers(batch)
     pars = fewest_moves(origin.variant, origin.effort, Starts.openings(origin.variant, deals))
     return [
         undecided_board(number, origin) if number in undecided else Board(origin, bytes(deal), par)
@@ -157,20 +166,24 @@ class _Stored:
         numbers = np.concatenate([batch.columns["number"] for batch in self._batches])
         self._first_rows = np.cumsum([0, *map(len, self._batches)])
         self._numbers, self._rows = np.unique(numbers, return_index=True)
-        for number in np.delete(numbers, self._rows)[:1]:
-            raise TripeaksError(f"--boards: board {number} is in {source.name} twice")
+        repeated = np.delete(numbers, self._rows)
+        if len(repeated):
+            raise TripeaksError(f"--boards: board {repeated[0]} is in {source.name} twice")
 
     def number_of(self, level: object) -> int:
-        # One empty cell turns a column of whole numbers into floats.
+        # In a DataFrame, one empty cell turns a column of whole numbers into floats.
         name = f"{level:.0f}" if isinstance(level, float) and level.is_integer() else str(level)
-        if (number := self.levels.get(name, self.levels.get(name.strip()))) is None:
+        number = self.levels.get(name, self.levels.get(name.strip()))
+        if number is None:
             raise TripeaksError(f"{self._name} has no level {quoted(level)}")
         return number
 
     def row(self, number: int) -> Batch | None:
+        """Return the board with this number as a batch of one row, or None if there is none."""
         if not int(self._numbers[0]) <= number <= int(self._numbers[-1]):
             return None
-        if self._numbers[place := np.searchsorted(self._numbers, number)] != number:
+        place = np.searchsorted(self._numbers, number)
+        if self._numbers[place] != number:
             return None
         index = int(np.searchsorted(self._first_rows, self._rows[place], "right")) - 1
         row = self._rows[place] - self._first_rows[index]

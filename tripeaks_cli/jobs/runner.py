@@ -1,4 +1,7 @@
-"""The one runner: a batch function over a stream of batches, on threads or on Dask, in order."""
+"""Run a function on each batch of a stream, on threads or on Dask, and keep the results in order.
+
+Every job uses this runner. docs/internals/architecture.md follows the path of a batch.
+"""
 
 import logging
 import os
@@ -17,26 +20,28 @@ from tripeaks_cli.wording import duration
 _log = logging.getLogger(__name__)
 
 
-# --- Progress: a bar on a terminal; elsewhere, one estimate for a long run
+# --- Progress
 
 
-_MEASURE_FOR = 2.0  # seconds
-_WORTH_SAYING = 60.0
-_WORTH_ROUNDING = 1000  # below it, 7 would be shown as 7.00
+_MEASURING_SECONDS = 2.0  # how long the speed is measured before the time left is estimated
+_LONG_RUN_SECONDS = 60.0  # a shorter estimate is not reported
+_ABBREVIATE_FROM = 1000  # tqdm's abbreviations would show a small count such as 7 as 7.00
 
 
 class Progress:
+    """A progress bar on a terminal, and one logged estimate of the time left for a long run."""
+
     def __init__(
         self, total: int | None, *, done: int = 0, bar: bool = False, unit: str = "boards"
     ) -> None:
         self._total, self._done, self._unit = total, done, unit
-        self._since: tuple[float, int] | None = None
+        self._first_batch: tuple[float, int] | None = None  # when it ended, and the count then
         self._estimated = total is None
         self._bar = None
         if bar and sys.stderr.isatty():
             from tqdm import tqdm
 
-            is_long = total is None or total >= _WORTH_ROUNDING
+            is_long = total is None or total >= _ABBREVIATE_FROM
             self._bar = tqdm(
                 total=total and float(total) if is_long else total,
                 initial=done,
@@ -51,13 +56,16 @@ class Progress:
         self._done += boards
         if self._bar is not None:
             self._bar.update(boards)
-        # Timed from the first batch, which may have waited for the compiler.
-        self._since = self._since or (time.monotonic(), self._done)
-        elapsed = time.monotonic() - self._since[0]
-        if not self._estimated and self._total and elapsed > _MEASURE_FOR and boards:
+        # Timing starts after the first batch, because that batch may have waited for the compiler.
+        if self._first_batch is None:
+            self._first_batch = (time.monotonic(), self._done)
+        started_at, done_at_start = self._first_batch
+        elapsed = time.monotonic() - started_at
+        if not self._estimated and self._total and elapsed > _MEASURING_SECONDS and boards:
             self._estimated = True
-            rate = (self._done - self._since[1]) / elapsed
-            if (remaining := (self._total - self._done) / rate) > _WORTH_SAYING:
+            rate = (self._done - done_at_start) / elapsed
+            remaining = (self._total - self._done) / rate
+            if remaining > _LONG_RUN_SECONDS:
                 speed = f"{rate:,.0f}" if rate >= 1 else f"{rate:.1g}"
                 _log.info(
                     "About %s to go, at %s %s a second.", duration(remaining), speed, self._unit
@@ -74,13 +82,16 @@ class Progress:
 Work = TypeVar("Work", bound=Sized)  # a batch of boards, or a list of anything
 Result = TypeVar("Result")
 
-_LOCAL_BATCH_SECONDS, _CLUSTER_BATCH_SECONDS = 0.25, 0.5
+_LOCAL_BATCH_SECONDS = 0.25
+_CLUSTER_BATCH_SECONDS = 0.5
 _MAX_BATCH = 8192
-_MAX_THREADS_A_CORE = 4  # more gain nothing, and each holds a solver's memory
-_POLL_SECONDS = 0.2  # on Windows, Ctrl-C does not break a wait without a time-out
+_MAX_THREADS_PER_CORE = 4  # more threads gain nothing, and each holds a solver's memory
+_POLL_SECONDS = 0.2  # on Windows, Ctrl-C cannot interrupt a wait that has no time-out
 
 
 class Pool(Protocol):
+    """What the runner needs from local threads or from a cluster."""
+
     def threads(self) -> int: ...
     def submit(self, task: Callable[[Work], Any], batch: Work) -> Any: ...
     def result(self, future: Any) -> Any: ...
@@ -88,10 +99,14 @@ class Pool(Protocol):
 
 
 class _Threads:
-    """Kernels release the GIL. The main thread only waits, so it is always free for Ctrl-C."""
+    """A pool of local threads, which run in parallel because kernels release the GIL.
+
+    The main thread only waits for them, so it can always respond to Ctrl-C.
+    """
 
     def __init__(self, count: int) -> None:
-        self._count, self._executor = count, ThreadPoolExecutor(count)
+        self._count = count
+        self._executor = ThreadPoolExecutor(count)
 
     def threads(self) -> int:
         return self._count
@@ -120,7 +135,7 @@ def usable_cores() -> int:
 
 @dataclass(frozen=True)
 class Workers:
-    """Where batches run, and whether a terminal gets a progress bar."""
+    """The settings for where batches run, and for whether a terminal gets a progress bar."""
 
     jobs: int | None = None
     scheduler: str | None = None
@@ -131,10 +146,13 @@ class Workers:
             raise TripeaksError(f"jobs must be 1 or more, not {self.jobs}")
 
     def start(self) -> "closing[Runner]":
-        """Connect now, so that an unreachable cluster is known before any file is touched."""
+        """Return a context manager that gives a runner.
+
+        This connects at once, so that an unreachable cluster is reported before a file is touched.
+        """
         if self.scheduler is None:
             cores = usable_cores()
-            threads = min(self.jobs or cores, _MAX_THREADS_A_CORE * cores)
+            threads = min(self.jobs or cores, _MAX_THREADS_PER_CORE * cores)
             return closing(Runner(_Threads(threads), self))
         from tripeaks_cli.jobs.cluster import Cluster
 
@@ -149,10 +167,14 @@ class Runner:
     def threads(self) -> int:
         return self._pool.threads()
 
-    def batch_size(self, seconds_a_board: float, total: int | None, lanes: int = 1) -> int:
-        """Short enough to stop promptly and to share out; in whole sweeps if possible."""
+    def batch_size(self, seconds_per_board: float, total: int | None, lanes: int = 1) -> int:
+        """Return how many boards to put in a batch.
+
+        A batch is small enough that a run can stop promptly and that every thread gets work. If
+        possible it is a multiple of `lanes`, the number of deals that the solver takes at once.
+        """
         seconds = _CLUSTER_BATCH_SECONDS if self._workers.scheduler else _LOCAL_BATCH_SECONDS
-        size = min(_MAX_BATCH, int(seconds / seconds_a_board))
+        size = min(_MAX_BATCH, int(seconds / seconds_per_board))
         if total is not None:
             size = min(size, total // self.threads() + lanes)
         return size // lanes * lanes or max(1, size)
@@ -165,7 +187,10 @@ class Runner:
     def map(
         self, task: Callable[[Work], Result], batches: Iterable[Work], ahead: int = 2
     ) -> Generator[Result, None, None]:
-        """`task` of each batch, in order. Only `ahead` batches a thread are ever under way."""
+        """Yield `task(batch)` for each batch, in order.
+
+        To bound memory, it waits whenever more than `ahead` batches per thread are under way.
+        """
         under_way: deque[tuple[Any, int]] = deque()
 
         def oldest() -> Any:

@@ -1,4 +1,4 @@
-"""Pick boards: by what is true of them, as a seeded sample, and without those excluded."""
+"""Select boards by their properties or as a seeded sample, and leave out excluded deals."""
 
 import hashlib
 import random
@@ -27,12 +27,13 @@ from tripeaks_cli.wording import quoted
 # --- Leaving out deals that were used before, whatever their numbers
 
 
-# With this many cards dealt, two numbers do not share a deal by chance. In a tiny game they do.
+# If at least this many cards are dealt, two numbers will not get the same deal by chance. In a
+# smaller game they may.
 _CARDS_FOR_UNIQUE_DEALS = 20
 
 
 class DealSet:
-    """Deals and their games, as digests of 8 bytes."""
+    """A set of deals, each stored as an 8-byte digest of its cards and its game."""
 
     def __init__(self, digests: list[NDArray[np.uint64]]) -> None:
         self._sorted = np.concatenate([np.empty(0, np.uint64), *digests])
@@ -42,12 +43,14 @@ class DealSet:
         return len(self._sorted)
 
     def holds(self, batch: Batch) -> NDArray[np.bool_]:
+        """Return a mask of the boards whose deals are in the set."""
         digests = _digests(batch)
         first, end = (np.searchsorted(self._sorted, digests, side) for side in ("left", "right"))
         return first < end
 
 
 def _digests(batch: Batch) -> NDArray[np.uint64]:
+    """Return the Zobrist hash of each deal: the XOR of the codes of its cards."""
     deals = complete(batch, ()).columns["deal"]
     codes = _codes(batch.origin.variant)[np.arange(deals.shape[1]), deals]
     digests: NDArray[np.uint64] = np.bitwise_xor.reduce(codes, axis=1)
@@ -56,28 +59,29 @@ def _digests(batch: Batch) -> NDArray[np.uint64]:
 
 @cache
 def _codes(variant: Variant) -> NDArray[Any]:
-    """A random word for each card at each place of a deal line. No two games have the same."""
-    dice = np.random.PCG64(int(variant.key, 16))
-    return dice.random_raw((variant.line_length, max(variant.cards) + 1))
+    """Return a random word for each card at each place of a deal line, seeded by the game."""
+    rng = np.random.PCG64(int(variant.key, 16))
+    return rng.random_raw((variant.line_length, max(variant.cards) + 1))
 
 
 def excluding(source: Source, excluded: Sequence[Source], runner: Runner) -> tuple[Source, DealSet]:
-    """The boards to go through, and the deals among them to leave out.
+    """Return the boards to scan, and the deals that must be left out of them.
 
-    Numbers are taken from numbers where that comes to the same, which deals and keeps nothing.
+    Where equal deals imply equal numbers, the excluded numbers are simply removed from the source.
+    That needs no dealing and no digests.
     """
     parts = list(source.parts)
     digests: list[NDArray[np.uint64]] = []
     for unwanted in excluded:
-        rivals = [
+        same_game = [
             part for part in parts if set(part.origins.variants) & set(unwanted.origins.variants)
         ]
-        if not all(_are_numbered_alike(part, unwanted) for part in rivals):
+        if not all(_are_numbered_alike(part, unwanted) for part in same_game):
             runner.track(unwanted.total)
             batches = unwanted.batches(batch_size_for(runner, unwanted), facts=False)
             digests += runner.map(_digests, batches)
         else:
-            parts = [_without(part, unwanted) if part in rivals else part for part in parts]
+            parts = [_without(part, unwanted) if part in same_game else part for part in parts]
     return joined(parts), DealSet(digests)
 
 
@@ -87,6 +91,7 @@ def _without(source: Source, unwanted: Source) -> Source:
 
 
 def _are_numbered_alike(one: Source, other: Source) -> bool:
+    """Return whether two sources share a deal exactly where they share a number."""
     variant = one.origin.variant
     return (
         one.numbers is not None
@@ -99,12 +104,16 @@ def _are_numbered_alike(one: Source, other: Source) -> bool:
 # --- Filters and samples
 
 
-_KEY, _ROW = "key", "row"  # columns for sampling that never leave this module
-_PIECE = 8192
+# These two columns are used for sampling, and are never written.
+_KEY = "key"  # a random sort key
+_ROW = "row"  # the board's row in the source
+_SAMPLE_BATCH = 8192
 
 
 @dataclass(frozen=True)
 class Filter:
+    """The conditions that a board must meet, and how many of the matching boards to take."""
+
     solvable: bool | None = None
     min_draws: range | None = None
     difficulty: tuple[str, ...] = ()
@@ -123,7 +132,7 @@ class Filter:
         sample: int | None,
         seed: int,
     ) -> "Filter":
-        """A checked filter, from the values as a user gives them."""
+        """Check the values that a user gave, and return their filter."""
         if limit is not None and sample is not None:
             raise TripeaksError(
                 "give --limit for the first boards or --sample for random ones, not both"
@@ -143,25 +152,32 @@ class Filter:
 
     @property
     def picks(self) -> bool:
-        """Whether it may leave boards out."""
+        """Return whether this filter may leave any board out."""
         return bool(self.columns or self.asked) or self.without is not None
 
     @property
     def asked(self) -> int | None:
+        """Return how many boards are asked for, or None if all matching boards are."""
         return self.sample if self.limit is None else self.limit
 
     @property
     def columns(self) -> list[str]:
-        """The columns that it looks at."""
-        used = {"solvable": self.solvable is not None, "min_draws": self.min_draws}
-        return [name for name, on in (used | {"difficulty": self.difficulty}).items() if on]
+        """Return the columns that this filter tests."""
+        is_tested = {
+            "solvable": self.solvable is not None,
+            "min_draws": bool(self.min_draws),
+            "difficulty": bool(self.difficulty),
+        }
+        return [name for name, tested in is_tested.items() if tested]
 
 
 def _matching(chosen: Filter, names: Collection[str], batch: Batch) -> tuple[Batch, int]:
-    """The matching boards with the columns in `names`, and the last number scanned."""
+    """Return the matching boards with the columns in `names`, and the last number scanned."""
     last = int(batch.columns["number"][-1])
-    # Counts and a line come almost free with the verdict; dearer columns wait for the boards kept.
-    batch = complete(batch, {*chosen.columns, *({*VERDICT, "solution"} & set(names))})
+    # The counts and the solution come almost free with the verdict. More expensive columns are
+    # computed at the end, and only for the boards that are kept.
+    cheap = {*VERDICT, "solution"} & set(names)
+    batch = complete(batch, {*chosen.columns, *cheap})
     keep = ~chosen.without.holds(batch) if chosen.without else np.ones(len(batch), bool)
     if chosen.solvable is not None:
         keep &= batch.columns["solvable"] == chosen.solvable
@@ -176,7 +192,10 @@ def _matching(chosen: Filter, names: Collection[str], batch: Batch) -> tuple[Bat
 
 
 class Selection:
-    """Iterate for the batches. The counts are final when that ends."""
+    """An iterable of the batches of boards that a filter selects from a source.
+
+    `origins`, `matched`, `provisional` and `last_scanned` are final once the iteration ends.
+    """
 
     def __init__(
         self, source: Source, chosen: Filter, names: Collection[str], runner: Runner
@@ -190,7 +209,7 @@ class Selection:
         scanned = source.total if chosen.columns or chosen.without else chosen.asked or source.total
         wanted = [*names, *chosen.columns]
         self._size = min(batch_size(runner, origin, scanned, wanted) for origin in source.origins)
-        self.origins: list[Origin] = []  # of the boards picked
+        self.origins: list[Origin] = []  # the origins of the selected boards
         self.matched = self.provisional = 0
         self.last_scanned: int | None = None
 
@@ -208,18 +227,20 @@ class Selection:
             yield from self.among(source.batches(self._size), chosen.limit)
             return
         if source.numbers and source.total:
-            # Met in random order, the first to match are a fair sample of even an enormous range.
+            # If numbers are visited in random order, the first matches are a fair sample. So even
+            # an enormous range need not be scanned in full.
             shuffled = _shuffled(source.numbers, source.origin, chosen.seed, self._size)
             found = Batch.joined(list(self.among(shuffled, chosen.sample)))
             sample = [found.rows(np.argsort(found.columns[_ROW]))]
         else:
             sample = self._lowest_keys(chosen.sample)
-        self.matched, self.last_scanned = sum(map(len, sample)), None
+        self.matched = sum(map(len, sample))
+        self.last_scanned = None
         for batch in sample:
-            yield from batch.pieces(_PIECE)
+            yield from batch.pieces(_SAMPLE_BATCH)
 
     def among(self, batches: Iterator[Batch], limit: int | None = None) -> Iterator[Batch]:
-        """The first `limit` matches in these batches."""
+        """Yield the matching boards of these batches, and stop after `limit` of them."""
         for batch, last in self._runner.map(self._task, batches):
             enough = limit is not None and self.matched + len(batch) >= limit
             if limit is not None and enough:
@@ -232,16 +253,20 @@ class Selection:
                 return
 
     def _lowest_keys(self, count: int) -> list[Batch]:
-        """Give each match a random key, and keep the `count` lowest, in their order."""
-        dice = np.random.PCG64(_seed_number(self.chosen.seed))
+        """Return a sample of `count` matching boards, in their original order.
+
+        Each match gets a random key, and those with the lowest keys are kept.
+        """
+        rng = np.random.PCG64(_seed_number(self.chosen.seed))
         kept: list[Batch] = []
         rows_kept = 0
         for batch in filter(len, self.among(self._source.batches(self._size))):
-            batch.columns[_KEY] = dice.random_raw(len(batch))
+            batch.columns[_KEY] = rng.random_raw(len(batch))
             kept.append(batch)
             rows_kept += len(batch)
             if rows_kept > 2 * count:
-                kept, rows_kept = _with_lowest_keys(kept, count), count
+                kept = _with_lowest_keys(kept, count)
+                rows_kept = count
         return _with_lowest_keys(kept, count) if kept else []
 
 
@@ -250,14 +275,17 @@ def _with_lowest_keys(batches: list[Batch], count: int) -> list[Batch]:
     keep = np.zeros(len(keys), bool)
     keep[np.argsort(keys, kind="stable")[:count]] = True
     by_batch = np.split(keep, np.cumsum([len(batch) for batch in batches[:-1]], dtype=int))
-    return list(Batch.packed(filter(len, map(Batch.rows, batches, by_batch))))
+    kept = (batch.rows(mask) for batch, mask in zip(batches, by_batch, strict=True))
+    return list(Batch.packed(batch for batch in kept if len(batch)))
 
 
 def _seed_number(seed: int) -> int:
+    """Hash a user's seed, which may be negative, into a seed for a random generator."""
     return int.from_bytes(hashlib.sha256(str(seed).encode()).digest())
 
 
 def _shuffled(numbers: NumberRuns, origin: Origin, seed: int, size: int) -> Iterator[Batch]:
+    """Yield batches of the numbers in a seeded random order, each number with its row."""
     rows = permutation(numbers.count, seed)
     while some := list(islice(rows, size)):
         picked = column_of("number", list(map(numbers.at, some)))
@@ -265,12 +293,13 @@ def _shuffled(numbers: NumberRuns, origin: Origin, seed: int, size: int) -> Iter
 
 
 def permutation(count: int, seed: int) -> Iterator[int]:
-    """0 to `count - 1` in a seeded random order, with no list of them kept."""
+    """Yield 0 to `count - 1` in a seeded random order, in constant memory."""
     bits = max(8, (count - 1).bit_length())
-    mask, dice = (1 << bits) - 1, random.Random(_seed_number(seed))
-    rounds = [(dice.getrandbits(bits) | 1, dice.getrandbits(bits)) for _ in range(6)]
+    mask = (1 << bits) - 1
+    rng = random.Random(_seed_number(seed))
+    rounds = [(rng.getrandbits(bits) | 1, rng.getrandbits(bits)) for _ in range(6)]
     for index in range(1 << bits):
-        # Each step can be undone, so every value comes up exactly once.
+        # Each step is a bijection on integers of `bits` bits, so every value comes up exactly once.
         for factor, offset in rounds:
             index = (index * factor + offset) & mask
             index ^= index >> bits // 2

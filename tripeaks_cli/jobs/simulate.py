@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial, reduce
-from itertools import count
 from typing import Protocol
 
 import numpy as np
@@ -52,6 +51,7 @@ _KINDS = {
 def rows_of(
     batch: Batch, names: Sequence[str], outcomes: Sequence[Outcomes], plays: int
 ) -> Columns:
+    """Return the rows of the results file for a batch: one for each board and player."""
     by_player = [[o.wins, o.near_misses, o.score, o.cards_left, o.spare] for o in outcomes]
     wins, near_misses, score, left, spare = np.stack(by_player, axis=2).reshape(5, -1)
     return {
@@ -71,6 +71,8 @@ def rows_of(
 
 
 class Contestant(Protocol):
+    """A player in a simulation: a built-in strategy, or a function that the caller supplies."""
+
     @property
     def name(self) -> str: ...
     def seconds_a_game(self, variant: Variant) -> float: ...
@@ -109,7 +111,7 @@ def simulate(
     if not all(isinstance(player, _BuiltIn) for player in players):
         workers = replace(workers, jobs=1)  # a caller's function may remember earlier moves
     kinds = _KINDS | dict.fromkeys(source.level_column, str)
-    # Opened first, so that a bad target is known before any game is played.
+    # The files are opened first, so that a bad path is reported before any game is played.
     with (
         plot_file(plot, force=force) as save_plot,
         nullcontext() if output is None else table_file(output, kinds, force=force) as write,
@@ -122,6 +124,7 @@ def simulate(
 
 
 def _contestants(strategies: Iterable[str | Contestant]) -> list[Contestant]:
+    """Return the players, with each built-in strategy once. The default is the quick strategies."""
     found: list[Contestant] = []
     for given in strategies:
         if isinstance(given, str):
@@ -133,11 +136,15 @@ def _contestants(strategies: Iterable[str | Contestant]) -> list[Contestant]:
 
 
 def _names(players: Sequence[Contestant]) -> list[str]:
-    """A name that is taken gets a number: `<lambda>`, `<lambda>-2`."""
+    """Return a unique name for each player. A repeated name gets a number, as in `<lambda>-2`."""
     names: list[str] = []
     for player in players:
-        choices = (player.name if n == 1 else f"{player.name}-{n}" for n in count(1))
-        names.append(next(name for name in choices if name not in names))
+        name = player.name
+        number = 1
+        while name in names:
+            number += 1
+            name = f"{player.name}-{number}"
+        names.append(name)
     return names
 
 
@@ -149,6 +156,7 @@ def _played(
     seed: int,
     write: Write | None,
 ) -> Iterator[Totals]:
+    """Play every board, and yield the totals of each batch. Pass its rows to `write`, if given."""
     seconds = plays * max(
         sum(p.seconds_a_game(v) for p in players) for v in source.origins.variants
     )
@@ -173,7 +181,7 @@ def _played(
 def _play(
     players: list[Contestant], plays: int, seed: int, with_rows: bool, batch: Batch
 ) -> tuple[Totals, Columns, int]:
-    """The totals, the rows if wanted, and how many of the boards are provisional."""
+    """Play a batch. Return its totals, its rows if wanted, and how many boards are provisional."""
     batch = complete(batch, ())
     outcomes = [player.play(batch, plays, seed) for player in players]
     rows = rows_of(batch, _names(players), outcomes, plays) if with_rows else {}

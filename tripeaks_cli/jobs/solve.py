@@ -1,4 +1,4 @@
-"""The verdict and best line of each board, from its opening or from a later position."""
+"""Find the verdict and the best moves for each board, from its opening or a later position."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -35,14 +35,17 @@ from tripeaks_cli.store.batch import Batch, Origin
 from tripeaks_cli.store.columns import OPTIMA, board_json
 from tripeaks_cli.wording import counted, quoted
 
-# --- The goals, and the line and the proof that go with each
+# --- The goals, and the solution and the proof that go with each
 
 
-Line = list[Move] | None
+Moves = list[Move] | None  # None if there is no solution
 
 
 class Proof(NamedTuple):
-    """None is what was not proved. Draws count from the start of the deal."""
+    """What was proved about a position, with None for anything that was not.
+
+    `min_draws` counts from the start of the deal, so it includes the draws already made.
+    """
 
     solvable: bool | None = None
     min_draws: int | None = None
@@ -50,21 +53,25 @@ class Proof(NamedTuple):
 
     @classmethod
     def of(cls, position: Position, verdicts: Verdicts, row: int) -> "Proof":
-        solvable, draws, left = (int(column[row]) for column in verdicts[:3])
+        solvable = int(verdicts.solvable[row])
+        draws = int(verdicts.min_draws[row])
+        left = int(verdicts.min_left[row])
         return cls(
-            None if solvable == UNPROVED else bool(solvable),
-            None if draws == UNPROVED else position.draws + draws,
-            None if left == UNPROVED else left,
+            solvable=None if solvable == UNPROVED else bool(solvable),
+            min_draws=None if draws == UNPROVED else position.draws + draws,
+            min_left=None if left == UNPROVED else left,
         )
 
 
 class Objective(NamedTuple):
+    """What a solution should achieve: a goal, and for `Goal.RANK` the rank to take."""
+
     goal: Goal = Goal.DRAWS
     rank: int | None = None
 
     @classmethod
     def of(cls, goal: str, rank: str | int | None) -> "Objective":
-        """Checked, from the values as a user gives them."""
+        """Check the values that a user gave, and return their objective."""
         if goal not in list(Goal):
             raise TripeaksError(f"unknown goal {quoted(goal)}: choose from {', '.join(Goal)}")
         if (goal == Goal.RANK) != (rank is not None):
@@ -78,8 +85,12 @@ class Objective(NamedTuple):
         if self.goal is not Goal.DRAWS:
             require_swept(variant, f"the best line for --goal {self.goal}")
 
-    def settle(self, start: Position, proof: Proof, quickest: Line) -> tuple[Proof, Line]:
-        """From the proof and the line of fewest draws, which rest on the known cards alone."""
+    def settle(self, start: Position, proof: Proof, quickest: Moves) -> tuple[Proof, Moves]:
+        """Return the proof and the solution for this objective.
+
+        `proof` and `quickest` are the solver's answer for the fewest draws, from the known cards
+        alone.
+        """
         if self.goal is Goal.DRAWS:
             return proof, quickest
         if self.goal is Goal.REVEAL:
@@ -92,48 +103,56 @@ class Objective(NamedTuple):
 
 
 def revealed_by(end: Position) -> list[int]:
-    """The spots whose unknown cards have turned up. None of them can have been taken."""
+    """Return the spots whose unknown cards have turned up.
+
+    An unknown card cannot be taken, so each of them is still open.
+    """
     return [spot for spot in end.open_spots() if end.deal.tableau[spot] == UNKNOWN]
 
 
 def rank_taken(end: Position, rank: int) -> int:
+    """Return how many tableau cards of a rank have been taken."""
     cards = enumerate(end.deal.tableau)
     return sum(card != NO_CARD and rank_of(card) == rank and not end.holds(s) for s, card in cards)
 
 
 def _taking_most(start: Position, rank: int) -> list[Move]:
+    """Return the moves that take the most cards of a rank."""
     cards = enumerate(start.deal.tableau)
     wanted = words([bitboard(spot for spot, card in cards if rank_of(card) == rank)])
     return _best(start, lambda tableaux: np.bitwise_count((~tableaux & wanted).view(np.uint64)))
 
 
-def _revealing(start: Position, proof: Proof, quickest: Line) -> tuple[Proof, Line]:
+def _revealing(start: Position, proof: Proof, quickest: Moves) -> tuple[Proof, Moves]:
+    """Return what can be proved despite unknown cards, and the moves that turn up most of them."""
     hidden = [spot for spot, card in enumerate(start.deal.tableau) if card == UNKNOWN]
     covers = words(start.variant.layout.covered_by[spot] for spot in hidden)
     pile_known = start.waste != UNKNOWN and UNKNOWN not in start.stock
     if not hidden:
         if pile_known:
             return proof, quickest
-        # A win on known cards is a win, but an unknown one might have made it quicker.
+        # A win on the known cards proves the position solvable. The fewest draws stay unproved,
+        # because an unknown card might allow a quicker win.
         return (Proof(solvable=True, min_left=0) if proof.solvable else Proof()), quickest
 
     def turned_up(tableaux: Array) -> Array:
         return np.sum([tableaux & cover == 0 for cover in covers], axis=0)  # type: ignore[no-any-return]
 
-    line = _best(start, turned_up)
-    # If no line gets to an unknown card, what those cards are makes no difference.
-    is_stuck = not line and not revealed_by(start)
-    return (proof, quickest) if is_stuck and pile_known else (Proof(), line)
+    moves = _best(start, turned_up)
+    # If no moves can reach an unknown card, the proof holds whatever those cards are.
+    is_stuck = not moves and not revealed_by(start)
+    return (proof, quickest) if is_stuck and pile_known else (Proof(), moves)
 
 
 def _best(start: Position, merit: Callable[[Array], Array]) -> list[Move]:
+    """Return the moves to the reachable tableau that `merit` rates highest."""
     return sweeper_for(start.variant).best_line(start, merit)
 
 
 # --- The answers
 
 
-_LINE_FIGURES = ("score", "longest_chain", "draws", "cards_left")
+_SOLUTION_FIGURES = ("score", "longest_chain", "draws", "cards_left")
 
 
 @dataclass(frozen=True)
@@ -142,10 +161,10 @@ class Answer:
     start: BoardStart
     objective: Objective
     proof: Proof
-    moves: list[Move] | None  # None if the goal has no line
-    solution: str | None
-    end: Position | None
-    made_up_suits: bool
+    moves: list[Move] | None  # None if the goal has no solution
+    solution: str | None  # the moves as text
+    end: Position | None  # the position that the moves reach
+    made_up_suits: bool  # the board was typed as ranks alone
     provisional: bool  # the deal may not be this number's board
 
     def to_json(self) -> dict[str, Any]:
@@ -157,7 +176,7 @@ class Answer:
             "goal": self.objective.goal.value,
             **self.proof._asdict(),
             "solution": self.solution,
-            **{name: self.end and getattr(self.end, name) for name in _LINE_FIGURES},
+            **{name: self.end and getattr(self.end, name) for name in _SOLUTION_FIGURES},
         }
         if self.made_up_suits and self.moves is not None:
             answer["positions"] = [None if move == DRAW else move for move in self.moves]
@@ -172,7 +191,7 @@ class Answer:
 def solve(
     source: Source, workers: Workers, objective: Objective, after: str = ""
 ) -> Iterator[Answer]:
-    """`source` may hold positions."""
+    """Yield the answer for each board or position of the source, after the moves in `after`."""
     with workers.start() as runner:
         wanted = () if objective.goal is Goal.DRAWS else OPTIMA
         size = batch_size_for(runner, source, wanted, PYTHON_SECONDS)
@@ -185,7 +204,8 @@ def _solve(objective: Objective, after: str, batch: Batch) -> list[Answer]:
     origin = batch.origin
     objective.check_provable(origin.variant)
     batch = complete(batch, ())
-    starts, provisional = starts_in(batch, after), provisional_numbers(batch)
+    starts = starts_in(batch, after)
+    provisional = provisional_numbers(batch)
     if objective.goal is not Goal.REVEAL:
         _refuse_unknown_cards(starts)
     positions = Starts.of([start.position for start in starts])
@@ -197,8 +217,18 @@ def _solve(objective: Objective, after: str, batch: Batch) -> list[Answer]:
             start.position, Proof.of(start.position, verdicts, row), quickest
         )
         solution, end = (None, None) if moves is None else write_line(start.position, moves)
-        marks = batch.made_up_suits, start.number in provisional
-        answers.append(Answer(origin, start, objective, proof, moves, solution, end, *marks))
+        answer = Answer(
+            origin=origin,
+            start=start,
+            objective=objective,
+            proof=proof,
+            moves=moves,
+            solution=solution,
+            end=end,
+            made_up_suits=batch.made_up_suits,
+            provisional=start.number in provisional,
+        )
+        answers.append(answer)
     return answers
 
 

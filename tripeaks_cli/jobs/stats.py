@@ -22,7 +22,7 @@ _log = logging.getLogger(__name__)
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C, with the figures for the boards that were finished."""
+    """Raised on Ctrl-C, with the figures for the boards that were finished by then."""
 
     def __init__(self, figures: Stats) -> None:
         self.figures = figures
@@ -49,7 +49,8 @@ def _figures(
     source: Source, workers: Workers, checkpoint: PathLike | None, rate_only: bool
 ) -> Stats:
     source = source if checkpoint is None else source.rereadable()
-    seen, saved = SeenBoards(source), None
+    seen = SeenBoards(source)
+    saved = None
     if checkpoint is not None:
         saved = Checkpoint(Path(checkpoint), source, seen, rate_only=rate_only)
     tally = saved.tally if saved else Tally()
@@ -62,7 +63,7 @@ def _figures(
             first_shuffles = replace(source.origin, raw=True)
             size = batch_size(runner, first_shuffles, source.total)
             batches = source.batches(size, tally.boards)
-            if not saved:
+            if not saved:  # a checkpoint has already looked for duplicates
                 batches = seen.distinct(batches)
             runner.track(source.total, tally.boards)
             count = partial(_count, ("solvable",) if rate_only else VERDICT)

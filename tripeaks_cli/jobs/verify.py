@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -28,42 +29,53 @@ from tripeaks_cli.wording import as_word, printable
 _log = logging.getLogger(__name__)
 
 
-# --- Stored lines of play
+# --- Stored solutions
+#
+# In this module, `batch` holds the boards as they are stored, and `truth` holds the same rows with
+# their columns computed again.
 
 
 Problem = tuple[int, str]  # a row, and what is wrong with it
 
 
-def _lines(batch: Batch, truth: Batch) -> list[str]:
-    lines = (batch if "solution" in batch.columns else truth).columns["solution"]
-    return [line or "" for line in lines.tolist()]
+def _solutions(batch: Batch, truth: Batch) -> list[str]:
+    """Return the stored solutions, or the computed ones if none are stored. Null becomes empty."""
+    solutions = (batch if "solution" in batch.columns else truth).columns["solution"]
+    return [solution or "" for solution in solutions.tolist()]
 
 
-def settle_by_lines(batch: Batch, truth: Batch) -> None:
-    """Add to `truth` what a search need not find again: a stored win, and its fewest draws."""
+def accept_stored_wins(batch: Batch, truth: Batch) -> None:
+    """Mark in `truth` each board whose stored solution wins, even if the search found no win.
+
+    If such a row also claims a number of fewest draws, try to prove that number too.
+    """
     origin, proved = batch.origin, truth.columns
-    won = cleared(replay(origin.variant, proved["deal"], _lines(batch, truth)))
-    proved["solvable"][won], proved["min_left"][won] = 1, 0
+    won = cleared(replay(origin.variant, proved["deal"], _solutions(batch, truth)))
+    proved["solvable"][won] = 1
+    proved["min_left"][won] = 0
     claimed = batch.columns.get("min_draws", proved["min_draws"]) != NULL
-    if len(rows := np.flatnonzero(claimed & won & (proved["min_draws"] == NULL))):
+    rows = np.flatnonzero(claimed & won & (proved["min_draws"] == NULL))
+    if len(rows):
         starts = Starts.openings(origin.variant, proved["deal"][rows])
         proved["min_draws"][rows] = origin.solver.solve(starts, Detail.FEWEST_DRAWS).min_draws
 
 
-def wrong_lines(batch: Batch, truth: Batch) -> Iterator[Problem]:
-    lines = _lines(batch, truth)
+def wrong_solutions(batch: Batch, truth: Batch) -> Iterator[Problem]:
+    """Yield a problem for each solution that is illegal, or that is not as good as the best."""
+    solutions = _solutions(batch, truth)
     min_left, min_draws = truth.columns["min_left"], truth.columns["min_draws"]
     if batch.origin.may_be_undecided and "solution" in batch.columns:
-        # A line is only held to be the quickest where its row says so.
+        # A solution must have the fewest draws only if its row claims to know that number.
         min_draws = np.where(batch.columns.get("min_draws", NULL) == NULL, NULL, min_draws)
-    ends = replay(batch.origin.variant, truth.columns["deal"], lines)
+    ends = replay(batch.origin.variant, truth.columns["deal"], solutions)
     sound = (ends["stop"] == Stop.END_OF_LINE) & (ends["cards_left"] == min_left)
     sound &= (ends["draws"] == min_draws) | (min_draws == NULL)
-    # The plain rules read any spelling, and say what is wrong.
+    # Rows that the referee did not pass are replayed by the slower rules in `game/`, which accept
+    # any notation and can say what is wrong.
     rows = np.flatnonzero(~sound | (min_left == NULL))
     for row, known in zip(rows.tolist(), truth.rows(rows).observations(), strict=True):
         try:
-            end = after(known.position, lines[row])
+            end = after(known.position, solutions[row])
         except IllegalMoveError as error:
             yield row, f"the solution is illegal at {error}"
             continue
@@ -73,14 +85,14 @@ def wrong_lines(batch: Batch, truth: Batch) -> Iterator[Problem]:
             yield row, f"the solution takes {end.draws} draws, not the fewest, {min_draws[row]}"
 
 
-# --- The faults of one batch: all that is stored is worked out again
+# --- The faults of one batch, found by computing every stored column again
 
 
 _FIRST_GRADER = 1
 
 
 def other_graders(batch: Batch) -> NDArray[np.bool_]:
-    """The rows whose grades come from a method that this release cannot repeat."""
+    """Return a mask of the rows whose grades come from a method that this release cannot repeat."""
     if not batch.columns.keys() & set(DIFFICULTY):
         return np.zeros(len(batch), bool)
     # Imported late, as reading the players' sources slows the start of commands that need none.
@@ -91,7 +103,10 @@ def other_graders(batch: Batch) -> NDArray[np.bool_]:
 
 
 def find_faults(batch: Batch, *, allow_unsolvable: bool, maybe_raw: bool) -> list[Fault]:
-    """With `maybe_raw`, a number's first shuffle is as good as its first solvable one."""
+    """Return the faults of a batch.
+
+    If `maybe_raw` is true, a deal may be either its number's board or its number's first shuffle.
+    """
     if batch.levels:
         from tripeaks_cli.level_design.measure import level_faults
 
@@ -107,9 +122,12 @@ def find_faults(batch: Batch, *, allow_unsolvable: bool, maybe_raw: bool) -> lis
     unrepeatable = other_graders(batch)
     skipped = {"solution", *(DIFFICULTY if unrepeatable.all() else ())}
     stored = [name for name in ("redeals", *FACTS) if name in batch.columns.keys() - skipped]
-    truth, misdealt = _prove(batch, {*VERDICT, *stored} | ({"solution"} - batch.columns.keys()))
+    wanted = {*VERDICT, *stored}
+    if "solution" not in batch.columns:
+        wanted.add("solution")
+    truth, misdealt = _prove(batch, wanted)
     if batch.origin.may_be_undecided:
-        settle_by_lines(batch, truth)
+        accept_stored_wins(batch, truth)
 
     found = [
         (row, _wrong_deal(batch.rows(slice(row, row + 1)), deal))
@@ -121,12 +139,12 @@ def find_faults(batch: Batch, *, allow_unsolvable: bool, maybe_raw: bool) -> lis
         found += [
             (row, why) for row, why in wrong if not (name in DIFFICULTY and unrepeatable[row])
         ]
-    found += wrong_lines(batch, truth)
+    found += wrong_solutions(batch, truth)
     # Whatever the other commands refuse is a fault, even where nothing could be worked out again.
     named = {row for row, _ in found}
     found += [(row, why) for row, why in impossible_facts(batch).items() if row not in named]
     found += _not_solvable(batch, truth, allow_unsolvable=allow_unsolvable)
-    found.sort(key=lambda fault: fault[0])
+    found.sort(key=itemgetter(0))  # by row only, so that the problems of a row keep their order
     numbers = batch.values("number")
     return faults + [Fault(numbers[row], printable(problem)) for row, problem in found]
 
@@ -137,34 +155,44 @@ def _is_first_shuffle(board: Batch) -> bool:
 
 
 def _wrong_values(name: str, batch: Batch, truth: Batch) -> Iterator[Problem]:
+    """Yield a problem for each row whose stored value in a column is not the true one."""
     stored, true = batch.columns[name], truth.columns[name]
-    # A tolerance, as other tools may keep rates in single precision.
-    wrong = ~np.isclose(stored, true, 1e-6, 0) if true.dtype.kind == "f" else stored != true
+    # Rates are compared with a tolerance, as other tools may keep them in single precision.
+    is_float = true.dtype.kind == "f"
+    wrong = ~np.isclose(stored, true, rtol=1e-6, atol=0) if is_float else stored != true
     searched = batch.origin.may_be_undecided and name in VERDICT
     if searched:
-        wrong &= stored != NULL  # to leave something unproved claims nothing
+        wrong &= stored != NULL  # a null claims nothing, so it cannot be wrong
     rows = np.flatnonzero(wrong)
     values = (some.rows(rows).values(name) for some in (batch, truth))
     for row, has, should in zip(rows.tolist(), *values, strict=True):
-        why = "this effort does not prove it" if searched and should is None else ""
-        shown = as_word(has)
-        yield row, f"{name} is {shown}, but {why or f'should be {as_word(should)}'}"
+        if searched and should is None:
+            why = "this effort does not prove it"
+        else:
+            why = f"should be {as_word(should)}"
+        yield row, f"{name} is {as_word(has)}, but {why}"
 
 
 def _not_solvable(batch: Batch, truth: Batch, *, allow_unsolvable: bool) -> Iterator[Problem]:
+    """Yield a problem for each undecided board, and for each unsolvable one unless allowed."""
     solvable = truth.columns["solvable"]
     undecided = (solvable == NULL) | (batch.columns.get("solvable", solvable) == NULL)
     if batch.origin.may_be_undecided:
         for row in np.flatnonzero(undecided).tolist():
             yield row, f"undecided: there is no win and no proof (effort {batch.origin.effort})"
-    for row in [] if allow_unsolvable else np.flatnonzero(solvable == 0).tolist():
+    if allow_unsolvable:
+        return
+    for row in np.flatnonzero(solvable == 0).tolist():
         left = truth.columns["min_left"][row]
         why = "every line loses" if left == NULL else f"the best line leaves {left} on the tableau"
         yield row, f"unsolvable: {why}"
 
 
 def _prove(batch: Batch, wanted: set[str]) -> tuple[Batch, dict[int, str]]:
-    """The true facts of the stored deals; and, by row, the right deal where that one is wrong."""
+    """Compute the `wanted` columns for the stored deals.
+
+    Return the batch of true values, and the correct deal for each row whose stored deal is wrong.
+    """
     if batch.origin.numbering is Numbering.IMPORTED:
         return complete(batch.without([*FACTS, "redeals"]), wanted), {}
     # Dealing the number afresh also proves that every shuffle thrown away was unsolvable.
@@ -181,8 +209,9 @@ def _prove(batch: Batch, wanted: set[str]) -> tuple[Batch, dict[int, str]]:
 
 
 def _wrong_deal(board: Batch, right: str) -> str:
-    pairs = zip(board.values("deal")[0].split(), right.split(), strict=True)
-    place, (has, wanted) = next((i, pair) for i, pair in enumerate(pairs, 1) if pair[0] != pair[1])
+    """Describe the first card in which a board's stored deal differs from the right deal."""
+    pairs = enumerate(zip(board.values("deal")[0].split(), right.split(), strict=True), 1)
+    place, has, wanted = next((i, has, wanted) for i, (has, wanted) in pairs if has != wanted)
     return f"the deal is not this number's: card {place} is {has}, but should be {wanted}"
 
 
@@ -216,20 +245,22 @@ def _verify_part(
     allow_unsolvable: bool,
     subset: bool,
 ) -> int:
+    """Verify one file, folder or range, and return its number of boards."""
     origin, maybe_raw = _claimed_origin(source)
-    untied = _warn_if_untied(source, origin)
-    roll = _RollCall(source, report)
+    lacks_numbering = _warn_if_numbering_is_lost(source, origin)
+    number_check = _NumberCheck(source, report)
     for problem in filter(None, (*source.stored.misfits, source.stored.mislabelled)):
         report(Fault(None, problem))
-    ungraded, levels = 0, list[Level]()
+    unchecked_grades = 0
+    levels: list[Level] = []
 
     def readable(size: int) -> Iterator[Batch]:
-        nonlocal ungraded
+        nonlocal unchecked_grades
         for chunk in source.as_stored():
-            roll.call(chunk)
+            number_check.add(chunk)
             dealt_by = origin if chunk.origin == source.origin else chunk.origin
-            chunk = replace(chunk, origin=dealt_by).without(["redeals"] if untied else [])
-            ungraded += int(other_graders(chunk).sum())
+            chunk = replace(chunk, origin=dealt_by).without(["redeals"] if lacks_numbering else [])
+            unchecked_grades += int(other_graders(chunk).sum())
             levels.extend(chunk.levels)
             yield from chunk.pieces(size)
 
@@ -241,25 +272,26 @@ def _verify_part(
             for fault in faults:
                 report(fault)
 
-    if ungraded:
+    if unchecked_grades:
         _log.warning(
             "%s has grades from another grader version than this release's, which went unchecked "
             "(%s of its rows).",
             source.name,
-            f"{ungraded:,}",
+            f"{unchecked_grades:,}",
         )
     if levels:
         from tripeaks_cli.level_design.measure import warn_of_levels
 
         warn_of_levels(source.name, levels)
-    roll.finish(subset=subset)
-    return roll.boards
+    number_check.finish(subset=subset)
+    return number_check.boards
 
 
 def _claimed_origin(source: Source) -> tuple[Origin, bool]:
-    """What the boards must be dealt by, and whether they leave it open if they are raw.
+    """Return the origin to check the deals against, and whether they may be raw or not.
 
-    Other commands take boards without `redeals` as imported, but their numbers still make a claim.
+    Other commands treat boards without a `redeals` column as imported. But if such boards have
+    numbers and name a numbering, their deals can still be checked against those numbers.
     """
     origin, stored = source.origin, source.stored
     numbering = stored.claimed_numbering
@@ -269,8 +301,11 @@ def _claimed_origin(source: Source) -> tuple[Origin, bool]:
     return replace(origin, numbering=numbering, raw=raw), stored.claimed_raw is None
 
 
-def _warn_if_untied(source: Source, origin: Origin) -> bool:
-    """Whether the boards may have had numbered deals, which can no longer be looked up."""
+def _warn_if_numbering_is_lost(source: Source, origin: Origin) -> bool:
+    """Return whether the boards may be numbered ones that lack a column needed to check that.
+
+    Also warn of it, unless nothing suggests that they ever had numbers.
+    """
     stored = source.stored
     if stored.claimed_numbering is None or origin.numbering is not Numbering.IMPORTED:
         return False
@@ -290,8 +325,8 @@ def _warn_if_untied(source: Source, origin: Origin) -> bool:
     return True
 
 
-class _RollCall:
-    """Which boards are there, and in what order, against what the catalogue records."""
+class _NumberCheck:
+    """A check of the board numbers that are present, and their order, against the metadata."""
 
     def __init__(self, source: Source, report: Callable[[Fault], None]) -> None:
         self._source, self._report = source, report
@@ -301,14 +336,15 @@ class _RollCall:
         self._watching_order = not source.numbers
         self.boards = 0
 
-    def call(self, chunk: Batch) -> None:
+    def add(self, chunk: Batch) -> None:
+        """Report a chunk's unreadable rows, duplicate numbers and numbers outside the range."""
         for fault in chunk.unreadable:
             self._report(fault)
         numbers, first, last = chunk.columns["number"], self._first, self._last
         if self._watching_order and len(numbers):
             self._note_order(numbers)
-        if spoilt := [fault.number for fault in chunk.unreadable if fault.number is not None]:
-            numbers = np.concatenate([numbers, spoilt])
+        if unreadable := [fault.number for fault in chunk.unreadable if fault.number is not None]:
+            numbers = np.concatenate([numbers, unreadable])
         self.boards += len(numbers)
         for number in self._seen.add(numbers):
             self._report(Fault(number, "duplicate: this number is in more than one row"))
@@ -317,10 +353,13 @@ class _RollCall:
                 self._report(Fault(number, f"outside the recorded range {first}-{last}"))
 
     def _note_order(self, numbers: NDArray[Any]) -> None:
+        """Warn of the first number that is lower than the one before it."""
         if self._previous is not None:
             numbers = np.concatenate([column_of("number", [self._previous]), numbers])
         self._previous = int(numbers[-1])
-        for row in np.flatnonzero(numbers[1:] < numbers[:-1])[:1]:
+        descents = np.flatnonzero(numbers[1:] < numbers[:-1])
+        if len(descents):
+            row = descents[0]
             self._watching_order = False
             _log.warning(
                 "The rows of %s are out of order: board %s comes after board %s.",
@@ -330,6 +369,7 @@ class _RollCall:
             )
 
     def finish(self, *, subset: bool) -> None:
+        """Report missing boards once all chunks are added. With `subset`, they are no fault."""
         source, first, last = self._source, self._first, self._last
         if source.numbers:
             return
@@ -355,6 +395,6 @@ class _RollCall:
         if recorded is None or rows == recorded or (subset and rows < recorded):
             return
         if first is not None and last is not None and recorded == last - first + 1:
-            return  # the range names each board that is missing or too many
+            return  # the check of the range already names each missing or extra board
         problem = f"{source.name} holds {rows:,} boards, but its metadata says {recorded:,}"
         self._report(Fault(None, problem))
