@@ -53,69 +53,76 @@ def as_rows(decks):
 
 
 def switches(variant):
-    """The keywords that choose one of the released rule sets."""
+    """Return the keywords that choose one of the rule sets in ALL_RULES."""
     return {"game": variant.name, "wrap": variant.wrap, "queens_on_kings": variant.queens_on_kings}
 
 
 def opening(variant, line):
-    """From a deal line, as text or as cards."""
+    """Return the opening position of a deal line, which is given as text or as card codes."""
     return Position.opening(variant, variant.deal(deck_of(line) if isinstance(line, str) else line))
 
 
-def random_line(variant, dice):
-    return shuffles(variant, np.array([dice.randrange(1, 10**15)]))[0].tobytes()
+def random_line(variant, rng):
+    """Return a random deal line for a variant."""
+    return shuffles(variant, np.array([rng.randrange(1, 10**15)]))[0].tobytes()
 
 
-def random_variant(dice, most_spots=9, most_stock=12):
-    """A small game with spots in any order, and any of the options."""
-    size = dice.randint(1, most_spots)
-    order, density = dice.sample(range(size), size), dice.choice([0.1, 0.3, 0.6])
+def random_variant(rng, most_spots=9, most_stock=12):
+    """Return a small random game, with its spots in any order and any mix of options."""
+    size = rng.randint(1, most_spots)
+    order, density = rng.sample(range(size), size), rng.choice([0.1, 0.3, 0.6])
     spots = [
         {
-            "x": dice.uniform(-9, 9),
+            "x": rng.uniform(-9, 9),
             "y": -order.index(spot),
-            "covered_by": [s for s in order[: order.index(spot)] if dice.random() < density],
-            "face_up": dice.random() < 0.3,
-            "wild": dice.random() < 0.06,
+            "covered_by": [s for s in order[: order.index(spot)] if rng.random() < density],
+            "face_up": rng.random() < 0.3,
+            "wild": rng.random() < 0.06,
         }
         for spot in range(size)
     ]
-    wrap, queens_on_kings = dice.choice([(True, True), (False, True), (False, False)])
-    points = [dice.choice([0, 1, 7, 40_000]) for _ in range(7)]
-    table = {"chain": points[:2], "peaks": points[2:5], "clear": points[5], "stock_left": points[6]}
+    wrap, queens_on_kings = rng.choice([(True, True), (False, True), (False, False)])
+    points = [rng.choice([0, 1, 7, 40_000]) for _ in range(7)]
+    custom = {
+        "chain": points[:2],
+        "peaks": points[2:5],
+        "clear": points[5],
+        "stock_left": points[6],
+    }
     return variant_of(
         {
             "name": "random",
             "spots": spots,
-            "decks": dice.choice([1, 1, 2, 8]),
-            "wilds": dice.choice([0, 0, 2, 16]),
-            "first_waste": dice.choice(["dealt", "dealt", "none", dice.choice(DECK_NAMES)]),
-            "stock": dice.choice([0, *range(most_stock + 1)]),
+            "decks": rng.choice([1, 1, 2, 8]),
+            "wilds": rng.choice([0, 0, 2, 16]),
+            "first_waste": rng.choice(["dealt", "dealt", "none", rng.choice(DECK_NAMES)]),
+            "stock": rng.choice([0, *range(most_stock + 1)]),
             "wrap": wrap,
             "queens_on_kings": queens_on_kings,
-            "scoring": dice.choice(["chain", "microsoft", table, table]),
+            "scoring": rng.choice(["chain", "microsoft", custom, custom]),
         }
     )
 
 
-def random_specials(dice, most_spots=9, most_stock=8):
-    """A small game with any mix of special cards."""
-    definition = definition_of(random_variant(dice, most_spots, most_stock))
+def random_specials(rng, most_spots=9, most_stock=8):
+    """Return a small random game with any mix of special cards."""
+    definition = definition_of(random_variant(rng, most_spots, most_stock))
     size = len(definition["spots"])
-    free, entries = dice.sample(range(size), size), []
+    free, entries = rng.sample(range(size), size), []
 
-    def some(most, *, for_good=False):
-        spots = dice.sample(free, min(len(free), dice.randint(1, most)))
-        free[:] = [spot for spot in free if not (for_good and spot in spots)]
+    def some(most, *, exclusive=False):
+        spots = rng.sample(free, min(len(free), rng.randint(1, most)))
+        if exclusive:
+            free[:] = [spot for spot in free if spot not in spots]
         return spots
 
-    for kind in [kind for kind in ("pair", "plus", "pair", "plus") if dice.random() < 0.25]:
+    for kind in [kind for kind in ("pair", "plus", "pair", "plus") if rng.random() < 0.25]:
         if kind == "pair" and len(free) > 4:
-            sides = {side: some(2, for_good=True) for side in ("spots", "partners")}
+            sides = {side: some(2, exclusive=True) for side in ("spots", "partners")}
             entries.append({"kind": kind, **sides})
         elif kind == "plus" and len(free) > 2:
-            keys = {"count": dice.randint(1, 3), "to": dice.choice(["top", "bottom"])}
-            entries.append({"kind": kind, "spots": some(2, for_good=True), **keys})
+            keys = {"count": rng.randint(1, 3), "to": rng.choice(["top", "bottom"])}
+            entries.append({"kind": kind, "spots": some(2, exclusive=True), **keys})
     choices = {
         "rope": {},
         "tick": {"step": [1, -1], "on": ["move", "draw"]},
@@ -123,33 +130,36 @@ def random_specials(dice, most_spots=9, most_stock=8):
         "goal": {},
         "streak": {"count": [2, 3], "gives": ["card", "wild"]},
     }
-    for kind in dice.sample(list(choices), dice.randint(not entries, len(choices))):
+    for kind in rng.sample(list(choices), rng.randint(not entries, len(choices))):
         spots = some(4)
         # Two entries of one kind may differ in their keys.
         for part in [None] if kind == "streak" else filter(None, [spots[:2], spots[2:]]):
-            keys = {key: dice.choice(values) for key, values in choices[kind].items()}
+            keys = {key: rng.choice(values) for key, values in choices[kind].items()}
             entries.append({"kind": kind, **keys, **({"spots": part} if part else {})})
-    return variant_of(definition | {"specials": dice.sample(entries, len(entries))})
+    return variant_of(definition | {"specials": rng.sample(entries, len(entries))})
 
 
-def random_position(variant, dice):
-    """An opening half of the time, and otherwise some way into a game."""
-    position = opening(variant, random_line(variant, dice))
-    for _ in range(dice.choice([0, dice.randint(1, variant.line_length)])):
+def random_position(variant, rng):
+    """Return an opening half of the time, and otherwise a position after some random moves."""
+    position = opening(variant, random_line(variant, rng))
+    for _ in range(rng.choice([0, rng.randint(1, variant.line_length)])):
         if moves := position.legal_moves():
-            position = position.play(dice.choice(moves))
+            position = position.play(rng.choice(moves))
     return position
 
 
 def late_positions(rules, count, most_left):
-    """Positions of real games, late enough for the slow twins, and some of them finished."""
-    dice, found = random.Random(str(rules)), []
+    """Return positions from real games, with few enough cards left for the slow twins.
+
+    Some of the games are already over.
+    """
+    rng, found = random.Random(str(rules)), []
     while len(found) < count:
-        position = opening(rules, random_line(rules, dice))
-        left = dice.randint(most_left // 2, most_left) if len(found) % 10 else 0
+        position = opening(rules, random_line(rules, rng))
+        left = rng.randint(most_left // 2, most_left) if len(found) % 10 else 0
         while position.cards_left > left and position.status == "playing":
-            position = position.play(dice.choice(position.playable() or [DRAW]))
-        if position.stock and dice.random() < 0.3 and position.tableau:
+            position = position.play(rng.choice(position.playable() or [DRAW]))
+        if position.stock and rng.random() < 0.3 and position.tableau:
             position = position.play(DRAW)
         if position.cards_left <= most_left and (position.stock or not left):
             found.append(position)

@@ -11,7 +11,7 @@ from tripeaks_cli.game.observation import Observation
 
 
 def tripeaks_with(base, waste, stock=""):
-    """An opening with these cards on the open row, on the waste and on top of the stock."""
+    """Return an opening with these cards in the open row, on the waste and on top of the stock."""
     placed = f"{base} {waste} {stock}".split()
     rest = [name for name in DECK_NAMES if name not in placed]
     return opening_of(TRIPEAKS, " ".join(rest[:18] + placed + rest[18:]))

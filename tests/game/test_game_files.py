@@ -158,8 +158,8 @@ def test_the_json_of_a_game_reads_back_as_that_game(cli):
         original = choose_variant(game)
         assert (copy, copy.name) == (original, original.name)
         assert copy.layout.spots == original.layout.spots
-    dice = random.Random(1)
-    for variant in (random_variant(dice) for _ in range(40)):
+    rng = random.Random(1)
+    for variant in (random_variant(rng) for _ in range(40)):
         assert choose_variant(saved(game_file_text(variant))) == variant
 
 

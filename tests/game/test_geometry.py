@@ -24,7 +24,10 @@ def corners(shape):
 
 
 def edges_cross(one, other):
-    """The twin: equal rectangles overlap only if their edges do."""
+    """Return whether any edges cross. This is the twin of `Rectangle.overlaps`.
+
+    Two rectangles of the same size overlap only if their edges cross.
+    """
 
     def parts(a, b, c, d):
         return ((c - a) / (b - a)).imag * ((d - a) / (b - a)).imag < 0
@@ -34,10 +37,10 @@ def edges_cross(one, other):
 
 
 def test_overlaps_agree_with_the_twin():
-    dice = random.Random(1)
+    rng = random.Random(1)
 
     def shape():
-        return Rectangle(dice.uniform(0, 4), dice.uniform(0, 4), 1, 3, dice.uniform(-400, 400))
+        return Rectangle(rng.uniform(0, 4), rng.uniform(0, 4), 1, 3, rng.uniform(-400, 400))
 
     pairs = [(shape(), shape()) for _ in range(3000)]
     found = [one.overlaps(other) for one, other in pairs]

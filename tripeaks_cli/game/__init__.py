@@ -1,1 +1,1 @@
-"""Games as data, and the plain rules in Python, against which every kernel is tested."""
+"""Games as data, and their rules in plain Python. Every kernel is tested against these rules."""

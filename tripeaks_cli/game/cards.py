@@ -1,6 +1,7 @@
-"""Cards and moves as numbers, and the names of cards.
+"""The integer codes of cards and moves, and the names of cards.
 
-A card is 4 * rank + suit. Three more ranks follow the King, so that one table says what fits what:
+A card's code is 4 * rank + suit. Three extra ranks follow the King, so that a single lookup table
+can say which card may be played on which:
 
     card   0-3   4-7   ...  48-51   52    56       60
     rank   0     1     ...  12      13    14       15
@@ -15,18 +16,22 @@ Move = int  # the spot to take, or DRAW
 
 RANKS = "A23456789TJQK"
 SUITS = "CDHS"
-ACE, KING, WILD_RANK, NO_RANK, UNKNOWN_RANK = 0, 12, 13, 14, 15
-RANK_CODES = 16
+ACE = 0
+KING = 12
+WILD_RANK = 13
+NO_RANK = 14
+UNKNOWN_RANK = 15
+RANK_CODES = 16  # the number of ranks, including the three extra ones
 DECK_SIZE = 52
 WILD: Card = 4 * WILD_RANK
 NO_CARD: Card = 4 * NO_RANK  # a spot whose card is gone, or an empty waste
-TILE: Card = NO_CARD + 1  # what a tile shows in place of its dealt card: it has no rank either
+TILE: Card = NO_CARD + 1  # A tile shows this instead of its dealt card. Its rank is NO_RANK.
 UNKNOWN: Card = 4 * UNKNOWN_RANK
 
-MAX_SPOTS = 64  # a tableau is one machine word
+MAX_SPOTS = 64  # A tableau must fit in a 64-bit bitboard.
 MAX_STOCK = 100
 DRAW: Move = MAX_SPOTS
-NO_MOVE = DRAW + 1  # pads rows of moves
+NO_MOVE = DRAW + 1  # the padding at the end of a move list in an array
 
 DECK_NAMES = tuple(rank + suit for rank in RANKS for suit in SUITS)
 CARD_BY_NAME = {name: card for card, name in enumerate((*DECK_NAMES, "WW"))}
@@ -41,26 +46,37 @@ def rank_of(card: Card) -> int:
 
 
 def spell(cards: Iterable[Card]) -> str:
+    """Return the names of the cards, separated by spaces."""
     return " ".join([CARD_NAMES[card] for card in cards])
 
 
 def rank_named(word: str) -> int | None:
-    """That of a card, or of a rank alone: `7H`, `7`, `k`, `13`, `10`, `0` or `W`."""
+    """Return the rank that a word names, or None if it names none.
+
+    The word may be a card such as `7H`, or a rank alone such as `7`, `k`, `13`, `10`, `0` or `W`.
+    """
     name = plain_name(word)
     name = NUMBERED_RANKS.get(name, name).replace("0", "T")
-    card = CARD_BY_NAME.get(name, CARD_BY_NAME.get(name + ("W" if name == "W" else SUITS[0])))
+    if name not in CARD_BY_NAME:
+        # It may be a rank alone, so complete it to the name of a card.
+        name += "W" if name == "W" else SUITS[0]
+    card = CARD_BY_NAME.get(name)
     return None if card is None else rank_of(card)
 
 
 def plain_name(word: str) -> str:
-    """A card or a rank as we spell it, from any case, `10` for `T` and suit symbols."""
+    """Normalise the name of a card or a rank: upper case, `T` for `10` and letters for suits."""
     return word.upper().translate(SUIT_SYMBOLS).replace("10", "T")
 
 
 class Deal(NamedTuple):
-    """A half-played board has NO_CARD at some spots, and one not fully seen has UNKNOWN cards."""
+    """The cards of a board, by where they lie.
 
-    tableau: bytes  # by spot
+    A half-played board has NO_CARD at each spot whose card is gone. A card that has not been seen
+    is UNKNOWN.
+    """
+
+    tableau: bytes  # the card at each spot
     waste: Card  # NO_CARD if there is none
     stock: bytes  # the next card first
     reserve: bytes = b""  # the cards that special cards can add to the stock

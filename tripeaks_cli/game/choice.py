@@ -1,4 +1,4 @@
-"""Settle which game is meant, from the flags and from what stored boards say of themselves."""
+"""Choose a variant from the flags and from the settings that are stored with the boards."""
 
 from collections.abc import Mapping
 from contextlib import nullcontext, suppress
@@ -22,18 +22,22 @@ from tripeaks_cli.game.scoring import CUSTOM, SCORINGS
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.wording import as_word, quoted
 
-# The rules that flags override: each one's name in outputs, and its key in a game file.
+# The rules that flags can override. This maps each rule's name in outputs to its game file key.
 _OVERRIDES = {
     "wrap": "wrap",
     "queens_on_kings": "queens_on_kings",
     "stock_size": "stock",
     "scoring": "scoring",
 }
-GAME_KEYS = ("game", *_OVERRIDES, "game_key", "definition")  # all that boards can say of a game
+# The keys with which stored boards can state their game.
+GAME_KEYS = ("game", *_OVERRIDES, "game_key", "definition")
 
 
 class GameChoice:
-    """What the flags ask for. None means not given. A game file is read once, here."""
+    """The game and rules that the flags ask for.
+
+    An argument is None if its flag was not given. A game file is read once, by the constructor.
+    """
 
     def __init__(
         self,
@@ -46,11 +50,16 @@ class GameChoice:
     ) -> None:
         if isinstance(game, Variant):
             game = GameFile(definition_of(game))
-        self.file = (
-            game if game is None or isinstance(game, GameFile) else game_file(game, encoding)
-        )
-        given = zip(_OVERRIDES, (wrap, queens_on_kings, stock, scoring), strict=True)
-        self._rules = {name: value for name, value in given if value is not None}
+        elif game is not None and not isinstance(game, GameFile):
+            game = game_file(game, encoding)
+        self.file = game
+        given = {
+            "wrap": wrap,
+            "queens_on_kings": queens_on_kings,
+            "stock_size": stock,
+            "scoring": scoring,
+        }
+        self._rules = {name: value for name, value in given.items() if value is not None}
         if scoring is not None:
             self._rules["scoring"] = scoring.lower()
             if scoring.lower() not in SCORINGS:
@@ -63,39 +72,48 @@ class GameChoice:
         return self.file is not None
 
     def variant(self, stated: Mapping[str, Any] | None = None, place: str = "") -> Variant:
-        """The game of boards that state some of GAME_KEYS. `place` names them in errors."""
+        """Return the variant to use, or raise an error if the flags contradict the boards.
+
+        `stated` holds the values of GAME_KEYS that are stored with the boards, if there are any.
+        `place` names those boards in error messages.
+        """
         stated = {key: value for key, value in (stated or {}).items() if key in GAME_KEYS}
-        own = None
+        stored = None
         if "definition" in stated:
             with located(f"{place}: definition"):
-                own = _stored_variant(stated["definition"])
-            _check_agreement(own, stated, place)
-            stated = own.to_json()
+                stored = _stored_variant(stated["definition"])
+            _check_agreement(stored, stated, place)
+            stated = stored.to_json()
         for name, value in self._rules.items():
             if stated.get(name, value) != value:
                 raise contradiction(flag(name, value), place, name, stated[name])
-        if own is not None and self.file is None:
-            return own
+        if stored is not None and self.file is None:
+            return stored
         rules = {name: stated[name] for name in _OVERRIDES if name in stated} | self._rules
         if self.file is None:
-            file = _named(stated, place)
+            file = _stated_built_in(stated, place)
             with located(place) if place else nullcontext():
-                variant = _overridden(file, rules)
+                variant = _with_overrides(file, rules)
         else:
             variant = self._from_file(self.file, stated, rules, place)
         if stated.get("scoring", variant.scoring.name) != variant.scoring.name:
             raise contradiction(f"--game {variant.name}", place, "scoring", stated["scoring"])
-        return own or variant
+        return stored or variant
 
     def _from_file(
         self, file: GameFile, stated: Mapping[str, Any], rules: dict[str, Any], place: str
     ) -> Variant:
-        """The game that `--game` names, if it is the one stated. A renamed file still is."""
+        """Return the variant that `--game` names, after checking that the boards are for it.
+
+        Games are compared by content where possible, so a game file still matches after it has been
+        renamed.
+        """
         name = stated.get("game", file.definition["name"])
         renamed = name != file.definition["name"]
-        # Another game may not even take the stated rules.
+        # If the names differ, this may be another game, for which the stated rules are invalid.
+        # That is reported below as a contradiction.
         with suppress(TripeaksError) if renamed else nullcontext():
-            variant = _overridden(file, rules)
+            variant = _with_overrides(file, rules)
             if "game_key" in stated:
                 same = stated["game_key"] == variant.key
             elif "game" in stated and name in BUILT_IN:
@@ -109,22 +127,32 @@ class GameChoice:
 
 
 def choose_variant(game: PathLike | None = None, **rules: Any) -> Variant:
-    """A game by its name or path, with any of `wrap`, `queens_on_kings`, `stock` and `scoring`."""
+    """Return the variant of a game that is given by its name or path.
+
+    The keywords `wrap`, `queens_on_kings`, `stock` and `scoring` override the game's own rules.
+    """
     return GameChoice(game, **rules).variant()
 
 
 def flag(name: str, value: object) -> str:
-    """How a setting is given on the command line."""
+    """Return a setting as it is written on the command line, such as `--no-wrap` or `--stock 5`."""
     word = _OVERRIDES.get(name, name).replace("_", "-")
-    return f"--{'' if value else 'no-'}{word}" if isinstance(value, bool) else f"--{word} {value}"
+    if isinstance(value, bool):
+        return f"--{word}" if value else f"--no-{word}"
+    return f"--{word} {value}"
 
 
 def contradiction(given: str, place: str, name: str, value: object) -> TripeaksError:
+    """Return the error for a flag, `given`, that contradicts the setting stored at `place`."""
     return TripeaksError(f"{given} contradicts {place}, where {name} is {as_word(value)}")
 
 
-def _named(stated: Mapping[str, Any], place: str) -> GameFile:
-    """A stored name is never taken for a path: that would let a file choose what we read."""
+def _stated_built_in(stated: Mapping[str, Any], place: str) -> GameFile:
+    """Return the built-in game that stored boards name, or the default game if they name none.
+
+    A stored name is never treated as a path, because an input file could then choose which other
+    files are read.
+    """
     name = stated.get("game", DEFAULT_GAME)
     if name not in BUILT_IN or "game_key" in stated:
         raise TripeaksError(
@@ -135,6 +163,7 @@ def _named(stated: Mapping[str, Any], place: str) -> GameFile:
 
 
 def _check_agreement(variant: Variant, stated: Mapping[str, Any], place: str) -> None:
+    """Raise an error if a stored setting differs from the stored definition of the game."""
     for name, value in variant.to_json().items():
         if stated.get(name, value) != value:
             raise TripeaksError(
@@ -143,7 +172,8 @@ def _check_agreement(variant: Variant, stated: Mapping[str, Any], place: str) ->
             )
 
 
-def _overridden(file: GameFile, rules: Mapping[str, Any]) -> Variant:
+def _with_overrides(file: GameFile, rules: Mapping[str, Any]) -> Variant:
+    """Return the variant of a game file, with `rules` in place of the file's own rules."""
     changes = {_OVERRIDES[name]: value for name, value in rules.items() if value != CUSTOM}
     with located(file.path) if file.path else nullcontext():
         variant = with_flags(variant_of({**file.definition, **changes}))
@@ -161,35 +191,44 @@ def _stored_variant(text: object) -> Variant:
 
 @cache
 def usual_variant(name: str) -> Variant:
-    """A built-in game as its file has it."""
+    """Return a built-in game with no rule overridden."""
     return replace(variant_of(built_in(name).definition), built_in=True)
 
 
 def with_flags(variant: Variant) -> Variant:
-    """Marked as built in, with the fewest flags that choose it, if its name and flags can."""
+    """Mark a variant as built in, and record the fewest flags that choose it.
+
+    The variant is returned unchanged if no built-in name and flags can choose it.
+    """
     if variant.name not in BUILT_IN or variant.scoring.name == CUSTOM:
         return variant
     usual = usual_variant(variant.name)
     if not dealt_alike(variant, usual):
         return variant
-    settings, defaults = variant.to_json(), usual.to_json() | {"game": DEFAULT_GAME}
+    settings = variant.to_json()
+    defaults = usual.to_json() | {"game": DEFAULT_GAME}
     changed = [name for name in ("game", *_OVERRIDES) if settings[name] != defaults[name]]
     words = " ".join(flag(name, settings[name]) for name in changed)
     return replace(variant, built_in=True, flags=tuple(words.split()))
 
 
 def dealt_alike(one: Variant, other: Variant) -> bool:
-    """Whether two games differ only in what the flags can override."""
-    first, second = (
-        (v.layout.covered_by, v.layout.face_up, v.layout.wild, v.deck, v.specials.content)
-        for v in (one, other)
+    """Return whether two variants differ only in rules that the flags can override."""
+    return (
+        one.layout.covered_by == other.layout.covered_by
+        and one.layout.face_up == other.layout.face_up
+        and one.layout.wild == other.layout.wild
+        and one.deck == other.deck
+        and one.specials.content == other.specials.content
     )
-    return first == second
 
 
 @cache
 def released_variants() -> tuple[Variant, ...]:
-    """The six rule sets of format 1, which also have fixed thresholds for their grades."""
+    """Return the six variants that catalogue format 1 can hold.
+
+    These are the three rule sets each of TriPeaks and Golf. Their grades have fixed thresholds.
+    """
     switches = ((True, True), (False, True), (False, False))
     return tuple(
         choose_variant(game, wrap=wrap, queens_on_kings=queens_on_kings)

@@ -1,6 +1,6 @@
-"""Game files, in TOML or JSON: from their text to a variant, and back.
+"""Read game files, in TOML or JSON, and convert between their contents and variants.
 
-The built-in games are such files too.
+The built-in games are game files too. docs/reference/games.md describes the format.
 """
 
 import difflib
@@ -29,25 +29,43 @@ from tripeaks_cli.game.specials import KEYS, Kind, Special, Specials, entry_name
 from tripeaks_cli.game.variant import Deck, FirstWaste, Variant
 from tripeaks_cli.wording import as_word, is_printable, listed, quoted
 
-# --- From keys and values to a variant, and back
+# --- Converting between a definition and a variant
 
 
 _log = logging.getLogger(__name__)
-Definition = Mapping[str, Any]
+Definition = Mapping[str, Any]  # the parsed keys and values of a game file
 
-_KEYS = "name rows spots decks wilds first_waste stock wrap queens_on_kings scoring".split()  # noqa: SIM905
+_GAME_KEYS = (
+    "name",
+    "rows",
+    "spots",
+    "decks",
+    "wilds",
+    "first_waste",
+    "stock",
+    "wrap",
+    "queens_on_kings",
+    "scoring",
+)
 _GEOMETRY_KEYS = ("card_size", "cover")
-_LATER_KEYS = (*_GEOMETRY_KEYS, "specials")  # a spot may have these too, as its maker's own
+# These keys of a game were added later. Unlike the others, a spot may use them as custom keys.
+_LATER_KEYS = (*_GEOMETRY_KEYS, "specials")
 _SPOT_KEYS = ("x", "y", "covered_by", "face_up", "wild")
-_HARMLESS_KEYS = ("id", "rotation", "z")  # of a maker's own, which nobody takes for a rule
-MAX_DECKS, _MAX_WILDS, _MAX_POINTS, _MAX_NAME = 8, 16, 10**9, 100
+# These custom keys of a spot get no warning, because nobody would mistake them for rules.
+_COMMON_CUSTOM_KEYS = ("id", "rotation", "z")
+MAX_DECKS = 8
+_MAX_WILDS = 16
+_MAX_POINTS = 10**9
+_MAX_NAME = 100  # characters
 _MAX_COORDINATE = 10**12
 _CARD_MARKS = "#oW"
 
 
 def variant_of(definition: Definition) -> Variant:
-    _refuse_unknown(definition, [*_KEYS, *_LATER_KEYS])
-    layout, deck = _layout(definition), _deck(definition)
+    """Check the keys and values of a game file, and return the variant that they define."""
+    _refuse_unknown(definition, [*_GAME_KEYS, *_LATER_KEYS])
+    layout = _layout(definition)
+    deck = _deck(definition)
     specials = _specials(definition.get("specials", []))
     specials.check(layout.size)
     return Variant(
@@ -63,46 +81,52 @@ def variant_of(definition: Definition) -> Variant:
 
 
 def definition_of(variant: Variant) -> dict[str, Any]:
-    """A complete game file, with every key spelled out."""
-    first_waste, scoring, size = variant.deck.first_waste, variant.scoring, variant.layout.card_size
-    specials = [entry.to_json() for entry in variant.specials.entries]
-    return {
+    """Return the keys and values of a game file for this variant, with all defaults written out."""
+    first_waste = variant.deck.first_waste
+    waste_name = CARD_NAMES[first_waste] if isinstance(first_waste, int) else first_waste.value
+    scoring = variant.scoring
+    definition: dict[str, Any] = {
         "name": variant.name,
         "decks": variant.deck.decks,
         "wilds": variant.deck.wilds,
-        "first_waste": CARD_NAMES[first_waste]
-        if isinstance(first_waste, int)
-        else f"{first_waste}",
+        "first_waste": waste_name,
         "stock": variant.stock_size,
         "wrap": variant.wrap,
         "queens_on_kings": variant.queens_on_kings,
         "scoring": _with_lists(asdict(scoring)) if scoring.name == CUSTOM else scoring.name,
-        **({"card_size": list(size)} if size else {}),
-        "spots": [
-            _with_lists({key: getattr(spot, key) for key in _SPOT_KEYS}) | dict(spot.extra)
-            for spot in variant.layout.spots
-        ],
-        **({"specials": specials} if specials else {}),
+    }
+    if variant.layout.card_size:
+        definition["card_size"] = list(variant.layout.card_size)
+    definition["spots"] = [
+        _with_lists({key: getattr(spot, key) for key in _SPOT_KEYS}) | dict(spot.extra)
+        for spot in variant.layout.spots
+    ]
+    if variant.specials:
+        definition["specials"] = [entry.to_json() for entry in variant.specials.entries]
+    return definition
+
+
+def _with_lists(fields: dict[str, Any]) -> dict[str, Any]:
+    """Return a copy in which tuples are replaced by lists, as in parsed JSON."""
+    return {
+        key: list(value) if isinstance(value, tuple) else value for key, value in fields.items()
     }
 
 
-def _with_lists(table: dict[str, Any]) -> dict[str, Any]:
-    return {key: list(value) if isinstance(value, tuple) else value for key, value in table.items()}
+def _closest_key(key: str, known: Collection[str], cutoff: float) -> str | None:
+    matches = difflib.get_close_matches(key[:40].lower(), known, n=1, cutoff=cutoff)
+    return matches[0] if matches else None
 
 
-def _nearest(key: str, known: Collection[str], likeness: float) -> str | None:
-    return next(iter(difflib.get_close_matches(key[:40].lower(), known, 1, likeness)), None)
-
-
-def _refuse_unknown(table: Definition, known: Collection[str]) -> None:
-    for key in table:
+def _refuse_unknown(fields: Definition, known: Collection[str]) -> None:
+    for key in fields:
         if key not in known:
-            meant = _nearest(key, known, 0.6)
+            meant = _closest_key(key, known, 0.6)
             advice = f"did you mean {meant}?" if meant else f"the keys are {', '.join(known)}"
             raise TripeaksError(f"unknown key {quoted(key)}: {advice}")
 
 
-def _whole(key: str, value: object, least: int, most: int) -> int:
+def _whole_number(key: str, value: object, least: int, most: int) -> int:
     # Level editors often write every number as a float.
     whole = int(value) if isinstance(value, float) and value.is_integer() else value
     if type(whole) is not int or not least <= whole <= most:
@@ -112,8 +136,8 @@ def _whole(key: str, value: object, least: int, most: int) -> int:
     return whole
 
 
-def _switch(table: Definition, key: str, *, default: bool) -> bool:
-    value = table.get(key, default)
+def _switch(fields: Definition, key: str, *, default: bool) -> bool:
+    value = fields.get(key, default)
     if not isinstance(value, bool):
         raise TripeaksError(f"{key} must be true or false, not {quoted(value)}")
     return value
@@ -134,8 +158,8 @@ def _name(name: object) -> str:
 
 
 def _deck(definition: Definition) -> Deck:
-    decks = _whole("decks", definition.get("decks", 1), 1, MAX_DECKS)
-    wilds = _whole("wilds", definition.get("wilds", 0), 0, _MAX_WILDS)
+    decks = _whole_number("decks", definition.get("decks", 1), 1, MAX_DECKS)
+    wilds = _whole_number("wilds", definition.get("wilds", 0), 0, _MAX_WILDS)
     first = definition.get("first_waste", FirstWaste.DEALT)
     if isinstance(first, str) and first.lower() in set(FirstWaste):
         return Deck(decks, wilds, FirstWaste(first.lower()))
@@ -150,6 +174,7 @@ def _deck(definition: Definition) -> Deck:
 
 
 def _stock(definition: Definition, layout: Layout, deck: Deck, specials: Specials) -> int:
+    """Return the size of the stock, which by default is every card that is not otherwise dealt."""
     rest = deck.left_for_stock(layout)
     if rest < 0:
         raise TripeaksError(
@@ -161,53 +186,58 @@ def _stock(definition: Definition, layout: Layout, deck: Deck, specials: Special
         raise TripeaksError(
             f"stock is needed: the rest of the pack is {rest} cards, and the most is {MAX_STOCK}"
         )
-    return _whole("stock", definition.get("stock", rest), 0, MAX_STOCK)
+    return _whole_number("stock", definition.get("stock", rest), 0, MAX_STOCK)
 
 
 def _specials(given: object) -> Specials:
     entries = []
-    for number, table in enumerate(_list("specials", given, "tables"), 1):
+    for number, fields in enumerate(_list("specials", given, "tables"), 1):
         with located(entry_name(number)):
-            kind = _kind(table)
+            kind = _kind(fields)
         with located(entry_name(number, kind)):
-            for key in table.keys() & {*_KEYS, *_LATER_KEYS} - {"spots"}:
+            misplaced = fields.keys() & ({*_GAME_KEYS, *_LATER_KEYS} - {"spots"})
+            if misplaced:
                 raise TripeaksError(
-                    f"{key} is a key of the game: in TOML, put it above [[specials]]"
+                    f"{min(misplaced)} is a key of the game: in TOML, put it above [[specials]]"
                 )
-            _refuse_unknown(table, ["kind", *KEYS[kind]])
-            values = {key: _special_value(table, key, form) for key, form in KEYS[kind].items()}
+            _refuse_unknown(fields, ["kind", *KEYS[kind]])
+            values = {key: _special_value(fields, key, form) for key, form in KEYS[kind].items()}
         entries.append(Special(kind, **values))
     return Specials(tuple(entries))
 
 
-def _kind(table: object) -> Kind:
-    if not isinstance(table, dict):
-        raise TripeaksError(f"give a table with a kind, not {quoted(table)}")
-    if (name := str(table.get("kind")).lower()) not in set(Kind):
-        fault = f"unknown kind {quoted(table['kind'])}" if "kind" in table else "kind is missing"
+def _kind(fields: object) -> Kind:
+    if not isinstance(fields, dict):
+        raise TripeaksError(f"give a table with a kind, not {quoted(fields)}")
+    name = str(fields.get("kind")).lower()
+    if name not in set(Kind):
+        fault = f"unknown kind {quoted(fields['kind'])}" if "kind" in fields else "kind is missing"
         raise TripeaksError(f"{fault}: the kinds are {', '.join(Kind)}")
     return Kind(name)
 
 
-def _special_value(table: Definition, key: str, form: type | range | tuple[Any, ...]) -> Any:
+def _special_value(fields: Definition, key: str, form: type | range | tuple[Any, ...]) -> Any:
+    """Read one key of a special card's entry. `form` is its description in `specials.KEYS`."""
     if isinstance(form, tuple):
-        value = table.get(key, form[0])
+        value = fields.get(key, form[0])
         chosen = value.lower() if isinstance(value, str) else value
         if chosen not in form or isinstance(value, bool):
             choices = " or ".join(map(json.dumps, form))
             raise TripeaksError(f"{key} must be {choices}, not {quoted(value)}")
         return form[form.index(chosen)]
-    if key not in table:
+    if key not in fields:
         raise TripeaksError(f"{key} is missing")
     if isinstance(form, range):
-        return _whole(key, table[key], form[0], form[-1])
-    if not (spots := _spot_numbers(key, table[key])):
+        return _whole_number(key, fields[key], form[0], form[-1])
+    spots = _spot_numbers(key, fields[key])
+    if not spots:
         raise TripeaksError(f"{key} is empty: list a spot, or remove the entry")
     return tuple(sorted(spots))
 
 
 def _spot_numbers(key: str, given: object) -> list[int]:
-    for index in (indices := _list(key, given, "spot numbers")):
+    indices = _list(key, given, "spot numbers")
+    for index in indices:
         if type(index) is not int and not (isinstance(index, float) and index.is_integer()):
             raise TripeaksError(f"{key} must list spot numbers, not {quoted(index)}")
     return list(map(int, indices))
@@ -224,18 +254,21 @@ def _scoring(given: object) -> Scoring:
 
     def points(key: str, default: list[int]) -> list[int]:
         values = _list(key, given.get(key, default), "points")
-        return [_whole(key, value, 0, _MAX_POINTS) for value in values]
+        return [_whole_number(key, value, 0, _MAX_POINTS) for value in values]
 
     with located("scoring"):
         _refuse_unknown(given, list(asdict(Scoring())))
-        chain, peaks = points("chain", [1, 1]), points("peaks", [])
+        chain = points("chain", [1, 1])
+        peaks = points("peaks", [])
         if len(chain) != 2:
             raise TripeaksError("chain must be two numbers: for a first take, and for each step up")
         while peaks and not peaks[-1]:
-            peaks.pop()  # so that tables which score alike are equal
-        clear = _whole("clear", given.get("clear", 0), 0, _MAX_POINTS)
-        stock_left = _whole("stock_left", given.get("stock_left", 0), 0, _MAX_POINTS)
-    return Scoring((chain[0], chain[1]), tuple(peaks), clear, stock_left)
+            peaks.pop()  # Drop trailing zeros, so that equivalent scorings compare equal.
+        clear = _whole_number("clear", given.get("clear", 0), 0, _MAX_POINTS)
+        stock_left = _whole_number("stock_left", given.get("stock_left", 0), 0, _MAX_POINTS)
+    return Scoring(
+        chain=(chain[0], chain[1]), peaks=tuple(peaks), clear=clear, stock_left=stock_left
+    )
 
 
 def _layout(definition: Definition) -> Layout:
@@ -243,15 +276,17 @@ def _layout(definition: Definition) -> Layout:
         fault = "is given twice" if "rows" in definition else "is missing"
         raise TripeaksError(f"the layout {fault}: give either rows or spots")
     if "rows" in definition:
-        for key in definition.keys() & _GEOMETRY_KEYS:
-            raise TripeaksError(f"{key} needs spots: a picture in rows has its own covers")
+        for key in _GEOMETRY_KEYS:
+            if key in definition:
+                raise TripeaksError(f"{key} needs spots: a picture in rows has its own covers")
         with located("rows"):
-            return _pictured(definition["rows"])
-    spots, tables = [], _list("spots", definition["spots"], "tables")
-    check_spot_count(len(tables))
-    for index, table in enumerate(tables):
+            return _layout_from_picture(definition["rows"])
+    entries = _list("spots", definition["spots"], "tables")
+    check_spot_count(len(entries))
+    spots = []
+    for index, fields in enumerate(entries):
         with located(f"spot {index}"):
-            spots.append(_spot(table))
+            spots.append(_spot(fields))
     size = _card_size(definition["card_size"]) if "card_size" in definition else None
     if "cover" in definition:
         if str(definition["cover"]).lower() != "overlap":
@@ -263,13 +298,17 @@ def _layout(definition: Definition) -> Layout:
 
 
 def _card_size(given: object) -> tuple[float, float]:
-    sides = given if isinstance(given, list) and len(given) == 2 else [0]
-    if not all(_is_coordinate(side) and side * _MAX_COORDINATE >= 1 for side in sides):
+    def is_length(side: Any) -> bool:
+        return _is_coordinate(side) and side * _MAX_COORDINATE >= 1
+
+    if not (isinstance(given, list) and len(given) == 2 and all(map(is_length, given))):
         raise TripeaksError(f"card_size must be [width, height], both above 0, not {quoted(given)}")
-    return float(sides[0]), float(sides[1])
+    width, height = given
+    return float(width), float(height)
 
 
 def _covered_by_overlap(spots: list[Spot], size: tuple[float, float]) -> list[Spot]:
+    """Add to each spot's `covered_by` every card of higher `z` that overlaps it."""
     cards, heights = [], []
     for index, spot in enumerate(spots):
         given = {"rotation": 0, "z": index} | dict(spot.extra)
@@ -281,10 +320,14 @@ def _covered_by_overlap(spots: list[Spot], size: tuple[float, float]) -> list[Sp
     for low, high in permutations(range(len(spots)), 2):
         if heights[low] < heights[high] and cards[low].overlaps(cards[high]):
             covers[low].add(high)
-    return [s._replace(covered_by=tuple(sorted(c))) for s, c in zip(spots, covers, strict=True)]
+    return [
+        spot._replace(covered_by=tuple(sorted(above)))
+        for spot, above in zip(spots, covers, strict=True)
+    ]
 
 
-def _pictured(rows: object) -> Layout:
+def _layout_from_picture(rows: object) -> Layout:
+    """Read the `rows` of a game file. `#` is a card, `o` a face-up card and `W` a wild spot."""
     lines = rows.strip("\r\n").splitlines() if isinstance(rows, str) else rows
     if not isinstance(lines, list) or not all(isinstance(line, str) for line in lines):
         raise TripeaksError('give a list of strings, such as [" #", "# #"]')
@@ -298,40 +341,51 @@ def _pictured(rows: object) -> Layout:
     check_spot_count(len(marks))
 
     def covering(x: int, y: int) -> tuple[int, ...]:
-        others = enumerate(marks)
-        return tuple(i for i, (x2, y2, _) in others if y2 == y + 1 and abs(x2 - x) < 2)
+        """Return the spots in the next row down that are at most one character to the side."""
+        return tuple(
+            index
+            for index, (other_x, other_y, _) in enumerate(marks)
+            if other_y == y + 1 and abs(other_x - x) < 2
+        )
 
-    return Layout(tuple(Spot(x, y, covering(x, y), m == "o", m == "W") for x, y, m in marks))
+    spots = (
+        Spot(x, y, covered_by=covering(x, y), face_up=mark == "o", wild=mark == "W")
+        for x, y, mark in marks
+    )
+    return Layout(tuple(spots))
 
 
-def _spot(table: object) -> Spot:
-    if not isinstance(table, dict):
-        raise TripeaksError(f"give a table with x, y and covered_by, not {quoted(table)}")
-    extra = {key: value for key, value in table.items() if key not in _SPOT_KEYS}
+def _spot(fields: object) -> Spot:
+    if not isinstance(fields, dict):
+        raise TripeaksError(f"give a table with x, y and covered_by, not {quoted(fields)}")
+    extra = {key: value for key, value in fields.items() if key not in _SPOT_KEYS}
     for key, value in extra.items():
-        if key in _KEYS and key != "name":
+        if key in _GAME_KEYS and key != "name":
             raise TripeaksError(f"{key} is a key of the game: in TOML, put it above [[spots]]")
         try:
             json.dumps(value, allow_nan=False)
         except (TypeError, ValueError):
             raise TripeaksError(f"JSON cannot hold the value of {quoted(key)}") from None
-    _refuse_misspelt(table, _SPOT_KEYS)
-    indices = _spot_numbers("covered_by", table.get("covered_by", []))
+    _refuse_misspelt(fields, _SPOT_KEYS)
+    indices = _spot_numbers("covered_by", fields.get("covered_by", []))
     return Spot(
-        x=_coordinate(table, "x"),
-        y=_coordinate(table, "y"),
+        x=_coordinate(fields, "x"),
+        y=_coordinate(fields, "y"),
         covered_by=tuple(sorted(set(indices))),
-        face_up=_switch(table, "face_up", default=False),
-        wild=_switch(table, "wild", default=False),
+        face_up=_switch(fields, "face_up", default=False),
+        wild=_switch(fields, "wild", default=False),
         extra=tuple(extra.items()),
     )
 
 
-def _refuse_misspelt(table: Definition, known: Collection[str]) -> None:
-    """Passed on as the maker's own, a misspelt key would silently change the game."""
-    for key in table:
-        meant = None if key in known else _nearest(key, known, 0.74)
-        if meant and meant not in table:
+def _refuse_misspelt(fields: Definition, known: Collection[str]) -> None:
+    """Raise an error for a key that resembles a known key which is absent.
+
+    Otherwise a misspelt key would be passed on as a custom key, and silently change the game.
+    """
+    for key in fields:
+        meant = None if key in known else _closest_key(key, known, 0.74)
+        if meant and meant not in fields:
             raise TripeaksError(f"unknown key {quoted(key)}: did you mean {meant}?")
 
 
@@ -339,38 +393,39 @@ def _is_coordinate(value: Any) -> bool:
     return type(value) in (int, float) and abs(value) <= _MAX_COORDINATE
 
 
-def _coordinate(table: Definition, key: str) -> float:
-    if not _is_coordinate(value := table.get(key)):
-        found = f", not {quoted(value)}" if key in table else ", but is missing"
+def _coordinate(fields: Definition, key: str) -> float:
+    value = fields.get(key)
+    if not _is_coordinate(value):
+        found = f", not {quoted(value)}" if key in fields else ", but is missing"
         raise TripeaksError(f"{key} must be a number{found}")
-    return table[key]  # type: ignore[no-any-return]
+    return fields[key]  # type: ignore[no-any-return]
 
 
-# --- From a name or a path to keys and values
+# --- Reading a definition from a built-in name or a path
 
 
 DEFAULT_GAME = "tripeaks"
 MAX_FILE_BYTES = 1_000_000
-_MOST_DIGITS = 400  # any float has fewer, and Python refuses to print many more
+_MOST_DIGITS = 400  # Every float has fewer, and Python refuses to print far longer integers.
 _TOO_LARGE = 10**_MOST_DIGITS
-_MOST_KEY_PARTS = 30  # tomllib's time and memory grow with their square
+_MOST_KEY_PARTS = 30  # tomllib's time and memory are quadratic in the parts of a dotted key.
 _KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _LONG_KEY = re.compile(rf"(?:\.{_KEY_PART}){{{_MOST_KEY_PARTS}}}")
 _FOLDER = Path(__file__).with_name("built_in")
-# In the order of `tripeaks games`: the classics, then TriPeaks shapes from a first lesson on.
-BUILT_IN = (
-    *(DEFAULT_GAME, "golf", "black-hole", "all-in-a-row"),
-    *("hill", "twins", "valley", "diamonds", "bridge", "volcano", "fortress"),
-    *("harbour", "windmill", "quarry"),
-)
+_CLASSIC_GAMES = (DEFAULT_GAME, "golf", "black-hole", "all-in-a-row")
+# These are ordered from the easiest to the hardest.
+_TRIPEAKS_SHAPES = ("hill", "twins", "valley", "diamonds", "bridge", "volcano", "fortress")
+_SPECIAL_CARD_GAMES = ("harbour", "windmill", "quarry")
+# `tripeaks games` lists the games in this order.
+BUILT_IN = (*_CLASSIC_GAMES, *_TRIPEAKS_SHAPES, *_SPECIAL_CARD_GAMES)
 
 
 class GameFile(NamedTuple):
-    definition: Definition  # with its name
-    path: str | None = None  # None for a built-in game, or one that a catalogue brought
+    definition: Definition  # This always includes the key `name`.
+    path: str | None = None  # None for a built-in game, or for one stored in a catalogue
 
     def with_decks(self, least: int) -> "GameFile":
-        """With more decks, if it has fewer."""
+        """Return a copy that has at least `least` decks."""
         decks = max(_deck(self.definition).decks, least)
         return self._replace(definition={**self.definition, "decks": decks})
 
@@ -383,7 +438,7 @@ def built_in(name: str) -> GameFile:
 
 
 def game_file(game: PathLike, encoding: str | None = None) -> GameFile:
-    """A built-in game by its name, or the file at a path."""
+    """Return the built-in game with this name, or else read the game file at this path."""
     if isinstance(game, str) and game.lower() in BUILT_IN:
         return built_in(game.lower())
     path = os.fspath(game)
@@ -399,7 +454,8 @@ def game_file(game: PathLike, encoding: str | None = None) -> GameFile:
             raise TripeaksError("a game file may be 1 MB at most")
         keys = parse_definition(decode(encoded, path, encoding))
     definition = {"name": Path(path).stem} | keys
-    with suppress(TripeaksError):  # said when the game is made, with the stock that flags give it
+    # Only warn here. Errors are reported when the variant is built, once the stock size is known.
+    with suppress(TripeaksError):
         variant = variant_of(definition | {"stock": 0})
         _warn_of_layout(path, variant.layout)
         _warn_of_specials(path, variant)
@@ -411,18 +467,21 @@ def game_file(game: PathLike, encoding: str | None = None) -> GameFile:
 
 
 def _warn_of_layout(path: str, layout: Layout) -> None:
-    """A level from another tool may load, and yet be another game than its maker's."""
+    """Warn of signs that a layout from another tool does not mean what its author intended."""
     keys = dict.fromkeys(key for spot in layout.spots for key, _ in spot.extra)
-    if idle := [as_word(key) for key in keys if key not in _HARMLESS_KEYS]:
+    unused = [as_word(key) for key in keys if key not in _COMMON_CUSTOM_KEYS]
+    if unused:
         _log.warning(
             "%s: these keys of its spots play no part in the rules or the deals: %s.",
-            *(path, listed(idle, most=20)),
+            path,
+            listed(unused, most=20),
         )
     if layout.size > 1 and not any(layout.covered_by):
         _log.warning(
             "%s: no spot covers any other, so all %s cards are open from the start. "
             'If they should not be, give each spot its covered_by, or set cover = "overlap".',
-            *(path, layout.size),
+            path,
+            layout.size,
         )
 
 
@@ -465,16 +524,23 @@ def _warn_of_specials(path: str, variant: Variant) -> None:
 
 
 def parse_definition(text: str) -> dict[str, Any]:
-    """The keys and values of a game file. No TOML begins with a brace, so that tells JSON."""
+    """Parse the text of a game file into keys and values.
+
+    The format is detected from the start of the text, because TOML never begins with a brace.
+    """
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text.lstrip().startswith("```"):
         raise TripeaksError("remove the lines of ``` around the game")
     content = (line for line in text.split("\n") if not line.lstrip().startswith(("#", "//")))
-    is_json = "".join("".join(content).split()).startswith(("{", "[{", "[]", "/*"))
+    without_spaces = "".join("".join(content).split())
+    is_json = without_spaces.startswith(("{", "[{", "[]", "/*"))
     if not is_json and _LONG_KEY.search(text):
         raise TripeaksError(f"a dotted key may have {_MOST_KEY_PARTS} parts at most")
     try:
-        parsed = json.loads(text, object_pairs_hook=_once_each) if is_json else tomllib.loads(text)
+        if is_json:
+            parsed = json.loads(text, object_pairs_hook=_without_duplicate_keys)
+        else:
+            parsed = tomllib.loads(text)
     except ValueError as error:
         kind = "JSON, which has no comments or trailing commas" if is_json else "TOML"
         raise TripeaksError(f"this is not valid {kind}: {error}") from None
@@ -488,14 +554,16 @@ def parse_definition(text: str) -> dict[str, Any]:
 
 
 def _values_in(parsed: object) -> Iterator[object]:
+    """Yield every value of a parsed document, at any depth."""
     waiting = [parsed]
     while waiting:
-        yield (value := waiting.pop())
+        value = waiting.pop()
+        yield value
         if isinstance(value, dict | list):
             waiting += value.values() if isinstance(value, dict) else value
 
 
-def _once_each(members: list[tuple[str, Any]]) -> dict[str, Any]:
+def _without_duplicate_keys(members: list[tuple[str, Any]]) -> dict[str, Any]:
     for key, count in Counter(key for key, _ in members).items():
         if count > 1:
             raise ValueError(f"the key {quoted(key)} is given twice")

@@ -1,6 +1,6 @@
-"""A layout's free coordinates, fitted to the rows and columns of a text screen.
+"""Fit a layout's coordinates to the rows and columns of a text screen.
 
-Pictures in text are drawn by this, and read back by it.
+The same grid is used to draw a board as text and to read such a drawing back.
 """
 
 import math
@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 from tripeaks_cli.game.layout import Layout
 
-WIDTH = 79  # a line that fills the last column would wrap on some terminals
+WIDTH = 79  # A line that fills column 80 would wrap on some terminals.
 MARGIN = 2
-CARD_WIDTH = 4  # [7H]
-ROOMY_PITCH = 6  # from a card to its neighbour, where there is room
+CARD_WIDTH = 4  # the width of [7H]
+# A pitch is the number of columns from the start of one card to the start of the next.
+ROOMY_PITCH = 6  # the pitch to use where there is room
 _MAX_ROWS = 20
 
 
@@ -23,28 +24,36 @@ class Cell(NamedTuple):
     column: int
 
 
-Grid = tuple[tuple[Cell, ...], ...]  # rows from the top, each from the left
+Grid = tuple[tuple[Cell, ...], ...]  # rows from top to bottom, and cells from left to right
 
 
 @lru_cache(maxsize=64)
 def grid_of(layout: Layout, least_pitch: int = CARD_WIDTH) -> Grid | None:
-    """A cell for each spot, none overlapping. None if the layout is too wide or tall for that."""
-    rows = [row for band in _bands(layout) for row in _unstacked(layout, band)]
+    """Return a cell for each spot, such that no two cards overlap on the screen.
+
+    Return None if the layout is too wide or too tall for that.
+    """
+    rows = [row for band in _horizontal_bands(layout) for row in _rows_of_band(layout, band)]
     room = WIDTH - MARGIN - CARD_WIDTH
     if len(rows) > _MAX_ROWS or (max(map(len, rows)) - 1) * least_pitch > room:
         return None
     xs = [[layout.spots[spot].x for spot in row] for row in rows]
-    left, scale = min(map(min, xs)), _scale(xs, room)
+    left = min(map(min, xs))
+    scale = _columns_per_unit(xs, room)
     grid = []
     for row, row_xs in zip(rows, xs, strict=True):
-        # Rounded first, so that 5.999999 columns are 6.
-        columns = _spread([int(round((x - left) * scale, 3)) for x in row_xs], least_pitch, room)
-        grid.append(tuple(Cell(s, MARGIN + c) for s, c in zip(row, columns, strict=True)))
+        # Round before truncating, so that 5.999999 becomes column 6.
+        wanted = [int(round((x - left) * scale, 3)) for x in row_xs]
+        placed = zip(row, _spread(wanted, least_pitch, room), strict=True)
+        grid.append(tuple(Cell(spot, MARGIN + column) for spot, column in placed))
     return tuple(grid)
 
 
 def neighbour_distance(layout: Layout) -> float:
-    """How far a card usually lies from the nearest other. It stands in for the unit of x and y."""
+    """Return the median distance from a card to its nearest neighbour.
+
+    A layout's x and y may be in any unit, so this distance serves as the scale.
+    """
     points = {(spot.x, spot.y) for spot in layout.spots}
     if len(points) == 1:
         return 1
@@ -52,20 +61,23 @@ def neighbour_distance(layout: Layout) -> float:
 
 
 def row_distance(layout: Layout) -> float:
-    """How far a card usually lies above or below those that cover it."""
+    """Return the median vertical distance between a card and a card that covers it."""
     spots = layout.spots
     steps = [abs(spots[other].y - spot.y) for spot in spots for other in spot.covered_by]
     return median_low([step for step in steps if step] or [neighbour_distance(layout)])
 
 
-def _bands(layout: Layout) -> list[list[int]]:
-    """The spots in groups of about the same y, as the cards of a fan are not quite level."""
+def _horizontal_bands(layout: Layout) -> list[list[int]]:
+    """Group the spots that have about the same y. The cards of a fan are not exactly level."""
     tolerance = min(row_distance(layout), neighbour_distance(layout)) / 3
     return _groups({index: spot.y for index, spot in enumerate(layout.spots)}, tolerance)
 
 
-def _unstacked(layout: Layout, band: list[int]) -> list[list[int]]:
-    """A band as rows. Cards that lie in one place are spread upwards, the most buried furthest."""
+def _rows_of_band(layout: Layout, band: list[int]) -> list[list[int]]:
+    """Split a band into screen rows.
+
+    Cards that are stacked in one place are spread upwards, with the most buried card at the top.
+    """
     stacks = _groups({spot: layout.spots[spot].x for spot in band}, neighbour_distance(layout) / 8)
     for stack in stacks:
         stack.sort(key=lambda spot: (layout.buried_by[spot].bit_count(), -spot))
@@ -74,7 +86,10 @@ def _unstacked(layout: Layout, band: list[int]) -> list[list[int]]:
 
 
 def _groups(values: dict[int, float], tolerance: float) -> list[list[int]]:
-    """The keys by rising value, with a new group wherever one is too far from its group's first."""
+    """Sort the keys by value, and split them into groups.
+
+    A new group starts when a value exceeds the first value of its group by more than `tolerance`.
+    """
     groups: list[list[int]] = []
     for key in sorted(values, key=values.__getitem__):
         if not groups or values[key] - values[groups[-1][0]] > tolerance:
@@ -83,21 +98,29 @@ def _groups(values: dict[int, float], tolerance: float) -> list[list[int]]:
     return groups
 
 
-def _scale(xs: list[list[float]], room: int) -> float:
-    """Columns to a unit of x: the widest even spacing that fits, or else all the room there is."""
+def _columns_per_unit(xs: list[list[float]], room: int) -> float:
+    """Return the number of screen columns for one unit of x.
+
+    This gives the closest neighbours the largest whole pitch at which the layout fits in `room`
+    columns. If no pitch fits, the layout is scaled to fill the room.
+    """
     span = max(map(max, xs)) - min(map(min, xs))
     gap = min((b - a for row in xs for a, b in pairwise(row)), default=span)
     if span < 1e-9:
         return 0
-    even = (pitch / max(gap, span / room) for pitch in range(ROOMY_PITCH, CARD_WIDTH - 1, -1))
-    return next((scale for scale in even if span * scale <= room), room / span)
+    for pitch in range(ROOMY_PITCH, CARD_WIDTH - 1, -1):
+        scale = pitch / max(gap, span / room)
+        if span * scale <= room:
+            return scale
+    return room / span
 
 
 def _spread(columns: list[int], pitch: int, room: int) -> list[int]:
-    """Push neighbours apart to `pitch`, and back from the right edge."""
-    spread, free = [], 0
+    """Adjust a row's columns so that they are at least `pitch` apart and none exceeds `room`."""
+    spread = []
+    first_free = 0
     for index, column in enumerate(columns):
         last_that_fits = room - pitch * (len(columns) - 1 - index)
-        spread.append(min(max(column, free), last_that_fits))
-        free = spread[-1] + pitch
+        spread.append(min(max(column, first_free), last_that_fits))
+        first_free = spread[-1] + pitch
     return spread

@@ -1,4 +1,4 @@
-"""Where the tableau cards lie, which cover which, and how many tableaux play can leave."""
+"""Layouts: where the spots lie, which spots cover which, and how many tableaux can occur."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -19,23 +19,30 @@ def bitboard(spots: Iterable[int]) -> Bitboard:
 
 
 def spots_in(cards: Bitboard) -> Iterator[int]:
+    """Yield the spots of a bitboard in ascending order."""
     while cards:
         yield (cards & -cards).bit_length() - 1
         cards &= cards - 1
 
 
 class Spot(NamedTuple):
-    x: float  # of its centre, in any unit
-    y: float  # grows downwards
-    covered_by: tuple[int, ...] = ()  # the spots that must go first
-    face_up: bool = False  # even while covered
+    """The place of one tableau card. Its centre is (x, y), in any unit, and y grows downwards."""
+
+    x: float
+    y: float
+    covered_by: tuple[int, ...] = ()  # the spots that must be cleared first
+    face_up: bool = False  # whether the card is face up even while it is covered
     wild: bool = False
-    extra: tuple[tuple[str, Any], ...] = ()  # a game maker's own keys, which we pass on
+    extra: tuple[tuple[str, Any], ...] = ()  # custom keys from the game file, which are passed on
 
     def number(self, key: str, default: float = 0) -> float:
-        """Its `rotation` or `z`, which are among those keys. A level pack keeps them as text."""
+        """Return a custom key such as `rotation` or `z` as a finite number, or else `default`.
+
+        The value may be text, because a level pack stores custom keys as text.
+        """
         with suppress(TypeError, ValueError, OverflowError):
-            if math.isfinite(value := float(dict(self.extra).get(key, default))):
+            value = float(dict(self.extra).get(key, default))
+            if math.isfinite(value):
                 return value
         return float(default)
 
@@ -47,7 +54,7 @@ def check_spot_count(count: int) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """Checked geometry. The spots may come in any order."""
+    """The spots of a game, in any order. The constructor checks that their covers are valid."""
 
     spots: tuple[Spot, ...]
     card_size: tuple[float, float] | None = None  # width and height, in the unit of x and y
@@ -61,7 +68,7 @@ class Layout:
                         f"spot {index}: covered_by has {other}, which is out of range: "
                         f"the spots are 0 to {self.size - 1}"
                     )
-        self.open_first  # noqa: B018 (finds any cycle)
+        self.open_first  # noqa: B018 (This raises an error if the covers form a cycle.)
 
     @cached_property
     def size(self) -> int:
@@ -73,30 +80,30 @@ class Layout:
 
     @cached_property
     def open_first(self) -> tuple[int, ...]:
-        """The spots in an order in which they could be taken."""
+        """Return the spots in an order in which they could be taken."""
         sorter = TopologicalSorter({i: spot.covered_by for i, spot in enumerate(self.spots)})
         try:
             return tuple(sorter.static_order())
         except CycleError as error:
             first, *others = reversed(error.args[1])
-            ring = ", which is covered by ".join(f"spot {spot}" for spot in others)
+            cycle = ", which is covered by ".join(f"spot {spot}" for spot in others)
             raise TripeaksError(
-                f"covered_by makes a cycle: spot {first} is covered by {ring}"
+                f"covered_by makes a cycle: spot {first} is covered by {cycle}"
             ) from None
 
     @cached_property
     def covered_by(self) -> tuple[Bitboard, ...]:
-        """For each spot, those that lie on it."""
+        """Return, for each spot, the spots that cover it directly."""
         return tuple(bitboard(spot.covered_by) for spot in self.spots)
 
     @cached_property
     def covers(self) -> tuple[Bitboard, ...]:
-        """For each spot, those that it lies on."""
-        return _reversed(self.covered_by)
+        """Return, for each spot, the spots that it covers directly."""
+        return _inverse(self.covered_by)
 
     @cached_property
     def buried_by(self) -> tuple[Bitboard, ...]:
-        """For each spot, all that must go before it."""
+        """Return, for each spot, the spots that cover it directly or indirectly."""
         above = list(self.covered_by)
         for spot in self.open_first:
             for other in spots_in(self.covered_by[spot]):
@@ -105,12 +112,12 @@ class Layout:
 
     @cached_property
     def buries(self) -> tuple[Bitboard, ...]:
-        """For each spot, all that cannot go before it."""
-        return _reversed(self.buried_by)
+        """Return, for each spot, the spots that it covers directly or indirectly."""
+        return _inverse(self.buried_by)
 
     @cached_property
     def face_up(self) -> Bitboard:
-        """The spots that show their face from the start."""
+        """Return the spots whose cards are face up from the start."""
         return bitboard(i for i, s in enumerate(self.spots) if s.face_up or not s.covered_by)
 
     @cached_property
@@ -119,26 +126,31 @@ class Layout:
 
     @cached_property
     def peaks(self) -> Bitboard:
-        """The spots that lie on no other."""
+        """Return the spots that cover no other spot."""
         return bitboard(spot for spot, beneath in enumerate(self.covers) if not beneath)
 
     @cached_property
     def piles(self) -> tuple[Bitboard, ...]:
-        """Each peak or column, whole. They may share cards."""
+        """Return each peak together with the spots that bury it, such as one column of Golf.
+
+        Two piles may share spots.
+        """
         return tuple(1 << peak | self.buried_by[peak] for peak in spots_in(self.peaks))
 
     def open_in(self, tableau: Bitboard) -> list[int]:
+        """Return the spots of `tableau` that are open."""
         return [spot for spot in spots_in(tableau) if not tableau & self.covered_by[spot]]
 
     def describe(self, spot: int) -> str:
-        """Where a person finds a spot, counting from the top row and from the left."""
+        """Describe a spot as in "row 2, card 3", counting from the top and from the left."""
         here = self.spots[spot]
         row = len({other.y for other in self.spots if other.y <= here.y})
         in_row = [(other.x, i) for i, other in enumerate(self.spots) if other.y == here.y]
         return f"row {row}, card {sorted(in_row).index((here.x, spot)) + 1}"
 
 
-def _reversed(relation: tuple[Bitboard, ...]) -> tuple[Bitboard, ...]:
+def _inverse(relation: tuple[Bitboard, ...]) -> tuple[Bitboard, ...]:
+    """Invert a relation between spots: `result[a]` contains b if `relation[b]` contains a."""
     return tuple(
         bitboard(other for other, related in enumerate(relation) if related >> spot & 1)
         for spot in range(len(relation))
@@ -146,29 +158,41 @@ def _reversed(relation: tuple[Bitboard, ...]) -> tuple[Bitboard, ...]:
 
 
 def count_tableaux(layout: Layout, cap: float = math.inf) -> int:
-    """The full and the empty one included. Past `cap` it stops, and gives some larger number."""
-    tied = [above | below for above, below in zip(layout.buried_by, layout.buries, strict=True)]
+    """Count the tableaux that can occur in play, including the full and the empty one.
 
-    def group_of_first(spots: Bitboard) -> Bitboard:
-        group, grown = 0, spots & -spots
+    If there are more than `cap`, this may stop early and return any number above `cap`.
+
+    Two spots are related if one buries the other. Groups of spots with no relation between them are
+    independent, so their counts are multiplied. A connected group is counted in two cases: one
+    pivot spot is either present or gone.
+    """
+    related = [above | below for above, below in zip(layout.buried_by, layout.buries, strict=True)]
+
+    def first_component(spots: Bitboard) -> Bitboard:
+        """Return the lowest of `spots`, and those linked to it through related `spots`."""
+        group = 0
+        grown = spots & -spots
         while new := grown & ~group:
             group = grown
             for spot in spots_in(new):
-                grown |= tied[spot] & spots
+                grown |= related[spot] & spots
         return group
 
     @cache
-    def ways(undecided: Bitboard) -> int:
-        """In how many ways these spots can be there or gone."""
-        if not undecided:
+    def count(spots: Bitboard) -> int:
+        """Count the combinations in which these spots can be present or gone."""
+        if not spots:
             return 1
-        group = group_of_first(undecided)
-        if group != undecided:
-            return ways(group) * ways(undecided ^ group)
-        pivot = max(spots_in(group), key=lambda spot: (tied[spot] & group).bit_count())
-        others = group ^ 1 << pivot
-        # If it is there, so is all beneath it. If it is gone, so is all above it.
-        there = ways(others & ~layout.buries[pivot])
-        return there if there > cap else there + ways(others & ~layout.buried_by[pivot])
+        group = first_component(spots)
+        if group != spots:
+            return count(group) * count(spots ^ group)
+        pivot = max(spots_in(group), key=lambda spot: (related[spot] & group).bit_count())
+        others = group ^ (1 << pivot)
+        # If the pivot is present, so is every card beneath it.
+        with_pivot = count(others & ~layout.buries[pivot])
+        if with_pivot > cap:
+            return with_pivot
+        # If the pivot is gone, so is every card above it.
+        return with_pivot + count(others & ~layout.buried_by[pivot])
 
-    return ways(layout.full)
+    return count(layout.full)

@@ -1,6 +1,8 @@
-"""Moves as text: `d`, a card such as `7H`, or `7H@12` where two open cards are the same.
+"""Read and write moves as text.
 
-A game with special cards always writes the spot, and the card as it then shows.
+A move is `d` for a draw, or a card such as `7H`. If two open cards have the same name, the spot is
+added, as in `7H@12`. In a game with special cards the spot is always written, and a card is named
+by the face that it shows at that moment.
 """
 
 import re
@@ -44,12 +46,12 @@ def spell_move(position: Position, move: Move) -> str:
         return "d"
     cards = position.deal.tableau
     name = CARD_NAMES[cards[move]]
-    has_twin = cards.count(cards[move]) > 1 and len(_open_named(position, name)) > 1
-    return f"{name}@{move}" if has_twin or position.variant.specials else name
+    is_ambiguous = cards.count(cards[move]) > 1 and len(_open_named(position, name)) > 1
+    return f"{name}@{move}" if is_ambiguous or position.variant.specials else name
 
 
 def write_line(position: Position, moves: Iterable[Move]) -> tuple[str, Position]:
-    """The text of a line of play, and the position after it. An illegal move is refused."""
+    """Return a move list as text, and the position after it. Raise an error for an illegal move."""
     words = []
     for move in moves:
         words.append(spell_move(position, move))
@@ -58,7 +60,9 @@ def write_line(position: Position, moves: Iterable[Move]) -> tuple[str, Position
 
 
 def spell_line(position: Position, moves: Iterable[Move]) -> str:
-    return write_line(position, moves)[0]
+    """Return a move list as text."""
+    text, _ = write_line(position, moves)
+    return text
 
 
 def parse_move(
@@ -71,8 +75,10 @@ def parse_move(
     """
     with_spot = _WITH_SPOT.fullmatch(word)
     name = plain_name(with_spot[1] if with_spot else word)
-    if ranks_alone and name not in CARD_BY_NAME and (rank := rank_named(name)) is not None:
-        name = CARD_NAMES[4 * rank][0]
+    if ranks_alone and name not in CARD_BY_NAME:
+        rank = rank_named(name)
+        if rank is not None:
+            name = CARD_NAMES[4 * rank][0]  # the rank's letter
     if name in _DRAW_NAMES and not with_spot:
         return DRAW
     names_a_card = name in CARD_BY_NAME or (ranks_alone and name in _RANK_NAMES)
@@ -94,27 +100,36 @@ def parse_move(
 
 
 def usual_spelling(word: str) -> str:
-    """A word that `parse_move` takes for the same move, in the one spelling of the referee."""
+    """Rewrite a move in the only spelling that the referee reads, such as `TH` for `10h`.
+
+    `parse_move` gives both spellings the same meaning. A word that is not a move stays invalid.
+    """
     if word in _USUAL_WORDS:
         return word
     if with_spot := _WITH_SPOT.fullmatch(word):
         return f"{plain_name(with_spot[1])}@{int(with_spot[2])}"
     name = plain_name(word)
-    return "d" if name in _DRAW_NAMES else name if name in CARD_BY_NAME else "?"
+    if name in _DRAW_NAMES:
+        return "d"
+    return name if name in CARD_BY_NAME else "?"
 
 
 def _open_named(position: Position, name: str) -> list[int]:
+    """Return the open spots whose cards match `name`, which is a card or a rank's letter."""
     cards = enumerate(position.deal.tableau)
     return [s for s, card in cards if CARD_NAMES[card].startswith(name) and position.is_open(s)]
 
 
 def _checked_spot(position: Position, spot: int, name: str) -> int:
-    if spot >= (size := position.variant.layout.size):
+    """Return `spot`, after checking that it is open and that its card matches `name`."""
+    size = position.variant.layout.size
+    if spot >= size:
         raise IllegalMoveError(f"there is no spot {spot}: they are 0 to {size - 1}")
     if not position.is_open(spot):
         raise IllegalMoveError("that card is not open")
-    if not (there := CARD_NAMES[position.deal.tableau[spot]]).startswith(name):
-        raise IllegalMoveError(f"spot {spot} holds {there[: len(name)]}, not {name}")
+    actual = CARD_NAMES[position.deal.tableau[spot]]
+    if not actual.startswith(name):
+        raise IllegalMoveError(f"spot {spot} holds {actual[: len(name)]}, not {name}")
     return spot
 
 
@@ -122,7 +137,8 @@ def read_line(
     position: Position, text: str, *, ranks_alone: bool = False, named_draws: bool = False
 ) -> tuple[list[Move], Position]:
     """Return the moves of a move list such as "7H 8S d QD", and the position after them."""
-    moves, words = [], split_moves(text)
+    moves = []
+    words = split_moves(text)
     for count, word in enumerate(words, 1):
         try:
             move = parse_move(position, word, ranks_alone=ranks_alone, named_draws=named_draws)

@@ -1,4 +1,4 @@
-"""What a player knows of a board: some cards by their place, some as gone, and the rest not."""
+"""What a player knows about a board: the cards in sight, and the cards that are gone."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -12,12 +12,15 @@ from tripeaks_cli.game.variant import Variant
 
 class Observation(NamedTuple):
     variant: Variant
-    deal: Deal  # as it lies now: NO_CARD where a card is gone, UNKNOWN where it is not seen
-    gone: bytes = b""  # the cards known to be out of play, the waste card apart
+    deal: Deal  # the cards as they lie now, with NO_CARD if gone and UNKNOWN if not seen
+    gone: bytes = b""  # the cards known to be out of play, not counting the waste card
 
     @classmethod
     def of(cls, position: Position, gone: bytes = b"") -> "Observation":
-        """All that the position's deal tells. `gone` went before that deal began."""
+        """Return an observation that knows every card that the position's deal names.
+
+        `gone` holds the cards that had already left play when that deal was recorded.
+        """
         deal = position.deal
         spots = list(enumerate(deal.tableau))
         tableau = bytes(card if position.holds(spot) else NO_CARD for spot, card in spots)
@@ -34,15 +37,14 @@ class Observation(NamedTuple):
 
     @classmethod
     def undealt(cls, variant: Variant) -> "Observation":
-        """What the rules alone tell of an opening."""
+        """Return what is known about an opening from the rules alone, before a card is seen."""
         tableau = bytes(WILD if spot.wild else UNKNOWN for spot in variant.layout.spots)
-        waste = variant.deck.named_waste or bytes([UNKNOWN]) * variant.has_first_waste
-        line = (tableau + waste).ljust(variant.line_length, bytes([UNKNOWN]))
-        return cls(variant, variant.deal(line))
+        deal_line = tableau + variant.deck.named_waste
+        return cls(variant, variant.deal(deal_line.ljust(variant.line_length, bytes([UNKNOWN]))))
 
     @property
     def position(self) -> Position:
-        """Play from here. No unknown card can be taken."""
+        """Return a position that starts from here. An unknown card cannot be taken in it."""
         return Position.opening(self.variant, self.deal)
 
     @property
@@ -51,35 +53,43 @@ class Observation(NamedTuple):
 
     @property
     def unknown_count(self) -> int:
-        return self._placed.count(UNKNOWN)
+        return self._deal_line.count(UNKNOWN)
 
     @property
-    def _placed(self) -> bytes:
+    def _deal_line(self) -> bytes:
         return self.variant.line(self.deal)
 
     @property
-    def _named(self) -> bytes:
-        return bytes(card for card in self._placed + self.gone if card not in (NO_CARD, UNKNOWN))
+    def _known_cards(self) -> bytes:
+        cards = self._deal_line + self.gone
+        return bytes(card for card in cards if card not in (NO_CARD, UNKNOWN))
 
     @property
-    def _named_of_shuffle(self) -> Counter[Card]:
-        """The named cards, but for those that the rules lay out: wild spots and a first waste."""
+    def _known_shuffled_cards(self) -> Counter[Card]:
+        """Count the known cards that came from the shuffle.
+
+        This leaves out the cards that the rules place: wild spots and a named first waste card.
+        """
         variant, deal = self.variant, self.deal
         wild = variant.layout.wild
         tableau = bytes(card for spot, card in enumerate(deal.tableau) if not wild >> spot & 1)
         wilds_taken = sum(deal.tableau[spot] == NO_CARD for spot in spots_in(wild))
         laid_out = Counter(bytes([WILD]) * wilds_taken + variant.deck.named_waste)
-        named = Counter(tableau + deal.stock) + (Counter([deal.waste, *self.gone]) - laid_out)
-        del named[NO_CARD], named[UNKNOWN]
-        return named
+        known = Counter(tableau + deal.stock) + (Counter([deal.waste, *self.gone]) - laid_out)
+        del known[NO_CARD], known[UNKNOWN]
+        return known
 
     def unseen(self) -> Counter[Card]:
-        """The cards that may lie at each unknown place, all equally likely."""
-        return Counter(self.variant.deck.shuffled) - self._named_of_shuffle
+        """Count the cards that an unknown card may be. All of them are equally likely."""
+        return Counter(self.variant.deck.shuffled) - self._known_shuffled_cards
 
     def blind(self) -> "Observation":
-        """Without the cards that lie face down or in the stock. A wild spot is no secret."""
-        position, wild = self.position, self.variant.layout.wild
+        """Return a copy in which the face-down cards and the stock are unknown.
+
+        A wild spot keeps its card, because the rules say what it holds.
+        """
+        position = self.position
+        wild = self.variant.layout.wild
         tableau = bytes(
             card if card == NO_CARD or position.is_face_up(spot) or wild >> spot & 1 else UNKNOWN
             for spot, card in enumerate(self.deal.tableau)
@@ -88,8 +98,12 @@ class Observation(NamedTuple):
         return self._replace(deal=Deal(tableau, self.deal.waste, stock))
 
     def checked(self) -> "Observation":
-        """The same, with its wild spots filled in, if the game can come to it."""
-        variant, tableau = self.variant, bytearray(self.deal.tableau)
+        """Return a copy with the wild spots filled in.
+
+        Raise an error if the observation is impossible in this game.
+        """
+        variant = self.variant
+        tableau = bytearray(self.deal.tableau)
         if len(tableau) != variant.layout.size:
             raise TripeaksError(
                 f"the tableau has {len(tableau)} spots, but {variant.title} has "
@@ -108,23 +122,30 @@ class Observation(NamedTuple):
             tableau[spot] = WILD
         filled = self._replace(deal=self.deal._replace(tableau=bytes(tableau)))
         filled._check_gaps()
-        variant.check_counts(filled._named)
-        for card in filled._named_of_shuffle - Counter(variant.deck.shuffled):
+        variant.check_counts(filled._known_cards)
+        surplus = filled._known_shuffled_cards - Counter(variant.deck.shuffled)
+        if surplus:
+            card = next(iter(surplus))
             raise TripeaksError(
                 f"there is one {CARD_NAMES[card]} too many: that of "
                 f"{'a wild spot' if card == WILD else 'the first waste card'} has been played"
             )
-        if filled.unknown_count > (unseen := filled.unseen().total()):
+        unseen = filled.unseen().total()
+        if filled.unknown_count > unseen:
             raise TripeaksError(
-                f"{filled.unknown_count} cards are unknown, but only {unseen} of the pack "
+                f"{filled.unknown_count} cards are unknown, but only {unseen} of the deck "
                 "are left for them"
             )
         return filled
 
     def _check_gaps(self) -> None:
-        layout, held = self.variant.layout, self.position.tableau
+        """Raise an error if a covered card is gone, or if the waste card is wrongly missing."""
+        layout = self.variant.layout
+        held = self.position.tableau
         for spot in spots_in(layout.full & ~held):
-            for above in spots_in(layout.covered_by[spot] & held):
+            covering = layout.covered_by[spot] & held
+            if covering:
+                above = min(spots_in(covering))
                 raise TripeaksError(
                     f"{layout.describe(spot)} is gone, but {layout.describe(above)} still covers it"
                 )

@@ -1,25 +1,29 @@
-"""The points of a game. They are written here alone; kernels get them as arrays."""
+"""The scoring systems. Points are defined only here, and kernels receive them as arrays."""
 
 from dataclasses import dataclass
 from typing import Any
 
 Count = Any  # a whole number, or an array of them
 
-CUSTOM = "custom"  # what outputs call a table that has no name
+CUSTOM = "custom"  # the name in outputs of any scoring that is not in SCORINGS
 
 
 @dataclass(frozen=True)
 class Scoring:
-    chain: tuple[int, int] = (1, 1)  # the k-th take of a chain scores a + b(k - 1)
-    peaks: tuple[int, ...] = ()  # for the first, second, ... peak taken
-    clear: int = 0
-    stock_left: int = 0  # for each card not drawn, on a win
+    chain: tuple[int, int] = (1, 1)  # (a, b), where the k-th take of a chain scores a + b(k - 1)
+    peaks: tuple[int, ...] = ()  # the bonuses for the first, second, ... peak taken
+    clear: int = 0  # the bonus for a win
+    stock_left: int = 0  # the bonus, on a win, for each card that was not drawn
 
     def for_take(self, earlier_in_chain: int) -> int:
         return int(self.for_takes(1, earlier_in_chain))
 
     def for_takes(self, takes: Count, links: Count) -> Count:
-        """`links` sums, over those takes, how many came before each in its chain."""
+        """Return the chain points for a number of takes.
+
+        Each take has some number of earlier takes in its chain, and `links` is the sum of those
+        numbers. For example, a single chain of three has 3 takes and 0 + 1 + 2 links.
+        """
         first, step = self.chain
         return first * takes + step * links
 

@@ -1,4 +1,4 @@
-"""Special cards, as a game file lists them. What they do in play is in `position.py`."""
+"""Special cards, as a game file lists them. Their effects in play are in `position.py`."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -22,8 +22,8 @@ class Kind(StrEnum):
 
 TILES = (Kind.PLUS, Kind.PAIR)
 
-# The keys of each kind. Each is a list of spots, a number in a range, or a choice whose first is
-# the default.
+# The keys of each kind, and the values that they allow. `list` means a list of spots, and a range
+# means a number in that range. A tuple lists the choices, with the default first.
 KEYS: dict[Kind, dict[str, type | range | tuple[Any, ...]]] = {
     Kind.ROPE: {"spots": list},
     Kind.PLUS: {"spots": list, "count": range(1, 11), "to": ("top", "bottom")},
@@ -36,12 +36,12 @@ KEYS: dict[Kind, dict[str, type | range | tuple[Any, ...]]] = {
 
 
 class Special(NamedTuple):
-    """One entry. A key that its kind lacks is empty."""
+    """One entry of a game file's `specials`. A field that its kind does not use is empty or 0."""
 
     kind: Kind
     spots: tuple[int, ...] = ()
     partners: tuple[int, ...] = ()
-    count: int = 0  # type: ignore[assignment]  # hides tuple.count, which nobody needs
+    count: int = 0  # type: ignore[assignment]  # This hides the unused tuple.count.
     step: int = 0
     on: str = ""
     to: str = ""
@@ -49,34 +49,39 @@ class Special(NamedTuple):
 
     @property
     def settings(self) -> dict[str, Any]:
-        """Its kind's keys, but for the lists of spots."""
+        """Return the keys and values that this kind uses, except for the lists of spots."""
         return {
             key: getattr(self, key) for key, form in KEYS[self.kind].items() if form is not list
         }
 
     def to_json(self) -> dict[str, Any]:
-        """As a game file has it."""
-        lists = {key: list(getattr(self, key)) for key in ("spots", "partners")}
-        return {"kind": self.kind.value} | {k: v for k, v in lists.items() if v} | self.settings
+        """Return the entry as it is written in a game file."""
+        entry: dict[str, Any] = {"kind": self.kind.value}
+        if self.spots:
+            entry["spots"] = list(self.spots)
+        if self.partners:
+            entry["partners"] = list(self.partners)
+        return entry | self.settings
 
     def joining(self, layout_size: int) -> int:
-        """The most cards that it can add to the stock."""
+        """Return the most cards that this entry can add to the stock."""
         if self.kind is Kind.STREAK:
             return layout_size // self.count
         return len(self.spots) * self.count if self.kind is Kind.PLUS else 0
 
     def reserved(self, layout_size: int) -> int:
-        """How many of those are dealt from the pack."""
+        """Return how many cards must be dealt from the deck into the reserve for this entry."""
         return 0 if self.gives == "wild" else self.joining(layout_size)
 
 
 def entry_name(number: int, kind: str = "") -> str:
+    """Return the name of an entry in messages, such as "specials, entry 2 (rope)"."""
     return f"specials, entry {number}" + (f" ({kind})" if kind else "")
 
 
 @dataclass(frozen=True)
 class Specials:
-    """False if there are none."""
+    """All the special cards of a game. An instance is false if there are none."""
 
     entries: tuple[Special, ...] = ()
 
@@ -84,6 +89,7 @@ class Specials:
         return bool(self.entries)
 
     def named(self) -> Iterator[tuple[str, Special]]:
+        """Return each entry with its name for messages."""
         return ((entry_name(n, entry.kind), entry) for n, entry in enumerate(self.entries, 1))
 
     def of_kind(self, kind: Kind) -> list[Special]:
@@ -91,11 +97,16 @@ class Specials:
 
     @cached_property
     def at(self) -> Mapping[Kind, Mapping[int, Special]]:
-        """`at[kind][spot]` is the entry that makes it so. The spots are in order."""
-        return {
-            kind: dict(sorted((s, e) for e in self.of_kind(kind) for s in e.spots + e.partners))
-            for kind in Kind
-        }
+        """Return a lookup in which `at[kind][spot]` is the entry that gives a spot that kind.
+
+        The spots of each kind are in ascending order.
+        """
+        by_kind = {}
+        for kind in Kind:
+            entries = self.of_kind(kind)
+            by_spot = [(spot, entry) for entry in entries for spot in entry.spots + entry.partners]
+            by_kind[kind] = dict(sorted(by_spot))
+        return by_kind
 
     def spots(self, *kinds: Kind) -> Bitboard:
         return bitboard(spot for kind in kinds for spot in self.at[kind])
@@ -109,20 +120,28 @@ class Specials:
         return next(iter(self.of_kind(Kind.STREAK)), None)
 
     def reserve_start(self, spot: int) -> int:
-        """Where a plus tile's cards begin in the reserve. A streak's begin past the last spot."""
+        """Return the index in the reserve of the first card of the plus tile at `spot`.
+
+        A streak's cards follow those of every tile, so pass MAX_SPOTS to find them.
+        """
         return sum(entry.count for tile, entry in self.at[Kind.PLUS].items() if tile < spot)
 
     @property
     def content(self) -> list[Any]:
-        """What decides play, however the entries are split or ordered. Pairs keep their order."""
+        """Return a canonical form of the entries, for comparing and hashing games.
+
+        It does not depend on how the entries are split or ordered, except that the order of pairs
+        is kept, because it affects play.
+        """
         by_spot = [
             [kind, spot, entry.settings] for kind in Kind for spot, entry in self.at[kind].items()
         ]
         pairs = [sorted([pair.spots, pair.partners]) for pair in self.of_kind(Kind.PAIR)]
-        return [sorted(by_spot), pairs, self.streak and self.streak.settings]
+        streak = self.streak.settings if self.streak else None
+        return [sorted(by_spot), pairs, streak]
 
     def check(self, layout_size: int) -> None:
-        """Refuse entries that the layout, or an earlier entry, rules out."""
+        """Raise an error if an entry does not fit the layout, or conflicts with an earlier one."""
         kinds: dict[int, list[Kind]] = {}
         for name, entry in self.named():
             with located(name):

@@ -1,4 +1,4 @@
-"""A game: everything that decides its deals, its legal moves and its score."""
+"""Variants. A variant holds everything that decides a game's deals, legal moves and score."""
 
 import hashlib
 import json
@@ -48,21 +48,27 @@ class Deck(NamedTuple):
 
     @property
     def named_waste(self) -> bytes:
+        """Return the first waste card if the game fixes it, or else no cards."""
         return b"" if isinstance(self.first_waste, FirstWaste) else bytes([self.first_waste])
 
     @property
     def shuffled(self) -> bytes:
-        """The cards that go into the shuffle, in the order that it starts from."""
+        """Return the cards that are shuffled, in their order before the shuffle."""
         cards = bytes(range(DECK_SIZE)) * self.decks + bytes([WILD]) * self.wilds
         return cards.replace(self.named_waste, b"", 1)
 
     def left_for_stock(self, layout: Layout) -> int:
-        return len(self.shuffled) - layout.size - (self.first_waste is FirstWaste.DEALT)
+        """Return how many cards remain once the tableau and the first waste card are dealt."""
+        dealt_to_waste = 1 if self.first_waste is FirstWaste.DEALT else 0
+        return len(self.shuffled) - layout.size - dealt_to_waste
 
 
 @dataclass(frozen=True, eq=False)
 class Variant:
-    """Variants are equal if their content is, whatever their names and however they are drawn."""
+    """A game with one choice of stock size, rule switches and scoring.
+
+    Two variants are equal if their `key` is. Names and the coordinates of spots do not count.
+    """
 
     name: str
     layout: Layout
@@ -72,8 +78,9 @@ class Variant:
     queens_on_kings: bool
     scoring: Scoring
     specials: Specials
-    built_in: bool = False  # whether its name alone brings back its layout and pack
-    flags: tuple[str, ...] | None = None  # those that choose it; None if its file is not known
+    built_in: bool = False  # whether the name alone identifies the layout and the deck
+    # The command-line flags that choose this variant, or None if its game file is not known.
+    flags: tuple[str, ...] | None = None
 
     def __post_init__(self) -> None:
         if self.wrap and not self.queens_on_kings:
@@ -83,7 +90,8 @@ class Variant:
             )
         if not 0 <= self.stock_size <= MAX_STOCK:
             raise TripeaksError(f"stock must be from 0 to {MAX_STOCK}, not {self.stock_size}")
-        if self.stock_size > (spare := self.deck.left_for_stock(self.layout)):
+        spare = self.deck.left_for_stock(self.layout)
+        if self.stock_size > spare:
             raise TripeaksError(
                 f"stock is {self.stock_size}, but the pack has only {spare} cards left once "
                 f"{self.layout.size} spots are dealt: shorten it, or add decks"
@@ -109,14 +117,18 @@ class Variant:
 
     @cached_property
     def key(self) -> str:
-        """A digest of the content. Stored files hold it, so it never changes."""
+        """Return a digest of the layout's covers, the deck and the rules.
+
+        Stored files contain this key, so the key of an existing variant must never change.
+        """
         layout = self.layout
-        content = [
+        content: list[object] = [
             [layout.covered_by, layout.face_up, layout.wild],
             [*self.deck, self.stock_size, self.wrap, self.queens_on_kings],
             astuple(self.scoring),
-            *([self.specials.content] if self.specials else []),
         ]
+        if self.specials:
+            content.append(self.specials.content)
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
 
     def __eq__(self, other: object) -> bool:
@@ -127,7 +139,7 @@ class Variant:
 
     @cached_property
     def fits(self) -> tuple[tuple[bool, ...], ...]:
-        """`fits[waste][rank]`: may a card of `rank` go on a waste card of rank `waste`?"""
+        """Return a table in which `fits[waste][rank]` says if `rank` may go on rank `waste`."""
         ranks = range(RANK_CODES)
         return tuple(tuple(self._fits(waste, rank) for rank in ranks) for waste in ranks)
 
@@ -146,7 +158,7 @@ class Variant:
 
     @cached_property
     def stock_start(self) -> int:
-        """Where the stock begins in a deal line."""
+        """Return the index at which the stock begins in a deal line."""
         return self.layout.size + self.has_first_waste
 
     @cached_property
@@ -155,11 +167,12 @@ class Variant:
 
     @cached_property
     def line_length(self) -> int:
+        """Return the number of cards in a deal line."""
         return self.stock_start + self.stock_size + self.reserve_size
 
     @cached_property
     def most_draws(self) -> int:
-        """The stock, and all the cards that can join it."""
+        """Return the size of the stock plus the most cards that can be added to it."""
         return self.stock_size + sum(e.joining(self.layout.size) for e in self.specials.entries)
 
     @property
@@ -172,7 +185,7 @@ class Variant:
 
     @property
     def longest_stock(self) -> int:
-        """The most that `stock_size` could be with this pack."""
+        """Return the largest `stock_size` that this deck allows."""
         return min(
             self.deck.left_for_stock(self.layout) - self.reserve_size,
             MAX_STOCK - (self.most_draws - self.stock_size),
@@ -180,7 +193,10 @@ class Variant:
 
     @cached_property
     def must_go(self) -> Bitboard:
-        """The spots that a win clears: all of them, or else the goals and what buries them."""
+        """Return the spots that must be cleared to win.
+
+        These are the goals and the spots that bury them, or every spot if there are no goals.
+        """
         spots = self.specials.spots(Kind.GOAL)
         for goal in self.specials.at[Kind.GOAL]:
             spots |= self.layout.buried_by[goal]
@@ -192,55 +208,69 @@ class Variant:
 
     @cached_property
     def cards(self) -> Counter[Card]:
-        """Every card that can appear on the table, and how often."""
+        """Count the copies of each card that can appear in this game."""
         wild_spots = bytes([WILD]) * self.layout.wild.bit_count()
         return Counter(self.deck.shuffled + self.deck.named_waste + wild_spots)
 
-    def deal(self, line: bytes) -> Deal:
-        """The cards of a deal line, by where they lie."""
-        size, stock_end = self.layout.size, len(line) - self.reserve_size
-        waste = line[size] if self.has_first_waste else NO_CARD
-        return Deal(line[:size], waste, line[self.stock_start : stock_end], line[stock_end:])
+    def deal(self, deal_line: bytes) -> Deal:
+        """Split a deal line into tableau, waste card, stock and reserve."""
+        size = self.layout.size
+        stock_end = len(deal_line) - self.reserve_size
+        tableau = deal_line[:size]
+        waste = deal_line[size] if self.has_first_waste else NO_CARD
+        stock = deal_line[self.stock_start : stock_end]
+        reserve = deal_line[stock_end:]
+        return Deal(tableau, waste, stock, reserve)
 
     def line(self, deal: Deal) -> bytes:
-        """The reverse of `deal`. A half-played board has a waste card in any game."""
-        waste = bytes([deal.waste]) * (deal.waste != NO_CARD)
+        """Join a deal into a deal line. This is the inverse of `deal`.
+
+        A half-played board has a waste card even if its game starts without one, and that card is
+        included.
+        """
+        waste = b"" if deal.waste == NO_CARD else bytes([deal.waste])
         return deal.tableau + waste + deal.stock + deal.reserve
 
-    def check_line(self, line: bytes) -> None:
-        """Refuse a deal line that this game cannot deal."""
-        if len(line) != self.line_length:
-            raise TripeaksError(
-                f"{len(line)} cards instead of {self.line_length}: {self.title} has "
+    def check_line(self, deal_line: bytes) -> None:
+        """Raise an error if this game cannot produce the deal line."""
+        if len(deal_line) != self.line_length:
+            message = (
+                f"{len(deal_line)} cards instead of {self.line_length}: {self.title} has "
                 f"{self.layout.size} on the tableau, {int(self.has_first_waste)} on the waste "
                 f"and {self.stock_size} in the stock"
-                + f", and then {self.reserve_size} that can join it"
-                * bool(self.reserve_size)
             )
+            if self.reserve_size:
+                message += f", and then {self.reserve_size} that can join it"
+            raise TripeaksError(message)
         for spot in spots_in(self.layout.wild):
-            if line[spot] != WILD:
+            if deal_line[spot] != WILD:
                 raise TripeaksError(
-                    f"spot {spot} is always a wild (WW), but holds {CARD_NAMES[line[spot]]}"
+                    f"spot {spot} is always a wild (WW), but holds {CARD_NAMES[deal_line[spot]]}"
                 )
-        for named in self.deck.named_waste:
-            if (waste := self.deal(line).waste) != named:
+        if self.deck.named_waste:
+            [named] = self.deck.named_waste
+            waste = self.deal(deal_line).waste
+            if waste != named:
                 raise TripeaksError(
                     f"first_waste is {CARD_NAMES[named]} in {self.title}, not {CARD_NAMES[waste]}: "
                     'for any other, use a game file with first_waste = "dealt"'
                 )
-        self.check_counts(line)
+        self.check_counts(deal_line)
 
     def check_counts(self, cards: bytes) -> None:
-        """Refuse more copies of a card than the game has."""
-        for card in Counter(cards) - self.cards:
-            times = {1: "once", 2: "twice"}.get(cards.count(card), f"{cards.count(card)} times")
+        """Raise an error if `cards` has more copies of a card than the game does."""
+        surplus = Counter(cards) - self.cards
+        if surplus:
+            card = next(iter(surplus))
+            copies = cards.count(card)
+            times = {1: "once", 2: "twice"}.get(copies, f"{copies} times")
             raise TripeaksError(
                 f"{CARD_NAMES[card]} appears {times}, but the pack of {self.title} has "
                 f"{self.cards[card] or 'none'}"
             )
 
     def require_plain(self, what: str) -> None:
-        """Refuse what knows only the plain rules."""
+        """Raise an error if the game has special cards, which the feature `what` cannot handle."""
         if self.specials:
             kinds = ", ".join(dict.fromkeys(entry.kind for entry in self.specials.entries))
             raise TripeaksError(
@@ -249,7 +279,11 @@ class Variant:
 
     @property
     def undo_by_default(self) -> bool:
-        """With the whole tableau on show, undo would only serve to look at the next stock card."""
+        """Return whether `play` allows undo by default.
+
+        It does not if the whole tableau is face up and there is a stock, because undo would then
+        serve only to peek at the next stock card.
+        """
         return self.layout.face_up != self.layout.full or not self.stock_size
 
     @property
@@ -257,15 +291,17 @@ class Variant:
         return _TITLES.get(self.name, self.name) if self.built_in else self.name
 
     def to_json(self) -> dict[str, Any]:
-        """The keys that tell which game an answer is for."""
-        return {
+        """Return the JSON keys that identify this variant in an answer."""
+        keys = {
             "game": self.name,
             "wrap": self.wrap,
             "queens_on_kings": self.queens_on_kings,
             "stock_size": self.stock_size,
             "scoring": self.scoring.name,
-            **({} if self.built_in else {"game_key": self.key}),
         }
+        if not self.built_in:
+            keys["game_key"] = self.key
+        return keys
 
     def __str__(self) -> str:
         kings = "Queens on Kings" if self.queens_on_kings else "nothing on a King"
