@@ -1,4 +1,4 @@
-"""The kernel cache, on a tiny package of its own. Importing it afresh stands for a new run."""
+"""Tests of the kernel cache, on a tiny package. Importing it afresh simulates a new run."""
 
 import ast
 import importlib
@@ -77,7 +77,7 @@ def tiny(monkeypatch):
 
 
 def run(argument=20, name="twice"):
-    """The kernel's answer, and whether it had to be compiled."""
+    """Call a kernel as a new run would. Return its result, and "compiled" or "loaded"."""
     forget()
     function = getattr(importlib.import_module("tiny.kernels"), name)
     argument = argument() if callable(argument) else argument

@@ -1,4 +1,4 @@
-"""What passes between Python and a kernel's machine code."""
+"""Tests of the values that pass between Python and a kernel's machine code."""
 
 import threading
 from typing import NamedTuple
@@ -45,9 +45,10 @@ def look(flags, index):
 
 @kernel
 def spin(flags, turns):
-    """Until another thread answers."""
+    """Loop until another thread sets a flag, and return whether it did so in time."""
     for turn in range(turns):
-        flags[turn & 1] = 1  # a store that may hit any flag, so the load stays in the loop
+        # This store may alias the load below, which keeps LLVM from hoisting that out of the loop.
+        flags[turn & 1] = 1
         if look(flags, flags[3]):
             return True
     return False

@@ -1,4 +1,4 @@
-"""The compiled referee of `verify`, against the plain rules."""
+"""Tests of the compiled referee against the rules in plain Python."""
 
 import ast
 import random
@@ -12,16 +12,16 @@ from tripeaks_cli.game.notation import after, spell_move
 from tripeaks_cli.solver.referee import Stop, replay
 
 
-def random_words(position, dice):
-    """A legal line, and often a slip in it."""
+def random_words(position, rng):
+    """Return a legal move list as text, often with one mistake put into it."""
     cards, words = position.deal.tableau, []
-    while (moves := position.legal_moves()) and dice.random() < 0.98:
-        move = dice.choice(position.playable() or moves)
+    while (moves := position.legal_moves()) and rng.random() < 0.98:
+        move = rng.choice(position.playable() or moves)
         words.append(spell_move(position, move))
         position = position.play(move)
-    if dice.random() < 0.6:
-        spot, name = dice.randrange(len(cards) + 1), CARD_NAMES[dice.choice(cards)]
-        slip = dice.choice(
+    if rng.random() < 0.6:
+        spot, name = rng.randrange(len(cards) + 1), CARD_NAMES[rng.choice(cards)]
+        mistake = rng.choice(
             [
                 "d",
                 name,
@@ -36,30 +36,32 @@ def random_words(position, dice):
                 "@",
             ]
         )
-        at = dice.randint(0, len(words))
-        words[at : at + dice.randint(0, 1)] = [slip]
+        at = rng.randint(0, len(words))
+        words[at : at + rng.randint(0, 1)] = [mistake]
     return " ".join(words)
 
 
-def by_the_rules(position, line):
+def by_the_rules(position, moves_text):
     stop = Stop.END_OF_LINE
     try:
-        for word in line.split():
+        for word in moves_text.split():
             position = after(position, word)
     except IllegalMoveError:
-        stop = Stop.TURNED_DOWN
+        stop = Stop.REJECTED
     return stop, position.cards_left, position.draws
 
 
 def test_it_agrees_with_the_plain_rules():
-    dice, endings = random.Random(30), []
+    rng, endings = random.Random(30), []
     large = [choose_variant(game) for game in ("tripeaks", "golf", GAMES / "towers.toml")]
-    for variant in large * 5 + [random_variant(dice) for _ in range(200)]:
-        deals = [random_line(variant, dice) for _ in range(12)]
+    for variant in large * 5 + [random_variant(rng) for _ in range(200)]:
+        deals = [random_line(variant, rng) for _ in range(12)]
         starts = [opening(variant, deal) for deal in deals]
-        lines = [random_words(start, dice) for start in starts]
-        found = replay(variant, as_rows(deals), lines)[["stop", "cards_left", "draws"]].tolist()
-        assert found == list(map(by_the_rules, starts, lines))
+        move_lists = [random_words(start, rng) for start in starts]
+        found = replay(variant, as_rows(deals), move_lists)[
+            ["stop", "cards_left", "draws"]
+        ].tolist()
+        assert found == list(map(by_the_rules, starts, move_lists))
         endings += [-1 if stop else min(left, 1) for stop, left, _ in found]
     assert min(map(endings.count, (-1, 0, 1))) > 200
 

@@ -1,4 +1,7 @@
-"""How hard a board plays: the results of a fixed reference player, cut at fixed thresholds."""
+"""Difficulty grades, from the results of a fixed reference player and fixed thresholds.
+
+The section "Difficulty" of docs/reference/players.md describes the method.
+"""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -20,13 +23,14 @@ from tripeaks_cli.solver.interface import Detail
 from tripeaks_cli.store.batch import Origin
 from tripeaks_cli.store.columns import Columns
 
-# Catalogues store this version. Raise it with any change to the numbers in this file, to the
-# reference player, or to which of a large game's boards the search solves with _SEARCH_EFFORT.
+# Catalogues store this version. Raise it whenever the numbers in this file change, the reference
+# player changes, or the search solves a different set of boards within _SEARCH_EFFORT.
 GRADER = 1
 PLAYS = 200
-LOSS_PENALTY = 4  # a lost game counts as this many more cards left
+LOSS_PENALTY = 4  # A lost play counts as this many extra cards left.
 
-# Where medium, hard and expert begin: the quartiles of hardness over boards 1-20000, rounded.
+# The hardness at which medium, hard and expert begin. These are the rounded quartiles of hardness
+# over boards 1-20000.
 THRESHOLDS = {
     choose_variant("tripeaks"): (1.7, 3.6, 5.5),
     choose_variant("tripeaks", wrap=False): (4.5, 6.2, 7.8),
@@ -35,16 +39,21 @@ THRESHOLDS = {
     choose_variant("golf"): (7.4, 9.1, 11.1),
     choose_variant("golf", queens_on_kings=False): (8.6, 10.4, 12.5),
 }
-# Any other game takes the quartiles of its own first boards.
-_SWEPT_BOARDS, _SEARCHED_BOARDS, _SEARCH_EFFORT = 500, 200, 200_000
+# Any other variant uses the quartiles of its own first boards.
+_SWEPT_BOARDS = 500
+_SEARCHED_BOARDS = 200
+_SEARCH_EFFORT = 200_000  # for dealing the boards of a searched game
 
 
 def rate(variant: Variant, deals: Array, solvable: Array) -> Columns:
-    """The difficulty columns. A board not proved solvable has results but no grade."""
+    """Return the difficulty columns for some deals.
+
+    A board that is not proved solvable gets the player's results, but no grade.
+    """
     played = _play(variant, deals)
     with process_lock("grade thresholds"):
-        steps = _steps(replace(variant, scoring=SCORINGS[DEFAULT_SCORING]))
-    grades = np.array(GRADES, object)[np.searchsorted(steps, _hardness(played), side="right")]
+        boundaries = _grade_boundaries(replace(variant, scoring=SCORINGS[DEFAULT_SCORING]))
+    grades = np.array(GRADES, object)[np.searchsorted(boundaries, _hardness(played), side="right")]
     grades[solvable != 1] = None
     return {
         "win_rate": played.wins / PLAYS,
@@ -55,30 +64,39 @@ def rate(variant: Variant, deals: Array, solvable: Array) -> Columns:
 
 
 def _play(variant: Variant, deals: Array) -> Outcomes:
-    # Every board gets the same dice, so that its number and its neighbours cannot matter.
+    # Every board gets the same random numbers, so that its grade depends neither on its number nor
+    # on the other boards in its batch.
     return play_games(Strategy.REFERENCE, variant, deals, PLAYS, 0, np.zeros(len(deals), np.int64))
 
 
 def _hardness(played: Outcomes) -> Array:
-    """Summed over the plays, so that no rounding can move a board across a threshold."""
+    """Return each board's hardness, summed over all its plays.
+
+    The sum is an integer, so rounding cannot move a board across a threshold, as it could with a
+    mean.
+    """
     return played.cards_left + LOSS_PENALTY * (PLAYS - played.wins)  # type: ignore[no-any-return]
 
 
 @lru_cache(maxsize=256)
-def _steps(variant: Variant) -> list[int]:
-    """The hardness at which each grade after the first begins."""
+def _grade_boundaries(variant: Variant) -> list[int]:
+    """Return the summed hardness at which medium, hard and expert begin."""
     if variant in THRESHOLDS:
         return [round(threshold * PLAYS) for threshold in THRESHOLDS[variant]]
     numbers = np.arange(1, 1 + (_SWEPT_BOARDS if is_swept(variant) else _SEARCHED_BOARDS))
     origin = Origin(variant, Numbering.NATIVE, raw=False, effort=_SEARCH_EFFORT)
     with located("grades rank a board among its game's numbered boards"):
         deals = first_solvable(origin, numbers, Detail.VERDICT).deals
-    hardness, steps = np.sort(_hardness(_play(variant, deals))), [0]
+    hardness = np.sort(_hardness(_play(variant, deals)))
+    boundaries = [0]
     for quarter in (1, 2, 3):
         # A board that ties with a quartile stays in the easier grade. Where such ties would leave
         # a grade empty, the boards that remain are shared among the grades that remain.
-        last, rest = hardness[len(hardness) * quarter // 4 - 1], hardness[hardness >= steps[-1]]
-        if last < steps[-1]:
-            last = rest[(len(rest) - 1) // (5 - quarter)] if len(rest) else steps[-1]
-        steps.append(int(last) + 1)
-    return steps[1:]
+        grade_start = boundaries[-1]
+        hardest = hardness[len(hardness) * quarter // 4 - 1]
+        if hardest < grade_start:
+            rest = hardness[hardness >= grade_start]
+            grades_left = 5 - quarter
+            hardest = rest[(len(rest) - 1) // grades_left] if len(rest) else grade_start
+        boundaries.append(int(hardest) + 1)
+    return boundaries[1:]

@@ -1,7 +1,10 @@
-"""Keeps kernels' machine code on disk. Whatever goes wrong here costs a compile and no more.
+"""The cache of kernels' machine code on disk. Any failure here only causes a recompile.
 
-An entry is one file, named after all that its code depends on, and it begins with a checksum of
-that key and the code. There is no index, so processes can save at once.
+Each entry is one file. Its name is a hash of the key, which holds everything that the code depends
+on. The file begins with a checksum of the key and the code. There is no index, so several processes
+can save entries at the same time.
+
+See docs/internals/kernels.md.
 """
 
 import hashlib
@@ -21,23 +24,26 @@ from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import published
 from tripeaks_cli.version import __version__
 
-_NAME_DIGITS = 24  # short, as a path on Windows ends at 260 characters
+_NAME_DIGITS = 24  # This is short because Windows limits a path to 260 characters.
 _ENTRY_NAME = re.compile(rf"(?:(?P<release>[\w.+]+)-)?[0-9a-f]{{{_NAME_DIGITS}}}")
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
-_UNUSED_SECONDS = 60 * 86_400  # after which another release's entry is removed
-_LONGEST_WAIT_SECONDS = 120  # for another process to compile a kernel
+_UNUSED_SECONDS = 60 * 86_400  # Another release's entry is removed if unused for this long.
+_LONGEST_WAIT_SECONDS = 120  # how long to wait for another process to compile a kernel
 
 _log = logging.getLogger(__name__)
 
 
 class MachineCode(NamedTuple):
-    arguments: str  # these two are formats for `struct`
-    result: str
+    arguments: str  # the `struct` format of the arguments
+    result: str  # the `struct` format of the result
     object_file: bytes
 
 
 def load(key: bytes) -> MachineCode | None:
-    """Sound code for this key, from the folder that it would be saved in or a read-only one."""
+    """Return the cached code for a key, or None if it is missing or damaged.
+
+    The cache folders are searched in order, up to and including the first writable one.
+    """
     for folder in _folders():
         path = folder / _file_name(key)
         with suppress(OSError):
@@ -45,7 +51,7 @@ def load(key: bytes) -> MachineCode | None:
             checksum, content = entry[:_CHECKSUM_BYTES], entry[_CHECKSUM_BYTES:]
             if checksum == _checksum(key, content):
                 with suppress(OSError):
-                    path.touch()  # so that other releases see that it is in use
+                    path.touch()  # This shows other releases that the entry is in use.
                 arguments, result, object_file = content.split(b"\n", 2)
                 return MachineCode(arguments.decode(), result.decode(), object_file)
         if _is_writable(folder):
@@ -54,7 +60,8 @@ def load(key: bytes) -> MachineCode | None:
 
 
 def save(key: bytes, code: MachineCode) -> None:
-    if not (folder := writable_folder()):
+    folder = writable_folder()
+    if folder is None:
         return
     content = f"{code.arguments}\n{code.result}\n".encode() + code.object_file
     try:
@@ -103,10 +110,12 @@ def _warn_once(why: str) -> None:
 
 
 def _remove_unused(folder: Path) -> None:
+    """Delete the entries of other releases that have not been used for a long time."""
     with suppress(OSError):
         for path in folder.iterdir():
-            if (name := _ENTRY_NAME.fullmatch(path.name)) and name["release"] != __version__:
-                with suppress(OSError):  # another process may be removing it too
+            name = _ENTRY_NAME.fullmatch(path.name)
+            if name and name["release"] != __version__:
+                with suppress(OSError):  # Another process may be removing it too.
                     status = path.stat()
                     if time.time() - max(status.st_mtime, status.st_atime) > _UNUSED_SECONDS:
                         path.unlink()
@@ -121,17 +130,19 @@ def _checksum(key: bytes, content: bytes) -> bytes:
 
 
 def _folders() -> Iterator[Path]:
+    """Yield the possible cache folders, in order of preference."""
     if chosen := os.environ.get("NUMBA_CACHE_DIR"):
         yield Path(chosen, "kernels")
     yield Path(__file__).parent.parent / "__pycache__" / "kernels"
     from platformdirs import user_cache_path
 
-    with suppress(OSError, RuntimeError, KeyError):  # a user without a home
+    with suppress(OSError, RuntimeError, KeyError):  # The user may have no home folder.
         yield user_cache_path("tripeaks", appauthor=False) / "kernels"
 
 
 def _is_writable(folder: Path) -> bool:
-    # Not tempfile, which on Windows may take a refusal for a clash of names, and try for ever.
+    # This avoids `tempfile`, which on Windows can mistake a permission error for a name clash and
+    # retry for ever.
     probe = folder / f".{os.urandom(8).hex()}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -146,12 +157,13 @@ def writable_folder() -> Path | None:
     return next(filter(_is_writable, _folders()), None)
 
 
-# --- A digest of all the source that can end up in a module's kernels
+# --- A digest of all the source code that a module's kernels can depend on
 #
-# Helpers and constants from other files are built into a kernel.
+# Helpers and constants from other files are compiled into a kernel, so those files count too.
 
 
-# A pattern, as parsing every file would slow each start. A match too many does no harm.
+# Imports are found with a regular expression, because parsing every file would slow each start.
+# A false match is harmless: at worst it adds a file to the digest.
 _IMPORT = re.compile(
     r"^[ \t]*(?:from +([\w.]+) +)?import +(\([^)]*\)|(?:\\\n|.)*)", re.MULTILINE | re.ASCII
 )
@@ -161,12 +173,20 @@ _NAME = re.compile(r"(?:^|,)[\s(\\]*([\w.*]+)")
 
 @cache
 def source_digest(module: str) -> str:
-    """Covers a module, and those of its package that it imports, however indirectly."""
+    """Return a digest of a module's source and of the sources that it imports.
+
+    This follows imports to any depth, but only within the module's own top-level package.
+    """
     file = Path(sys.modules[module].__file__ or "")
-    if file.suffix != ".py" or not file.is_file():  # installed without sources, so never edited
+    if file.suffix != ".py" or not file.is_file():
+        # The package was installed without its sources, so it changes only with its version.
         return __version__
-    root = file.parents[module.count(".") + (file.name == "__init__.py")]
-    files, waiting = {module: file}, [module]
+    depth = module.count(".")
+    if file.name == "__init__.py":
+        depth += 1
+    root = file.parents[depth]  # the folder that contains the top-level package
+    files = {module: file}
+    waiting = [module]
     while waiting:
         importer = waiting.pop()
         for name, path in _imports(root, importer, files[importer]).items():
@@ -184,7 +204,7 @@ def _source(file: Path) -> str:
 
 @cache
 def _imports(root: Path, module: str, file: Path) -> dict[str, Path]:
-    """The modules of its own package that `module` names, with their files."""
+    """Return the names and files of the modules that `module` imports from its own package."""
     package = module if file.name == "__init__.py" else module.rpartition(".")[0]
     found = {}
     for parent, name in _imported_names(_source(file)):
@@ -193,7 +213,8 @@ def _imports(root: Path, module: str, file: Path) -> dict[str, Path]:
         if (parent or name).partition(".")[0] != module.partition(".")[0]:
             continue
         # In `from a import b`, b is either a module or something that a defines.
-        for candidate in (f"{parent}.{name}", parent) if parent else (name,):
+        candidates = [f"{parent}.{name}", parent] if parent else [name]
+        for candidate in candidates:
             if path := _file_of(root, candidate):
                 found[candidate] = path
                 break
@@ -201,6 +222,7 @@ def _imports(root: Path, module: str, file: Path) -> dict[str, Path]:
 
 
 def _imported_names(source: str) -> Iterator[tuple[str, str]]:
+    """Yield ("a", "b") for each `from a import b`, and ("", "b") for each `import b`."""
     for parent, names in _IMPORT.findall(_COMMENT.sub("", source)):
         for name in _NAME.findall(names):
             yield parent, name

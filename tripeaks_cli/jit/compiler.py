@@ -1,4 +1,4 @@
-"""From a kernel and its arguments to an object file, by way of numba."""
+"""Compile a kernel to an object file with numba. See docs/internals/kernels.md."""
 
 from collections.abc import Callable, Iterator
 from itertools import count
@@ -16,7 +16,8 @@ from tripeaks_cli.jit import intrinsics
 from tripeaks_cli.jit.cache import MachineCode
 from tripeaks_cli.jit.kernel import ENTRY, Kernel, Mark, target_machine
 
-# Kernels allocate nothing, so they do without reference counts. Python never calls them by numba.
+# Kernels allocate nothing, so they need no reference counting (`_nrt`). Python never calls them
+# through numba, so they need no wrappers.
 _OPTIONS = {
     "_nrt": False,
     "no_cpython_wrapper": True,
@@ -24,29 +25,39 @@ _OPTIONS = {
     "error_model": "numpy",
 }
 _INLINED = _OPTIONS | {"forceinline": True}
-# Where NumPy's C API keeps these in an array, in words after Python's own header.
+# The offsets of three fields of NumPy's C array structure, in words after the Python object header.
 _DATA, _DIMENSIONS, _STRIDES = 0, 2, 3
 _WORD = ir.IntType(64)
 
+# This maps the id of a module's globals to those globals and their converted copy. Holding the
+# original keeps its id from being reused.
 _globals_for_numba: dict[int, tuple[dict[str, Any], dict[str, Any]]] = {}
 _for_numba_by_original: dict[Any, Any] = {}
 
 
 def compiled(kernel: Kernel, arguments: tuple[Any, ...]) -> MachineCode:
+    """Compile a kernel for the types of these arguments."""
     if numba.config.DISABLE_JIT:
         raise TripeaksError("the solver cannot be compiled while NUMBA_DISABLE_JIT is set")
-    kinds, dispatcher = _type_of(arguments), _for_numba(kernel)
+    kinds = _type_of(arguments)
+    dispatcher = _for_numba(kernel)
     dispatcher.compile(kinds.types)
     function = dispatcher.overloads[kinds.types]
     module = binding.parse_assembly(dispatcher.inspect_llvm(kinds.types))
     module.link_in(binding.parse_assembly(str(_entry_to(function))))
     _keep_only_the_entry(module)
-    formats = _words_format(kinds), _result_format(function.signature.return_type)
-    return MachineCode(*formats, target_machine().emit_object(module))
+    return MachineCode(
+        arguments=_words_format(kinds),
+        result=_result_format(function.signature.return_type),
+        object_file=target_machine().emit_object(module),
+    )
 
 
 def _keep_only_the_entry(module: Any) -> None:
-    """Each helper is there whole as well as inlined, and need not be turned into code again."""
+    """Make the entry function the module's only export, and delete the code that it does not use.
+
+    Otherwise every inlined helper would also be turned into machine code as a separate function.
+    """
     for function in module.functions:
         if function.name != ENTRY and not function.is_declaration:
             function.linkage = "internal"
@@ -58,17 +69,20 @@ def _keep_only_the_entry(module: Any) -> None:
     passes.run(
         module, binding.create_pass_builder(target_machine(), binding.PipelineTuningOptions())
     )
-    # LLVM would end the process on loading code that calls into numba or Python.
+    # Refuse code that calls into numba or Python, because LLVM would abort the process on load.
     for function in module.functions:
         if function.is_declaration and not function.name.startswith("llvm."):
             raise TypeError(f"a kernel must stand alone, but this one calls {function.name}")
 
 
-# --- From marked functions to numba's own
+# --- Converting marked functions to numba functions
 
 
 def _for_numba(value: Any) -> Any:
-    """What numba must see in place of a global: itself, unless it is a kernel or has a mark."""
+    """Return the value that numba should see in place of a global.
+
+    Kernels and marked functions are converted, once each. Any other value is returned unchanged.
+    """
     if not isinstance(value, Kernel) and not isinstance(getattr(value, "mark", None), Mark):
         return value
     if value not in _for_numba_by_original:
@@ -86,24 +100,28 @@ def _converted(value: Any) -> Any:
             lambda owner, *rest: _copy_of(getattr(owner.instance_class, value.__name__, value))
         )
         return value
-    # Not njit, which would compile a helper again for each constant that it is given.
+    # This avoids `njit`, which would compile a helper again for each constant argument.
     options = _INLINED if value.mark is Mark.INLINED else _OPTIONS
     return extending.register_jitable(**options)(_copy_of(value))
 
 
 def _copy_of(function: Callable[..., Any]) -> Callable[..., Any]:
-    """The same code, with globals that numba understands."""
+    """Return a copy of a function whose globals have been converted for numba."""
     original = function.__globals__
     if id(original) not in _globals_for_numba:
-        _, converted = _globals_for_numba[id(original)] = original, dict(original)
+        # Register the copy before filling it in, because converting a global comes back here.
+        converted = dict(original)
+        _globals_for_numba[id(original)] = original, converted
         converted.update({name: _for_numba(value) for name, value in original.items()})
-    return FunctionType(function.__code__, _globals_for_numba[id(original)][1])
+    _, converted = _globals_for_numba[id(original)]
+    return FunctionType(function.__code__, converted)
 
 
-# --- The arguments, from one word each
+# --- Passing arguments as one 64-bit word each
 
 
 def _type_of(value: Any) -> Any:
+    """Return the numba type of a kernel's argument."""
     if type(value) is np.ndarray:
         layout = "C" if value.flags.c_contiguous else "A"
         element = numba.from_dtype(value.dtype)
@@ -116,6 +134,7 @@ def _type_of(value: Any) -> Any:
 
 
 def _leaves(kind: Any) -> Iterator[Any]:
+    """Yield the types of the numbers and arrays inside a type, flattening any tuples."""
     if isinstance(kind, types.BaseTuple):
         for item in kind:
             yield from _leaves(item)
@@ -124,45 +143,51 @@ def _leaves(kind: Any) -> Iterator[Any]:
 
 
 def _words_format(kinds: Any) -> str:
-    """For `struct`, with a word for each number and each array."""
+    """Return the `struct` format of the arguments, with one word for each number or array."""
     letters = {types.float64: "d", types.uint64: "Q", types.boolean: "?7x"}
     return "=" + "".join(letters.get(leaf, "q") for leaf in _leaves(kinds))
 
 
 def _result_format(kind: Any) -> str:
-    """For `struct`, as C would lay the numbers out."""
+    """Return the `struct` format of the result, which is laid out as a C structure."""
     return "".join(as_dtype(types.unliteral(leaf)).char for leaf in _leaves(kind))
 
 
 def _entry_to(function: Any) -> Any:
-    """A module whose one function unpacks the words, and passes them on to a compiled kernel.
+    """Return an LLVM module whose one function unpacks the argument words and calls the kernel.
 
-    It is built by hand, as numba would optimise the whole kernel again inside a caller of its own.
+    The function is built by hand, because numba would optimise the whole kernel a second time
+    inside any caller that it compiled.
     """
-    context, kinds = function.target_context, function.signature.args
+    context = function.target_context
+    kinds = function.signature.args
     module = context.create_module("entry")
     callee = context.declare_function(module, function.fndesc)
-    outputs = callee.ftype.args[:2]  # for the result and for an exception
+    outputs = callee.ftype.args[:2]  # the pointers to the result and to an exception
     entry = ir.Function(
         module, ir.FunctionType(callee.ftype.return_type, [*outputs, _WORD.as_pointer()]), ENTRY
     )
-    builder, places = ir.IRBuilder(entry.append_basic_block()), count()
+    result, exception, words = entry.args
+    builder = ir.IRBuilder(entry.append_basic_block())
+    word_indices = count()
 
     def unpack(kind: Any) -> Any:
         if isinstance(kind, types.BaseTuple):
             return context.make_tuple(builder, kind, [unpack(item) for item in kind])
-        word = _word_at(builder, entry.args[2], next(places))
+        word = _word_at(builder, words, next(word_indices))
         if isinstance(kind, types.Array):
             return _array_at(context, builder, kind, word)
         convert = builder.bitcast if isinstance(kind, types.Float) else builder.trunc
         return convert(word, context.get_value_type(kind))
 
     arguments = context.get_arg_packer(kinds).as_arguments(builder, list(map(unpack, kinds)))
-    builder.ret(builder.call(callee, [*entry.args[:2], *arguments]))
+    builder.ret(builder.call(callee, [result, exception, *arguments]))
     return module
 
 
 def _array_at(context: Any, builder: Any, kind: Any, address: Any) -> Any:
+    """Emit code that builds numba's array structure from the address of a NumPy array object."""
+
     def pointer(word: Any) -> Any:
         return builder.inttoptr(word, _WORD.as_pointer())
 

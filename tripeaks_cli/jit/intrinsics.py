@@ -12,39 +12,50 @@ from numba.extending import models, overload, register_model
 from tripeaks_cli.jit.simd import REGISTERS, VECTOR_BYTES
 
 _DATA = 4  # the field of numba's array structure that points to the elements
-_I32, _I64, _FALSE = ir.IntType(32), ir.IntType(64), ir.IntType(1)(0)
+_I32 = ir.IntType(32)
+_I64 = ir.IntType(64)
+_FALSE = ir.IntType(1)(0)
 
 intrinsic = cast(Callable[[Any], Callable[..., Any]], extending.intrinsic)
 
 
 def _emits(result: Any, arguments: tuple[Any, ...], emit: Callable[..., Any]) -> Any:
-    """What `@intrinsic` wants: a signature, and a generator that calls `emit(builder, *values)`."""
+    """Return the signature and the code generator that numba's `@intrinsic` expects.
+
+    The generator calls `emit(builder, *values)`.
+    """
     return result(*arguments), lambda context, builder, signature, values: emit(builder, *values)
 
 
 # --- Bits
 
 
-def _of_a_word(emit: Callable[[Any, Any], Any]) -> Any:
+def _word_intrinsic(emit: Callable[[Any, Any], Any]) -> Any:
+    """Return an intrinsic that takes one 64-bit integer and returns another."""
     return intrinsic(lambda typing, bits: _emits(types.int64, (types.int64,), emit))
 
 
-lowest = _of_a_word(lambda builder, bits: builder.cttz(bits, _FALSE))
-highest = _of_a_word(lambda builder, bits: builder.sub(_I64(63), builder.ctlz(bits, _FALSE)))
-popcount = _of_a_word(lambda builder, bits: builder.ctpop(bits))
-without_lowest = _of_a_word(lambda builder, bits: builder.and_(bits, builder.sub(bits, _I64(1))))
+lowest = _word_intrinsic(lambda builder, bits: builder.cttz(bits, _FALSE))
+highest = _word_intrinsic(lambda builder, bits: builder.sub(_I64(63), builder.ctlz(bits, _FALSE)))
+popcount = _word_intrinsic(lambda builder, bits: builder.ctpop(bits))
+without_lowest = _word_intrinsic(
+    lambda builder, bits: builder.and_(bits, builder.sub(bits, _I64(1)))
+)
 
 
 # --- Vectors
 
 
 class _Vector(types.Type):  # type: ignore[misc]
+    """The numba type of a SIMD vector whose lanes have the integer type `lane`."""
+
     def __init__(self, lane: Any) -> None:
         self.bits, self.signed = lane.bitwidth, lane.signed
         self.llvm = ir.VectorType(ir.IntType(self.bits), 8 * VECTOR_BYTES // self.bits)
         super().__init__(name=f"Vector({lane})")
 
     def all(self, value: int) -> Any:
+        """Return a constant vector with `value` in every lane."""
         return self.llvm([value] * self.llvm.count)
 
     def address(self, builder: Any, array: Any, index: Any) -> Any:
@@ -52,8 +63,12 @@ class _Vector(types.Type):  # type: ignore[misc]
         return builder.gep(start, [index])
 
     def call(self, builder: Any, name: str, *values: Any, result: Any = None) -> Any:
-        """One of LLVM's own functions. A `?` in its name stands for s or u, as the lanes are."""
-        name = f"llvm.{name.replace('?', 'us'[self.signed])}.v{self.llvm.count}i{self.bits}"
+        """Emit a call to an LLVM intrinsic on vectors of this type.
+
+        A `?` in `name` is replaced by `s` if the lanes are signed, and by `u` if they are not.
+        """
+        name = name.replace("?", "s" if self.signed else "u")
+        name = f"llvm.{name}.v{self.llvm.count}i{self.bits}"
         signature = ir.FunctionType(result or self.llvm, [value.type for value in values])
         return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), values)
 
@@ -124,7 +139,10 @@ def registers(typing: Any, array: Any) -> Any:
 
 
 def _lane_by_lane(combine: str | Callable[[Any, Any, Any], Any]) -> Any:
-    """From an instruction, or from the name of one of LLVM's functions."""
+    """Return an intrinsic that combines two vectors lane by lane.
+
+    `combine` is either a method of LLVM's IR builder or the name of an LLVM intrinsic.
+    """
 
     @intrinsic
     def apply(typing: Any, left: Any, right: Any) -> Any:
@@ -155,7 +173,9 @@ minimum = _lane_by_lane("?min")
 clamped_minus = _lane_by_lane("?sub.sat")
 
 
-def _over_the_lanes(name: str) -> Any:
+def _lane_reduction(name: str) -> Any:
+    """Return an intrinsic that reduces a vector to one integer, with LLVM's reduction `name`."""
+
     @intrinsic
     def reduce(typing: Any, values: Any) -> Any:
         def emit(builder: Any, value: Any) -> Any:
@@ -167,7 +187,7 @@ def _over_the_lanes(name: str) -> Any:
     return reduce
 
 
-largest, lane_sum = _over_the_lanes("smax"), _over_the_lanes("add")
+largest, lane_sum = _lane_reduction("smax"), _lane_reduction("add")
 
 
 @intrinsic
@@ -179,6 +199,7 @@ def best_before(typing: Any, values: Any) -> Any:
         return _shuffle(builder, lowest, value, list(range(count - by, 2 * count - by)))
 
     def emit(builder: Any, value: Any) -> Any:
+        # This is a parallel prefix maximum, in which each step doubles the lanes covered.
         best = shifted(builder, value, 1)
         for step in range((count - 1).bit_length()):
             best = values.call(builder, "smax", best, shifted(builder, best, 1 << step))
@@ -197,8 +218,8 @@ def not_negative(typing: Any, values: Any) -> Any:
 
 
 @intrinsic
-def where_above(typing: Any, values: Any, floor: Any, chosen: Any) -> Any:
-    def emit(builder: Any, value: Any, bar: Any, kept: Any) -> Any:
-        return builder.select(builder.icmp_signed(">", value, bar), kept, values.all(0))
+def where_above(typing: Any, values: Any, thresholds: Any, chosen: Any) -> Any:
+    def emit(builder: Any, value: Any, threshold: Any, kept: Any) -> Any:
+        return builder.select(builder.icmp_signed(">", value, threshold), kept, values.all(0))
 
     return _emits(values, (values, values, values), emit)

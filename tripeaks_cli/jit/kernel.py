@@ -1,9 +1,11 @@
 """The decorators for kernels, and the call from Python into their machine code.
 
 A kernel is an ordinary numba function that allocates nothing. It takes arrays, numbers and tuples
-of those, and returns None, a number or a tuple of numbers. So its machine code runs without numba,
-whose import would be most of a short command's time. The decorators only mark functions, and
-`compiler.py` reads the marks when there is no code in the cache.
+of those, and returns None, a number or a tuple of numbers. Its machine code can therefore run
+without numba, whose import would take most of a short command's time. The decorators only mark
+functions, and `compiler.py` reads the marks when the cache has no code for a kernel.
+
+See docs/internals/kernels.md.
 """
 
 import ctypes
@@ -32,14 +34,15 @@ from tripeaks_cli.jit.cache import (
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-ENTRY = "kernel_entry"  # the symbol to call
+ENTRY = "kernel_entry"  # the name of the function that Python calls in each object file
 # The flags of an array that its numba type depends on, from NumPy's C API.
 C_CONTIGUOUS, WRITEABLE = 0x1, 0x400
-# numba's calling convention: a status, from a place for the result and one for an exception.
+# In numba's calling convention, a function returns a status. Its first two arguments point to space
+# for the result and for an exception. The entry's third argument points to the argument words.
 _Entry = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_char_p)
-_RETURNED, _RETURNED_NONE = 0, -2
-_Result = ctypes.c_int64 * 16  # its last word is the place for an exception
-_SETTINGS = ("NUMBA_OPT", "NUMBA_BOUNDSCHECK")
+_RETURNED, _RETURNED_NONE = 0, -2  # the statuses that mean success
+_Result = ctypes.c_int64 * 16  # The last word is the space for an exception.
+_SETTINGS = ("NUMBA_OPT", "NUMBA_BOUNDSCHECK")  # environment variables that change the code
 
 _log = logging.getLogger(__name__)
 _loading = threading.Lock()
@@ -60,29 +63,30 @@ class Mark(Enum):
 
 
 def kernel(function: Function) -> Function:
-    """A function that Python calls. It runs without the GIL."""
+    """Mark a function as a kernel, which Python can call. It runs without the GIL."""
     return cast(Function, Kernel(function))
 
 
 def helper(function: Function) -> Function:
-    """A function that only kernels call."""
+    """Mark a function that only kernels call."""
     return _marked(function, Mark.HELPER)
 
 
 def inlined(function: Function) -> Function:
-    """A helper that is compiled into each of its callers."""
+    """Mark a function that only kernels call, and that is inlined into each caller."""
     return _marked(function, Mark.INLINED)
 
 
 def intrinsic(function: Function) -> Function:
-    """Declares a function for kernels, whose LLVM code is under its name in `intrinsics.py`."""
+    """Mark a stub whose LLVM code is defined under the same name in `intrinsics.py`."""
     return _marked(function, Mark.INTRINSIC)
 
 
 def method(function: Function) -> Function:
-    """A function with which kernels call the method of that name of a named tuple.
+    """Mark a function through which kernels call a method of a named tuple.
 
-    Its own body serves a named tuple that has no such method.
+    In a kernel, `f(owner, ...)` calls the method `f` of the named tuple `owner`. If the tuple has
+    no such method, the marked function's own body is used.
     """
     return _marked(function, Mark.METHOD)
 
@@ -96,38 +100,43 @@ class _Loaded(NamedTuple):
     entry: Callable[..., int]
     arguments: struct.Struct
     result: struct.Struct
-    engine: object  # which owns the memory of the code
+    engine: object  # The engine owns the code's memory, so it must be kept alive.
 
 
 class Kernel:
+    """A callable that loads or compiles machine code for each combination of argument types."""
+
     def __init__(self, function: Callable[..., Any]) -> None:
         update_wrapper(self, function)
         self.function = function
         self._loaded: dict[tuple[Any, ...], _Loaded] = {}
-        source_digest(function.__module__)  # now, so that it describes the code that was imported
+        # Cache the digest now, so that it describes the imported code even if a file is edited.
+        source_digest(function.__module__)
 
     def __call__(self, *arguments: Any) -> Any:
         kinds: list[Any] = []
         words: list[Any] = []
         _flatten(arguments, kinds, words)
         entry, packing, result, _ = self._loaded.get(tuple(kinds)) or self._load(arguments, kinds)
-        room = _Result()
-        exception = ctypes.addressof(room) + ctypes.sizeof(room) - 8
-        if entry(room, exception, packing.pack(*words)) not in (_RETURNED, _RETURNED_NONE):
+        output = _Result()
+        exception = ctypes.addressof(output) + ctypes.sizeof(output) - 8
+        if entry(output, exception, packing.pack(*words)) not in (_RETURNED, _RETURNED_NONE):
             raise RuntimeError(f"the kernel {self.function.__name__} raised an exception")
-        values = result.unpack_from(room)
-        return values if values[1:] else next(iter(values), None)
+        values = result.unpack_from(output)
+        if len(values) > 1:
+            return values
+        return values[0] if values else None
 
     def _load(self, arguments: tuple[Any, ...], kinds: list[Any]) -> _Loaded:
         with _loading:
             if tuple(kinds) not in self._loaded:
                 key = self._key(kinds)
                 code = load(key) or self._compile(key, arguments)
-                self._loaded[tuple(kinds)] = _linked(code)
+                self._loaded[tuple(kinds)] = _link(code)
             return self._loaded[tuple(kinds)]
 
     def _compile(self, key: bytes, arguments: tuple[Any, ...]) -> MachineCode:
-        _explain_the_wait()
+        _announce_compile()
         with compile_lock(f"{self.function.__module__}.{self.function.__name__}"):
             code = load(key)  # Another process may have compiled it while this one waited.
             if code is None:
@@ -138,7 +147,11 @@ class Kernel:
         return code
 
     def _key(self, kinds: list[Any]) -> bytes:
-        """All that the code depends on. A named tuple may bring methods from its own module."""
+        """Return the cache key, which holds everything that the machine code depends on.
+
+        This includes the module of each named tuple among the arguments, because the tuple's
+        methods may be compiled into the kernel.
+        """
         import llvmlite
 
         classes = (kind for kind in kinds if hasattr(kind, "_fields"))
@@ -151,10 +164,10 @@ class Kernel:
 
 
 def _flatten(values: tuple[Any, ...], kinds: list[Any], words: list[Any]) -> None:
-    """Add a word for each number and array, and to `kinds` all that tells their numba types.
+    """Append a word to `words` for each number and array, and describe their types in `kinds`.
 
-    An array's word is its own address. The machine code finds its data and its shape from there,
-    which is several times quicker than asking for them here.
+    An array's word is the address of the array object. The machine code reads the data pointer and
+    the shape from that object, which is several times faster than reading them in Python.
     """
     for value in values:
         kind = type(value)
@@ -183,14 +196,18 @@ def numba_version_file() -> bytes:
 
 @cache
 def processor() -> tuple[str, str, str]:
-    """Its triple, name and features. numba's settings can name another, with fewer features."""
+    """Return the target triple, name and features of the processor to compile for.
+
+    This is the host's processor, unless numba's environment variables name another one or turn
+    features off.
+    """
     from llvmlite import binding
 
     name, features = os.getenv("NUMBA_CPU_NAME"), os.getenv("NUMBA_CPU_FEATURES")
     if features is None and (name or "").lower() != "generic":
         try:
             features = binding.get_host_cpu_features().flatten()
-        except RuntimeError:  # LLVM cannot tell them on every system
+        except RuntimeError:  # LLVM cannot detect the features on every system.
             features = ""
         if os.getenv("NUMBA_ENABLE_AVX") == "0" and "+avx" in features:
             features += ",-avx"  # Coming last, it also turns off every feature that needs AVX.
@@ -204,12 +221,15 @@ def target_machine() -> Any:
     binding.initialize_native_asmprinter()
     triple, name, features = processor()
     target = binding.Target.from_triple(triple)
-    # As numba chooses: code for x86 must not be position-independent.
+    # This follows numba, whose code for x86 must not be position-independent.
     reloc = "static" if target.name.startswith("x86") else "default"
-    return target.create_target_machine(name, features, 3, reloc, "jitdefault", jit=True)
+    return target.create_target_machine(
+        cpu=name, features=features, opt=3, reloc=reloc, codemodel="jitdefault", jit=True
+    )
 
 
-def _linked(code: MachineCode) -> _Loaded:
+def _link(code: MachineCode) -> _Loaded:
+    """Load an object file into memory, ready to be called."""
     from llvmlite import binding
 
     engine = binding.create_mcjit_compiler(binding.parse_assembly(""), target_machine())
@@ -220,6 +240,6 @@ def _linked(code: MachineCode) -> _Loaded:
 
 
 @cache
-def _explain_the_wait() -> None:
+def _announce_compile() -> None:
     kept = "later runs start at once" if writable_folder() else "set NUMBA_CACHE_DIR to keep it"
     _log.info("Compiling for this processor, which takes a few seconds; %s.", kept)

@@ -1,4 +1,7 @@
-"""Keep graphs and working memory between calls, but only so much: a run may meet many games."""
+"""Caches that keep graphs and working arrays between calls.
+
+Their size is limited, because one run may use many different games.
+"""
 
 import os
 import threading
@@ -11,17 +14,23 @@ from cachetools import LRUCache
 
 Kept = TypeVar("Kept")
 
-_SHARED_BYTES, _THREAD_BYTES = 600_000_000, 250_000_000
-_MOST_KEPT = 24  # things in one cache
+_SHARED_BYTES = 600_000_000  # the budget of the cache that all threads share
+_THREAD_BYTES = 250_000_000  # the budget of each thread's own cache
+_MAX_ENTRIES = 24  # in one cache
 
 
 def _cache(budget: int) -> LRUCache[Hashable, Any]:
-    """Nothing counts for over half of the budget, so the latest two things stay, however large."""
-    least, most = budget // _MOST_KEPT, budget // 2
+    """Return an LRU cache of arrays that holds about `budget` bytes.
+
+    An entry counts as at most half of the budget, so the two latest entries stay however large they
+    are. It also counts as at least a minimum size, which limits the number of entries.
+    """
+    least = budget // _MAX_ENTRIES
+    most = budget // 2
     return LRUCache(budget, lambda arrays: min(max(_bytes_in(arrays), least), most))
 
 
-def _kept(cache: LRUCache[Hashable, Any], key: Hashable, make: Callable[[], Kept]) -> Kept:
+def _get_or_make(cache: LRUCache[Hashable, Any], key: Hashable, make: Callable[[], Kept]) -> Kept:
     if key not in cache:
         cache[key] = make()
     return cast(Kept, cache[key])
@@ -47,14 +56,14 @@ def process_lock(name: str) -> AbstractContextManager[Any]:
 
 
 def shared(key: Hashable, make: Callable[[], Kept]) -> Kept:
-    """Arrays that all threads read. One makes them while the others wait."""
+    """Return cached arrays that all threads read. One thread makes them while the others wait."""
     with process_lock("shared arrays"):
-        return _kept(_shared, key, make)
+        return _get_or_make(_shared, key, make)
 
 
 def per_thread(key: Hashable, make: Callable[[], Kept]) -> Kept:
-    """Arrays that this thread alone works in."""
-    return _kept(_thread_cache(), key, make)
+    """Return cached working arrays that belong to the calling thread alone."""
+    return _get_or_make(_thread_cache(), key, make)
 
 
 def replace_per_thread(key: Hashable, arrays: Kept) -> Kept:

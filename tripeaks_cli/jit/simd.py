@@ -1,7 +1,8 @@
-"""Explicit SIMD vectors for kernels. LLVM lowers them to whatever the CPU has.
+"""Explicit SIMD vectors for kernels. LLVM lowers them to the instructions that the CPU has.
 
-A vector is 64 bytes: a row of an array from `vector_array`, whose type tells the width of its
-lanes and whether they are signed. `&`, `+` and `-` work lane by lane, and wrap.
+A vector has 64 bytes, and is stored as one row of an array from `vector_array`. That array's dtype
+gives the width of the lanes and says whether they are signed. The operators `&`, `+` and `-` work
+lane by lane, and wrap around on overflow.
 """
 
 from typing import Any
@@ -12,15 +13,15 @@ from numpy.typing import DTypeLike, NDArray
 from tripeaks_cli.jit.kernel import intrinsic
 
 Array = NDArray[Any]
-Vectors = Array  # [index, lane], from `vector_array`
+Vectors = Array  # an array from `vector_array`, indexed by [vector, lane]
 Vec = Any  # a vector value, which exists only inside kernels
 
-VECTOR_BYTES = 64  # a cache line, and an AVX-512 register
-REGISTERS = 24
+VECTOR_BYTES = 64  # the size of a cache line and of an AVX-512 register
+REGISTERS = 24  # the number of elements that `registers` makes room for
 
 
 def vector_array(count: int, dtype: DTypeLike) -> Vectors:
-    """`count` zeroed, aligned vectors."""
+    """Return an aligned array of `count` vectors, filled with zeros."""
     size = count * VECTOR_BYTES
     memory = np.zeros(size + VECTOR_BYTES, np.uint8)
     start = -memory.ctypes.data % VECTOR_BYTES
@@ -29,72 +30,76 @@ def vector_array(count: int, dtype: DTypeLike) -> Vectors:
 
 @intrinsic
 def load(array: Vectors, index: Any) -> Any:
-    """The vector at that index."""
+    """Return the vector at `index`."""
 
 
 @intrinsic
 def store(array: Vectors, index: Any, value: Vec) -> Any:
-    """Write the vector at that index."""
+    """Write a vector at `index`."""
 
 
 @intrinsic
 def moved_on(array: Vectors, byte_count: Any) -> Any:
-    """The same vectors, for `load` and `store`, from so many bytes further on."""
+    """Return a view for `load` and `store` that starts `byte_count` bytes further into `array`."""
 
 
 @intrinsic
 def filled(array: Vectors, value: Any) -> Any:
-    """A vector of the kind that `array` holds, with `value` in every lane."""
+    """Return a vector of the type that `array` holds, with `value` in every lane."""
 
 
 @intrinsic
 def registers(array: Array) -> Any:
-    """Stack room for REGISTERS of what `array` holds: vectors, or numbers if it is flat.
+    """Return an array on the stack with room for REGISTERS elements like those of `array`.
 
-    With constant indices LLVM keeps them in registers, where no other store can disturb them.
+    The elements are vectors, or numbers if `array` is one-dimensional. If every index into the
+    result is a constant, LLVM keeps the elements in registers, where no other store can alias them.
     """
 
 
 @intrinsic
 def maximum(left: Vec, right: Vec) -> Any:
-    """Lane by lane."""
+    """Return the larger value in each lane."""
 
 
 @intrinsic
 def minimum(left: Vec, right: Vec) -> Any:
-    """Lane by lane."""
+    """Return the smaller value in each lane."""
 
 
 @intrinsic
 def times(left: Vec, right: Vec) -> Any:
-    """Lane by lane."""
+    """Return the product in each lane."""
 
 
 @intrinsic
 def clamped_minus(left: Vec, right: Vec) -> Any:
-    """It stops at the end of the range: 0 for unsigned lanes."""
+    """Subtract lane by lane with saturation, so that an unsigned lane stops at 0."""
 
 
 @intrinsic
-def where_above(values: Vec, floor: Vec, chosen: Vec) -> Any:
-    """`chosen` in the lanes where `values` exceeds `floor`, and 0 in the others."""
+def where_above(values: Vec, thresholds: Vec, chosen: Vec) -> Any:
+    """Return `chosen` in the lanes where `values` exceeds `thresholds`, and 0 in the others."""
 
 
 @intrinsic
 def best_before(values: Vec) -> Any:
-    """For each signed lane, the largest value in the lanes before it."""
+    """Return, for each signed lane, the largest value in the lanes before it.
+
+    The first lane, which has none before it, gets a large negative number.
+    """
 
 
 @intrinsic
 def largest(values: Vec) -> Any:
-    """Of signed lanes."""
+    """Return the largest value in a vector of signed lanes."""
 
 
 @intrinsic
 def lane_sum(values: Vec) -> Any:
-    """It must fit in a lane."""
+    """Return the sum of all lanes. The sum must fit in one lane."""
 
 
 @intrinsic
 def not_negative(values: Vec) -> Any:
-    """The signed lanes that hold zero or more, as a bit set."""
+    """Return a bit set of the signed lanes that hold zero or more."""

@@ -1,7 +1,8 @@
-"""Replay many lines of play from their text, for `verify` and `replay`.
+"""The referee, which replays many move lists from their text, for `verify` and `replay`.
 
-It shares no table and no code with the solvers, so that a fault in them cannot hide here. It reads
-only the usual spelling: `game/` has the last word on any word that it cannot read.
+It shares no lookup table and no code with the solvers, so that a bug in them cannot hide here. It
+reads only the usual spelling of moves. When it rejects a word, the rules in `game/` decide what
+that word means.
 """
 
 from collections.abc import Sequence
@@ -34,11 +35,12 @@ _NO_SPOT = -1
 class Stop(IntEnum):
     """Why a replay ended."""
 
-    END_OF_LINE = 0
-    TURNED_DOWN = 1  # the next word is no legal move, or is spelt in another way
+    END_OF_LINE = 0  # Every move was played.
+    REJECTED = 1  # The next word is an illegal move, or is not in the usual spelling.
 
 
-# Where the moves that were made have led.
+# The state of a game during a replay. It is also the result, which describes the position after the
+# last legal move.
 ENDING = np.dtype(
     [
         ("stop", np.int64),
@@ -50,8 +52,8 @@ ENDING = np.dtype(
         ("cards_left", np.int64),
         ("can_move", np.int64),
         ("tableau", np.uint64),
-        ("shown", np.int8, MAX_SPOTS),  # the cards, as they last showed
-        ("waste", np.int64),  # a card
+        ("shown", np.int8, MAX_SPOTS),  # the face that each spot's card showed last
+        ("waste", np.int64),  # a card, not a rank
         ("stock_left", np.int64),
         ("peaks_taken", np.int64),
         ("streaks_paid", np.int64),
@@ -59,47 +61,50 @@ ENDING = np.dtype(
         ("beneath", np.int64),  # how many cards lie under the waste card
     ]
 )
+# The traits of one spot, which do not change during play.
 _SPOT = np.dtype(
     [
         ("covered_by", np.uint64),
         ("must_go", np.int64),
         ("is_peak", np.int64),
         ("rope", np.int64),
-        ("plus", np.int64),  # its count, or 0
+        ("plus", np.int64),  # the cards that its plus tile adds, or 0
         ("plus_on_top", np.int64),
-        ("pair", np.int64),  # its entry, from 1; negative for a partner; or 0
-        ("tick", np.int64),  # its step, or 0
-        ("ticks_always", np.int64),
-        ("fuse", np.int64),  # its count, or 0
-        ("burns_always", np.int64),
+        ("pair", np.int64),  # the pair's number from 1, negated for a partner, or 0
+        ("tick", np.int64),  # the step of its tick, or 0
+        ("ticks_always", np.int64),  # whether it ticks on every move, or only on draws
+        ("fuse", np.int64),  # the length of its fuse, or 0
+        ("burns_always", np.int64),  # whether it burns on every move, or only on takes
     ]
 )
 
 
 class _Rules(NamedTuple):
     spots: NDArray[Any]  # records of _SPOT
-    card_by_letters: NDArray[np.int8]  # [rank letter, suit letter], or -1
+    card_by_letters: NDArray[np.int8]  # [rank letter, suit letter]: a card, or -1
     has_first_waste: bool
     wrap: bool
     queens_on_kings: bool
     stock_size: int
-    chain_points: tuple[int, int]
+    first_take_points: int
+    chain_step_points: int
     peak_points: NDArray[np.int64]
-    win_points: tuple[int, int]
+    clear_points: int
+    stock_left_points: int
     has_specials: bool
-    pairs: int
-    streak: int  # its count, or 0
+    pair_count: int
+    streak: int  # the chain length that earns a card, or 0
     streak_gives_wild: bool
     named_draws: bool = False
 
 
-class _Table(NamedTuple):
-    """The rest of the game being replayed."""
+class _StateArrays(NamedTuple):
+    """The parts of a game's state that are not in its ENDING record."""
 
-    ropes: NDArray[np.int16]  # [spot]
-    fuses: NDArray[np.int16]  # [spot]
-    stock: NDArray[np.int16]  # [draws]: all that was ever in it
-    beneath: NDArray[np.int16]
+    ropes: NDArray[np.int16]  # [spot]: whether its rope is uncut
+    fuses: NDArray[np.int16]  # [spot]: the moves left on its fuse
+    stock: NDArray[np.int16]  # [draws]: the stock, including the cards already drawn
+    beneath: NDArray[np.int16]  # the cards under the waste card, from the bottom up
 
 
 _CARD_BY_LETTERS = np.full((256, 256), -1, np.int8)
@@ -108,59 +113,74 @@ for _name, _card in CARD_BY_NAME.items():
 
 
 def replay(
-    variant: Variant, deals: NDArray[np.uint8], lines: Sequence[str], *, named_draws: bool = False
+    variant: Variant,
+    deals: NDArray[np.uint8],
+    move_lists: Sequence[str],
+    *,
+    named_draws: bool = False,
 ) -> NDArray[Any]:
     """Play each move list from the opening of its deal, and return an ENDING record for each.
 
     With `named_draws`, a draw may be written as the card that it turns.
     """
-    if deals.shape != (len(lines), variant.line_length):
-        raise ValueError("each line needs its deal")
-    # Each word is looked at three characters at a time, so the text goes on past its end.
-    text = np.frombuffer("\n".join([*lines, "\n\n"]).encode("ascii", "replace"), np.uint8)
-    starts = np.cumsum([0, *(len(line) + 1 for line in lines)], dtype=np.int64)
-    table = _Table(*np.zeros((len(_Table._fields), MAX_SPOTS + MAX_STOCK + 1), np.int16))
-    endings = np.zeros(len(lines), ENDING)
+    if deals.shape != (len(move_lists), variant.line_length):
+        raise ValueError("each move list needs its deal")
+    # The kernel looks at three characters at a time, so the text is padded at its end.
+    text = np.frombuffer("\n".join([*move_lists, "\n\n"]).encode("ascii", "replace"), np.uint8)
+    starts = np.cumsum([0, *(len(moves) + 1 for moves in move_lists)], dtype=np.int64)
+    arrays = _StateArrays(
+        *np.zeros((len(_StateArrays._fields), MAX_SPOTS + MAX_STOCK + 1), np.int16)
+    )
+    endings = np.zeros(len(move_lists), ENDING)
     rules = _rules(variant)._replace(named_draws=named_draws)
-    _replay(rules, table, np.array(deals, np.uint8, order="C"), text, starts, endings)
+    _replay(rules, arrays, np.array(deals, np.uint8, order="C"), text, starts, endings)
     return endings
 
 
 def cleared(endings: NDArray[Any]) -> NDArray[np.bool_]:
-    """Which lines are legal to their end, and win."""
+    """Return a mask of the move lists that are legal to their end and win."""
     return np.asarray((endings["stop"] == Stop.END_OF_LINE) & (endings["cards_left"] == 0))
 
 
 @lru_cache(maxsize=64)
 def _rules(variant: Variant) -> _Rules:
     layout, scoring, specials = variant.layout, variant.scoring, variant.specials
-    spots, streak = np.zeros(layout.size, _SPOT), specials.streak
+    pairs = specials.of_kind(Kind.PAIR)
+    streak = specials.streak
+    spots = np.zeros(layout.size, _SPOT)
     spots["covered_by"] = layout.covered_by
     spots["must_go"] = [variant.must_go >> spot & 1 for spot in range(layout.size)]
     spots["is_peak"] = [not beneath for beneath in layout.covers]
     spots["rope"][list(specials.at[Kind.ROPE])] = True
     for spot, plus in specials.at[Kind.PLUS].items():
-        spots["plus"][spot], spots["plus_on_top"][spot] = plus.count, plus.to == "top"
-    for number, pair in enumerate(pairs := specials.of_kind(Kind.PAIR), 1):
-        spots["pair"][list(pair.spots)], spots["pair"][list(pair.partners)] = number, -number
+        spots["plus"][spot] = plus.count
+        spots["plus_on_top"][spot] = plus.to == "top"
+    for number, pair in enumerate(pairs, 1):
+        spots["pair"][list(pair.spots)] = number
+        spots["pair"][list(pair.partners)] = -number
     for spot, tick in specials.at[Kind.TICK].items():
-        spots["tick"][spot], spots["ticks_always"][spot] = tick.step, tick.on == "move"
+        spots["tick"][spot] = tick.step
+        spots["ticks_always"][spot] = tick.on == "move"
     for spot, fuse in specials.at[Kind.FUSE].items():
-        spots["fuse"][spot], spots["burns_always"][spot] = fuse.count, fuse.on == "move"
+        spots["fuse"][spot] = fuse.count
+        spots["burns_always"][spot] = fuse.on == "move"
+    first_take_points, chain_step_points = scoring.chain
     return _Rules(
-        spots,
-        _CARD_BY_LETTERS,
-        variant.has_first_waste,
-        variant.wrap,
-        variant.queens_on_kings,
-        variant.stock_size,
-        scoring.chain,
-        np.array(scoring.peaks, np.int64),
-        (scoring.clear, scoring.stock_left),
-        bool(specials),
-        len(pairs),
-        streak.count if streak else 0,
-        streak is not None and streak.gives == "wild",
+        spots=spots,
+        card_by_letters=_CARD_BY_LETTERS,
+        has_first_waste=variant.has_first_waste,
+        wrap=variant.wrap,
+        queens_on_kings=variant.queens_on_kings,
+        stock_size=variant.stock_size,
+        first_take_points=first_take_points,
+        chain_step_points=chain_step_points,
+        peak_points=np.array(scoring.peaks, np.int64),
+        clear_points=scoring.clear,
+        stock_left_points=scoring.stock_left,
+        has_specials=bool(specials),
+        pair_count=len(pairs),
+        streak=streak.count if streak else 0,
+        streak_gives_wild=streak is not None and streak.gives == "wild",
     )
 
 
@@ -168,42 +188,54 @@ def _rules(variant: Variant) -> _Rules:
 
 
 @kernel
-def _replay(rules: _Rules, table: _Table, deals: Any, text: Any, starts: Any, out: Any) -> None:
+def _replay(
+    rules: _Rules, arrays: _StateArrays, deals: Any, text: Any, starts: Any, out: Any
+) -> None:
     for row in range(len(deals)):
-        deal, game, at, end = deals[row], out[row], starts[row], starts[row + 1] - 1
-        _deal(rules, table, deal, game)
+        deal = deals[row]
+        state = out[row]
+        at, end = starts[row], starts[row + 1] - 1  # where this move list lies in the text
+        _deal(rules, arrays, deal, state)
         while at < end:
-            move, at = _read_move(rules, table, game, text, at)
-            if (at < end and text[at] != _SPACE) or not _is_legal(rules, game, move):
-                game.stop = Stop.TURNED_DOWN.value
+            move, at = _read_move(rules, arrays, state, text, at)
+            if (at < end and text[at] != _SPACE) or not _is_legal(rules, state, move):
+                state.stop = Stop.REJECTED.value
                 break
-            _play(rules, table, deal, game, move)
+            _play(rules, arrays, deal, state, move)
             at += 1
-        game.can_move = _is_legal(rules, game, DRAW)
-        for spot in range(len(rules.spots) if game.cards_left and not game.can_move else 0):
-            game.can_move |= _is_open(rules, game, spot) and _is_legal(rules, game, spot)
+        state.can_move = _is_legal(rules, state, DRAW)
+        if state.cards_left and not state.can_move:
+            for spot in range(len(rules.spots)):
+                state.can_move |= _is_open(rules, state, spot) and _is_legal(rules, state, spot)
 
 
 @inlined
-def _deal(rules: _Rules, table: _Table, deal: Any, game: Any) -> None:
+def _deal(rules: _Rules, arrays: _StateArrays, deal: Any, state: Any) -> None:
+    """Set up the state for the opening of a deal."""
     size = len(rules.spots)
-    game.tableau = ~np.uint64(0) >> np.uint64(64 - size)
-    game.waste = deal[size] if rules.has_first_waste else NO_CARD
-    game.stock_left = rules.stock_size
+    state.tableau = ~np.uint64(0) >> np.uint64(64 - size)
+    state.waste = deal[size] if rules.has_first_waste else NO_CARD
+    state.stock_left = rules.stock_size
     for place in range(rules.stock_size):
-        table.stock[place] = deal[size + rules.has_first_waste + place]
+        arrays.stock[place] = deal[size + rules.has_first_waste + place]
     for spot in range(size):
-        given = rules.spots[spot]
-        game.shown[spot] = TILE if given.plus or given.pair else deal[spot]
-        table.ropes[spot], table.fuses[spot] = given.rope, given.fuse
-        game.cards_left += given.must_go
+        traits = rules.spots[spot]
+        state.shown[spot] = TILE if traits.plus or traits.pair else deal[spot]
+        arrays.ropes[spot], arrays.fuses[spot] = traits.rope, traits.fuse
+        state.cards_left += traits.must_go
     if rules.has_specials:
-        _let_tiles_leave(rules, table, deal, game)
+        _let_tiles_leave(rules, arrays, deal, state)
 
 
 @inlined
-def _read_move(rules: _Rules, table: _Table, game: Any, text: Any, at: int) -> tuple[int, int]:
-    """DRAW, the one open spot that the word at `at` names, or _NO_SPOT; and where the word ends."""
+def _read_move(
+    rules: _Rules, arrays: _StateArrays, state: Any, text: Any, at: int
+) -> tuple[int, int]:
+    """Read the word at index `at` of the text. Return its move and the index after the word.
+
+    The move is DRAW or an open spot. It is _NO_SPOT if the word names no open card, or more than
+    one.
+    """
     if text[at] == _DRAW:
         return DRAW, at + 1
     card = -1
@@ -211,87 +243,94 @@ def _read_move(rules: _Rules, table: _Table, game: Any, text: Any, at: int) -> t
         card, at = rules.card_by_letters[text[at], text[at + 1]], at + 2
         if card < 0:
             return _NO_SPOT, at
+    # Search every spot for the card, or only the spot that follows an @.
     first, last = 0, len(rules.spots) - 1
     has_spot = text[at] == _AT
     if has_spot:
         first_digit = at = at + 1
         while at < first_digit + 2 and _ZERO <= text[at] <= _ZERO + 9:
-            first, at = 10 * first + text[at] - _ZERO, at + 1
+            first = 10 * first + text[at] - _ZERO
+            at += 1
         last = min(first, last) if at > first_digit else -1
     found = _NO_SPOT
     for spot in range(first, last + 1):
-        if (card < 0 or game.shown[spot] == card) and _is_open(rules, game, spot):
+        if (card < 0 or state.shown[spot] == card) and _is_open(rules, state, spot):
             if found != _NO_SPOT:
-                return _NO_SPOT, at
+                return _NO_SPOT, at  # Two open cards have this name.
             found = spot
     may_be_draw = rules.named_draws and found == _NO_SPOT and not has_spot
-    if may_be_draw and game.stock_left and table.stock[game.draws] == card:
+    if may_be_draw and state.stock_left and arrays.stock[state.draws] == card:
         return DRAW, at
     return found, at
 
 
 @inlined
-def _is_open(rules: _Rules, game: Any, spot: int) -> bool:
-    is_there = game.tableau >> np.uint64(spot) & np.uint64(1)
-    return bool(is_there and not game.tableau & rules.spots[spot].covered_by)
+def _is_open(rules: _Rules, state: Any, spot: int) -> bool:
+    is_there = state.tableau >> np.uint64(spot) & np.uint64(1)
+    return bool(is_there and not state.tableau & rules.spots[spot].covered_by)
 
 
 @inlined
-def _is_legal(rules: _Rules, game: Any, move: int) -> bool:
-    """Of a draw, or of an open spot."""
-    if move == _NO_SPOT or not game.cards_left or game.burnt_out:
+def _is_legal(rules: _Rules, state: Any, move: int) -> bool:
+    """Return whether a move from `_read_move` is legal. A spot must already be known to be open."""
+    if move == _NO_SPOT or not state.cards_left or state.burnt_out:
         return False
     if move == DRAW:
-        return bool(game.stock_left > 0)
-    card = np.int64(game.shown[move])
-    if card == TILE or game.waste == NO_CARD:
-        return bool(card != TILE and not game.moves)
-    if WILD in (card, game.waste):
+        return bool(state.stock_left > 0)
+    card = np.int64(state.shown[move])
+    if card == TILE or state.waste == NO_CARD:
+        # A tile is never taken, and an empty waste accepts a card only on the first move.
+        return bool(card != TILE and not state.moves)
+    if WILD in (card, state.waste):
         return True
-    if game.waste // 4 == KING and not rules.queens_on_kings:
+    if state.waste // 4 == KING and not rules.queens_on_kings:
         return False
-    apart = abs(card // 4 - game.waste // 4)
+    apart = abs(card // 4 - state.waste // 4)
     return bool(apart == 1 or (rules.wrap and apart == KING))
 
 
 @inlined
-def _play(rules: _Rules, table: _Table, deal: Any, game: Any, move: int) -> None:
-    before, took = game.tableau, False
-    game.moves += 1
+def _play(rules: _Rules, arrays: _StateArrays, deal: Any, state: Any, move: int) -> None:
+    before = state.tableau
+    took = False
+    state.moves += 1
     if move == DRAW:
-        _cover_waste(table, game, table.stock[game.draws])
-        game.draws, game.stock_left, game.chain = game.draws + 1, game.stock_left - 1, 0
-    elif table.ropes[move]:
-        table.ropes[move] = False
-        game.waste = table.beneath[game.beneath - 1] if game.beneath else NO_CARD
-        game.beneath = max(game.beneath - 1, 0)
+        _cover_waste(arrays, state, arrays.stock[state.draws])
+        state.draws += 1
+        state.stock_left -= 1
+        state.chain = 0
+    elif arrays.ropes[move]:
+        arrays.ropes[move] = False
+        state.waste = arrays.beneath[state.beneath - 1] if state.beneath else NO_CARD
+        state.beneath = max(state.beneath - 1, 0)
     else:
         took = True
-        _cover_waste(table, game, game.shown[move])
-        _remove(rules, game, move)
-        game.score += rules.chain_points[0] + rules.chain_points[1] * game.chain
-        game.chain += 1
-        game.longest_chain = max(game.longest_chain, game.chain)
-        if rules.spots[move].is_peak and game.peaks_taken < len(rules.peak_points):
-            game.score += rules.peak_points[game.peaks_taken]
-        game.peaks_taken += rules.spots[move].is_peak
+        _cover_waste(arrays, state, state.shown[move])
+        _remove(rules, state, move)
+        state.score += rules.first_take_points + rules.chain_step_points * state.chain
+        state.chain += 1
+        state.longest_chain = max(state.longest_chain, state.chain)
+        if rules.spots[move].is_peak and state.peaks_taken < len(rules.peak_points):
+            state.score += rules.peak_points[state.peaks_taken]
+        state.peaks_taken += rules.spots[move].is_peak
     if rules.has_specials:
-        _after_move(rules, table, deal, game, before, move == DRAW, took)
-    if not game.cards_left:
-        game.score += rules.win_points[0] + rules.win_points[1] * game.stock_left
+        _after_move(rules, arrays, deal, state, before, move == DRAW, took)
+    if not state.cards_left:
+        state.score += rules.clear_points + rules.stock_left_points * state.stock_left
 
 
 @inlined
-def _cover_waste(table: _Table, game: Any, card: int) -> None:
-    table.beneath[game.beneath] = game.waste
-    game.beneath += game.waste != NO_CARD
-    game.waste = card
+def _cover_waste(arrays: _StateArrays, state: Any, card: int) -> None:
+    arrays.beneath[state.beneath] = state.waste
+    if state.waste != NO_CARD:
+        state.beneath += 1
+    state.waste = card
 
 
 @inlined
-def _remove(rules: _Rules, game: Any, spot: int) -> None:
-    game.tableau ^= np.uint64(1) << np.uint64(spot)
-    game.cards_left -= rules.spots[spot].must_go
+def _remove(rules: _Rules, state: Any, spot: int) -> None:
+    state.tableau ^= np.uint64(1) << np.uint64(spot)
+    state.cards_left -= rules.spots[spot].must_go
 
 
 # --- Special cards
@@ -299,67 +338,73 @@ def _remove(rules: _Rules, game: Any, spot: int) -> None:
 
 @helper
 def _after_move(
-    rules: _Rules, table: _Table, deal: Any, game: Any, before: Any, drew: bool, took: bool
+    rules: _Rules, arrays: _StateArrays, deal: Any, state: Any, before: Any, drew: bool, took: bool
 ) -> None:
+    """Advance ticks and fuses, pay a streak and remove tiles.
+
+    `before` is the tableau before the move.
+    """
     for spot in range(len(rules.spots)):
-        given = rules.spots[spot]
-        if (given.tick or given.fuse) and _is_open(rules, game, spot):
-            if before & given.covered_by:
-                continue
-            if given.tick and (given.ticks_always or drew) and game.shown[spot] != WILD:
-                game.shown[spot] = (game.shown[spot] + 4 * given.tick + DECK_SIZE) % DECK_SIZE
-            if given.fuse and (given.burns_always or took):
-                table.fuses[spot] -= 1
-                game.burnt_out |= table.fuses[spot] == 0
-    if took and rules.streak and game.chain % rules.streak == 0:
-        place = _reserved_for(rules, len(rules.spots)) + game.streaks_paid
-        _join_stock(table, game, 0, WILD if rules.streak_gives_wild else deal[place])
-        game.streaks_paid += 1
+        traits = rules.spots[spot]
+        if (traits.tick or traits.fuse) and _is_open(rules, state, spot):
+            if before & traits.covered_by:
+                continue  # The card was not open before this move.
+            if traits.tick and (traits.ticks_always or drew) and state.shown[spot] != WILD:
+                state.shown[spot] = (state.shown[spot] + 4 * traits.tick + DECK_SIZE) % DECK_SIZE
+            if traits.fuse and (traits.burns_always or took):
+                arrays.fuses[spot] -= 1
+                state.burnt_out |= arrays.fuses[spot] == 0
+    if took and rules.streak and state.chain % rules.streak == 0:
+        place = _reserve_start(rules, len(rules.spots)) + state.streaks_paid
+        _add_to_stock(arrays, state, 0, WILD if rules.streak_gives_wild else deal[place])
+        state.streaks_paid += 1
     if took:
-        _let_tiles_leave(rules, table, deal, game)
+        _let_tiles_leave(rules, arrays, deal, state)
 
 
 @helper
-def _let_tiles_leave(rules: _Rules, table: _Table, deal: Any, game: Any) -> None:
-    while _plus_leaves(rules, table, deal, game) or _pair_leaves(rules, game):
+def _let_tiles_leave(rules: _Rules, arrays: _StateArrays, deal: Any, state: Any) -> None:
+    while _plus_leaves(rules, arrays, deal, state) or _pair_leaves(rules, state):
         pass
 
 
 @inlined
-def _plus_leaves(rules: _Rules, table: _Table, deal: Any, game: Any) -> bool:
+def _plus_leaves(rules: _Rules, arrays: _StateArrays, deal: Any, state: Any) -> bool:
+    """Remove the first open plus tile and add its cards to the stock, or else return False."""
     for spot in range(len(rules.spots)):
-        given = rules.spots[spot]
-        if given.plus and _is_open(rules, game, spot):
-            for card in range(given.plus):
-                ahead = card if given.plus_on_top else game.stock_left
-                _join_stock(table, game, ahead, deal[_reserved_for(rules, spot) + card])
-            _remove(rules, game, spot)
+        traits = rules.spots[spot]
+        if traits.plus and _is_open(rules, state, spot):
+            for card in range(traits.plus):
+                ahead = card if traits.plus_on_top else state.stock_left
+                _add_to_stock(arrays, state, ahead, deal[_reserve_start(rules, spot) + card])
+            _remove(rules, state, spot)
             return True
     return False
 
 
 @inlined
-def _pair_leaves(rules: _Rules, game: Any) -> bool:
-    for pair in range(1, rules.pairs + 1):
-        one, other = _first_open(rules, game, pair), _first_open(rules, game, -pair)
+def _pair_leaves(rules: _Rules, state: Any) -> bool:
+    """Remove the first tile and partner that are both open. Return False if there are none."""
+    for pair in range(1, rules.pair_count + 1):
+        one, other = _first_open(rules, state, pair), _first_open(rules, state, -pair)
         if _NO_SPOT not in (one, other):
-            _remove(rules, game, one)
-            _remove(rules, game, other)
+            _remove(rules, state, one)
+            _remove(rules, state, other)
             return True
     return False
 
 
 @helper
-def _first_open(rules: _Rules, game: Any, pair: int) -> int:
+def _first_open(rules: _Rules, state: Any, pair: int) -> int:
     for spot in range(len(rules.spots)):
-        if rules.spots[spot].pair == pair and _is_open(rules, game, spot):
+        if rules.spots[spot].pair == pair and _is_open(rules, state, spot):
             return spot
     return _NO_SPOT
 
 
 @helper
-def _reserved_for(rules: _Rules, spot: int) -> int:
-    """Where in the deal line the cards begin that follow those of all the earlier spots."""
+def _reserve_start(rules: _Rules, spot: int) -> int:
+    """Return the index in the deal line just after the reserve cards of the spots before `spot`."""
     place = len(rules.spots) + rules.has_first_waste + rules.stock_size
     for earlier in range(spot):
         place += rules.spots[earlier].plus
@@ -367,9 +412,9 @@ def _reserved_for(rules: _Rules, spot: int) -> int:
 
 
 @helper
-def _join_stock(table: _Table, game: Any, ahead: int, card: int) -> None:
-    """Put a card into the stock, with so many ahead of it."""
-    for place in range(game.draws + game.stock_left, game.draws + ahead, -1):
-        table.stock[place] = table.stock[place - 1]
-    table.stock[game.draws + ahead] = card
-    game.stock_left += 1
+def _add_to_stock(arrays: _StateArrays, state: Any, ahead: int, card: int) -> None:
+    """Insert a card into the stock, so that `ahead` cards are drawn before it."""
+    for place in range(state.draws + state.stock_left, state.draws + ahead, -1):
+        arrays.stock[place] = arrays.stock[place - 1]
+    arrays.stock[state.draws + ahead] = card
+    state.stock_left += 1
