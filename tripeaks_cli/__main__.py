@@ -1,4 +1,4 @@
-"""The `tripeaks` program: turns every way that a command can end into its exit status."""
+"""The entry point of `tripeaks`. It turns every way that a command can end into an exit status."""
 
 import gc
 import os
@@ -7,15 +7,25 @@ import sys
 from contextlib import suppress
 from typing import Any, NoReturn, TextIO
 
-REFUSED, CRASHED, INTERRUPTED, CLOSED_PIPE = 2, 70, 130, 141
+# Exit statuses.
+REFUSED = 2
+CRASHED = 70
+INTERRUPTED = 130
+CLOSED_PIPE = 141
 
 
 class _Terminated(BaseException):
-    """A signal that asks us to end. Raised, so that files and the terminal are put right first."""
+    """The exception for a termination signal. Its argument is the exit status.
+
+    Raising it lets files be cleaned up and the terminal be restored before the program exits.
+    """
 
 
 class _BestEffort:
-    """Standard error. A message that cannot be written must not end the work or set the status."""
+    """A wrapper for standard error that ignores failures to write.
+
+    A message that cannot be written must not stop the work or change the exit status.
+    """
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
@@ -35,9 +45,11 @@ class _BestEffort:
 
 def _guard_standard_error() -> None:
     if sys.stderr is None:
-        # Taking the free descriptors keeps a library's messages out of the next file opened.
-        while (nowhere := os.open(os.devnull, os.O_RDWR)) < 2:
-            pass
+        # Point the closed standard descriptors at the null device. Otherwise the next file to be
+        # opened could get descriptor 2, and a library would write its messages into that file.
+        nowhere = os.open(os.devnull, os.O_RDWR)
+        while nowhere < 2:
+            nowhere = os.open(os.devnull, os.O_RDWR)
         sys.stderr = os.fdopen(nowhere, "w", errors="replace")
     sys.stderr = _BestEffort(sys.stderr)
 
@@ -49,10 +61,10 @@ def main() -> NoReturn:
     try:
         _guard_standard_error()
         for name in ("SIGTERM", "SIGHUP"):
-            # nohup has asked for SIGHUP to be ignored.
+            # Replace only the default handler, so that SIGHUP stays ignored under nohup.
             if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
                 signal.signal(getattr(signal, name), terminate)
-        # We multiply no large matrices, and idle BLAS threads slow the start.
+        # The program multiplies no large matrices, and idle BLAS threads slow its start.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         from tripeaks_cli.cli.program import run
 
@@ -68,12 +80,12 @@ def main() -> NoReturn:
         status = REFUSED
         print("Error: out of memory", file=sys.stderr)
     except Exception as error:
-        # Python's own status would be 1, which says that verify found a fault.
+        # Python would exit with status 1, which is reserved for faults such as those of `verify`.
         status = CRASHED
         sys.excepthook(type(error), error, error.__traceback__)
         print("Error: tripeaks crashed, through a bug or a broken installation", file=sys.stderr)
     if status < REFUSED:
-        gc.freeze()  # or Python searches every module for garbage on its way out
+        gc.freeze()  # Otherwise Python scans every module for garbage as it exits.
         sys.exit(status)
     # A thread may be deep in a kernel or in the compiler, and a normal exit would wait for it.
     for stream in (sys.stdout, sys.stderr):

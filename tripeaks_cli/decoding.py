@@ -1,4 +1,4 @@
-"""From bytes to text, for every kind of text file that we read."""
+"""Decode the bytes of any text file that the program reads."""
 
 import codecs
 import logging
@@ -6,14 +6,20 @@ import logging
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.wording import quoted
 
-# Code pages cannot be told apart by a word or two, so there is one guess, and a note of it.
+# A word or two is not enough to tell code pages apart, so this one is assumed, with a warning.
 _USUAL_CODE_PAGE = "cp1252"
 _UNICODE = [
     "utf-8",
     "utf-8-sig",
-    *(f"utf-{n}{end}" for n in (16, 32) for end in ("", "-le", "-be")),
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "utf-32-le",
+    "utf-32-be",
 ]
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+# The first bytes of some formats that are not plain text, and how a message describes each.
 _NOT_TEXT = {
     b"PAR1": "a Parquet file, but text is needed here: `tripeaks export` writes boards as CSV",
     b"PK\3\4": "a zip archive or a workbook: unpack it, or save the sheet as CSV",
@@ -80,12 +86,13 @@ def encoding_of(start: bytes, name: str, code_page: str | None, *, flag_wins: bo
 
 
 def decode(content: bytes, name: str, code_page: str | None) -> str:
-    """A whole file, whose every byte must be text."""
+    """Decode a whole file, or raise an error that names the first line that cannot be decoded."""
     encoding = encoding_of(content, name, code_page)
     try:
         return content.decode(encoding).removeprefix("\ufeff").rstrip("\x1a")
     except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
+        line_number = content.count(b"\n", 0, error.start) + 1
         raise TripeaksError(
-            f"line {line} is not {encoding} text: save the file as UTF-8, or give its --encoding"
+            f"line {line_number} is not {encoding} text: "
+            "save the file as UTF-8, or give its --encoding"
         ) from None

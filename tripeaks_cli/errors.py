@@ -1,4 +1,4 @@
-"""The errors that a user can cause and mend. Anything else is a bug."""
+"""The errors that a user can cause and fix. Any other exception is a bug."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +9,7 @@ class TripeaksError(Exception):
 
 
 class NoBoardsError(TripeaksError):
-    """BOARDS that are sound, but empty."""
+    """A BOARDS argument that is valid, but holds no boards."""
 
 
 class IllegalMoveError(TripeaksError):
@@ -22,7 +22,7 @@ class NotAMoveError(IllegalMoveError):
 
 @contextmanager
 def located(place: str) -> Iterator[None]:
-    """Put `place` in front of the message of any error of ours raised inside."""
+    """Put `place` in front of the message of any TripeaksError that the block raises."""
     try:
         yield
     except TripeaksError as error:

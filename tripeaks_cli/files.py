@@ -1,4 +1,4 @@
-"""Files that appear whole or not at all, and the careful reading of those that we keep."""
+"""Write files atomically, and read the program's own stored files defensively."""
 
 import json
 import os
@@ -23,7 +23,7 @@ TEMPORARY_SUFFIX = ".tmp"
 
 
 def check_target(path: PathLike, *, force: bool) -> None:
-    """Refuse a target that must not be replaced."""
+    """Raise an error if `path` is not an ordinary file's name, or exists and `force` is false."""
     if os.path.isdir(path) or os.fspath(path).endswith(("/", os.sep)) or not os.fspath(path):
         raise TripeaksError(f"cannot write {path}: that names a folder, not a file")
     if os.path.exists(path) and not os.path.isfile(path):
@@ -33,13 +33,16 @@ def check_target(path: PathLike, *, force: bool) -> None:
 
 
 def check_is_not(read: object, output: PathLike, what: str) -> None:
-    """Even `--force` must not replace the input."""
+    """Raise an error if `output` is the input file `read`, which even `--force` must not replace.
+
+    `what` describes the input in the message.
+    """
     if isinstance(read, str | os.PathLike) and os.path.realpath(read) == os.path.realpath(output):
         raise TripeaksError(f"cannot write {output}: that is {what}")
 
 
 def _create(path: Path, replacing: Path) -> BinaryIO:
-    """A new file that is never open to more people than the one it will replace."""
+    """Create a file that gives no more access than the file that it will replace."""
     try:
         old = replacing.stat()
     except FileNotFoundError:
@@ -50,17 +53,19 @@ def _create(path: Path, replacing: Path) -> BinaryIO:
         try:
             os.fchown(stream.fileno(), -1, old.st_gid)
         except OSError:
-            mode &= ~stat.S_IRWXG | (mode & stat.S_IRWXO) << 3  # our group gets what all had
-        with suppress(OSError):  # some file systems have no modes
+            # The file keeps our own group, which must get no more access than other users had.
+            others_as_group = (mode & stat.S_IRWXO) << 3
+            mode &= ~stat.S_IRWXG | others_as_group
+        with suppress(OSError):  # Some file systems have no permission bits.
             os.fchmod(stream.fileno(), mode)
-        with suppress(OSError):  # only root can give a file back to its owner
+        with suppress(OSError):  # Only root can give a file to another owner.
             os.fchown(stream.fileno(), old.st_uid, -1)
     return stream
 
 
 @contextmanager
 def published(path: PathLike, *, force: bool) -> Iterator[BinaryIO]:
-    """A hidden temporary file, which becomes `path` only if the block succeeds."""
+    """Yield a hidden temporary file, which is renamed to `path` only if the block succeeds."""
     check_target(path, force=force)
     target = Path(os.path.realpath(path))
     temporary = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}{TEMPORARY_SUFFIX}")
@@ -77,10 +82,10 @@ def published(path: PathLike, *, force: bool) -> Iterator[BinaryIO]:
             temporary.unlink()
 
 
-# --- Reading, without waiting on a pipe or swallowing an enormous file
+# --- Reading, without blocking on a pipe or loading an enormous file
 
 
-MAX_SMALL_FILE = 8_000_000  # bytes; parsed, JSON can take 45 times its size
+MAX_SMALL_FILE = 8_000_000  # in bytes. Parsed JSON can take 45 times as much memory.
 
 
 def open_ordinary(path: PathLike) -> BinaryIO:
@@ -93,7 +98,10 @@ def open_ordinary(path: PathLike) -> BinaryIO:
 
 
 def read_small(path: PathLike, limit: int = MAX_SMALL_FILE) -> bytes | None:
-    """The whole of an ordinary file of at most `limit` bytes, or None if there is no such file."""
+    """Return the contents of a file, or None if it does not exist.
+
+    Raise an error if it is not an ordinary file, or has more than `limit` bytes.
+    """
     with file_errors("read", printable(path)):
         try:
             os.stat(path)
@@ -111,7 +119,10 @@ def input_name(path: PathLike) -> str:
 
 @contextmanager
 def input_file(path: PathLike) -> Iterator[Any]:
-    """The bytes of a file, or of standard input for `-`. It reports a failure to read them."""
+    """Yield a binary stream for a file, or for standard input if `path` is `-`.
+
+    A failure to read it is raised as a TripeaksError.
+    """
     if path == "-" and sys.stdin is None:
         raise TripeaksError("standard input is closed")
     with (
@@ -129,10 +140,13 @@ def check_size(content: bytes | str, name: object, limit: int = MAX_SMALL_FILE) 
 def versioned_object(
     content: bytes | str, name: object, newest: int, limit: int = MAX_SMALL_FILE
 ) -> dict[str, Any]:
-    """A JSON object of ours, if this release understands its `format_version`."""
+    """Parse a JSON object that this program stored.
+
+    Raise an error if it is damaged, or if its `format_version` is above `newest`.
+    """
     check_size(content, name, limit)
     try:
-        stored = json.loads(content, parse_float=_whole_if_it_is)
+        stored = json.loads(content, parse_float=_parse_float)
     except (ValueError, RecursionError) as error:
         raise TripeaksError(f"{name} is damaged: {printable(error, 100)}") from None
     with located(f"{name} is damaged"):
@@ -154,19 +168,21 @@ class _Versioned:
             raise ValueError(f"format_version must be 1 or more, not {self.format_version}")
 
 
-def _whole_if_it_is(digits: str) -> float:
-    """Other tools write 3 as 3.0."""
-    return int(value) if (value := float(digits)).is_integer() and abs(value) < 2**53 else value
+def _parse_float(digits: str) -> float:
+    """Parse a JSON float, as an int if it is a whole number. Other tools write 3 as 3.0."""
+    value = float(digits)
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
 
 
 def typed(value: object, kind: type[Typed]) -> Typed:
-    """Parsed JSON as a dataclass or a TypedDict. Keys that it does not have are passed over."""
-    import msgspec  # late, as many commands read no JSON
+    """Check parsed JSON and convert it to a dataclass or a TypedDict. Unknown keys are ignored."""
+    import msgspec  # This is imported late, because many commands read no JSON.
 
     try:
         return msgspec.convert(value, kind, str_keys=True)
     except UnicodeEncodeError:
-        # JSON can spell a lone surrogate, which msgspec cannot take. No key of ours has one.
+        # JSON can express a lone surrogate, which msgspec rejects. None of the program's own keys
+        # contains one, so it is safe to replace them.
         encodable = json.dumps(value, ensure_ascii=False).encode(errors="replace")
         return typed(json.loads(encodable), kind)
     except msgspec.ValidationError as error:

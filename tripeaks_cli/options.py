@@ -1,4 +1,4 @@
-"""The names that options take. Kept free of heavy imports, as `--help` lists them."""
+"""The values that options accept. This module has no slow imports, because `--help` needs it."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -17,13 +17,13 @@ if TYPE_CHECKING:
     from tripeaks_cli.game.variant import Variant
 
 GRADES = ("easy", "medium", "hard", "expert")
-MARKS = ("hinted", "restarted")  # that a record can bear
+MARKS = ("hinted", "restarted")  # the marks that a record can have
 EXPORT_FORMATS = ("line", "csv", "json", "jsonl", "pysol", "solvitaire", "parquet", "pack")
 MAX_PLAYS = 10**6
-NEAR_MISS = 3  # the most cards that a near miss leaves
-CLOSE_WIN = 2  # the most stock that a close win leaves
+NEAR_MISS = 3  # A loss is a near miss if it leaves at most this many cards.
+CLOSE_WIN = 2  # A win is close if it leaves at most this many cards in the stock.
 MAX_EFFORT = 10**15
-DEFAULT_EFFORT = 6_000_000  # states that a search may keep for one deal
+DEFAULT_EFFORT = 6_000_000  # the most states that a search may store for one deal
 
 
 class Goal(StrEnum):
@@ -47,8 +47,13 @@ def check_plays(plays: int) -> None:
 
 
 def names_of(what: str, given: str | Iterable[str], known: Collection[str]) -> list[str]:
-    """Names given one by one or with commas, checked, each once."""
-    names = ",".join([given] if isinstance(given, str) else given).replace(",", " ").split()
+    """Return the distinct names in `given`, after checking that each is in `known`.
+
+    `given` is one string or several, and each may hold names separated by commas or spaces. `what`
+    is the word for such a name in the error message.
+    """
+    text = given if isinstance(given, str) else ",".join(given)
+    names = text.replace(",", " ").split()
     if unknown := [name for name in names if name not in known]:
         raise TripeaksError(f"unknown {what} {quoted(unknown[0])}: choose from {', '.join(known)}")
     return list(dict.fromkeys(names))
@@ -56,7 +61,7 @@ def names_of(what: str, given: str | Iterable[str], known: Collection[str]) -> l
 
 @dataclass(frozen=True)
 class BoardOptions:
-    """The flags that go with BOARDS. None means not given."""
+    """The flags that go with BOARDS. A value is None if its flag was not given."""
 
     game: "PathLike | GameFile | Variant | None" = None
     wrap: bool | None = None
@@ -81,8 +86,14 @@ class BoardOptions:
     def choice(self) -> "GameChoice":
         from tripeaks_cli.game.choice import GameChoice
 
-        rules = self.wrap, self.queens_on_kings, self.stock, self.scoring
-        return GameChoice(self.game, *rules, self.encoding)
+        return GameChoice(
+            game=self.game,
+            wrap=self.wrap,
+            queens_on_kings=self.queens_on_kings,
+            stock=self.stock,
+            scoring=self.scoring,
+            encoding=self.encoding,
+        )
 
 
 class Strategy(IntEnum):
@@ -105,6 +116,7 @@ class Strategy(IntEnum):
 
     @property
     def plays_ahead(self) -> bool:
+        """Return whether this is one of the two experts, which plan ahead and are slow."""
         return self in (Strategy.EXPERT, Strategy.EAGER_EXPERT)
 
     @property
@@ -113,4 +125,5 @@ class Strategy(IntEnum):
 
 
 STRATEGIES = {strategy.label: strategy for strategy in Strategy}
-QUICK_STRATEGIES = list(STRATEGIES)[: Strategy.REFERENCE]
+# The rules of thumb, which `simulate` compares by default.
+QUICK_STRATEGIES = [strategy.label for strategy in Strategy if strategy < Strategy.REFERENCE]

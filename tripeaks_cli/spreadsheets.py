@@ -1,4 +1,4 @@
-"""CSV and its cells, as spreadsheets save them. Plans and files of boards are both read with it."""
+"""Read and write CSV and its cells as spreadsheets do. Plans and files of boards both use this."""
 
 import csv
 import math
@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 
 from tripeaks_cli.errors import TripeaksError
 
-HEADER_WITHIN = 30  # lines
-DELIMITERS = ";,\t|"  # a lone column is read with the first, so it may hold decimal commas
+HEADER_WITHIN = 30  # A header must be within this many lines of the start.
+# A file with a single column is read with the first delimiter, so that it may hold decimal commas.
+DELIMITERS = ";,\t|"
 _LONGEST_ROW = 1_000_000  # characters
-_MOST_HEADINGS = 200  # that are looked at
+_MOST_HEADINGS = 200  # Only this many cells of a line count when detecting a header.
 
 # A spreadsheet runs a cell as a formula if it begins with one of these signs, narrow or wide.
 _SIGN = "[-=+@\uff0d\uff1d\uff0b\uff20]"
@@ -36,18 +37,21 @@ _ROUNDED_FROM = 11  # the exponent at which spreadsheets begin to shorten whole 
 
 
 class Header(NamedTuple):
-    likeness: int
+    likeness: int  # how much the cells resemble the names of known columns
     delimiter: str
     cells: list[str]
 
 
 class Row(NamedTuple):
-    line: int  # its last, as a cell may hold line breaks
+    line_number: int  # A cell may hold line breaks, and this is then the row's last line.
     cells: list[str]
 
 
 def as_header(line: str, likeness: Callable[[str], int]) -> Header:
-    """The line, split so that its cells have most `likeness` to the names of columns."""
+    """Split a line with the delimiter that makes its cells look most like column names.
+
+    `likeness` gives the score of one cell.
+    """
 
     def split(delimiter: str) -> Header:
         cells = next(_reader([line[: csv.field_size_limit()]], delimiter), [])
@@ -57,34 +61,38 @@ def as_header(line: str, likeness: Callable[[str], int]) -> Header:
 
 
 def read_rows(lines: Iterable[tuple[int, str]], delimiter: str) -> Iterator[Row]:
-    """From numbered lines, without their line ends."""
-    in_hand: list[str] = []
-    number = length = 0
+    """Yield the CSV rows in (line number, line) pairs, whose lines have no line endings."""
+    row_lines: list[str] = []
+    line_number = length = 0
 
     def texts() -> Iterator[str]:
-        nonlocal number, length
-        for number, line in lines:  # noqa: B007 (the loop below reads it)
-            in_hand.append(f"{line}\n")
-            if (length := length + len(line) + 1) > _LONGEST_ROW + 1:
+        nonlocal line_number, length
+        for line_number, line in lines:  # noqa: B007 (The loop below reads line_number.)
+            row_lines.append(f"{line}\n")
+            length += len(line) + 1
+            if length > _LONGEST_ROW + 1:
                 raise csv.Error
-            yield in_hand[-1]
+            yield row_lines[-1]
 
     try:
         for cells in _reader(texts(), delimiter):
-            # A stray space after a quote is harmless, but an open quote swallows the rows below.
-            if len(in_hand) > 1:
-                next(_reader(in_hand, delimiter, strict=True))
-            in_hand, length = [], 0
-            yield Row(number, cells)
+            # The reader is lenient, because a stray space after a quote is harmless. But an
+            # unclosed quote swallows the rows below, so a row of several lines is checked strictly.
+            if len(row_lines) > 1:
+                next(_reader(row_lines, delimiter, strict=True))
+            row_lines = []
+            length = 0
+            yield Row(line_number, cells)
     except csv.Error:
-        first = number - len(in_hand) + 1
+        first = line_number - len(row_lines) + 1
         raise TripeaksError(f"line {first}: a quote is left open, or a cell is too long") from None
 
 
 def cells_in(row: str, delimiter: str, *, strict: bool = False) -> list[str] | None:
-    """None if it is not one row."""
+    """Return the cells of one CSV row, or None if the text cannot be parsed as a single row."""
     if '"' not in row and f"{delimiter} " not in row:
-        return row.lstrip(" ").split(delimiter)  # the same, and several times as quick
+        # This gives the same result as the CSV reader, and is several times faster.
+        return row.lstrip(" ").split(delimiter)
     try:
         return next(_reader([row], delimiter, strict=strict), [])
     except csv.Error:
@@ -101,7 +109,10 @@ def csv_header(names: Iterable[str]) -> str:
 
 def csv_text(columns: Iterable[Sequence[Any]]) -> str:
     """Return the rows of these columns as CSV, with an apostrophe in front of any formula."""
-    cells = (c if {str, bool}.isdisjoint(map(type, c)) else map(_written, c) for c in columns)
+    cells: list[Iterable[Any]] = []
+    for column in columns:
+        needs_no_change = {str, bool}.isdisjoint(map(type, column))
+        cells.append(column if needs_no_change else map(_cell_for_csv, column))
     lines: list[str] = []
     # The writer puts quotes around any cell that holds a character of its line terminator.
     writer = csv.writer(SimpleNamespace(write=lines.append), lineterminator=_BREAKS)
@@ -109,7 +120,7 @@ def csv_text(columns: Iterable[Sequence[Any]]) -> str:
     return "".join([line.removesuffix(_BREAKS) + "\r\n" for line in lines])
 
 
-def _written(value: Any) -> Any:
+def _cell_for_csv(value: Any) -> Any:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, str) and _HAS_SIGN.search(value) and not _SIGNED_NUMBER.fullmatch(value):
@@ -123,25 +134,31 @@ def unguarded(cell: str) -> str:
 
 
 def plain(cell: str) -> str:
-    """In lower case, without the wide digits and odd spaces of other keyboards."""
+    """Normalise a cell: strip it, put it in lower case, and replace wide digits and odd spaces."""
     return unicodedata.normalize("NFKC", cell[:200]).strip().lower()
 
 
 def decimal_in(cell: str) -> float | None:
-    """A number that is not negative, with a decimal point or a decimal comma."""
+    """Parse a non-negative number with a decimal point or comma. Return None if there is none."""
     word = plain(cell).removeprefix("+")
     value = float(word.replace(",", ".")) if _DECIMAL.fullmatch(word) else math.nan
     return value if math.isfinite(value) else None
 
 
 def whole_number_in(cell: str, name: str) -> int | None:
-    """One that is not negative. A spelling that can be read in two ways is refused, by `name`."""
+    """Parse a non-negative whole number. Return None if the cell does not hold one.
+
+    Raise an error if the spelling is ambiguous, or if a spreadsheet has rounded the number. `name`
+    is the column's name for that message.
+    """
     word = plain(cell).removeprefix("'").removeprefix("+")
     if match := _EXPONENT.fullmatch(word):
-        fraction, exponent = match[2] or "", int(match[3])
+        first_digit = match[1]
+        fraction = match[2] or ""
+        exponent = int(match[3])
         # R writes 100000 as 1e+05.
         if len(fraction) == exponent or (not fraction and exponent < _ROUNDED_FROM):
-            return int(match[1] + fraction.ljust(exponent, "0"))
+            return int(first_digit + fraction.ljust(exponent, "0"))
         raise TripeaksError(
             f"{name} is {word.upper()}: a spreadsheet has rounded it. Format that column as text"
         )

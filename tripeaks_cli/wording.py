@@ -1,4 +1,4 @@
-"""How messages put things: counts, chances, times, and text from a file made safe to show."""
+"""Format values for messages: counts, chances, times, and untrusted text made safe to show."""
 
 import json
 import os
@@ -10,18 +10,25 @@ from collections.abc import Iterable
 from typing import TextIO
 
 _LONGEST_VALUE = 60  # characters
-_IN_WORDS = "\N{SOFT HYPHEN}\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
+_INVISIBLE_IN_WORDS = "\N{SOFT HYPHEN}\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
 
 
 def is_printable(text: str) -> bool:
-    """As `str.isprintable`, but with the no-break spaces and joiners that ordinary names hold."""
+    """Return whether text is safe to show.
+
+    Unlike `str.isprintable`, this accepts the no-break spaces and joiners that ordinary names
+    contain.
+    """
     return text.isprintable() or all(
-        c.isprintable() or c in _IN_WORDS or unicodedata.category(c) == "Zs" for c in text
+        c.isprintable() or c in _INVISIBLE_IN_WORDS or unicodedata.category(c) == "Zs" for c in text
     )
 
 
 def printable(value: object, limit: int = 500) -> str:
-    """`value` as one line, cut at `limit`, with control characters spelt out as in `\\x1b`."""
+    """Return a value as one line, cut off after `limit` characters.
+
+    Control characters are written as escapes, such as `\\x1b`.
+    """
     text = str(value)
     if len(text) > limit:
         text = f"{text[:limit]}..."
@@ -29,7 +36,7 @@ def printable(value: object, limit: int = 500) -> str:
 
 
 def quoted(value: object) -> str:
-    """A value of any type, as a message shows it: text in quotes, and the rest as JSON has it."""
+    """Return a value of any type for a message. Text is quoted, and other values look like JSON."""
     if isinstance(value, str):
         return f"'{printable(value, _LONGEST_VALUE)}'"
     try:
@@ -39,26 +46,31 @@ def quoted(value: object) -> str:
 
 
 def as_word(value: object) -> str:
-    """As `quoted`, for a name or a setting, whose text needs no quotes."""
+    """Return a value as `quoted` does, but without quotes. Use this for names and settings."""
     return printable(value, _LONGEST_VALUE) if isinstance(value, str) else quoted(value)
 
 
 def wrapped(text: str, width: int) -> list[str]:
-    """At spaces only, so that a path or a flag stays whole. Line breaks are kept."""
+    """Wrap text at spaces only, so that paths and flags stay whole. Line breaks are kept."""
     wrap = textwrap.TextWrapper(width, break_long_words=False, break_on_hyphens=False).wrap
     return [piece for line in text.splitlines() for piece in wrap(line) or [""]]
 
 
 def fitted(text: str, stream: TextIO) -> str:
-    """Wrapped for a terminal, which would break words. A program gets whole lines."""
+    """Wrap text if the stream is a terminal, which would otherwise break lines inside words.
+
+    Text for a pipe or a file is returned unchanged.
+    """
     if not stream.isatty():
         return text
     width = os.get_terminal_size(stream.fileno()).columns or 80
-    return "\n".join(wrapped(text, width - 1)) + " " * text.endswith(" ")
+    result = "\n".join(wrapped(text, width - 1))
+    # Wrapping drops a trailing space, which a prompt needs.
+    return f"{result} " if text.endswith(" ") else result
 
 
 def command_line(words: Iterable[str]) -> str:
-    """Quoted for this system's shell."""
+    """Join words into a command, quoted for this system's shell."""
     if sys.platform == "win32":
         from subprocess import list2cmdline
 
@@ -67,10 +79,12 @@ def command_line(words: Iterable[str]) -> str:
 
 
 def board_name(number: int | None, level: str | None) -> str:
-    """Such as `board 3`, or for one of a pack `level 4 (board 3)`."""
+    """Return a name such as `board 3`, or `level 4 (board 3)` for a board from a level pack."""
     if level is None:
         return f"board {number}"
-    return f"level {as_word(level)}" + f" (board {number})" * (level != str(number))
+    if level == str(number):
+        return f"level {as_word(level)}"
+    return f"level {as_word(level)} (board {number})"
 
 
 def capitalised(text: str) -> str:
@@ -78,14 +92,17 @@ def capitalised(text: str) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    ending = "" if count == 1 else "s"
+    return f"{count:,} {noun}{ending}"
 
 
 def percent(chance: float) -> str:
-    """Rounding never makes a certainty."""
+    """Format a probability as a percentage, without ever rounding it to 0% or 100%."""
     if 0 < chance < 0.001:
         return "<0.1%"
-    return ">99.9%" if 0.999 < chance < 1 else f"{chance:.1%}"
+    if 0.999 < chance < 1:
+        return ">99.9%"
+    return f"{chance:.1%}"
 
 
 def duration(seconds: float) -> str:
@@ -96,5 +113,10 @@ def duration(seconds: float) -> str:
 
 
 def listed(items: list[str], most: int = 8) -> str:
-    items = items if len(items) <= most else [*items[: most - 1], "more"]
-    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
+    """Join items as in "a, b and c". If there are more than `most`, end with "and more"."""
+    if len(items) > most:
+        items = [*items[: most - 1], "more"]
+    if not items:
+        return ""
+    *others, last = items
+    return " and ".join(filter(None, [", ".join(others), last]))

@@ -1,4 +1,4 @@
-"""Checking games that other people played."""
+"""Tests of `replay`, which checks games that other people played."""
 
 import csv
 import io
@@ -40,21 +40,21 @@ def jsonl(*rows):
     return "".join(f"{row if isinstance(row, str) else json.dumps(row)}\n" for row in rows)
 
 
-def some_game(position, dice):
-    """Honest, unfinished or tampered with, and not always in the usual spelling."""
-    cards, words, cut = position.deal.tableau, [], dice.choice([1, 1, 0.9])
-    while position.legal_moves() and dice.random() < cut:
-        move = dice.choice(position.playable() or position.legal_moves())
-        is_named_draw = move == DRAW and dice.random() < 0.3
+def some_game(position, rng):
+    """Return a move list that may be complete, unfinished or illegal, in varying spellings."""
+    cards, words, cut = position.deal.tableau, [], rng.choice([1, 1, 0.9])
+    while position.legal_moves() and rng.random() < cut:
+        move = rng.choice(position.playable() or position.legal_moves())
+        is_named_draw = move == DRAW and rng.random() < 0.3
         words.append(CARD_NAMES[position.stock[0]] if is_named_draw else spell_move(position, move))
         position = position.play(move)
-    if dice.random() < 0.4:
-        name, spot = CARD_NAMES[dice.choice(cards)], dice.randrange(len(cards) + 1)
-        slip = dice.choice(["d", "d", name, f"{name}@{spot}", f"@{spot:03}", "7", "é", "d@1", "@"])
-        words.insert(dice.choice([len(words), dice.randint(0, len(words))]), slip)
-    if dice.random() < 0.3:
+    if rng.random() < 0.4:
+        name, spot = CARD_NAMES[rng.choice(cards)], rng.randrange(len(cards) + 1)
+        slip = rng.choice(["d", "d", name, f"{name}@{spot}", f"@{spot:03}", "7", "é", "d@1", "@"])
+        words.insert(rng.choice([len(words), rng.randint(0, len(words))]), slip)
+    if rng.random() < 0.3:
         return " \t".join(words).lower().replace("t", "10").replace("h", "♥") + " "
-    return dice.choice([" ", " ", ",", ", "]).join(words)
+    return rng.choice([" ", " ", ",", ", "]).join(words)
 
 
 def by_the_rules(position, moves):
@@ -74,12 +74,12 @@ def by_the_rules(position, moves):
 
 
 def test_every_key_agrees_with_the_plain_rules(cli):
-    dice, met = random.Random(21), Counter()
+    rng, met = random.Random(21), Counter()
     for make in [random_variant, random_specials] * 45:
-        variant = make(dice, 7, 7)
+        variant = make(rng, 7, 7)
         Path("game.json").write_text(json.dumps(definition_of(variant)))
-        deals = [random_line(variant, dice) for _ in range(3)] * 4
-        games = [(deal, some_game(opening(variant, deal), dice)) for deal in deals]
+        deals = [random_line(variant, rng) for _ in range(3)] * 4
+        games = [(deal, some_game(opening(variant, deal), rng)) for deal in deals]
         rows = [{"deal": spell(deal), "moves": moves} for deal, moves in games]
         found = tripeaks_cli.replay(pd.DataFrame(rows), game="game.json", hint=True)
         found = found.astype(object).where(found.notna(), None).to_dict("records")
@@ -356,13 +356,13 @@ for (const { number, redeals, moves } of JSON.parse(process.argv[3])) {
 @needs_node
 @pytest.mark.parametrize("game", ["tripeaks", "golf"])
 def test_the_javascript_module_gives_the_same_answers(game):
-    dice, variant, games, ends = random.Random(game), choose_variant(game), [], []
+    rng, variant, games, ends = random.Random(game), choose_variant(game), [], []
     for board in tripeaks_cli.load([range(1, 128), 10**15 - 1], game=game).itertuples():
-        moves = board.solution.split()[: dice.randrange(55)]
+        moves = board.solution.split()[: rng.randrange(55)]
         end = after(opening(variant, board.deal), " ".join(moves))
-        for _ in range(dice.choice([0, 2, 5, 50])):
+        for _ in range(rng.choice([0, 2, 5, 50])):
             if legal := end.legal_moves():
-                moves.append(spell_move(end, move := dice.choice(legal)))
+                moves.append(spell_move(end, move := rng.choice(legal)))
                 end = end.play(move)
         games.append({"number": board.number, "redeals": board.redeals, "moves": moves})
         ends.append((board.deal, [spell_move(end, move) for move in end.legal_moves()], end.status))

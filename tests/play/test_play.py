@@ -1,4 +1,4 @@
-"""The game object, and play from a pipe."""
+"""Tests of the `Game` object, and of play from a pipe."""
 
 import json
 import random
@@ -53,13 +53,13 @@ def test_following_hints_alone_wins(game):
 
 @each_rules
 def test_undo_to_the_start_gives_back_the_opening(rules):
-    dice = random.Random(7)
+    rng = random.Random(7)
     for _ in range(30):
-        game = game_of(rules, random_line(rules, dice))
+        game = game_of(rules, random_line(rules, rng))
         opening, passed = game.position, []
-        while (moves := game.position.legal_moves()) and dice.random() < 0.97:
+        while (moves := game.position.legal_moves()) and rng.random() < 0.97:
             passed.append(game.position)
-            game.play(dice.choice(moves))
+            game.play(rng.choice(moves))
         while passed:
             game.undo()
             assert game.position == passed.pop()
@@ -69,12 +69,12 @@ def test_undo_to_the_start_gives_back_the_opening(rules):
 @pytest.mark.parametrize("variant", [TRIPEAKS, GOLF, FANS], ids=str)
 @pytest.mark.parametrize("form", ["", "--json"])
 def test_unseen_cards_make_no_difference(cli, variant, form):
-    dice = random.Random(8)
+    rng = random.Random(8)
     for _ in range(8):
-        deck, words = random_line(variant, dice), []
+        deck, words = random_line(variant, rng), []
         game = game_of(variant, deck)
-        for _ in range(dice.randrange(16)):
-            move = dice.choice(game.position.legal_moves())
+        for _ in range(rng.randrange(16)):
+            move = rng.choice(game.position.legal_moves())
             words.append(spell_move(game.position, move))
             game.play(move)
         spots = range(variant.layout.size)
@@ -85,7 +85,7 @@ def test_unseen_cards_make_no_difference(cli, variant, form):
         if form:
             words += [*(CARD_NAMES[card] for card in unseen), *(f"AC@{spot}" for spot in down)]
         hidden = [CARD_NAMES[card] for card in unseen if deck.count(card) == unseen.count(card)]
-        dice.shuffle(unseen)
+        rng.shuffle(unseen)
         other = bytes(unseen.pop() if place in places else card for place, card in enumerate(deck))
         one, two = (
             cli(f"play --undo {form}", *variant.flags, spell(d), stdin=" ".join(words)).out
@@ -195,7 +195,7 @@ def test_twins_an_empty_waste_and_the_cards_gone(cli):
     assert (opening["waste"], opening["playable"]) == (None, ["7H@1", "9C", "7H@3"])
     assert "write 7H@1 or 7H@3" in twins["error"] and hint["hint"] in [*opening["playable"], "d"]
     assert (took["gone"], drew["gone"]) == ([], ["7H"])
-    # The 8S under the 9C is another card than the one just seen.
+    # The 8S under the 9C is a different copy from the one just drawn, so it stays hidden.
     assert (undone["remembered"], undone["tableau"][0]) == ({"4": "8S"}, "??")
 
 

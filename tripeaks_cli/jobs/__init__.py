@@ -1,1 +1,1 @@
-"""What the commands do, callable from Python, and the runner that spreads it over workers."""
+"""The work of each command, callable from Python, and the runner that spreads it over workers."""

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,21 +43,31 @@ from tripeaks_cli.wording import as_word, quoted
 
 _log = logging.getLogger(__name__)
 
-_VERDICT = {"legal": bool, "error": str, "failed_at": int, "status": str, "score": int}
-_VERDICT |= dict.fromkeys(("move_count", "draws", "longest_chain", "cards_left", "par"), int)
+_VERDICT = {
+    "legal": bool,
+    "error": str,
+    "failed_at": int,
+    "status": str,
+    "score": int,
+    "move_count": int,
+    "draws": int,
+    "longest_chain": int,
+    "cards_left": int,
+    "par": int,
+}
 _HINT = {"solvable": bool, "hint": str}
 _MOST_NOTES = 20
-_LINES_KEPT = 10_000
+_SOLUTIONS_KEPT = 10_000
 
 
 def answer_kinds(hint: bool) -> dict[str, type]:
-    """The keys that follow a row's own."""
+    """Return the keys of the answer that is added to each row, with their types."""
     return _VERDICT | _HINT if hint else _VERDICT
 
 
 class Checked(NamedTuple):
-    place: str
-    row: dict[str, Any]  # what was passed on, and then the answer
+    place: str  # where the row is in the input, for messages
+    row: dict[str, Any]  # the row's own cells, followed by the answer
 
 
 class _Game(NamedTuple):
@@ -68,7 +79,11 @@ class _Game(NamedTuple):
 def replay(
     games: Any, boards: Boards | None, options: BoardOptions, workers: Workers, *, hint: bool
 ) -> Iterator[list[Checked]]:
-    """`games` is a path, `-` or a DataFrame. A batch is given before the next is waited for."""
+    """Check submitted games, and yield the results in batches.
+
+    `games` is a path, `-` for standard input, or a DataFrame. Each batch is yielded before the next
+    one is read, so that a program on a pipe gets its answers at once.
+    """
     if boards is None:
         warn_of_order_flags(options)
         if options.numbers:
@@ -76,7 +91,8 @@ def replay(
     source = None if boards is None else open_boards(boards, options)
     with workers.start() as runner:
         checker = _Checker(Lookup(source, options, runner), _Hinter(runner) if hint else None)
-        for batch in frame_submitted(games) if is_frame(games) else _read(games, options):
+        batches = frame_submitted(games) if is_frame(games) else _read(games, options)
+        for batch in batches:
             yield checker.check(batch)
 
 
@@ -93,16 +109,18 @@ def _read(path: PathLike, options: BoardOptions) -> Iterator[list[Submitted]]:
 
 class _Checker:
     def __init__(self, lookup: Lookup, hinter: "_Hinter | None") -> None:
-        self._lookup, self._hinter = lookup, hinter
+        self._lookup = lookup
+        self._hinter = hinter
         self._blank = dict.fromkeys(answer_kinds(hinter is not None)) | {"legal": False}
-        self._headings: tuple[str, ...] = ()  # of the last row, as most rows have the same
+        # The last row's headings and their output names are cached, because most rows share them.
+        self._headings: tuple[str, ...] = ()
         self._names: tuple[str, ...] = ()
         self._noted: set[str] = set()
 
     def check(self, batch: list[Submitted]) -> list[Checked]:
         checked, readable = [], []
         for place, cells, problem in batch:
-            row = self._passed_on(cells) | self._blank
+            row = self._with_output_names(cells) | self._blank
             checked.append(Checked(place, row))
             try:
                 if problem:
@@ -113,7 +131,8 @@ class _Checker:
         boards = self._lookup.boards(named.key for _, named, _ in readable)
         by_origin: dict[int, list[_Game]] = {}
         for row, named, moves in readable:
-            if isinstance(board := boards[named.key], str):
+            board = boards[named.key]
+            if isinstance(board, str):
                 row["error"] = board
             elif named.line not in (None, board.line):
                 row["error"] = f"the deal is not that of board {named.number}"
@@ -131,11 +150,15 @@ class _Checker:
             row["number"] = json_number(named.number)
         return named
 
-    def _passed_on(self, cells: dict[str, Any]) -> dict[str, Any]:
-        if (headings := tuple(cells)) != self._headings:
-            names, taken = [], {*headings, *self._blank}
+    def _with_output_names(self, cells: dict[str, Any]) -> dict[str, Any]:
+        """Return a row's cells under the names that they have in the output."""
+        headings = tuple(cells)
+        if headings != self._headings:
+            names = []
+            taken = {*headings, *self._blank}
             for heading in headings:
-                taken.add(name := self._name_for(heading, taken))
+                name = self._name_for(heading, taken)
+                taken.add(name)
                 names.append(name)
             self._headings, self._names = headings, tuple(names)
         if self._names == self._headings:
@@ -143,11 +166,19 @@ class _Checker:
         return dict(zip(self._names, cells.values(), strict=True))
 
     def _name_for(self, heading: str, taken: set[str]) -> str:
-        """A row's own `score` must not pass for ours."""
-        if (ours := own_key(heading)) and ours not in taken:
-            return ours
+        """Return the output name of an input column. `taken` holds the names already in use.
+
+        A column that `replay` reads gets its usual spelling. A column that has the name of a key of
+        the answer is renamed, so that a submitted `score` cannot be mistaken for the real one.
+        """
+        known_name = own_key(heading)
+        if known_name and known_name not in taken:
+            return known_name
         if heading in CONSTANTS:
-            self._note(f"{heading} is only passed on: the flags or --boards give the rules.")
+            self._note(
+                f"The column {quoted(heading)} does not set the rules. "
+                "They come from the flags or from --boards."
+            )
         if heading not in self._blank:
             return heading
         name = heading
@@ -172,28 +203,45 @@ def _moves_in(row: dict[str, Any]) -> str:
 
 
 def _judge(games: list[_Game]) -> None:
-    """Fill in the rows of games that share their rules."""
+    """Replay games of one variant, and write each answer into its row."""
     variant = games[0].board.origin.variant
     deals = np.frombuffer(b"".join(game.board.line for game in games), np.uint8)
     deals = deals.reshape(len(games), -1)
     endings = referee.replay(variant, deals, [game.moves for game in games], named_draws=True)
-    # The referee reads one spelling, so what it turns down gets a second hearing in that.
-    doubtful = np.flatnonzero(endings["stop"])
-    typed = [_words(variant, games[index].moves) for index in doubtful]
+    # The referee reads only the usual spelling. Respell the move lists that it rejects, and retry.
+    rejected = np.flatnonzero(endings["stop"])
+    typed = [_words(variant, games[index].moves) for index in rejected]
     respelt = [" ".join(map(usual_spelling, words)) for words in typed]
-    endings[doubtful] = referee.replay(variant, deals[doubtful], respelt, named_draws=True)
+    endings[rejected] = referee.replay(variant, deals[rejected], respelt, named_draws=True)
 
     keys = ("can_move", "score", "moves", "draws", "longest_chain", "cards_left")
     for (row, board, _), ending in zip(games, endings[list(keys)].tolist(), strict=True):
-        can_move, score, moves, draws, chain, left = ending
-        status = Status.PLAYING if can_move else Status.LOST if left else Status.WON
-        row.update(legal=True, status=status.value, score=score, move_count=moves, draws=draws)
-        row.update(longest_chain=chain, cards_left=left, par=board.par)
-    for index, words in zip(doubtful, typed, strict=True):
-        if (ending := endings[index])["stop"]:
+        can_move, score, moves, draws, longest_chain, left = ending
+        if can_move:
+            status = Status.PLAYING
+        elif left:
+            status = Status.LOST
+        else:
+            status = Status.WON
+        row.update(
+            legal=True,
+            status=status.value,
+            score=score,
+            move_count=moves,
+            draws=draws,
+            longest_chain=longest_chain,
+            cards_left=left,
+            par=board.par,
+        )
+    for index, words in zip(rejected, typed, strict=True):
+        ending = endings[index]
+        if ending["stop"]:
             row = games[index].row
-            count, word = row["move_count"] + 1, words[row["move_count"]]
-            error = f"move {count} ({as_word(word)}): {_refusal(variant, ending, word)}"
+            count = row["move_count"] + 1
+            word = words[row["move_count"]]
+            error = (
+                f"move {count} ({as_word(word)}): {_reason_for_rejection(variant, ending, word)}"
+            )
             row.update(legal=False, error=error, failed_at=count)
 
 
@@ -202,14 +250,20 @@ def _words(variant: Variant, moves: str) -> list[str]:
     return split_moves(moves)[: variant.most_moves + 1]
 
 
-def _refusal(variant: Variant, ending: Any, word: str) -> str:
-    """In the words of the plain rules, which get only what decides whether a move is legal."""
-    waste, shown = int(ending["waste"]), ending["shown"][: variant.layout.size].tobytes()
+def _reason_for_rejection(variant: Variant, ending: Any, word: str) -> str:
+    """Return the message with which the Python rules refuse a word that the referee rejected.
+
+    The position is rebuilt from the referee's ending, with only the parts that decide whether a
+    move is legal.
+    """
+    waste = int(ending["waste"])
+    shown = ending["shown"][: variant.layout.size].tobytes()
+    stock = bytes(int(ending["stock_left"]))  # Only the stock's length matters.
     position = Position(
-        variant,
-        Deal(shown, waste, stock=bytes(int(ending["stock_left"]))),
-        int(ending["tableau"]),
-        waste,
+        variant=variant,
+        deal=Deal(shown, waste, stock),
+        tableau=int(ending["tableau"]),
+        waste=waste,
         moves=int(ending["moves"]),
         special=SpecialState(burnt_out=bool(ending["burnt_out"])),
     )
@@ -219,51 +273,59 @@ def _refusal(variant: Variant, ending: Any, word: str) -> str:
         if has_bare_number([word]):
             return f"{error}. A place is written @spot, such as @12"
         return str(error)
-    raise AssertionError(f"the referee turned down {word}, which the rules allow")
+    raise AssertionError(f"the referee rejected {word}, which the rules allow")
 
 
 # --- Hints
 
 
 class _Hint(NamedTuple):
-    moves: tuple[Move, ...]  # those made
+    moves: tuple[Move, ...]  # the moves played so far
     position: Position
     solvable: bool | None
-    line: tuple[Move, ...]  # one that wins from here
+    solution: tuple[Move, ...]  # moves that win from here, or empty if none are known
 
 
 class _Hinter:
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
-        # A search from further along a line may not find it again, so the rest of it is kept.
-        self._rest: LRUCache[tuple[Board, tuple[Move, ...]], tuple[Move, ...]]
-        self._rest = LRUCache(_LINES_KEPT)
+        # A search that starts further along a solution may fail to find it again. So the rest of
+        # each solution is kept, under the board and the moves played once the hint is followed.
+        self._known_wins: LRUCache[tuple[Board, tuple[Move, ...]], tuple[Move, ...]]
+        self._known_wins = LRUCache(_SOLUTIONS_KEPT)
 
     def answer(self, games: list[_Game]) -> None:
         origin = games[0].board.origin
         size = batch_size(self._runner, origin, len(games), more=3 * PYTHON_SECONDS)
         pieces = (games[first : first + size] for first in range(0, len(games), size))
-        hints = (h for piece in self._runner.map(partial(_hints, origin), pieces) for h in piece)
-        for (row, board, _), (moves, position, solvable, line) in zip(games, hints, strict=True):
-            if solvable is None and (line := self._rest.get((board, moves), ())):
-                solvable = True
-            if line and origin.may_be_undecided:
-                self._rest[board, (*moves, line[0])] = line[1:]
-            row.update(solvable=solvable, hint=spell_move(position, line[0]) if line else None)
+        hints = chain.from_iterable(self._runner.map(partial(_hints, origin), pieces))
+        for (row, board, _), hint in zip(games, hints, strict=True):
+            solvable, solution = hint.solvable, hint.solution
+            if solvable is None:
+                solution = self._known_wins.get((board, hint.moves), ())
+                if solution:
+                    solvable = True
+            if solution and origin.may_be_undecided:
+                self._known_wins[board, (*hint.moves, solution[0])] = solution[1:]
+            next_move = spell_move(hint.position, solution[0]) if solution else None
+            row.update(solvable=solvable, hint=next_move)
 
 
 def _hints(origin: Origin, games: list[_Game]) -> list[_Hint]:
+    """Solve the position that each game reaches with its last legal move."""
     played = []
-    for row, board, moves in games:
-        legal_moves = " ".join(split_moves(moves)[: row["move_count"]])
+    for row, board, text in games:
+        legal_moves = " ".join(split_moves(text)[: row["move_count"]])
         played.append(read_line(board.opening, legal_moves, named_draws=True))
     found = origin.solver.solve(Starts.of([end for _, end in played]), Detail.WINNING_LINES)
-    return [
-        _Hint(
-            tuple(moves),
-            end,
-            None if verdict == UNPROVED else bool(verdict),
-            tuple(found.line(row)) if verdict == 1 else (),
+    hints = []
+    for index, (moves, end) in enumerate(played):
+        verdict = found.solvable[index]
+        hint = _Hint(
+            moves=tuple(moves),
+            position=end,
+            solvable=None if verdict == UNPROVED else bool(verdict),
+            solution=tuple(found.line(index)) if verdict == 1 else (),
         )
-        for row, ((moves, end), verdict) in enumerate(zip(played, found.solvable, strict=True))
-    ]
+        hints.append(hint)
+    return hints

@@ -1,4 +1,4 @@
-"""Boards one by one, as positions to show, solve or play from."""
+"""Turn boards into the positions from which `show`, `solve` and `play` start."""
 
 import logging
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from tripeaks_cli.store.batch import Batch, Origin
 from tripeaks_cli.store.columns import LEVEL, NULL
 from tripeaks_cli.wording import board_name
 
-PYTHON_SECONDS = 100e-6  # roughly, for what is done to each board in plain Python
+PYTHON_SECONDS = 100e-6  # a rough estimate of the time that plain Python spends on each board
 
 _log = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ _log = logging.getLogger(__name__)
 class BoardStart(NamedTuple):
     number: int
     known: Observation  # the board as it was given
-    position: Position  # after any --after
+    position: Position  # the position after the moves of --after, if there are any
     level: str | None = None
 
     @property
@@ -34,6 +34,7 @@ class BoardStart(NamedTuple):
 
 
 def board_starts(source: Source, workers: Workers, after: str = "") -> Iterator[BoardStart]:
+    """Yield each board of a source, with the position after the move list `after`."""
     with workers.start() as runner:
         size = batch_size_for(runner, source, more=PYTHON_SECONDS)
         for found in runner.map(partial(_numbered_starts, after), source.batches(size)):
@@ -47,18 +48,24 @@ def _numbered_starts(after: str, batch: Batch) -> list[BoardStart]:
 
 
 def provisional_numbers(batch: Batch) -> list[int]:
-    """The numbers whose deal here is not proved to be their board."""
+    """Return the numbers whose shuffle is undecided.
+
+    Such a shuffle may not be the number's board, because it would be replaced if it proved
+    unsolvable.
+    """
     if not batch.origin.redeals_unsolvable or "solvable" not in batch.columns:
         return []
     return list(batch.columns["number"][batch.columns["solvable"] == NULL].tolist())
 
 
 def refuse_provisional(batch: Batch) -> None:
-    for number in provisional_numbers(batch):
-        raise TripeaksError(undecided_board(number, batch.origin))
+    numbers = provisional_numbers(batch)
+    if numbers:
+        raise TripeaksError(undecided_board(numbers[0], batch.origin))
 
 
 def undecided_board(number: int, origin: Origin) -> str:
+    """Return the error message for a number whose shuffle is undecided."""
     return (
         f"board {number} is undecided: its shuffle was neither solved nor proved unsolvable "
         f"with --effort {origin.effort}. Give a larger --effort, "
@@ -67,7 +74,7 @@ def undecided_board(number: int, origin: Origin) -> str:
 
 
 def starts_in(batch: Batch, after: str) -> list[BoardStart]:
-    """Of a batch that has its deals."""
+    """Return the start of each board in a batch, which must already have its deals."""
     found = []
     rows = zip(batch.values("number"), batch.values(LEVEL), batch.observations(), strict=True)
     for number, level, known in rows:

@@ -1,4 +1,4 @@
-"""Play from a pipe: words in, one flushed reply each out."""
+"""Play from a pipe. Each command that is read gets one reply, which is flushed at once."""
 
 import io
 import json
@@ -29,6 +29,12 @@ _log = logging.getLogger(__name__)
 def play_piped(
     session: Session, commands: io.BufferedIOBase, out: TextIO, *, as_json: bool
 ) -> None:
+    """Run commands until `quit` or the end of the input.
+
+    An illegal command raises an error, unless `as_json` is set. It then gets a reply with an
+    `error` key, and play goes on.
+    """
+
     def answer(reply: Reply, **more: str) -> None:
         if reply.records_problem:
             _log.warning("%s", reply.records_problem)
@@ -37,7 +43,8 @@ def play_piped(
         print(text, file=out, flush=True)
 
     answer(session.opening())
-    for count, word in enumerate(words := _words(commands), 1):
+    words = _words(commands)
+    for count, word in enumerate(words, 1):
         if word.lower() == "quit":
             break
         try:
@@ -57,16 +64,19 @@ def play_piped(
 def _words(stream: io.BufferedIOBase) -> Iterator[str]:
     """Yield each word as soon as the separator after it arrives, so a bot need not end its lines.
 
-    A comma separates words too, except in the argument of `go`, which may be 1,000.
+    A comma separates words too, except in the argument of `go`, which may be a number such as
+    1,000.
     """
-    unfinished, follows_go = b"", False
+    unfinished = b""
+    follows_go = False
     while chunk := stream.read1():
         for piece in _PIECE.findall(chunk):
             is_separator = piece.isspace() or (piece == b"," and not follows_go)
             if not is_separator:
                 unfinished = (unfinished + piece)[:_LONGEST_WORD]
             elif unfinished:
-                word, unfinished = _decoded(unfinished), b""
+                word = _decoded(unfinished)
+                unfinished = b""
                 follows_go = word.lower() in _GO and not follows_go
                 yield word
     if unfinished:
@@ -89,7 +99,8 @@ def _parse(game: Game, word: str) -> Command | Move:
 
 def _as_json(game: Game, reply: Reply) -> dict[str, Any]:
     state = game.to_json()
-    if (hint := reply.hint) is not None:
+    hint = reply.hint
+    if hint is not None:
         state["solvable"] = hint.solvable
         if reply.command is Command.HINT:
             state["hint"] = None if hint.move is None else spell_move(game.position, hint.move)
@@ -101,7 +112,8 @@ def _as_json(game: Game, reply: Reply) -> dict[str, Any]:
 
 
 def _as_text(game: Game, reply: Reply) -> str:
-    style, position = Style(), game.position
+    style = Style()
+    position = game.position
     faces = faces_of(position, style, remembered=game.remembered_spots)
     hint = messages.hint_message(game, reply, partial(spell_move, position))
     lines = [

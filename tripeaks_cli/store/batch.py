@@ -1,4 +1,4 @@
-"""Boards on their way through the program: a `Batch` of rows, and the `Origin` that they share."""
+"""The form in which boards pass through the program: a `Batch` of rows with a shared `Origin`."""
 
 import json
 from collections.abc import Collection, Iterable, Iterator
@@ -35,15 +35,19 @@ from tripeaks_cli.wording import as_word
 
 Item = TypeVar("Item")
 _MOST_GAMES_NAMED = 3
-_USUAL = names_in(ColumnGroup.BOARD, ColumnGroup.VERDICT, ColumnGroup.COUNTS, ColumnGroup.LINE)
+_USUAL_COLUMNS = names_in(
+    ColumnGroup.BOARD, ColumnGroup.VERDICT, ColumnGroup.COUNTS, ColumnGroup.LINE
+)
 
 
 @dataclass(frozen=True)
 class Origin:
+    """The variant of some boards, and the settings with which they were dealt and solved."""
+
     variant: Variant
     numbering: Numbering
     raw: bool
-    effort: int = DEFAULT_EFFORT  # only a searched game heeds it
+    effort: int = DEFAULT_EFFORT  # This affects only a searched game.
 
     @property
     def may_be_undecided(self) -> bool:
@@ -58,6 +62,7 @@ class Origin:
 
     @property
     def redeals_unsolvable(self) -> bool:
+        """Return whether an unsolvable shuffle is replaced by its number's next shuffle."""
         return self.numbering is Numbering.NATIVE and not self.raw
 
     @property
@@ -68,14 +73,14 @@ class Origin:
 
     @property
     def format_version(self) -> int:
-        """The oldest catalogue format that can hold these boards."""
+        """Return the oldest catalogue format that can hold these boards."""
         if self.variant.specials:
             return 3
         return 1 if self.variant.built_in and is_released(self.variant) else 2
 
     @cached_property
     def constants(self) -> dict[str, Any]:
-        """The value of every constant column."""
+        """Return the value of every constant column."""
         return {
             **self.variant.to_json(),
             "game_key": self.variant.key,
@@ -86,7 +91,7 @@ class Origin:
         }
 
     def usual_constants(self, *, with_definition: bool) -> list[str]:
-        """The constant columns that are written unless others are asked for."""
+        """Return the names of the constant columns that are written by default."""
         needless = {
             "game_key": self.variant.built_in,
             "effort": not self.may_be_undecided,
@@ -97,26 +102,33 @@ class Origin:
         ]
 
     def column_names(self, more: Collection[str] = (), *, with_definition: bool) -> list[str]:
-        """The usual columns of a row and `more`, in order."""
-        usual = {*self.usual_constants(with_definition=with_definition), *_USUAL, *more}
+        """Return the names of the default columns and of those in `more`, in catalogue order."""
+        usual = {*self.usual_constants(with_definition=with_definition), *_USUAL_COLUMNS, *more}
         return [name for name in COLUMNS if name in usual and self._format_has(name)]
 
     def _format_has(self, column: str) -> bool:
         return COLUMNS[column].since_format <= self.format_version
 
     def settings(self) -> dict[str, Any]:
-        """What metadata and checkpoints record. From format 2 on, `game_key` tells games apart."""
+        """Return the settings that metadata and checkpoints record.
+
+        From format 2 on they always include `game_key`, which tells games apart.
+        """
         names = self.usual_constants(with_definition=False)
-        names += ["game_key"] if self.format_version > 1 else []
+        if self.format_version > 1:
+            names.append("game_key")
         return {name: self.constants[name] for name in names}
 
     def game_json(self) -> dict[str, Any]:
-        """The keys that tell what an answer is for."""
-        return self.variant.to_json() | ({"effort": self.effort} if self.may_be_undecided else {})
+        """Return the JSON keys that identify an answer's variant and, if it matters, effort."""
+        keys = self.variant.to_json()
+        if self.may_be_undecided:
+            keys["effort"] = self.effort
+        return keys
 
 
 class Origins(tuple[Origin, ...]):
-    """Those of all the batches of a source, each once."""
+    """The distinct origins of all the batches of a source."""
 
     @property
     def variants(self) -> list[Variant]:
@@ -124,18 +136,21 @@ class Origins(tuple[Origin, ...]):
 
     @property
     def games(self) -> str:
-        """In words."""
+        """Name the variants for a message, or give their number if there are many."""
         if len(self.variants) > _MOST_GAMES_NAMED:
             return f"{len(self.variants):,} different games and rules"
         return " and ".join(map(str, self.variants))
 
     def column_names(self, more: Collection[str] = (), *, with_definition: bool) -> list[str]:
-        """The usual columns of any of these boards and `more`, in order."""
+        """Return the union of `Origin.column_names` over these origins, in catalogue order."""
         usual = [origin.column_names(more, with_definition=with_definition) for origin in self]
         return [name for name in COLUMNS if any(name in names for names in usual)]
 
     def require_one(self, what: str, source: str) -> None:
-        """Refuse boards that differ in their game, or in how they were dealt."""
+        """Raise an error if the boards differ in their variant or in how they were dealt.
+
+        In the message, `what` names the feature that needs this, and `source` names the boards.
+        """
         first, *others = self
         for other in others:
             if other.variant != first.variant:
@@ -153,6 +168,8 @@ class Origins(tuple[Origin, ...]):
 
 
 class Fault(NamedTuple):
+    """A problem that was found in stored boards, with the board's number if there is one."""
+
     number: int | None
     problem: str
     level: str | None = None
@@ -163,22 +180,29 @@ class Fault(NamedTuple):
 
 @dataclass
 class Batch:
-    """Always the boards' `number`, and whatever else is already known of them."""
+    """A group of boards, as columns.
+
+    The column `number` is always present. The others hold whatever is already known.
+    """
 
     origin: Origin
     columns: Columns
     unreadable: list[Fault] = field(default_factory=list)  # stored rows left out of `columns`
-    # Each of these is empty, or has an item for each row.
-    positions: list[Observation] = field(default_factory=list)  # in place of a `deal` column
+    # `positions` and `levels` are each either empty or have one item for each row.
+    positions: list[Observation] = field(default_factory=list)  # These replace a `deal` column.
     levels: list[Level] = field(default_factory=list)
-    made_up_suits: bool = False  # the boards were typed as ranks alone
+    made_up_suits: bool = False  # whether the boards were typed as ranks alone
 
     def __len__(self) -> int:
         return len(self.columns["number"])
 
     def rows(self, which: slice | NDArray[Any]) -> "Batch":
+        """Return a batch of the rows that a slice, a mask or an array of indices selects."""
+
         def picked(items: list[Item]) -> list[Item]:
-            return items and [items[row] for row in np.arange(len(items))[which]]
+            if not items:
+                return items
+            return [items[row] for row in np.arange(len(items))[which]]
 
         return replace(
             self,
@@ -189,6 +213,7 @@ class Batch:
         )
 
     def pieces(self, size: int) -> Iterator["Batch"]:
+        """Split the batch into batches of at most `size` rows."""
         return (self.rows(slice(first, first + size)) for first in range(0, len(self), size))
 
     def with_columns(self, columns: Columns) -> "Batch":
@@ -198,7 +223,7 @@ class Batch:
         return replace(self, columns={n: c for n, c in self.columns.items() if n not in names})
 
     def values(self, name: str) -> list[Any]:
-        """A column as plain Python values, with None for null."""
+        """Return a column as plain Python values, with None for null."""
         if name in CONSTANTS:
             return [self.origin.constants[name]] * len(self)
         if name == LEVEL:
@@ -213,15 +238,15 @@ class Batch:
         return values
 
     def observations(self) -> list[Observation]:
-        """Each row as all that is known of it, whether it is a whole deal or a position."""
+        """Return an `Observation` for each row, whether it is a whole deal or a position."""
         variant = self.origin.variant
-        return self.positions or [
-            Observation(variant, variant.deal(line.tobytes())) for line in self.columns["deal"]
-        ]
+        if self.positions:
+            return self.positions
+        return [Observation(variant, variant.deal(row.tobytes())) for row in self.columns["deal"]]
 
     @classmethod
     def joined(cls, batches: list["Batch"]) -> "Batch":
-        """Of batches that are of one kind."""
+        """Concatenate batches that have the same origin and the same columns."""
         names = batches[0].columns
         return replace(
             batches[0],
@@ -232,7 +257,7 @@ class Batch:
 
     @classmethod
     def packed(cls, batches: Iterable["Batch"]) -> Iterator["Batch"]:
-        """The same rows in order, with neighbours joined where they are of one kind."""
+        """Return the same rows in order, with consecutive batches joined where they are alike."""
 
         def kind(batch: Batch) -> tuple[object, ...]:
             return (
@@ -246,7 +271,7 @@ class Batch:
 
 
 def column_of(name: str, values: list[Any]) -> NDArray[Any]:
-    """The reverse of `Batch.values`, for any column but `deal`."""
+    """Convert Python values to a column. This inverts `Batch.values`, except for `deal`."""
     kind = COLUMNS[name].kind
     if kind is str or (name == "number" and max(values, default=0) > MAX_STORED_NUMBER):
         return np.array(values, object)
@@ -255,23 +280,29 @@ def column_of(name: str, values: list[Any]) -> NDArray[Any]:
     return np.array([NULL if value is None else value for value in values], np.int64)
 
 
-# --- Stored facts that cannot be true of any board. Quick enough for all that is read
+# --- Finding stored facts that cannot be true of any board
+#
+# These checks are fast enough to run on every row that is read.
 
 
-_PLAIN = bytes(range(ord(" "), ord("~") + 1))
+_PRINTABLE_ASCII = bytes(range(ord(" "), ord("~") + 1))
 _MARKED_SOLVABLE = "but the board is marked as solvable"
 _NOT_MARKED_SOLVABLE = "but the board is not marked as solvable"
 
-# A column, its impossible rows, and why they are.
+# A column's name, a mask of the rows whose value is impossible, and the reason.
 _Finding = tuple[str, NDArray[np.bool_], str]
 
 
 def impossible_facts(batch: Batch) -> dict[int, str]:
-    """The first problem of each row that has one."""
+    """Return a message about the first impossible value in each row that has one, by row index."""
     problems: dict[int, str] = {}
     columns, origin = batch.columns, batch.origin
-    verdicts = _verdicts(columns, all_proved=not origin.may_be_undecided)
-    for name, wrong, why in (*_bounds(columns, origin.variant), *verdicts, *_texts(columns)):
+    findings = [
+        *_range_findings(columns, origin.variant),
+        *_verdict_findings(columns, all_proved=not origin.may_be_undecided),
+        *_text_findings(columns),
+    ]
+    for name, wrong, why in findings:
         if wrong.any():
             values = batch.values(name)
             for row in np.flatnonzero(wrong).tolist():
@@ -280,16 +311,16 @@ def impossible_facts(batch: Batch) -> dict[int, str]:
     return problems
 
 
-def _bounds(columns: Columns, variant: Variant) -> Iterator[_Finding]:
+def _range_findings(columns: Columns, variant: Variant) -> Iterator[_Finding]:
     layout = variant.layout
-    most = {
+    upper_bounds = {
         "min_draws": variant.most_draws,
         "min_left": layout.size,
         "best_chain": layout.size,
         "win_rate": 1,
         "mean_left": layout.size,
     }
-    for name, limit in most.items():
+    for name, limit in upper_bounds.items():
         if (column := columns.get(name)) is not None:
             lowest = 0 if column.dtype.kind == "f" else NULL
             within = (column >= lowest) & (column <= limit)
@@ -298,9 +329,9 @@ def _bounds(columns: Columns, variant: Variant) -> Iterator[_Finding]:
         yield "grader", columns["grader"] < 1, "but versions start at 1"
 
 
-def _verdicts(columns: Columns, *, all_proved: bool) -> Iterator[_Finding]:
-    for name in ("solvable", "min_left") if all_proved else ():
-        if name in columns:
+def _verdict_findings(columns: Columns, *, all_proved: bool) -> Iterator[_Finding]:
+    for name in ("solvable", "min_left"):
+        if all_proved and name in columns:
             yield name, columns[name] == NULL, "but nothing is left undecided in this game"
     if "solvable" not in columns:
         return
@@ -313,10 +344,12 @@ def _verdicts(columns: Columns, *, all_proved: bool) -> Iterator[_Finding]:
         yield "min_left", ~solvable & (left == 0), _NOT_MARKED_SOLVABLE
 
 
-def _texts(columns: Columns) -> Iterator[_Finding]:
+def _text_findings(columns: Columns) -> Iterator[_Finding]:
     for name in ("solution", "difficulty"):
         texts = columns[name].tolist() if name in columns else []
-        # One pass over all the text clears nearly every batch.
-        if "".join(filter(None, texts)).encode(errors="surrogatepass").translate(None, _PLAIN):
+        # Nearly every batch is all printable ASCII, which one pass over its joined text can show.
+        joined = "".join(filter(None, texts)).encode(errors="surrogatepass")
+        other_bytes = joined.translate(None, delete=_PRINTABLE_ASCII)
+        if other_bytes:
             wrong = np.array([not (text or "").isprintable() for text in texts])
             yield name, wrong, "which is not printable text"

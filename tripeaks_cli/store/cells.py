@@ -19,7 +19,8 @@ _KINDS: dict[type, str] = {
     dict: "an object",
 }
 _KEEP_THEIR_CASE = ("game", "solution", "definition")
-# Escape codes and other controls, and lone surrogates, which JSON can spell but UTF-8 cannot.
+# This matches escape codes and other control characters. It also matches lone surrogates, which
+# JSON can express but UTF-8 cannot.
 _NOT_TEXT = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 _NULLS = {"", "null", "none", "nan", "na", "n/a", "#n/a", "<na>"}
 # Spreadsheets save booleans in the language of their menus.
@@ -28,7 +29,7 @@ _FALSE = {"false", "0", "no", "falsch", "faux", "falso", "onwaar"}
 
 
 def column_name(header: str) -> str | None:
-    """The catalogue column that a header or key stands for."""
+    """Return the catalogue column that a heading or a JSON key names, or None."""
     if header in COLUMNS:
         return header
     name = re.sub(r"[\s-]+", "_", header.strip().lower())
@@ -36,14 +37,20 @@ def column_name(header: str) -> str | None:
 
 
 def parse_record(record: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The cells of a row, or the members of a JSON object: first the constants, then the rest."""
+    """Parse the cells of a row, or the members of a JSON object.
+
+    Return two dicts: the values of the constant columns, and the values of the others.
+    """
     values = {name: parse_value(name, cell) for name, cell in record.items()}
     stated = {name: values.pop(name) for name in CONSTANTS if name in values}
     return with_usual_name(stated), values
 
 
 def with_usual_name(stated: dict[str, Any]) -> dict[str, Any]:
-    """A built-in game may be named in any case. A game from a file comes with its key."""
+    """Change the name of a built-in game to lower case in `stated`, and return `stated`.
+
+    A game that has a `game_key` or a `definition` came from a file, so its name is left alone.
+    """
     name = stated.get("game", "").lower()
     if name in BUILT_IN and "game_key" not in stated and "definition" not in stated:
         stated["game"] = name
@@ -51,7 +58,7 @@ def with_usual_name(stated: dict[str, Any]) -> dict[str, Any]:
 
 
 def parse_value(name: str, cell: object) -> Any:
-    """A cell as its column's type. Spellings that can be read in two ways are refused."""
+    """Convert a cell to the type of the column `name`. An ambiguous spelling is an error."""
     column = COLUMNS[name]
     kind = column.kind
     if isinstance(cell, (list, dict)) or (kind is str and isinstance(cell, bool)):
@@ -59,6 +66,7 @@ def parse_value(name: str, cell: object) -> Any:
         raise TripeaksError(f"{name} is {found}, not {_KINDS[kind]}")
     text = "" if cell is None else str(cell).strip()
     word = text.lower()
+    # A game may have a name such as "none", so only an empty `game` cell is null.
     if word in _NULLS and not (name == "game" and word):
         if not (column.nullable or column.undecidable):
             raise TripeaksError(f"{name} is empty")

@@ -1,7 +1,7 @@
-"""The results file of `replay`, whose rows may each bring their own keys and types.
+"""The results file of `replay`, in which each row may have different keys and types.
 
-The rows come from strangers. So the columns are chosen only when all rows have been seen, in a way
-that gives one odd row as little influence as possible.
+The rows are untrusted input. The columns are therefore chosen only after all rows have been seen,
+in a way that gives one unusual row as little influence as possible.
 """
 
 import json
@@ -27,7 +27,7 @@ Rows = list[dict[str, Any]]
 
 MAX_COLUMNS = 200  # not counting the answer's own columns
 _ALWAYS_KEPT = ("number", "deal", "level", "moves")
-_MOST_CANDIDATES = 20_000  # keys whose votes are remembered
+_MOST_CANDIDATES = 20_000  # the most keys whose votes are remembered
 _LARGEST_EXACT_FLOAT = 2**53
 
 _log = logging.getLogger(__name__)
@@ -46,7 +46,8 @@ def rows_file(path: PathLike, answer: Kinds, *, force: bool) -> Iterator[Callabl
             f"cannot write rows to {path}: its name must end in .csv, .jsonl or .parquet"
         )
     check_target(path, force=force)
-    # A table names its columns first, but the last row may bring a new one. So rows wait on disk.
+    # CSV and Parquet need their columns before the first row, but even the last row may add a key.
+    # So the rows wait in a temporary file.
     with file_errors("write", path), tempfile.TemporaryFile(dir=Path(path).parent) as file:
         waiting = _WaitingRows(file, answer, is_typed=suffix == ".parquet")
         yield waiting.add
@@ -57,9 +58,12 @@ class _WaitingRows:
     """Rows that are kept in a temporary file until their columns are known."""
 
     def __init__(self, file: IO[bytes], answer: Kinds, *, is_typed: bool) -> None:
-        self._file, self._answer, self._is_typed = file, answer, is_typed
+        self._file = file
+        self._answer = answer
+        self._is_typed = is_typed
         self._batch_count = 0
-        # Each row has one vote, which its keys share. The keys are in order of first appearance.
+        # The keys with the most votes become columns. Each row has one vote, which is divided among
+        # its keys. The keys are kept in order of first appearance.
         self._votes: dict[str, float] = {}
 
     def add(self, rows: Rows) -> None:
@@ -81,7 +85,7 @@ class _WaitingRows:
                 "Only the %d most used columns are passed on, which leaves out %s. "
                 "A .jsonl file keeps them all.",
                 MAX_COLUMNS,
-                quoted(left_out[0]) + (" and others" if left_out[1:] else ""),
+                quoted(left_out[0]) + (" and others" if len(left_out) > 1 else ""),
             )
         types: dict[str, set[type]] = {key: set() for key in keys}
         for rows in self._batches():
@@ -118,10 +122,11 @@ def _with_storable_number(row: dict[str, Any]) -> dict[str, Any]:
 
 
 class _LongInteger:
-    """Stands for the type of integers that fit in 64 bits, but that a float would round."""
+    """A marker type for integers that fit in 64 bits, but that a float would round."""
 
 
 def _types_in(values: list[Any]) -> set[type]:
+    """Return the types of the values. An integer that does not fit in 64 bits counts as text."""
     types = set(map(type, values)) - {type(None)}
     if int in types:
         largest = max(abs(value) for value in values if type(value) is int)
@@ -143,7 +148,8 @@ def _column_type(types: set[type]) -> type:
 
 def _headings(keys: list[str]) -> dict[str, str]:
     """Return a different heading for each key. Only a key that UTF-8 cannot hold is changed."""
-    headings, taken = {}, set(keys)
+    headings = {}
+    taken = set(keys)
     for key in keys:
         heading = _as_text(key)
         while heading != key and heading in taken:
@@ -159,6 +165,7 @@ def _column(rows: Rows, key: str, kind: type) -> Any:
 
 
 def _as_text(value: Any) -> Any:
+    """Return a value as text that UTF-8 can hold, using JSON for other types. None stays None."""
     if value is None or (isinstance(value, str) and value.isascii()):
         return value
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

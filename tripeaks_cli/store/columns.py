@@ -1,4 +1,4 @@
-"""The one table of columns. A new column starts here."""
+"""The definitions of all catalogue columns. To add a column, start here."""
 
 from collections.abc import Collection
 from enum import Enum, auto
@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 
 class ColumnGroup(Enum):
-    """Columns that are worked out together."""
+    """A group of columns that are computed together."""
 
-    BOARD = auto()  # which board this is
-    CONSTANT = auto()  # the same in every row
+    BOARD = auto()  # These identify the board.
+    CONSTANT = auto()  # These are the same in every row.
     VERDICT = auto()
     COUNTS = auto()
     LINE = auto()
@@ -23,7 +23,7 @@ class Column(NamedTuple):
     kind: type
     group: ColumnGroup
     nullable: bool = False
-    undecidable: bool = False  # null where a search did not prove it
+    undecidable: bool = False  # whether it is null where a search did not prove its value
     since_format: int = 1  # Catalogues of an earlier format are written without it.
 
 
@@ -60,20 +60,22 @@ def names_in(*groups: ColumnGroup) -> tuple[str, ...]:
 
 
 CONSTANTS = names_in(ColumnGroup.CONSTANT)
-# A catalogue is whole without the constant columns that came after these.
+# A catalogue needs only these constant columns. Those that later formats added are optional.
 FORMAT_1_CONSTANTS = tuple(name for name in CONSTANTS if COLUMNS[name].since_format == 1)
 VERDICT = names_in(ColumnGroup.VERDICT, ColumnGroup.COUNTS)
 OPTIMA = names_in(ColumnGroup.OPTIMA)
 DIFFICULTY = names_in(ColumnGroup.DIFFICULTY)
 EXTRAS = {"optima": OPTIMA, "difficulty": DIFFICULTY}
-FACTS = (*VERDICT, "solution", *OPTIMA, *DIFFICULTY)  # all that follows from a deal and its game
+# A fact is a column that can be computed from a deal and its game.
+FACTS = (*VERDICT, "solution", *OPTIMA, *DIFFICULTY)
 
-# The name of a pack's level is written beside its number. It is never read back: in other files,
-# a column of that name is the user's own.
+# For a board from a level pack, this column holds the level's name. It is written but never read
+# back, because in other files a column with this name belongs to the user.
 LEVEL = "level"
 
-# In memory, `deal` is a row of cards, other text is an object array with None for null, and
-# integers and booleans are int64 with NULL. Numbers past int64 make `number` an object array.
+# In memory, `deal` is a 2-D array with a row of card codes for each board. Other text columns are
+# object arrays, with None for null. Integer and boolean columns are int64, with NULL for null.
+# `number` is an object array if any board number is too large for int64.
 Columns = dict[str, NDArray[Any]]
 NULL = -1
 MAX_STORED_NUMBER = 2**63 - 1
@@ -81,27 +83,37 @@ _MAX_JSON_NUMBER = 2**53
 
 
 def required_columns(names: Collection[str]) -> set[str]:
-    """Those of `names` that all the parts of a catalogue must have, whichever release wrote."""
-    return set(names) - {*CONSTANTS, LEVEL}.difference(FORMAT_1_CONSTANTS, ["definition"])
+    """Return the columns among `names` that every part of a catalogue must have.
+
+    The others may be missing from a part that another release wrote.
+    """
+    optional = {*CONSTANTS, LEVEL} - {*FORMAT_1_CONSTANTS, "definition"}
+    return set(names) - optional
 
 
 def json_number(number: int | None) -> int | str | None:
-    """A board number as JavaScript can hold it."""
+    """Return a board number for JSON. It becomes a string if JavaScript would round it."""
     return str(number) if number is not None and number > _MAX_JSON_NUMBER else number
 
 
 def board_json(number: int | None, level: str | None) -> dict[str, Any]:
-    """The keys that tell which board an answer is for."""
-    return {"number": json_number(number)} | ({} if level is None else {LEVEL: level})
+    """Return the JSON keys that identify the board of an answer."""
+    keys = {"number": json_number(number)}
+    if level is not None:
+        keys[LEVEL] = level
+    return keys
 
 
 def json_word(value: object) -> str:
-    """A value as messages and text formats spell it."""
+    """Return a value as messages and text formats spell it, with `null`, `true` and `false`."""
     if value is None:
         return "null"
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def are_catalogue_rows(names: Collection[str]) -> bool:
-    """Whether rows say which game their facts are for, so that those can be used as stored."""
+    """Return whether rows with these columns state their board and its rules.
+
+    Only then can their stored facts be used without computing them again.
+    """
     return {*FORMAT_1_CONSTANTS, "number", "redeals"} <= set(names)

@@ -1,4 +1,4 @@
-"""Results files, as CSV or Parquet. Unlike catalogues, they are never read back."""
+"""Write results files, as CSV or Parquet. Unlike catalogues, they are never read back."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
@@ -11,15 +11,20 @@ from tripeaks_cli.spreadsheets import csv_header, csv_text
 from tripeaks_cli.store.columns import Columns
 
 Kinds = Mapping[str, Any]  # the type of each column, in the order of the columns
-Write = Callable[[Columns], None]  # writes some rows, in which None stands for null
+Write = Callable[[Columns], None]  # A function that writes rows. None stands for null.
 
 
 def table_file(path: PathLike, kinds: Kinds, *, force: bool) -> AbstractContextManager[Write]:
-    """The file appears only if the block succeeds."""
-    writer = {".csv": _csv_file, ".parquet": _parquet_file}.get(Path(path).suffix.lower())
-    if writer is None:
-        raise TripeaksError(f"cannot write rows to {path}: its name must end in .parquet or .csv")
-    return writer(path, kinds, force)
+    """Return a context manager that yields a function for writing rows.
+
+    The file appears only if the `with` block succeeds.
+    """
+    suffix = Path(path).suffix.lower()
+    if suffix == ".csv":
+        return _csv_file(path, kinds, force)
+    if suffix == ".parquet":
+        return _parquet_file(path, kinds, force)
+    raise TripeaksError(f"cannot write rows to {path}: its name must end in .parquet or .csv")
 
 
 @contextmanager
@@ -34,6 +39,7 @@ def _csv_file(path: PathLike, kinds: Kinds, force: bool) -> Iterator[Write]:
 
 
 def _cells(values: list[Any], kind: Any) -> list[Any]:
+    """Return a column's values as CSV cells. The items of a list are joined with semicolons."""
     if get_origin(kind) is not list:
         return values
     return ["; ".join(map(str, items or ())) for items in values]
