@@ -310,3 +310,7 @@ def test_refusals(refused):
     assert "not both" in refused("advise 1 --follow --json")
     with pytest.raises(tripeaks_cli.TripeaksError, match="one board"):
         tripeaks_cli.advise("1-2")
+
+
+def test_a_plain_level_gets_advice_although_its_pack_has_special_cards():
+    assert tripeaks_cli.advise(DATA / "pack-2" / "levels.json", level="plain")["moves"]

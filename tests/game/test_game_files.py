@@ -53,16 +53,16 @@ def spots(*tables):
         (ROWS + "spots = []", "given twice"),
         ("", "layout is missing"),
         (ROWS + "stok = 5", "unknown key 'stok': did you mean stock"),
-        (ROWS + "stock = 49", "stock is 49, but the pack has only 48"),
+        (ROWS + "stock = 49", "stock is 49, but the deck has only 48"),
         (ROWS + "decks = 3\nstock = 101", "stock must be a whole number from 0 to 100"),
         (ROWS + "stock = -1", "stock must be"),
         (ROWS + "stock = 2.5", "stock must be"),
         (ROWS + "decks = 3", "stock is needed"),
-        (f'rows = ["{"# " * 52}"]', "pack is too small.*decks"),
+        (f'rows = ["{"# " * 52}"]', "deck is too small.*decks"),
         (ROWS + "decks = 9", "decks must be a whole number from 1 to 8"),
         (ROWS + "wilds = 17", "wilds must be a whole number from 0 to 16"),
         (ROWS + 'first_waste = "ZZ"', "first_waste must be"),
-        (ROWS + 'first_waste = "WW"', "first_waste is WW, but the pack has no wild"),
+        (ROWS + 'first_waste = "WW"', "first_waste is WW, but the deck has no wild"),
         (ROWS + "wrap = 1", "wrap must be true or false"),
         (ROWS + "queens_on_kings = false", "wrap = false"),
         (ROWS + 'name = "a\\u001b[2J"', "name must be one line"),
@@ -94,7 +94,7 @@ def test_a_bad_file_gets_one_message_that_names_the_fault(refused, content, caus
 def test_a_game_that_is_not_there(refused):
     assert "no such file, and the built-in games are tripeaks, golf" in refused("games glof")
     assert "cannot read" in refused("show 1 --game .")
-    assert "stock is 24, but the pack has only 23" in refused("games tripeaks --stock 24")
+    assert "stock is 24, but the deck has only 23" in refused("games tripeaks --stock 24")
     assert "give GAME" in refused("games --stock 3")
 
 

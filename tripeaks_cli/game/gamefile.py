@@ -169,7 +169,7 @@ def _deck(definition: Definition) -> Deck:
             f'first_waste must be "dealt", "none" or a card such as "AS", not {quoted(first)}'
         )
     if card == WILD and not wilds:
-        raise TripeaksError("first_waste is WW, but the pack has no wild: set wilds")
+        raise TripeaksError("first_waste is WW, but the deck has no wild: set wilds")
     return Deck(decks, wilds, card)
 
 
@@ -178,13 +178,13 @@ def _stock(definition: Definition, layout: Layout, deck: Deck, specials: Special
     rest = deck.left_for_stock(layout)
     if rest < 0:
         raise TripeaksError(
-            f"the pack is too small: it is {-rest} short of dealing {layout.size} spots, "
+            f"the deck is too small: it is {-rest} short of dealing {layout.size} spots, "
             "before any stock. Raise decks"
         )
     rest = max(rest - sum(entry.reserved(layout.size) for entry in specials.entries), 0)
     if "stock" not in definition and rest > MAX_STOCK:
         raise TripeaksError(
-            f"stock is needed: the rest of the pack is {rest} cards, and the most is {MAX_STOCK}"
+            f"stock is needed: the rest of the deck is {rest} cards, and the most is {MAX_STOCK}"
         )
     return _whole_number("stock", definition.get("stock", rest), 0, MAX_STOCK)
 

@@ -93,7 +93,7 @@ class Variant:
         spare = self.deck.left_for_stock(self.layout)
         if self.stock_size > spare:
             raise TripeaksError(
-                f"stock is {self.stock_size}, but the pack has only {spare} cards left once "
+                f"stock is {self.stock_size}, but the deck has only {spare} cards left once "
                 f"{self.layout.size} spots are dealt: shorten it, or add decks"
             )
         self._check_room_for_specials(spare)
@@ -105,7 +105,7 @@ class Variant:
             most += entry.joining(self.layout.size)
             if dealt > spare:
                 raise TripeaksError(
-                    f"{name}: the pack is too small for its cards: with them, the stock and the "
+                    f"{name}: the deck is too small for its cards: with them, the stock and the "
                     f"added cards are {dealt}, and only {spare} are left once {self.layout.size} "
                     "spots are dealt. Shorten the stock, or add decks"
                 )
@@ -265,7 +265,7 @@ class Variant:
             copies = cards.count(card)
             times = {1: "once", 2: "twice"}.get(copies, f"{copies} times")
             raise TripeaksError(
-                f"{CARD_NAMES[card]} appears {times}, but the pack of {self.title} has "
+                f"{CARD_NAMES[card]} appears {times}, but the deck of {self.title} has "
                 f"{self.cards[card] or 'none'}"
             )
 

@@ -59,7 +59,6 @@ def advise(
     source: Source, workers: Workers, after: str = "", *, blind: bool = False, seed: int = 0
 ) -> Iterator[BoardAdvice]:
     """Yield the advice for each board of `source`, which may also hold half-played positions."""
-    source.origin.variant.require_plain("advise")
     with workers.start() as runner:
         batches = source.batches(runner.batch_size(_SECONDS_PER_BOARD, source.total))
         runner.track(source.total)
