@@ -1,4 +1,4 @@
-"""Positions, the forms that people type, and boards of any game, as text."""
+"""Reading typed text: positions, the spellings that people use, and boards of any game."""
 
 import json
 import random
@@ -53,11 +53,12 @@ def refusal(text, **flags):
     return str(error.value)
 
 
-def line_of(known):
+def deal_line_of(known):
     return spell(known.variant.line(known.deal))
 
 
 def rows(cards, *lengths):
+    """Return the cards as text, in lines of the given lengths."""
     cards = iter(cards)
     return "".join(" ".join(next(cards) for _ in range(n)) + "\n" for n in lengths)
 
@@ -68,11 +69,12 @@ def labelled(known):
     return "".join(f"{label}: {spell(cards)}\n" for label, cards in piles.items())
 
 
-def some_way_in(variant, dice):
-    position = start = opening(variant, random_line(variant, dice))
-    for _ in range(dice.randint(0, variant.line_length)):
+def partly_played(variant, rng):
+    """Return a random deal, and its position after a random number of moves."""
+    position = start = opening(variant, random_line(variant, rng))
+    for _ in range(rng.randint(0, variant.line_length)):
         if moves := position.legal_moves():
-            position = position.play(dice.choice(position.playable() or moves))
+            position = position.play(rng.choice(position.playable() or moves))
     return Observation.of(start), position
 
 
@@ -89,9 +91,12 @@ def test_boards_as_people_type_them(cli, refused, case):
 def test_endgames(path):
     text = path.read_text()
     (known,) = read(text)
-    table, gone = text.replace("Waste:", "").replace("Stock:", "").split("Gone:")
+    in_play, gone = text.replace("Waste:", "").replace("Stock:", "").split("Gone:")
     assert known.variant.name == path.name.split("-")[0]
-    assert (line_of(known).split(), spell(known.gone).split()) == (table.split(), gone.split())
+    assert (deal_line_of(known).split(), spell(known.gone).split()) == (
+        in_play.split(),
+        gone.split(),
+    )
 
 
 @pytest.mark.parametrize(
@@ -155,11 +160,11 @@ def test_other_commands_refuse_positions_and_say_where_to_go():
 
 
 def test_marks_are_separators_where_the_deal_is_whole_without_them():
-    assert line_of(*read(f"## Mine\n{DEAL}\n--\n## end\n")) == DEAL
+    assert deal_line_of(*read(f"## Mine\n{DEAL}\n--\n## end\n")) == DEAL
     for mark in ("--", ".", "*"):
-        assert line_of(*read(DEAL.replace(" ", f" {mark} "))) == DEAL
+        assert deal_line_of(*read(DEAL.replace(" ", f" {mark} "))) == DEAL
         short = " ".join(CARDS[:44])
-        assert line_of(*read(short.replace(" ", f" {mark} "), stock=15)) == short
+        assert deal_line_of(*read(short.replace(" ", f" {mark} "), stock=15)) == short
 
 
 def test_missing_cards_are_named_unless_the_text_says_it_is_played(caplog):
@@ -172,9 +177,9 @@ def test_missing_cards_are_named_unless_the_text_says_it_is_played(caplog):
 
 
 def test_a_lone_unknown_card_is_deduced_only_if_it_can_be():
-    table = " ".join(["??", *CARDS[1:28], *CARDS[30:]])
-    assert line_of(*read(f"{table}\nGone: {CARDS[28]} {CARDS[29]}"))[:2] == CARDS[0]
-    assert read(f"{table}\nGone: {CARDS[28]}")[0].unknown_count == 1
+    in_play = " ".join(["??", *CARDS[1:28], *CARDS[30:]])
+    assert deal_line_of(*read(f"{in_play}\nGone: {CARDS[28]} {CARDS[29]}"))[:2] == CARDS[0]
+    assert read(f"{in_play}\nGone: {CARDS[28]}")[0].unknown_count == 1
 
 
 def test_the_two_orders_that_need_flags():
@@ -185,34 +190,35 @@ def test_the_two_orders_that_need_flags():
         f"{tableau}\nWaste: {waste}\nStock: {stock}",
         f"Stock: {stock} {waste}\n{tableau}",
     ):
-        assert line_of(*read(text, stock_reversed=True)) == DEAL
+        assert deal_line_of(*read(text, stock_reversed=True)) == DEAL
     upside_down = CARDS[18:28] + CARDS[9:18] + CARDS[3:9] + CARDS[:3] + CARDS[28:]
     for text in (
         rows(upside_down, 52),
         rows(upside_down, 10, 9, 6, 3, 24),
     ):
-        assert line_of(*read(text, open_row_first=True)) == DEAL
+        assert deal_line_of(*read(text, open_row_first=True)) == DEAL
 
 
 def test_a_whole_deck_is_cut_to_the_stock(caplog):
     short = " ".join(CARDS[:44])
     text = f"{DEAL}\n{short}\n{rows(CARDS, 3, 6, 9, 10, 1, 15)}{rows(CARDS, 22, 22, 8)}{short}"
-    assert list(map(line_of, read(text, stock=15))) == [short] * 5
+    assert list(map(deal_line_of, read(text, stock=15))) == [short] * 5
     assert "line 1: the deal was cut to a stock of 15" in caplog.text
     assert "48 cards instead of 44" in refusal(" ".join(CARDS[:48]), stock=15)
 
 
 def test_positions_of_any_game_read_back_from_every_form():
-    dice = random.Random(13)
+    rng = random.Random(13)
     named = [*PLAIN_GAMES, *map(str, sorted(GAMES.iterdir()))]
-    variants = [*map(choose_variant, named), *(random_variant(dice) for _ in range(12))]
+    variants = [*map(choose_variant, named), *(random_variant(rng) for _ in range(12))]
     for variant in [*variants, TRIPEAKS, GOLF, choose_variant(stock=9)]:
         Path("game.json").write_text(json.dumps(definition_of(variant)))
-        shown = [Shown(n, *some_way_in(variant, dice)) for n in range(1, 6)]
-        shown += [Shown(6, known := shown[-1].now.blind(), known.position)]
+        shown = [Shown(n, *partly_played(variant, rng)) for n in range(1, 6)]
+        blind = shown[-1].now.blind()
+        shown.append(Shown(6, blind, blind.position))
         expected = [board.now for board in shown]
         if expected[-1].unknown_count == 1:
-            del expected[-1], shown[-1]  # it may be deduced
+            del expected[-1], shown[-1]  # The reader may deduce a lone unknown card.
         states = [{**board.to_json(), "deal": None} for board in shown]
         for text in (
             "\n\n".join("\n".join(board.lines(Style())) for board in shown),
@@ -225,15 +231,15 @@ def test_positions_of_any_game_read_back_from_every_form():
 
 
 def test_deals_of_any_game_on_any_lines_and_as_ranks_alone():
-    dice = random.Random(10)
+    rng = random.Random(10)
     for path in sorted(GAMES.iterdir()):
         variant = choose_variant(path)
-        deals = [spell(random_line(variant, dice)) for _ in range(3)]
+        deals = [spell(random_line(variant, rng)) for _ in range(3)]
         text = "\n".join(deals)
         for typed in (text, text.lower().replace(" ", ", "), text.replace(" ", "\n")):
-            assert list(map(line_of, read(typed, game=path))) == deals
+            assert list(map(deal_line_of, read(typed, game=path))) == deals
         ranks = "\n".join(" ".join(deal[::3]) for deal in deals)
-        assert [line_of(k)[::3] for k in read(ranks, game=path)] == [d[::3] for d in deals]
+        assert [deal_line_of(k)[::3] for k in read(ranks, game=path)] == [d[::3] for d in deals]
         assert f"instead of {variant.line_length}" in refusal(f"{deals[0]} AS KS", game=path)
 
 
@@ -273,7 +279,7 @@ def test_black_hole_solvers_boards_need_no_flag(cli, game):
     written = cli("export 1-2 --numbering pysolfc --format pysol --game", game).out
     first, second = read(written)
     deals = cli("export 1-2 --numbering pysolfc --format line --game", game).out.splitlines()[1:]
-    assert (first.variant.name, [line_of(first), line_of(second)]) == (game, deals)
+    assert (first.variant.name, [deal_line_of(first), deal_line_of(second)]) == (game, deals)
     lines = written.split("\n\n")[0].splitlines()
     heads = [line for line in lines if ":" in line]
     emptied, *others = (line for line in lines if ":" not in line)
@@ -292,7 +298,7 @@ def test_the_position_in_the_docs():
 
 def test_cards_on_the_command_line(cli):
     assert cli(f"show --stock 23 {DEAL} --json").json()["deal"] == DEAL
-    position = line_of(*read((DATA / "endgames" / "tripeaks-09.txt").read_text()))
+    position = deal_line_of(*read((DATA / "endgames" / "tripeaks-09.txt").read_text()))
     assert cli("show --json", position).json()["deal"] == position
     assert cli(f"show --json {position}").json()["deal"] == position
     assert all(map(looks_like_cards, ["-- 7H 8S", "7H8S9C", "A 2 3", DEAL.replace("TS", "XY")]))

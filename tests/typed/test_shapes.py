@@ -1,4 +1,4 @@
-"""Each layout is read by its own shapes, and nothing is misread in silence."""
+"""Each layout is read by its own shapes, and any doubtful reading gets a note or an error."""
 
 import json
 import random
@@ -61,13 +61,14 @@ def test_files_as_people_have_them(cli, monkeypatch, words, status, said):
 
 
 def by_coordinate(layout, outer, inner):
-    """The spots in lines, found from how they are drawn alone."""
+    """Group spots into lines by the coordinate `outer`, and sort each line by `inner`."""
     spots = sorted(range(layout.size), key=lambda spot: getattr(layout.spots[spot], inner))
     places = sorted({getattr(spot, outer) for spot in layout.spots})
     return [[s for s in spots if getattr(layout.spots[s], outer) == place] for place in places]
 
 
 def typed(lines, deal, mark=""):
+    """Return a deal as labelled text, with its spots on `lines` that each begin with `mark`."""
     cards = ([deal.tableau[spot] for spot in line] for line in lines)
     text = "".join(f"{mark}{spell(c for c in line if c != NO_CARD)}\n" for line in cards)
     return f"{text}Waste: {CARD_NAMES[deal.waste]}\nStock: {spell(deal.stock) or 'empty'}\n"
@@ -94,7 +95,7 @@ def test_rows_either_way_up(cli, game):
 
 @pytest.fixture
 def pile_game():
-    """Five piles of unlike heights, whose spots are numbered in no order."""
+    """Write a game of five uneven piles whose spots are numbered at random. Return its path."""
     places = [(x, y) for x, height in enumerate([3, 6, 4, 6, 2]) for y in range(height)]
     random.Random(2).shuffle(places)
     spots = [
@@ -105,11 +106,11 @@ def pile_game():
     return "piles.json"
 
 
-def game_under_way(variant, dice):
-    position = opening(variant, random_line(variant, dice))
+def game_under_way(variant, rng):
+    position = opening(variant, random_line(variant, rng))
     while position.legal_moves():
         yield Observation.of(position).deal
-        position = position.play(dice.choice(position.playable() or [DRAW]))
+        position = position.play(rng.choice(position.playable() or [DRAW]))
 
 
 @pytest.mark.parametrize("game", ["golf", "all-in-a-row", DATA / "reports/columns-game.toml", None])
@@ -117,9 +118,10 @@ def test_piles_from_either_end_all_through_a_game(cli, pile_game, game):
     variant, flags = choose_variant(game or pile_game), f"--game {game or pile_game}"
     piles = by_coordinate(variant.layout, "x", "y")
     for count, deal in enumerate(game_under_way(variant, random.Random(3))):
-        if count not in (1, 2):  # one card short may be a slip of typing
-            line, has_empty = spell(variant.line(deal)), "\n\n" in "\n" + typed(piles, deal)
-            mark = ": " * (has_empty or count % 2)
+        if count not in (1, 2):  # A board that is one card short is refused as a likely typo.
+            line = spell(variant.line(deal))
+            has_empty_pile = "\n\n" in "\n" + typed(piles, deal)
+            mark = ": " if has_empty_pile or count % 2 else ""
             assert read(cli, typed(piles, deal, mark), flags) == line
             turned = typed([pile[::-1] for pile in piles], deal, mark)
             assert read(cli, turned, f"{flags} --open-row-first") == line
@@ -136,7 +138,7 @@ def test_lines_that_are_both_rows_and_piles(cli):
 
 
 def exported(variant, deal, mark=""):
-    """As PySolFC writes a position, or with a mark as black-hole-solver does."""
+    """Return a position as PySolFC writes it, or as black-hole-solver does if `mark` is ": "."""
     piles = typed(by_coordinate(variant.layout, "x", "y"), deal, mark).partition("Waste:")[0]
     talon = f"Talon: {spell(deal.stock)}\n" if deal.stock else ""
     return f"{talon}Foundations: {CARD_NAMES[deal.waste].replace('--', '-')}\n{piles}"

@@ -20,6 +20,7 @@ LABELLED = f"Waste: {CARDS[28]}\nStock (23 cards): {' '.join(CARDS[29:])}\n"
 
 
 def rows(cards, *lengths):
+    """Return the cards as text, in lines of the given lengths."""
     cards = iter(cards)
     return "".join(" ".join(next(cards) for _ in range(n)) + "\n" for n in lengths)
 
@@ -148,13 +149,14 @@ def test_any_text_gives_boards_or_our_own_error(cli):
     for form in ("line", "csv", "json", "jsonl", "pysol", "solvitaire"):
         samples.append(cli("export 1-2 --game golf --format", form).out.encode())
     scraps = [*'\n\r\t ,;:"#{}[]?0-♠\0', "10", "null", "1e99", "Stock:", "deal", "game=", "9" * 30]
-    dice, outcomes = random.Random(4), set()
+    rng = random.Random(4)
+    outcomes = set()
     for _ in range(1500):
-        data = bytearray(dice.choice(samples))
-        for _ in range(dice.randint(1, 4)):
-            at, other = dice.randint(0, len(data)), dice.choice(samples)
-            pieces = [dice.choice(scraps).encode(), other[at : at + 40], dice.randbytes(1), b""]
-            data[at : at + dice.choice([0, 1, 3, 50])] = dice.choice(pieces)
+        data = bytearray(rng.choice(samples))
+        for _ in range(rng.randint(1, 4)):
+            at, other = rng.randint(0, len(data)), rng.choice(samples)
+            pieces = [rng.choice(scraps).encode(), other[at : at + 40], rng.randbytes(1), b""]
+            data[at : at + rng.choice([0, 1, 3, 50])] = rng.choice(pieces)
         try:
             for batch in pack_or_text(
                 io.BytesIO(data), "text", BoardOptions(), positions=False

@@ -1,8 +1,11 @@
-"""Boards as people type them. The text goes through these files, in this order:
+"""The parser for boards that people type. Text passes through these modules, in this order:
 
-split     cuts it into boards
-lex       finds each line's labels and cards
-board     gathers one board's cards into rows and piles
-arrange   matches those against the `shapes` of the layout, in the game that `games` expects
-resolve   checks the cards against the deck, and makes a deal or a position
+split     cuts the text into boards.
+lex       finds the labels and cards on each line.
+board     gathers the cards of one board into rows and piles.
+arrange   decides where each card lies, by matching the rows against the shapes of a layout.
+resolve   checks the cards against the deck, and makes a deal or a position.
+
+Two more modules support them: `shapes` lists the ways in which a layout can be typed, and `games`
+decides which game a board belongs to. docs/reference/typing.md describes the accepted input.
 """

@@ -1,8 +1,8 @@
 """Match the lines of a typed board against the shapes of its game's layout.
 
-The labels Waste: and Stock: say where the tableau ends, so it may be partly gone. Without them,
-its lines must be whole. Lines that fit no shape are read in the order of the deal line, with a
-note, unless they are likelier to be a shape mistyped.
+If the labels Waste: and Stock: show where the tableau ends, cleared rows and taken cards may be
+left out. Without labels, every line of the tableau must be complete. Lines that fit no shape are
+read in the order of the deal line, with a note, unless they look like a shape with a mistake in it.
 """
 
 from collections.abc import Iterator
@@ -19,50 +19,60 @@ from tripeaks_cli.typed.lex import GAP, UNSEEN, Pile, Token, Tokens
 from tripeaks_cli.typed.shapes import (
     Lengths,
     Shape,
-    counts,
     follows_rows,
     is_folded,
-    nearly,
+    is_near_miss,
     piles_of,
     rows_of,
     shapes_of,
+    spell_lengths,
 )
 from tripeaks_cli.wording import capitalised
 
 _USE_LABELS = "put Waste: and Stock: in front of those cards"
 _USE_MARKS = "type -- for each card that is gone, and ?? for each that is hidden"
-# A smaller shape, or one of two lines, is near too many ways of breaking a deal line.
-_TELLING_SPOTS = 20
+# The fewest spots that a shape needs for `_is_distinctive`.
+_DISTINCTIVE_SPOTS = 20
 
 
 class Arranged(NamedTuple):
-    """A board's cards by where they lie."""
+    """A board's cards, sorted into the tableau, waste and stock of a particular game."""
 
     variant: Variant
     tableau: Tokens  # in spot order
     waste: Tokens  # one card or none
     stock: Tokens  # the next card first
     notes: list[str]
-    shows_game: bool = True
+    shows_game: bool = True  # false if the cards were simply read as a deal line
 
 
 class _Match(NamedTuple):
+    """A shape that fits the tableau, and the cards that are on each of its lines."""
+
     shape: Shape
     lines: list[Tokens]
     note: str = ""
 
 
 def arrange(board: TypedBoard, expected: Expected) -> Arranged:
+    """Decide which game a board is of, and where each of its cards lies."""
     if board.is_labelled:
-        return _labelled(board, expected)
-    return _shape_then_stock(board, expected) or _deal_line(board, expected)
+        return _with_labels(board, expected)
+    return _shape_then_stock(board, expected) or _as_deal_line(board, expected)
 
 
-# --- With labels
+# --- Boards with labels
+#
+# Each matcher takes the board, the lines of its tableau, a game to try and what is expected. It
+# yields the ways in which the lines fit that game's layout, with the likeliest first.
 
 
-def _labelled(board: TypedBoard, expected: Expected) -> Arranged:
-    """Any game's whole shape counts for more than another's partial one."""
+def _with_labels(board: TypedBoard, expected: Expected) -> Arranged:
+    """Arrange a board whose waste or stock is labelled.
+
+    Each matcher is tried on all its games before the next matcher is, so that a complete shape of
+    one game wins over a partial shape of another.
+    """
     games = (expected.variant, *expected.rivals)
     for matcher, variants in (
         (_whole_shapes, games),
@@ -71,12 +81,13 @@ def _labelled(board: TypedBoard, expected: Expected) -> Arranged:
         (_partial_shapes, games),
     ):
         for variant in variants:
-            rows, piles = _labelled_piles(board, variant, expected)
+            rows, piles = _rows_and_piles(board, variant, expected)
             if matches := list(matcher(board, rows, variant, expected)):
                 tableau, notes = _tableau_of(matches, board, expected)
                 return piles._replace(tableau=tableau, notes=piles.notes + notes)
+    # No shape fits, but the lines may still hold a whole tableau in spot order.
     for variant in expected.variants:
-        rows, piles = _labelled_piles(board, variant, expected)
+        rows, piles = _rows_and_piles(board, variant, expected)
         if sum(map(len, rows)) == variant.layout.size:
             notes = _check_tableau_lines(board, tuple(map(len, rows)), variant, expected)
             tableau = _in_spot_order(list(chain(*rows)), variant, expected)
@@ -85,11 +96,18 @@ def _labelled(board: TypedBoard, expected: Expected) -> Arranged:
     raise TripeaksError(f"{pile_sizes(board, expected)}: {_USE_MARKS}")
 
 
-def _labelled_piles(
+def _rows_and_piles(
     board: TypedBoard, variant: Variant, expected: Expected
 ) -> tuple[list[Tokens], Arranged]:
-    """The tableau's lines, and all but the tableau, if the board is of this game."""
-    rows, waste, stock, notes = board.rows, board.pile(Pile.WASTE), _labelled_stock(board), []
+    """Separate the tableau from the waste and stock, supposing that the board is of `variant`.
+
+    Return the lines of the tableau, and an `Arranged` that lacks only its tableau. If the waste
+    card has no label, it may be alone on the line after the tableau, or at the front of the stock.
+    """
+    rows = board.rows
+    waste = board.pile(Pile.WASTE)
+    stock = _labelled_stock(board)
+    notes = []
     if expected.options.stock_reversed:
         stock = stock[::-1]
     if not waste and variant.has_first_waste:
@@ -102,10 +120,11 @@ def _labelled_piles(
                 f"there is no waste card, so {waste[0].name} was turned first. To begin with "
                 'an empty waste, use a game file with first_waste = "none"'
             )
-    return rows, Arranged(variant, [], waste, stock, notes)
+    return rows, Arranged(variant, tableau=[], waste=waste, stock=stock, notes=notes)
 
 
 def _labelled_stock(board: TypedBoard) -> Tokens:
+    """Return the cards after `Stock:`, or unseen cards if only their number is given."""
     cards, count = board.pile(Pile.STOCK), board.stock_count
     if count is None or count == len(cards):
         return cards
@@ -117,7 +136,8 @@ def _labelled_stock(board: TypedBoard) -> Tokens:
 def _whole_shapes(
     board: TypedBoard, rows: list[Tokens], variant: Variant, expected: Expected
 ) -> Iterator[_Match]:
-    for shape in _meant_shapes(board, variant.layout):
+    """Yield the shapes whose lines have exactly the lengths of `rows`."""
+    for shape in _candidate_shapes(board, variant.layout):
         if tuple(map(len, rows)) == shape.lengths:
             yield _Match(shape, rows)
 
@@ -125,11 +145,17 @@ def _whole_shapes(
 def _partial_shapes(
     board: TypedBoard, rows: list[Tokens], variant: Variant, expected: Expected
 ) -> Iterator[_Match]:
-    """Two or more whole rows from the top; or every pile, without the cards taken from it."""
+    """Yield the shapes that fit if cards that are gone were left out.
+
+    The lines must be two or more complete rows from the top, or all the piles, each of which may
+    be short.
+    """
+    if board.whole_deck:
+        return
     lengths = tuple(map(len, rows))
-    for shape in () if board.whole_deck else _meant_shapes(board, variant.layout):
+    for shape in _candidate_shapes(board, variant.layout):
         if shape.is_piles:
-            fits = len(rows) == len(shape.lines) and all(map(int.__le__, lengths, shape.lengths))
+            fits = len(rows) == len(shape.lines) and _none_too_long(rows, shape)
             is_meant = not board.picture and (expected.could_be(variant) or board.has_marked_piles)
         else:
             fits = len(rows) > 1 and lengths == shape.lengths[: len(rows)]
@@ -138,21 +164,27 @@ def _partial_shapes(
             yield _Match(shape, rows)
 
 
+def _none_too_long(lines: list[Tokens], shape: Shape) -> bool:
+    return all(len(line) <= length for line, length in zip(lines, shape.lengths, strict=True))
+
+
 def _piles_with_blank_lines(
     board: TypedBoard, rows: list[Tokens], variant: Variant, expected: Expected
 ) -> Iterator[_Match]:
-    """PySolFC writes a blank line for an empty pile."""
+    """Yield a match if blank lines stand for empty piles, as they do in PySolFC's exports."""
     shape = piles_of(variant.layout)
     if not (shape and board.is_exported and expected.could_be(variant)) or board.has_marked_piles:
         return
     if board.whole_deck or (board.pile(Pile.STOCK) and not variant.stock_size):
         return
-    by_line = {row[0].line: row for row in rows}
+    row_by_line_number = {row[0].line_number: row for row in rows}
     first = max(line.number for line in board.lines if line.labels) + 1
-    numbers = range(first, first + len(shape.lines))
-    if len(rows) == len(by_line) < len(numbers) and by_line.keys() <= set(numbers):
-        piles = [by_line.get(number, []) for number in numbers]
-        if numbers[-1] <= board.last_line and all(map(int.__le__, map(len, piles), shape.lengths)):
+    line_numbers = range(first, first + len(shape.lines))
+    # Each row must have one of those lines to itself, and some of the lines must be blank.
+    has_blank_lines = len(rows) == len(row_by_line_number) < len(line_numbers)
+    if has_blank_lines and row_by_line_number.keys() <= set(line_numbers):
+        piles = [row_by_line_number.get(line_number, []) for line_number in line_numbers]
+        if line_numbers[-1] <= board.last_line_number and _none_too_long(piles, shape):
             yield _Match(
                 shape, piles, f"each blank line was read as an empty pile of {variant.title}"
             )
@@ -165,96 +197,120 @@ def _pile_count(variant: Variant) -> int:
 def _drawn_with_gaps(
     board: TypedBoard, rows: list[Tokens], variant: Variant, expected: Expected
 ) -> Iterator[_Match]:
-    """A picture of a game under way, where only their columns tell which spots the cards are at."""
+    """Yield a match for a picture of a game in progress, which is blank where cards are gone.
+
+    Only the column in which a card is drawn shows its spot. The picture matches only if there is
+    exactly one way to assign the spots.
+    """
     layout, grid = variant.layout, grid_of(variant.layout)
     if not grid or len(board.picture) != len(rows) or board.whole_deck or board.has_gaps:
         return
-    # The picture may have been indented or unindented, but then so have its labels.
+    # The picture may have been indented or unindented. Its labels show by how much.
     label = next(line.text for line in board.lines if {Pile.WASTE, Pile.STOCK} & {*line.labels})
     shift = len(label) - len(label.lstrip()) - MARGIN
     spot_at = [{cell.column + shift: cell.spot for cell in row} for row in grid]
-    found = set()
+    readings = set()
     for numbering in _row_numberings(board, len(grid)):
-        drawn = zip(numbering, board.picture, strict=True)
-        spots = [spot_at[row].get(at, -1) for row, line in drawn for at in line.picture_columns]
+        spots = [
+            spot_at[row].get(column, -1)
+            for row, line in zip(numbering, board.picture, strict=True)
+            for column in line.picture_columns
+        ]
         if len(spots) == sum(map(len, rows)) and min(spots) >= 0 and _can_be_left(layout, spots):
-            found.add(tuple(spots))
-    for held in found if len(found) == 1 else ():
+            readings.add(tuple(spots))
+    if len(readings) == 1:
+        held = readings.pop()
         gone = tuple(spot for spot in range(layout.size) if spot not in held)
+        # The shape is one line with the empty spots last, where `Shape.arranged` puts gaps.
         yield _Match(Shape((held + gone,)), [list(chain(*rows))])
 
 
-def _row_numberings(board: TypedBoard, rows: int) -> Iterator[list[int]]:
-    """A cleared row is a blank line, which may have been kept, dropped or doubled."""
+def _row_numberings(board: TypedBoard, row_count: int) -> Iterator[list[int]]:
+    """Yield each way to assign the lines of a picture to rows of the layout.
+
+    A cleared row is drawn as a blank line, and copying may have dropped or doubled blank lines.
+    So the lines are tried both with the spacing that they have, and as consecutive rows.
+    """
     as_typed = [line.number - board.picture[0].number for line in board.picture]
     for offsets in (as_typed, range(len(board.picture))):
-        for first in range(rows - offsets[-1]):
+        for first in range(row_count - offsets[-1]):
             yield [first + offset for offset in offsets]
 
 
 def _can_be_left(layout: Layout, spots: list[int]) -> bool:
+    """Return whether play could leave just these spots: every card under them must remain too."""
     held = bitboard(spots)
     return all(not layout.covers[spot] & ~held for spot in spots)
 
 
-# --- Without labels
+# --- Boards without labels
 
 
 def _shape_then_stock(board: TypedBoard, expected: Expected) -> Arranged | None:
-    """A whole shape, or the tableau on one line; then the waste card and the stock."""
+    """Arrange a board whose tableau is a complete shape or one line, and comes first.
+
+    The remaining lines are the waste card and the stock. Return None for any other board.
+    """
     lengths = board.lengths
     for variant in expected.variants:
         matches = []
-        for shape in _meant_shapes(board, variant.layout):
+        for shape in _candidate_shapes(board, variant.layout):
             height = len(shape.lines)
             if lengths[:height] != shape.lengths:
                 _check_tableau_is_first(lengths, shape)
             elif not _is_folded_by_chance(lengths, shape, variant):
                 matches.append(_Match(shape, board.rows[:height]))
         if matches:
-            same_height = [m for m in matches if len(m.lines) == len(matches[0].lines)]
+            height = len(matches[0].lines)
+            same_height = [match for match in matches if len(match.lines) == height]
             tableau, notes = _tableau_of(same_height, board, expected)
-            rest = board.rows[len(matches[0].lines) :]
-            return Arranged(
-                variant, tableau, *_waste_and_stock(rest, board, variant, expected), notes
-            )
+            waste, stock = _waste_and_stock(board.rows[height:], board, variant, expected)
+            return Arranged(variant, tableau, waste, stock, notes)
+
+    # The tableau may be on one line, with the waste card and the stock on one or two more.
     is_folded_twice = len(lengths) == 3 and lengths[0] == lengths[1] and is_folded(lengths)
     if len(lengths) not in (2, 3) or is_folded_twice:
         return None
+    is_whole = board.size == expected.longest
     for variant in expected.variants:
-        size, is_whole = variant.layout.size, board.size == expected.longest
+        size = variant.layout.size
         if lengths[0] != size:
             if not is_folded(lengths):
-                _check_tableau_is_first(lengths, Shape((tuple(range(size)),)))
+                one_line = Shape((tuple(range(size)),))
+                _check_tableau_is_first(lengths, one_line)
         elif (is_whole or expected.could_be(variant)) and (len(lengths) == 2 or 1 in lengths):
             tableau = _in_spot_order(board.rows[0], variant, expected)
-            piles = _waste_and_stock(board.rows[1:], board, variant, expected)
-            return Arranged(variant, tableau, *piles, [])
+            waste, stock = _waste_and_stock(board.rows[1:], board, variant, expected)
+            return Arranged(variant, tableau, waste, stock, notes=[])
     return None
 
 
-def _deal_line(board: TypedBoard, expected: Expected) -> Arranged:
-    """The cards in the order of the deal line, wherever its lines break."""
-    variant, lengths, cards = expected.variant, board.lengths, list(chain(*board.rows))
+def _as_deal_line(board: TypedBoard, expected: Expected) -> Arranged:
+    """Arrange the cards in the order of the deal line, ignoring the line breaks."""
+    variant = expected.variant
+    lengths = board.lengths
+    cards = list(chain(*board.rows))
     _check_other_peaks(lengths, variant)
     doubt = _check_near_misses(lengths, expected) or _other_game_of_piles(lengths, expected)
     if board.size not in (expected.longest, variant.line_length) and not variant.specials:
         _check_half_played(board, expected)
-    size, notes = variant.layout.size, []
-    if lengths[1:] and not _are_rows_in_order(lengths, variant.layout):
+    size = variant.layout.size
+    notes = []
+    if len(lengths) > 1 and not _are_rows_in_order(lengths, variant.layout):
         notes.append(
             f"the lines have no shape of {variant.title}, so they were read as one deal line{doubt}"
         )
     tableau = _in_spot_order(cards[:size], variant, expected)
-    piles = _waste_and_stock([cards[size:]], board, variant, expected)
-    return Arranged(variant, tableau, *piles, notes, shows_game=False)
+    waste, stock = _waste_and_stock([cards[size:]], board, variant, expected)
+    return Arranged(variant, tableau, waste, stock, notes, shows_game=False)
 
 
 def _waste_and_stock(
     rows: list[Tokens], board: TypedBoard, variant: Variant, expected: Expected
 ) -> tuple[Tokens, Tokens]:
-    """From the unlabelled lines that follow the tableau."""
-    cards, backwards = list(chain(*rows)), expected.options.stock_reversed
+    """Return the waste card and the stock, from the unlabelled lines that follow the tableau."""
+    cards = list(chain(*rows))
+    backwards = expected.options.stock_reversed
     if any(token.name == GAP for token in cards):
         raise TripeaksError(
             f"-- comes after the {variant.layout.size} spots of {variant.title}: "
@@ -266,27 +322,34 @@ def _waste_and_stock(
     waste_may_be_last = len(rows) > 1 and len(rows[-1]) == 1 and not waste_is_first
     if has_waste and waste_may_be_last and not backwards:
         raise TripeaksError(f"the last card may be the waste or end the stock: {_USE_LABELS}")
-    if backwards:
-        cards = [cards[0], *cards[:0:-1]] if waste_is_first and len(rows[1]) > 1 else cards[::-1]
+    if backwards and waste_is_first and len(rows[1]) > 1:
+        # The waste card has a line of its own, so only the stock is reversed.
+        cards = [cards[0], *reversed(cards[1:])]
+    elif backwards:
+        cards = cards[::-1]
     return (cards[:1], cards[1:]) if has_waste else ([], cards)
 
 
 # --- From the lines of a shape to spots
 
 
-def _meant_shapes(board: TypedBoard, layout: Layout) -> list[Shape]:
+def _candidate_shapes(board: TypedBoard, layout: Layout) -> list[Shape]:
+    """Return the shapes of a layout, except those that the board's colons or labels rule out."""
     shapes = shapes_of(layout)
     if board.has_marked_piles and piles_of(layout):
         return [shape for shape in shapes if shape.is_piles]
     if Pile.TABLEAU in board.labels and not rows_of(layout).in_spot_order:
-        return []  # the label says spot order, wherever the lines break
+        return []  # `Tableau:` means spot order, wherever the lines break.
     return shapes
 
 
 def _tableau_of(
     matches: list[_Match], board: TypedBoard, expected: Expected
 ) -> tuple[Tokens, list[str]]:
-    """By the likeliest match, with a note if another reads the lines differently."""
+    """Return the tableau in spot order according to the first match, and any notes.
+
+    There is a note if another match would read the lines differently.
+    """
     (shape, lines, note), *others = matches
     tableau = shape.arranged(lines)
     if any(other.shape.arranged(other.lines) != tableau for other in others):
@@ -297,8 +360,8 @@ def _tableau_of(
     turned = _with_open_cards_first(shape, lines)
     if turned is None:
         notes.append(
-            f"--open-row-first has no effect, because lines of {counts(board.lengths)} cards "
-            "begin at the top row"
+            f"--open-row-first has no effect, because lines of {spell_lengths(board.lengths)} "
+            "cards begin at the top row"
         )
     return turned or tableau, notes
 
@@ -307,41 +370,51 @@ def _with_open_cards_first(shape: Shape, lines: list[Tokens]) -> Tokens | None:
     """Return the tableau read with its open cards first, or None if the lines rule that out."""
     if shape.is_piles:
         return shape.arranged([pile[::-1] for pile in lines])
-    if shape.is_upside_down:  # the lengths of the lines have shown it already
+    if shape.is_upside_down:  # The lengths of the lines have already shown the order.
         return shape.arranged(lines)
     lengths = tuple(map(len, lines))
-    if lines[1:] and lengths == lengths[::-1]:
+    if len(lines) > 1 and lengths == lengths[::-1]:
         return shape.arranged(lines[::-1])
     return None
 
 
 def _in_spot_order(cards: Tokens, variant: Variant, expected: Expected) -> Tokens:
-    """Of a tableau that is typed as one run of cards."""
+    """Return a tableau that was typed in no shape in spot order, applying --open-row-first."""
     if not expected.options.open_row_first:
         return cards
     shape = rows_of(variant.layout).upside_down()
     return shape.arranged(shape.cut(cards))
 
 
-# --- Ambiguity checks: lines that would make a valid board, but are likelier to mean another
+# --- Checks for lines that would make a valid board, but probably not the one that was meant
 
 
-def _is_telling(shape: Shape) -> bool:
-    return len(shape.lines) != 2 and sum(shape.lengths) >= _TELLING_SPOTS
+def _is_distinctive(shape: Shape) -> bool:
+    """Return whether lines that resemble this shape are unlikely to do so by chance.
+
+    A small shape, or a shape of two lines, resembles too many ways of breaking a deal line.
+    """
+    return len(shape.lines) != 2 and sum(shape.lengths) >= _DISTINCTIVE_SPOTS
 
 
 def _are_rows_in_order(lengths: Lengths, layout: Layout) -> bool:
+    """Return whether the lines follow the layout's rows, and its spots are numbered row by row."""
     return rows_of(layout).in_spot_order and follows_rows(lengths, layout)
 
 
 def _check_tableau_is_first(lengths: Lengths, shape: Shape) -> None:
-    later = (lengths[at : at + len(shape.lines)] for at in range(1, len(lengths)))
-    if _is_telling(shape) and shape.lengths in later:
+    """Raise an error if the tableau's shape appears, but only after some other lines."""
+    later = (lengths[start : start + len(shape.lines)] for start in range(1, len(lengths)))
+    if _is_distinctive(shape) and shape.lengths in later:
         raise TripeaksError(f"the waste or stock seems to come before the tableau: {_USE_LABELS}")
 
 
 def _is_folded_by_chance(lengths: Lengths, shape: Shape, variant: Variant) -> bool:
-    """One long line, folded every so many cards, begins like a shape whose lines are all alike."""
+    """Return whether lines that begin with `shape` may be just one folded deal line.
+
+    A deal line that is folded at a fixed width begins like a shape whose lines all have that
+    length. Raise an error if the two readings would give different deals.
+    """
     goes_on_alike = len(lengths) > len(shape.lines) + 1 and len(set(lengths[:-1])) == 1
     if goes_on_alike and not shape.in_spot_order:
         raise TripeaksError(
@@ -363,79 +436,100 @@ def _other_game_of_piles(lengths: Lengths, expected: Expected) -> str:
 def _check_tableau_lines(
     board: TypedBoard, lengths: Lengths, variant: Variant, expected: Expected
 ) -> list[str]:
-    """For a labelled tableau of the right size and no shape. Gives any note."""
-    is_said = Pile.TABLEAU in board.labels and not expected.rivals
+    """Check the lines of a labelled board whose tableau has the right size, but fits no shape.
+
+    Return the notes to give if they can be read in spot order, and otherwise raise an error.
+    """
+    says_spot_order = Pile.TABLEAU in board.labels and not expected.rivals
     doubt = ""
-    if not is_said or rows_of(variant.layout).in_spot_order:
+    if not says_spot_order or rows_of(variant.layout).in_spot_order:
         doubt = _check_near_misses(lengths, expected)
-    if not lengths[1:] or _are_rows_in_order(lengths, variant.layout):
+    if len(lengths) <= 1 or _are_rows_in_order(lengths, variant.layout):
         return []
-    if is_said or is_folded(lengths):
+    if says_spot_order or is_folded(lengths):
         return [
             f"the tableau's lines have no shape of {variant.title}, "
             f"so they were read in spot order{doubt}"
         ]
-    shapes = [f"{s.name} of {counts(s.lengths)}" for s in shapes_of(variant.layout)]
+    shapes = [
+        f"{shape.name} of {spell_lengths(shape.lengths)}" for shape in shapes_of(variant.layout)
+    ]
     raise TripeaksError(
-        f"the tableau's lines have {counts(lengths)} cards: type {variant.title} on one line"
-        + "".join(f", or in {shape}" for shape in shapes)
+        f"the tableau's lines have {spell_lengths(lengths)} cards: "
+        f"type {variant.title} on one line" + "".join(f", or in {shape}" for shape in shapes)
     )
 
 
 def _check_other_peaks(lengths: Lengths, variant: Variant) -> None:
-    """Rows that grow as peaks do: of another layout, or with the cards taken left out."""
+    """Raise an error if the lines widen like the rows of peaks, but are not this game's rows.
+
+    Either they are of another layout, or the cards that were already taken have been left out.
+    """
     own = rows_of(variant.layout).lengths
-    grows = lengths[:3] == (1, 2, 3) or (lengths[:2] == (3, 6) and sum(lengths[2:3]) <= 9)
-    if len(lengths) >= 4 and grows and lengths[: len(own)] != own:
+    if len(lengths) < 4:
+        return
+    like_one_peak = lengths[:3] == (1, 2, 3)
+    like_three_peaks = lengths[:2] == (3, 6) and lengths[2] <= 9
+    if (like_one_peak or like_three_peaks) and lengths[: len(own)] != own:
         raise TripeaksError(
-            f"lines of {counts(lengths)} cards are not the rows of {variant.title} "
-            f"({counts(own)}): type -- for each card already taken, give another layout as a "
-            "game file with --game, or type the deal on one line"
+            f"lines of {spell_lengths(lengths)} cards are not the rows of {variant.title} "
+            f"({spell_lengths(own)}): type -- for each card already taken, give another layout "
+            "as a game file with --game, or type the deal on one line"
         )
 
 
 def _check_near_misses(lengths: Lengths, expected: Expected) -> str:
     """Refuse lines that are nearly a shape, so that a misplaced card cannot make another deal.
 
-    Lines of even length may just be one deal line that was folded, so they are accepted. For
+    Lines of equal length may just be one deal line that was folded, so they are accepted. For
     those, return the words to add to the note on how they were read.
     """
     for variant in expected.variants:
-        for shape in filter(_is_telling, shapes_of(variant.layout)):
-            if shape.in_spot_order or not nearly(lengths, shape):
+        for shape in filter(_is_distinctive, shapes_of(variant.layout)):
+            if shape.in_spot_order or not is_near_miss(lengths, shape):
                 continue
             meant = f"the {shape.name} of {variant.title}"
             advice = "give each a line of its own, or put | between them"
             if is_folded(lengths):
                 return f". If they are {meant}, {advice}"
             raise TripeaksError(
-                f"the lines have {counts(lengths)} cards, which is nearly "
-                f"{counts(shape.lengths)}, {meant}: is a card on the wrong line? "
+                f"the lines have {spell_lengths(lengths)} cards, which is nearly "
+                f"{spell_lengths(shape.lengths)}, {meant}: is a card on the wrong line? "
                 f"{capitalised(advice)}"
             )
     return ""
 
 
 def _check_half_played(board: TypedBoard, expected: Expected) -> None:
-    """With no labels and no shape, a position must plainly begin with its whole tableau."""
-    variant, lengths = expected.variant, board.lengths
-    layout, wrong_count = variant.layout, f"{board.size} cards instead of {variant.line_length}"
-    if not layout.size < board.size <= variant.line_length + (not variant.has_first_waste):
+    """Check a board that has no labels, no shape, and the wrong number of cards for a deal.
+
+    It can only be a position, so raise an error unless it clearly begins with its whole tableau.
+    """
+    variant = expected.variant
+    layout = variant.layout
+    lengths = board.lengths
+    wrong_count = f"{board.size} cards instead of {variant.line_length}"
+    # If a game begins with no waste card, a position from it has room for one more card.
+    most_cards = variant.line_length if variant.has_first_waste else variant.line_length + 1
+    if not layout.size < board.size <= most_cards:
+        advice = f". In a position, {_USE_MARKS}" if board.size <= layout.size else ""
         raise TripeaksError(
             f"{wrong_count}: the tableau, waste and stock of {variant.title} have "
-            f"{_sizes(variant)}" + f". In a position, {_USE_MARKS}" * (board.size <= layout.size)
+            f"{_sizes(variant)}{advice}"
         )
-    if lengths[1:] and _are_rows_in_order(lengths, layout):
+    if len(lengths) > 1 and _are_rows_in_order(lengths, layout):
         return
     if not is_folded(lengths):
         raise TripeaksError(
-            f"{wrong_count}, on lines of {counts(lengths)}, which are not the rows of "
+            f"{wrong_count}, on lines of {spell_lengths(lengths)}, which are not the rows of "
             f"{variant.title}. In a position, {_USE_MARKS}"
         )
-    # Cards left out at the front would shift all the others up, unless marks show their places.
+    # If cards were left out of the tableau, all later cards would shift into the wrong spots. So
+    # the text must show that the typist marks such cards: with --, Gone:, or ?? at hidden spots.
     unseen = bitboard(i for i, token in enumerate(board.tokens) if token.name == UNSEEN)
     hidden = layout.full & ~(layout.face_up | layout.wild)
-    if not (board.has_gaps or Pile.GONE in board.piles or (unseen and not hidden & ~unseen)):
+    marks_all_hidden = unseen and not hidden & ~unseen
+    if not (board.has_gaps or Pile.GONE in board.piles or marks_all_hidden):
         lacks_all = board.size == expected.longest - hidden.bit_count()
         which = f"of the {hidden.bit_count()} hidden cards" if lacks_all else "card not seen"
         raise TripeaksError(
@@ -444,6 +538,7 @@ def _check_half_played(board: TypedBoard, expected: Expected) -> None:
 
 
 def pile_sizes(board: TypedBoard, expected: Expected) -> str:
+    """Return a message that compares the sizes of a board's piles with those of each game."""
     waste, stock = (len(board.pile(pile)) for pile in (Pile.WASTE, Pile.STOCK))
     first, *others = expected.variants
     return (
@@ -454,4 +549,5 @@ def pile_sizes(board: TypedBoard, expected: Expected) -> str:
 
 
 def _sizes(variant: Variant) -> str:
+    """Return the sizes of a game's tableau, waste and stock, such as `28, 1 and 23`."""
     return f"{variant.layout.size}, {int(variant.has_first_waste)} and {variant.stock_size}"

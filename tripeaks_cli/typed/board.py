@@ -10,45 +10,59 @@ _FOUNDATIONS = re.compile(r"\s*Foundations:")
 
 @dataclass
 class TypedBoard:
-    # Set if a whole deck is expected: the sizes that its stock may have, which tell where it ends.
+    """A board as it was typed, before its cards are matched to the spots of a layout."""
+
+    # The sizes that the stock may have, which show where a labelled stock ends. This is set only
+    # when the board is being read as one whole deck.
     whole_stocks: tuple[int, ...] = ()
-    last_line: int = 0  # of the text that is its own, blank lines included
+    # The last line that belongs to this board, counting any blank lines after its cards.
+    last_line_number: int = 0
     lines: list[TypedLine] = field(default_factory=list)
-    rows: list[Tokens] = field(default_factory=list)  # the tableau, and whatever has no label
-    piles: dict[Pile, Tokens] = field(
-        default_factory=dict
-    )  # the waste, stock and gone, if labelled
-    labels: list[Pile] = field(default_factory=list)  # as they came
-    picture: list[TypedLine] = field(default_factory=list)  # the rows that are drawn, not typed
-    illustration: Tokens = field(default_factory=list)  # a picture's cards, above `Tableau:`
-    stock_count: int | None = None
-    _filling: Pile | None = None
+    # The lines of the tableau, and any other cards that have no label.
+    rows: list[Tokens] = field(default_factory=list)
+    # The cards under the labels `Waste:`, `Stock:` and `Gone:`.
+    piles: dict[Pile, Tokens] = field(default_factory=dict)
+    labels: list[Pile] = field(default_factory=list)  # in the order in which they were typed
+    # The lines of the tableau that are part of a picture, such as `show` draws.
+    picture: list[TypedLine] = field(default_factory=list)
+    # The cards of a picture that is not read, because a `Tableau:` line follows it.
+    illustration: Tokens = field(default_factory=list)
+    stock_count: int | None = None  # the 12 of `Stock: 12 cards`
+    _current_pile: Pile | None = None  # the pile that the latest cards were added to
 
     @property
     def whole_deck(self) -> bool:
+        """Return whether the board is being read as one whole deck."""
         return bool(self.whole_stocks)
 
     @property
     def is_exported(self) -> bool:
-        """In the form of PySolFC and black-hole-solver, which leave out what is gone."""
+        """Return whether the board is in the format of PySolFC and black-hole-solver.
+
+        Those programs leave out the cards that are gone, and put no mark in their place.
+        """
         return any(_FOUNDATIONS.match(line.text) for line in self.lines)
 
     @property
     def has_marked_piles(self) -> bool:
+        """Return whether any line begins with the colon that marks a pile of the tableau."""
         return any(line.is_marked_pile for line in self.lines)
 
     @property
     def lengths(self) -> tuple[int, ...]:
+        """Return the number of cards and gaps in each of `rows`."""
         return tuple(map(len, self.rows))
 
     @property
     def tokens(self) -> Tokens:
-        """The cards and gaps on the table, in the order typed."""
-        on_table = [*self.rows, self.pile(Pile.WASTE), self.pile(Pile.STOCK)]
-        return sorted((token for row in on_table for token in row), key=lambda token: token.line)
+        """Return the tokens of the rows, the waste and the stock, in the order of their lines."""
+        in_play = [*self.rows, self.pile(Pile.WASTE), self.pile(Pile.STOCK)]
+        tokens = (token for group in in_play for token in group)
+        return sorted(tokens, key=lambda token: token.line_number)
 
     @property
     def size(self) -> int:
+        """Return the number of `tokens`, which includes gaps but not the cards after `Gone:`."""
         return sum(self.lengths) + len(self.pile(Pile.WASTE)) + len(self.pile(Pile.STOCK))
 
     @property
@@ -57,57 +71,64 @@ class TypedBoard:
 
     @property
     def is_labelled(self) -> bool:
+        """Return whether the waste or the stock has a label."""
         return Pile.WASTE in self.piles or Pile.STOCK in self.piles
 
     def pile(self, pile: Pile) -> Tokens:
-        """The cards after a label. A gap there only says that no card is."""
+        """Return the cards after a label. Gaps are dropped: `Stock: --` is an empty stock."""
         return [token for token in self.piles.get(pile, ()) if token.name != GAP]
 
     def add(self, line: TypedLine) -> None:
+        """Add the cards of the next line to the rows or piles that they belong to."""
         self.lines.append(line)
         if line.stock_count is not None:
             self.stock_count = line.stock_count
         if line.is_marked_pile and not self.whole_deck:
-            self._filling = None
+            self._current_pile = None
             if not line.groups:
-                self.rows.append([])
+                self.rows.append([])  # A colon alone is an empty pile.
         for group in line.groups:
             self._add_group(group)
-        if line.picture_columns and self._filling is None:
+        if line.picture_columns and self._current_pile is None:
             self.picture.append(line)
 
     def _add_group(self, group: Segment) -> None:
         if group.label is Pile.TABLEAU and Pile.TABLEAU not in self.labels and not self.whole_deck:
             self._begin_tableau()
-        self.labels += [group.label] if group.label else []
-        self._filling = group.label or self._continued_pile(group)
-        if self._filling not in (None, Pile.TABLEAU):
-            self.piles.setdefault(self._filling, []).extend(group.tokens)
+        if group.label:
+            self.labels.append(group.label)
+        self._current_pile = group.label or self._continued_pile(group)
+        if self._current_pile not in (None, Pile.TABLEAU):
+            self.piles.setdefault(self._current_pile, []).extend(group.tokens)
         elif group.tokens:
             self.rows.append(group.tokens)
 
     def _begin_tableau(self) -> None:
-        """The label settles what the rows above it were."""
+        """Reassign the rows read so far, since a `Tableau:` label shows that they are not it."""
         if self.picture and len(self.picture) == len(self.rows):
-            # The same cards follow, in spot order.
+            # They were a picture, and the same cards now follow in spot order.
             self.illustration = [token for row in self.rows for token in row]
-            self.rows, self.picture = [], []
+            self.rows = []
+            self.picture = []
         elif self.labels and self.labels[-1] in (Pile.STOCK, Pile.GONE):
+            # They continued the pile above them.
             self.piles[self.labels[-1]] += [token for row in self.rows for token in row]
             self.rows = []
 
     def _continued_pile(self, group: Segment) -> Pile | None:
-        """The pile that cards with no label of their own belong to; None for the rows."""
-        if self._filling is None or self._filling is Pile.TABLEAU:
+        """Return the pile that an unlabelled group continues, or None if the group is a row."""
+        if self._current_pile is None or self._current_pile is Pile.TABLEAU:
             return None
-        count = len(self.piles[self._filling])
-        if self._filling is Pile.WASTE:
+        count = len(self.piles[self._current_pile])
+        if self._current_pile is Pile.WASTE:
+            # The waste is one card. If the tableau came before it, the stock comes next.
             if not count:
                 return Pile.WASTE if len(group.tokens) == 1 else None
             return Pile.STOCK if self.rows and Pile.STOCK not in self.piles else None
         if self.rows:
-            return self._filling
+            return self._current_pile
+        # The tableau has not come yet, so it begins as soon as the current pile is complete.
         if self.whole_deck:
-            return None if count in self.whole_stocks else self._filling
-        is_counted = self._filling is Pile.STOCK and self.stock_count is not None
-        return None if count or is_counted else self._filling
+            return None if count in self.whole_stocks else self._current_pile
+        is_counted = self._current_pile is Pile.STOCK and self.stock_count is not None
+        return None if count or is_counted else self._current_pile

@@ -1,4 +1,7 @@
-"""Which game a text is read as: from the flags, its comments and headings, and its first board."""
+"""Decide which game a text is read as.
+
+The evidence is the flags, the comments and headings in the text, and the shape of its first board.
+"""
 
 import json
 import re
@@ -22,19 +25,28 @@ from tripeaks_cli.store.columns import json_word
 from tripeaks_cli.typed.lex import COMMENT
 from tripeaks_cli.wording import as_word
 
-Stated = Mapping[str, Any]  # the constant columns that a text shows
+# The settings that a text states, such as its game and rules. The keys are the names of the
+# catalogue columns that have the same value for every board.
+Stated = Mapping[str, Any]
 
-# Where no game is named, a board's shape may show one of these. The first is the default.
+# The games that can be recognised by the shape of a board. The first is the default.
 _TOLD_BY_SHAPE = ("tripeaks", "golf", "black-hole", "all-in-a-row")
 
 
 class WrongGameError(Exception):
-    """No other reading of the cards would help, so this passes those who catch TripeaksError."""
+    """The game that a text states is unknown, or contradicts the flags or the boards above.
+
+    The parser catches TripeaksError in order to try another reading of the cards. No other reading
+    would help here, so this is deliberately not a subclass of it.
+    """
 
 
 @lru_cache(maxsize=64)
 def usual(name: str, stock: int | None = None) -> Variant:
-    """A built-in game. A stock that it cannot have is no error until a board proves to be of it."""
+    """Return a built-in game, with a stock of `stock` cards if the game allows that size.
+
+    An impossible size is ignored here, because the board may turn out to be of another game.
+    """
     with suppress(TripeaksError):
         return choose_variant(name, stock=stock)
     return choose_variant(name)
@@ -46,41 +58,46 @@ def _has_a_stock(variant: Variant) -> bool:
 
 @dataclass(frozen=True)
 class Expected:
-    """What is known of a board before its shape is seen."""
+    """What is known about the game of a board before its shape has been examined."""
 
-    variant: Variant  # unless the shape shows another
-    named: bool  # by a flag, a comment or the boards above
+    variant: Variant  # the game to assume, unless the shape shows another
+    named: bool  # whether a flag, a comment or an earlier board has named the game
     rivals: tuple[Variant, ...]  # the other games whose shapes are looked for
     options: BoardOptions
 
     @cached_property
     def whole_deck(self) -> bool:
-        """Whether the game's usual deal is the 52 cards once each, and ends in a stock."""
+        """Return whether the game normally deals each of the 52 cards once, and has a stock."""
         variant = usual(self.variant.name) if self.variant.built_in else self.variant
         is_one_deck = variant.cards == Counter(range(DECK_SIZE)) and not variant.specials
         return is_one_deck and variant.line_length == DECK_SIZE and variant.stock_size > 0
 
     @property
     def variants(self) -> list[Variant]:
-        """The games that a tableau may be of in any form, and not only as a whole shape."""
+        """Return the expected game, followed by the rivals that have a stock.
+
+        These games are tried for any form of input. A rival without a stock is recognised only by
+        its shape, on a board that has labels.
+        """
         return [self.variant, *filter(_has_a_stock, self.rivals)]
 
     @property
     def whole_stocks(self) -> tuple[int, ...]:
-        """What a whole deck leaves for the stock of each game, alone or with the waste card."""
+        """Return each game's stock size for a whole deck, without and with the waste card."""
         sizes = [variant.deck.left_for_stock(variant.layout) for variant in self.variants]
         return (*sizes, *(size + 1 for size in sizes))
 
     @property
     def longest(self) -> int:
-        """The most cards that one board may be typed with."""
+        """Return the most cards that one typed board may have."""
         return DECK_SIZE if self.whole_deck else self.variant.line_length
 
     def could_be(self, variant: Variant) -> bool:
+        """Return whether `variant` is the game that was named, or no game was named."""
         return not self.named or variant is self.variant
 
     def is_deal_line(self, cards: bytes) -> bool:
-        """Whether these cards, as they stand, are a whole deal."""
+        """Return whether these cards are a whole, valid deal line that needs no reordering."""
         if len(cards) == self._plain_length:
             return len(set(cards)) == len(cards) and WILD not in cards
         if len(cards) != self.variant.line_length or self._reorders:
@@ -96,37 +113,49 @@ class Expected:
 
     @cached_property
     def _plain_length(self) -> int | None:
-        """That of a deal line which needs only to repeat no card."""
+        """Return the length of a deal line if any distinct cards make a valid one, or else None."""
         is_plain = self.whole_deck and not self.variant.deck.named_waste
         return self.variant.line_length if is_plain and not self._reorders else None
 
 
 class Games:
-    """The game of each board of one text. The first board settles it for the rest."""
+    """Chooses the game for each board of one text. The first board settles it for the rest.
+
+    `name` names the text in messages. `positions` says whether the command accepts boards that are
+    half played or not fully seen.
+    """
 
     def __init__(self, options: BoardOptions, name: str, *, positions: bool) -> None:
-        self.options, self.positions, self._name = options, positions, name
-        self._known: dict[tuple[Any, ...], Expected] = {}
+        self.options = options
+        self.positions = positions
+        self._name = name
+        self._cache: dict[tuple[Any, ...], Expected] = {}  # holds only the latest result
         self._settled: Expected | None = None
-        self._constants: Stated = {}
-        self._checked: Stated = {}
+        self._constants: Stated = {}  # the settings of the first board
+        self._checked: Stated = {}  # the latest settings that were found to agree with those
 
     def settle(self, variant: Variant, constants: Stated) -> None:
-        self._settled, self._constants = self._expecting(variant, None, named=True), constants
+        """Fix the game and settings that all later boards must share."""
+        self._settled = self._expecting(variant, None, named=True)
+        self._constants = constants
 
-    def expected(self, line: int, stated: Stated) -> Expected:
+    def expected(self, line_number: int, stated: Stated) -> Expected:
+        """Return what to expect of a board for which the text has stated these settings.
+
+        Raise WrongGameError if they contradict the flags or the first board.
+        """
         if self._settled:
             if stated and stated is not self._checked:
-                self._check_as_above(line, stated)
+                self._check_matches_first_board(line_number, stated)
                 self._checked = stated
             return self._settled
         key = tuple(stated.get(name) for name in GAME_KEYS)
-        if key not in self._known:
+        if key not in self._cache:
             named = self.options.choice.names_a_game or bool({"game", "definition"} & set(stated))
             stock = stated.get("stock_size", self.options.stock)
             variant = self._chosen(stated) if named else usual(_TOLD_BY_SHAPE[0], stock)
-            self._known = {key: self._expecting(variant, stock, named=named)}
-        return self._known[key]
+            self._cache = {key: self._expecting(variant, stock, named=named)}
+        return self._cache[key]
 
     def _chosen(self, stated: Stated) -> Variant:
         try:
@@ -138,32 +167,36 @@ class Games:
         may_be_another = (
             variant.built_in and variant.name in _TOLD_BY_SHAPE and _has_a_stock(variant)
         )
-        rivals = tuple(
-            usual(name, stock) for name in _TOLD_BY_SHAPE if may_be_another and name != variant.name
-        )
+        rivals: tuple[Variant, ...] = ()
+        if may_be_another:
+            rivals = tuple(usual(name, stock) for name in _TOLD_BY_SHAPE if name != variant.name)
         return Expected(variant, named, rivals, self.options)
 
-    def _check_as_above(self, line: int, stated: Stated) -> None:
+    def _check_matches_first_board(self, line_number: int, stated: Stated) -> None:
         for name, value in stated.items():
             if value != self._constants[name]:
                 here, above = as_word(value), as_word(self._constants[name])
                 raise WrongGameError(
-                    f"{self._name}: line {line}: {name} is {here} here, but the boards above were "
-                    f"read with {name} {above}: keep to one in a file"
+                    f"{self._name}: line {line_number}: {name} is {here} here, but the boards "
+                    f"above were read with {name} {above}: keep to one in a file"
                 )
 
 
-# --- The game and rules, as a comment or the heading of `show` gives them
+# --- Settings that are stated in a comment, or in the heading that `show` prints
 
 
 _NAMES = ("game", "wrap", "queens_on_kings", "stock_size", "scoring", "game_key")
 _BARE_VALUE = r"[\w-]*"
-_QUOTED_VALUE = r'"(?:[^"\\]|\\.)*+"'
+_QUOTED_VALUE = r'"(?:[^"\\]|\\.)*+"'  # a JSON string, such as `"My \"Big\" game"`
 _SPELLINGS = "|".join(_NAMES).replace("_", "[-_]")
+# Matches one setting, such as `queens-on-kings=false` or `game="My game"`. It also matches
+# `no-wrap=true`, so that this mistake gets an error.
 _SETTING = re.compile(
     rf"\b(no[-_])?({_SPELLINGS})\s*=\s*({_QUOTED_VALUE}|{_BARE_VALUE})", re.I | re.A
 )
-# As `Variant.__str__` writes it.
+# Matches the heading of a board, in which `Variant.__str__` describes the game. For example:
+#     Board 7: Golf (no wrap, Queens on Kings)
+#     Level intro (board 1): TriPeaks (Ace and King connect, stock of 20, microsoft scoring)
 _HEADING = re.compile(
     r"\s*(?:Board \d+|Level \d+|Level .{0,400}? \(board \d+\)): (?P<title>.{1,200}) \("
     r"(?:(?P<wrap>Ace and King connect)|no wrap, (?:Queens on Kings|(?P<kings>nothing on a King)))"
@@ -173,7 +206,7 @@ _HEADING = re.compile(
 
 
 def comment_of(origin: Origin) -> str:
-    """The comment that `read_comment` reads back."""
+    """Return a comment that states the game and rules, in the form that `read_comment` reads."""
     names = [name for name in origin.usual_constants(with_definition=False) if name in _NAMES]
     return "# " + " ".join(f"{name}={_quoted(origin.constants[name])}" for name in names)
 
@@ -183,13 +216,14 @@ def _quoted(value: object) -> str:
     return word if re.fullmatch(_BARE_VALUE, word, re.A) else json.dumps(word, ensure_ascii=False)
 
 
-def read_comment(number: int, line: str) -> dict[str, Any]:
-    """The settings in a comment such as `# game=golf wrap=false`."""
+def read_comment(line_number: int, line: str) -> dict[str, Any]:
+    """Return the settings in a comment such as `# game=golf wrap=false`."""
     if "=" not in line:
         return {}
     settings = {}
-    with located(f"line {number}"):
-        for negation, spelled, value in _SETTING.findall("".join(COMMENT.split(line, 1)[1:])):
+    _, *comment = COMMENT.split(line, 1)
+    with located(f"line {line_number}"):
+        for negation, spelled, value in _SETTING.findall("".join(comment)):
             name = spelled.lower().replace("-", "_")
             if negation:
                 raise TripeaksError(f"write {name}=true or {name}=false, not {negation}{spelled}")
@@ -209,20 +243,25 @@ def _heading_in(line: str) -> re.Match[str] | None:
 
 
 def is_heading(line: str) -> bool:
+    """Return whether a line is the heading that `show` prints above a board."""
     return bool(_heading_in(line))
 
 
 def read_heading(line: str, options: BoardOptions) -> dict[str, Any]:
-    """The settings in `Board 7: Golf (no wrap, Queens on Kings)`. Flags override its rules."""
+    """Return the settings in a heading such as `Board 7: Golf (no wrap, Queens on Kings)`.
+
+    Any rule that a flag sets is left out, so that the flag overrides the heading.
+    """
     heading = _heading_in(line)
     if not heading:
         return {}
     settings: dict[str, Any] = {}
-    stock_size = heading["stock"] and int(heading["stock"])
+    stock_size = int(heading["stock"]) if heading["stock"] else None
     title = heading["title"]
     if options.game is None or title.split() != _title_of_file(options).split():
         settings["game"] = next((name for name in BUILT_IN if usual(name).title == title), title)
     if settings.get("game") in BUILT_IN and stock_size is None:
+        # A heading mentions the stock only if it is smaller than the deck allows.
         game = usual(settings["game"])
         stock_size = game.deck.left_for_stock(game.layout) - game.reserve_size
     if options.wrap is None and options.queens_on_kings is None:
@@ -235,6 +274,9 @@ def read_heading(line: str, options: BoardOptions) -> dict[str, Any]:
 
 
 def _title_of_file(options: BoardOptions) -> str:
-    """A game file may share its name with a built-in game."""
+    """Return the title of the game file that --game names, or "" for a built-in game.
+
+    A game file may have the same title as a built-in game, and must not be mistaken for it.
+    """
     variant = options.choice.variant()
     return "" if variant.built_in else variant.title

@@ -1,4 +1,4 @@
-"""From the names on one typed board to a deal or a position, checked against its game."""
+"""Turn the card names of one typed board into a deal or a position, checked against its game."""
 
 import re
 from collections import Counter
@@ -37,6 +37,7 @@ from tripeaks_cli.typed.lex import (
     FreeSpelling,
     Pile,
     Token,
+    Tokens,
     TypedLine,
     has_suit,
     scan,
@@ -49,11 +50,13 @@ _NOTHING: Mapping[str, Any] = MappingProxyType({})
 
 
 class Entry(NamedTuple):
-    line: int
-    cards: bytes  # the deal line, unless this is a position
-    stated: Mapping[str, Any] = _NOTHING  # game, rules and numbering, as far as the text shows them
+    """One board that has been read from text of any format."""
+
+    line_number: int
+    deal_line: bytes  # empty if the board is a position
+    stated: Mapping[str, Any] = _NOTHING  # the game, rules and numbering that the text states
     fields: Mapping[str, Any] = _NOTHING  # the values of other catalogue columns
-    made_up_suits: bool = False
+    made_up_suits: bool = False  # whether the text gave only ranks
     note: str = ""  # what the reader had to assume
     position: Observation | None = None
     assumes_order: bool = False  # whether nothing showed which cards are the tableau
@@ -63,15 +66,16 @@ class Entry(NamedTuple):
         return self._replace(note="; ".join(filter(None, (note, self.note))))
 
 
-# --- What is wrong with some words or cards, with the likeliest cause first
+# --- Errors for wrong words and cards, which name the likeliest cause
 
 
 _COUNT_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight")
 _NEEDS_HEADER = "a table needs a header that names its deal column"
-_OWN_LABEL = re.compile(r"\s*([^\W\d][^:]{0,40}):")
-_ASSIGNMENT = re.compile(r"\s*(\w+)\s*=")
+_UNKNOWN_LABEL = re.compile(r"\s*([^\W\d][^:]{0,40}):")  # such as `Naipes del mazo:`
+_ASSIGNMENT = re.compile(r"\s*(\w+)\s*=")  # such as `cards =`
+# Matches a run of ranks with a 1 that is not part of a 10, such as `Q9152`.
 _ONE_AMONG_RANKS = re.compile(r"(?=.*1(?!0))[0-9atjqk.*?-]+", re.I)
-# Each is a word that is no card, and why it may have been typed.
+# Patterns for words that are not cards, each with the advice to add to the error.
 _LIKELY_CAUSES = [
     (re.compile(pattern, re.I), advice)
     for pattern, advice in [
@@ -84,86 +88,105 @@ _LIKELY_CAUSES = [
 ]
 
 
-def not_a_card(word: str, line: int, advice: str = "") -> TripeaksError:
+def not_a_card(word: str, line_number: int, advice: str = "") -> TripeaksError:
+    """Return the error for a word that is not a card.
+
+    The cause is guessed from the word if no `advice` is given, or if the word was wrongly decoded.
+    """
     shown = as_word(word)
     if "\ufffd" in shown or not advice:
-        advice = next((why for typed, why in _LIKELY_CAUSES if typed.fullmatch(shown)), advice)
-    return TripeaksError(f"line {line}: {shown} is not a card{advice}")
+        for pattern, likely_cause in _LIKELY_CAUSES:
+            if pattern.fullmatch(shown):
+                advice = likely_cause
+                break
+    return TripeaksError(f"line {line_number}: {shown} is not a card{advice}")
 
 
 def check_words(board: TypedBoard) -> None:
-    """Refuse a word that is no card, or that is spelt unlike the others."""
+    """Raise an error if a word is not a card, or is spelt in a different style from the others."""
     tokens = [token for line in board.lines for token in line.tokens]
     if all(has_suit(token.name) for token in tokens):
         return
     _check_card_numbers(tokens)
     _check_ones(tokens)
     for line in board.lines:
-        for token in (token for token in line.tokens if token.name == NOT_A_CARD):
-            if (name := _ASSIGNMENT.match(line.text)) and name[1] == token.word:
-                raise TripeaksError(
-                    f"line {line.number}: names before = are not read: begin the lines with "
-                    "Tableau:, Waste: and Stock:"
-                )
-            if (
-                (label := _OWN_LABEL.match(line.text))
-                and token.word in label[1]
-                and not line.labels
-            ):
-                raise TripeaksError(
-                    f"line {line.number}: the label {quoted(label[1])} is not known: "
-                    "use Tableau:, Waste: and Stock:, or put # before a comment"
-                )
-            others = sum(token.name == NOT_A_CARD for token in line.tokens)
-            is_prose = (line.title_word or others > 1) and len(line.words) > 1 and not line.labels
-            raise not_a_card(token.word, token.line, " (a comment starts with #)" * bool(is_prose))
+        if unknown := [token for token in line.tokens if token.name == NOT_A_CARD]:
+            raise _unknown_word_error(line, unknown)
     ranks = [token for token in tokens if len(token.name) == 1]
     suited = [token for token in tokens if has_suit(token.name)]
     if ranks and suited:
+        # Blame whichever style is the rarer one.
         if len({token.word for token in ranks}) > len(suited):
-            raise not_a_card(suited[0].word, suited[0].line, " here: the others have no suit")
-        counts = f" ({_NEEDS_HEADER})" if ranks[0] is tokens[0] and ranks[0].word.isdigit() else ""
-        raise not_a_card(
-            ranks[0].word, ranks[0].line, f": it has no suit, and the others do{counts}"
+            raise not_a_card(
+                suited[0].word, suited[0].line_number, " here: the others have no suit"
+            )
+        first_rank = ranks[0]
+        advice = ": it has no suit, and the others do"
+        if first_rank is tokens[0] and first_rank.word.isdigit():  # It may be a board number.
+            advice += f" ({_NEEDS_HEADER})"
+        raise not_a_card(first_rank.word, first_rank.line_number, advice)
+
+
+def _unknown_word_error(line: TypedLine, unknown: Tokens) -> TripeaksError:
+    """Return the error for a line, given those of its tokens that are not cards."""
+    word = unknown[0].word
+    assignment = _ASSIGNMENT.match(line.text)
+    if assignment and assignment[1] == word:
+        return TripeaksError(
+            f"line {line.number}: names before = are not read: begin the lines with "
+            "Tableau:, Waste: and Stock:"
         )
+    label = _UNKNOWN_LABEL.match(line.text)
+    if label and word in label[1] and not line.labels:
+        return TripeaksError(
+            f"line {line.number}: the label {quoted(label[1])} is not known: "
+            "use Tableau:, Waste: and Stock:, or put # before a comment"
+        )
+    is_prose = (line.title_word or len(unknown) > 1) and len(line.words) > 1 and not line.labels
+    return not_a_card(word, line.number, " (a comment starts with #)" if is_prose else "")
 
 
 def _check_card_numbers(tokens: list[Token]) -> None:
-    """Programs number a deck in too many ways for us to guess."""
+    """Refuse cards that are numbered through the deck, because programs differ on the order."""
     words = {token.word for token in tokens}
     are_numbers = all(word.isascii() and word.isdigit() and len(word) <= 2 for word in words)
     if are_numbers and sum(int(word) > len(RANKS) for word in words) > 2:
         raise TripeaksError(
-            f"line {tokens[0].line}: cards numbered 0 to 51, or 1 to 52, are not read: "
+            f"line {tokens[0].line_number}: cards numbered 0 to 51, or 1 to 52, are not read: "
             "name them, as in 7H"
         )
 
 
 def _check_ones(tokens: list[Token]) -> None:
-    """Ranks as 1 to 13 can be read only as words of their own, and never beside A, J, Q or K."""
+    """Refuse ranks that are written as 1 to 13 where they could be misread.
+
+    They must be separate words, 1 may not appear together with 0, and one rank may not appear both
+    as a number and as a letter.
+    """
     if any(has_suit(token.name) for token in tokens):
         return
-    words = {word.upper() for word in {token.word for token in tokens}}
+    words = {word.upper() for word in {token.word for token in tokens}}  # A run repeats its word.
     for token in tokens:
         in_run = token.name == NOT_A_CARD and _ONE_AMONG_RANKS.fullmatch(token.word[:200])
         if (in_run and len(token.word) > 2) or (token.word == "1" and "0" in words):
             raise TripeaksError(
-                f"line {token.line}: with 1 for an Ace, 10 may be a ten, or an Ace and a 0 for "
-                "ten: write A for each Ace, or ranks as 1 to 13 with spaces between"
+                f"line {token.line_number}: with 1 for an Ace, 10 may be a ten, or an Ace and a 0 "
+                "for ten: write A for each Ace, or ranks as 1 to 13 with spaces between"
             )
         if NUMBERED_RANKS.get(token.word) in words:
             rank = NUMBERED_RANKS[token.word]
-            raise not_a_card(token.word, token.line, f" here: its rank is {rank} elsewhere")
+            raise not_a_card(token.word, token.line_number, f" here: its rank is {rank} elsewhere")
 
 
 def one_deck_faults(names: list[str]) -> str:
-    """How these cards, or ranks, differ from one whole deck. Empty if in too many ways."""
+    """Describe how cards or ranks differ from one whole deck, leaving out overlong lists."""
     if any(map(has_suit, names)):
         return _card_faults(names)
     return _rank_faults(Counter(name for name in names if name not in (UNSEEN, GAP, WILD)))
 
 
 def _card_faults(names: list[str]) -> str:
+    """Describe which cards are repeated, and which are missing."""
     faults = []
     missing = [name for name in DECK_NAMES if name not in names]
     for name, count in Counter(names).items():
@@ -179,13 +202,16 @@ def _card_faults(names: list[str]) -> str:
 
 
 def _rank_faults(typed: Counter[str]) -> str:
-    counts = [(typed[rank], rank) for rank in RANKS if typed[rank] != len(SUITS)]
-    if len(counts) > 8 or typed.total() < DECK_SIZE - 8:
-        counts = [(count, rank) for count, rank in counts if count > len(SUITS)]
-    faults = [
-        f"{_COUNT_WORDS[count] if count < len(_COUNT_WORDS) else count} {rank}{'s' * (count != 1)}"
-        for count, rank in sorted(counts, key=lambda pair: -pair[0])
-    ]
+    """Describe the ranks that do not appear four times, such as `five Qs and three 9s`."""
+    wrong_ranks = [rank for rank in RANKS if typed[rank] != len(SUITS)]
+    if len(wrong_ranks) > 8 or typed.total() < DECK_SIZE - 8:
+        # Too many ranks are short to list them, so name only those that appear too often.
+        wrong_ranks = [rank for rank in wrong_ranks if typed[rank] > len(SUITS)]
+    faults = []
+    for rank in sorted(wrong_ranks, key=lambda rank: -typed[rank]):
+        count = typed[rank]
+        amount = _COUNT_WORDS[count] if count < len(_COUNT_WORDS) else str(count)
+        faults.append(f"{amount} {rank}" if count == 1 else f"{amount} {rank}s")
     return f"{listed(faults)}, where a deck has four of each rank" if faults else ""
 
 
@@ -193,32 +219,43 @@ def _rank_faults(typed: Counter[str]) -> str:
 
 
 _CARD_BY_NAME = {name: card for card, name in CARD_NAMES.items()}
-# As released, Golf's suits are made up from the places that TriPeaks shows first.
+# In Golf, these places get their made-up suits first. They are the places that are face up in
+# TriPeaks, and they are kept so that Golf gets the same suits as in earlier releases.
 _SHOWN_FIRST_IN_GOLF = range(18, 29)
 
 
 class Identified(NamedTuple):
+    """The cards that a list of names stands for, with notes on what had to be assumed."""
+
     cards: bytes
     made_up_suits: bool
     notes: list[str]
 
 
 def check_one_deck(names: list[str], expected: Expected, *, may_be_short: bool) -> None:
-    """For a game of one whole deck. In the order typed, a message counts as the typist would."""
+    """Raise an error if a board of a one-deck game repeats a card or has the wrong number of them.
+
+    A board that is exactly one card short is refused unless `may_be_short`. `names` must be in the
+    order typed, so that the message numbers the cards as the typist would.
+    """
     names = _without_one_suit(names, expected.variant) or names
     typed = Counter(name for name in names if name not in (UNSEEN, GAP, WILD))
     repeats = any(count > (1 if has_suit(name) else len(SUITS)) for name, count in typed.items())
     count = len(names) - names.count(GAP)
-    one_short = count == DECK_SIZE - 1 != expected.variant.line_length and not may_be_short
+    is_whole_deal = count == expected.variant.line_length
+    one_short = count == DECK_SIZE - 1 and not is_whole_deal and not may_be_short
     if repeats or one_short or count > DECK_SIZE:
         is_miscounted = count > DECK_SIZE or (count < DECK_SIZE and not may_be_short)
-        size = f"{count} cards instead of {DECK_SIZE}" * is_miscounted
-        hint = "" if repeats or not one_short else ". If it has been played, list it after Gone:"
+        size = f"{count} cards instead of {DECK_SIZE}" if is_miscounted else ""
+        hint = ". If it has been played, list it after Gone:" if one_short and not repeats else ""
         raise TripeaksError(": ".join(filter(None, (size, one_deck_faults(names)))) + hint)
 
 
 def identify(names: list[str], variant: Variant) -> Identified:
-    """`names` are those of the tableau in spot order, the waste card, and then any others."""
+    """Turn names into cards, making up any missing suits and deducing a lone unknown card.
+
+    `names` lists the tableau in spot order, then the waste card, and then any other cards.
+    """
     notes = []
     if ranks := _without_one_suit(names, variant):
         names = ranks
@@ -229,22 +266,27 @@ def identify(names: list[str], variant: Variant) -> Identified:
         for place, name in enumerate(names)
     ]
     if names.count(UNSEEN) == 1:
-        left = Counter(_pack_names(variant, ranks_only)) - Counter(names)
+        left = Counter(_deck_names(variant, ranks_only)) - Counter(names)
         if len(left) == 1:
-            names[names.index(UNSEEN)] = missing = next(iter(left))
+            (missing,) = left
+            names[names.index(UNSEEN)] = missing
             notes.append(f"the unknown card must be {missing}")
     if ranks_only:
         _make_up_suits(names, variant)
     return Identified(bytes(map(_CARD_BY_NAME.__getitem__, names)), ranks_only, notes)
 
 
-def _pack_names(variant: Variant, ranks_only: bool) -> list[str]:
+def _deck_names(variant: Variant, ranks_only: bool) -> list[str]:
+    """Return the name, or only the rank, of every card in a game's deck."""
     names = [CARD_NAMES[card] for card in sorted(variant.cards.elements())]
     return [name[0] if ranks_only and has_suit(name) else name for name in names]
 
 
 def _without_one_suit(names: list[str], variant: Variant) -> list[str] | None:
-    """The ranks alone, if every card was given the same suit."""
+    """Return the names without suits if one suit was used for every card, or else None.
+
+    There must be more cards of that suit than the deck really has.
+    """
     suited = list(filter(has_suit, names))
     if len({name[1] for name in suited}) != 1 or len(suited) <= len(RANKS) * variant.deck.decks:
         return None
@@ -252,13 +294,20 @@ def _without_one_suit(names: list[str], variant: Variant) -> list[str] | None:
 
 
 def _make_up_suits(names: list[str], variant: Variant) -> None:
-    """The cards on show get theirs first, so that a suit says nothing of the hidden cards."""
-    size, decks = variant.layout.size, variant.deck.decks
+    """Give a suit to each rank in `names`, in place.
+
+    The face-up cards get their suits first, so that those suits reveal nothing about hidden cards.
+    """
+    size = variant.layout.size  # This is also the place of the waste card.
+    decks = variant.deck.decks
     unused = {rank: [rank + suit for suit in SUITS * decks] for rank in RANKS}
-    for named in map(CARD_NAMES.__getitem__, variant.deck.named_waste):
-        if names[size : size + 1] == [named[0]]:
-            names[size] = named
-            unused[named[0]].remove(named)
+    if variant.deck.named_waste:
+        # The game fixes its first waste card, so a waste card of that rank gets that suit.
+        first_waste = CARD_NAMES[variant.deck.named_waste[0]]
+        rank = first_waste[0]
+        if len(names) > size and names[size] == rank:
+            names[size] = first_waste
+            unused[rank].remove(first_waste)
     shown = [spot for spot in range(size) if variant.layout.face_up >> spot & 1] + [size]
     first = _SHOWN_FIRST_IN_GOLF if variant.built_in and variant.name == "golf" else shown
     for place in sorted(range(len(names)), key=lambda place: place not in first):
@@ -278,13 +327,14 @@ _FOR_POSITIONS = "For a position, use `tripeaks advise` or `tripeaks solve --goa
 
 
 def entry_of(board: TypedBoard, stated: Stated, games: Games) -> Entry:
-    numbers = [line.number for line in board.lines if line.words or line.stock_count is not None]
-    numbers = numbers or [line.number for line in board.lines]
-    first, last = numbers[0], numbers[-1]
+    """Check and arrange the cards of a typed board, and return it as a deal or a position."""
+    card_lines = [line for line in board.lines if line.words or line.stock_count is not None]
+    card_lines = card_lines or board.lines
+    first, last = card_lines[0].number, card_lines[-1].number
     place = f"line {first}" if first == last else f"lines {first}-{last}"
     expected = games.expected(first, stated)
     with located(place):
-        _check_it_suits_specials(board, expected)
+        _check_special_cards(board, expected)
     check_words(board)
     with located(place):
         may_lack_one = games.positions and board.is_exported
@@ -303,17 +353,18 @@ def entry_of(board: TypedBoard, stated: Stated, games: Games) -> Entry:
             )
         if piles.shows_game and expected.rivals:
             stated = _with_game(piles.variant.name, first, stated, games)
-        entry = _dealt(first, board, piles, expected)
+        entry = _deal_or_position(first, board, piles, expected)
         if entry.position and not games.positions:
             raise _not_a_deal(entry.position)
-    entry = entry.with_note(_idle_order_flags(piles, expected))
+    entry = entry.with_note(_ineffective_flags_note(piles, expected))
     assumes_order = not piles.shows_game and Pile.TABLEAU not in board.labels
     return entry._replace(stated=stated, assumes_order=assumes_order)
 
 
-def _idle_order_flags(piles: Arranged, expected: Expected) -> str:
+def _ineffective_flags_note(piles: Arranged, expected: Expected) -> str:
     """Return a note on the order flags that cannot change this board, or an empty string."""
-    notes, variant = [], piles.variant
+    variant = piles.variant
+    notes = []
     if expected.options.stock_reversed and not variant.stock_size and not piles.stock:
         notes.append(f"--stock-reversed has no effect, because {variant.title} has no stock")
     if expected.options.open_row_first and len(rows_of(variant.layout).lines) == 1:
@@ -321,25 +372,33 @@ def _idle_order_flags(piles: Arranged, expected: Expected) -> str:
     return "; ".join(notes)
 
 
-def _with_game(name: str, line: int, stated: Stated, games: Games) -> Stated:
-    """What the text states, with the game that a board's shape shows."""
+def _with_game(name: str, line_number: int, stated: Stated, games: Games) -> Stated:
+    """Return `stated` with the game that a board's shape shows, unless that is a contradiction."""
     if stated.get("game", name) != name:
         raise TripeaksError(f"this board is laid out as {name} but marked as {stated['game']}")
-    expected = games.expected(line, stated)
+    expected = games.expected(line_number, stated)
     if expected.named and name == expected.variant.name:
         return stated
     if expected.named:
-        games.expected(line, {**stated, "game": name})  # says what the shape contradicts
+        # This call raises the error that names the flag or board that the shape contradicts.
+        games.expected(line_number, {**stated, "game": name})
     return {**stated, "game": name}
 
 
 def _says_it_is_played(board: TypedBoard) -> bool:
-    """If not, a card that is missing may be a slip of typing."""
+    """Return whether the text shows that play has begun: by gaps, `Gone:` or a counted stock.
+
+    If it does not, a missing card may be a typing mistake.
+    """
     return board.has_gaps or Pile.GONE in board.piles or board.stock_count is not None
 
 
-def _check_it_suits_specials(board: TypedBoard, expected: Expected) -> None:
-    """Cards alone do not tell which ropes are cut, or how far the fuses have burnt."""
+def _check_special_cards(board: TypedBoard, expected: Expected) -> None:
+    """Refuse input that cannot describe a board with special cards.
+
+    The cards of a position do not show which ropes are cut, or how far the fuses have burnt.
+    --stock-reversed is refused if the deal has reserve cards after its stock.
+    """
     if _says_it_is_played(board) or any(token.name == UNSEEN for token in board.tokens):
         expected.variant.require_plain(MID_GAME)
     if expected.options.stock_reversed and expected.variant.reserve_size:
@@ -347,7 +406,10 @@ def _check_it_suits_specials(board: TypedBoard, expected: Expected) -> None:
 
 
 def _check_illustration(board: TypedBoard, piles: Arranged) -> None:
-    """Whoever fills in a card on the picture alone must not be passed over."""
+    """Raise an error if the picture has a card that the `Tableau:` line below it lacks.
+
+    Only that line is read, so a card that was filled in on the picture would be silently lost.
+    """
     typed = {UNSEEN, *(token.name for token in piles.tableau)}
     for name in (token.name for token in board.illustration):
         if name not in typed:
@@ -358,7 +420,7 @@ def _check_illustration(board: TypedBoard, piles: Arranged) -> None:
 
 
 def _check_rows_are_in_order(board: TypedBoard, variant: Variant) -> None:
-    """Unless their lengths show which way up they are."""
+    """Refuse rows that are numbered out of order, unless their lengths show which is the top."""
     numbers = [number for line in board.lines for number in line.row_numbers]
     lengths = rows_of(variant.layout).lengths
     if numbers != sorted(numbers) and lengths == lengths[::-1]:
@@ -367,29 +429,41 @@ def _check_rows_are_in_order(board: TypedBoard, variant: Variant) -> None:
         )
 
 
-def _dealt(line: int, board: TypedBoard, piles: Arranged, expected: Expected) -> Entry:
+def _deal_or_position(
+    line_number: int, board: TypedBoard, piles: Arranged, expected: Expected
+) -> Entry:
+    """Return the entry for arranged cards: a deal if none is gone or unseen, or else a position."""
     variant = piles.variant
     tokens = piles.tableau + piles.waste + piles.stock + board.pile(Pile.GONE)
     cards, made_up_suits, notes = identify([token.name for token in tokens], variant)
     if variant.specials:
         variant.check_line(cards)
-        return Entry(line, cards, made_up_suits=made_up_suits, note="; ".join(notes + piles.notes))
-    size, stock_start = variant.layout.size, variant.layout.size + len(piles.waste)
+        note = "; ".join(notes + piles.notes)
+        return Entry(line_number, cards, made_up_suits=made_up_suits, note=note)
+    size = variant.layout.size
+    stock_start = size + len(piles.waste)
     stock_end = stock_start + len(piles.stock)
-    if expected.whole_deck and stock_end == DECK_SIZE > variant.line_length and not board.has_gaps:
+    is_whole_deck = expected.whole_deck and stock_end == DECK_SIZE and not board.has_gaps
+    if is_whole_deck and variant.line_length < DECK_SIZE:
         stock_end = stock_start + variant.stock_size
         notes.append(
             f"the deal was cut to a stock of {variant.stock_size}: "
             f"its last {DECK_SIZE - stock_end} cards are not used"
         )
-    deal = Deal(cards[:size], cards[size] if piles.waste else NO_CARD, cards[stock_start:stock_end])
+    deal = Deal(
+        tableau=cards[:size],
+        waste=cards[size] if piles.waste else NO_CARD,
+        stock=cards[stock_start:stock_end],
+    )
     gone = bytes(card for card in cards[stock_end:] if card != UNKNOWN)
+    deal_line = b""
     position: Observation | None = None
     if _is_whole(deal, variant):
-        if not expected.is_deal_line(variant.line(deal)) or variant is not expected.variant:
-            variant.check_line(variant.line(deal))
+        deal_line = variant.line(deal)
+        if not expected.is_deal_line(deal_line) or variant is not expected.variant:
+            variant.check_line(deal_line)
         if gone:
-            variant.check_counts(variant.line(deal) + gone)
+            variant.check_counts(deal_line + gone)
     else:
         position = Observation(variant, deal, gone).checked()
         notes.append(_check_stock_is_given(position, board))
@@ -397,11 +471,11 @@ def _dealt(line: int, board: TypedBoard, piles: Arranged, expected: Expected) ->
             position, note = _with_missing_as_gone(position, board, made_up_suits)
             notes.append(note)
     note = "; ".join(filter(None, [*notes, *piles.notes]))
-    line_of_cards = b"" if position else variant.line(deal)
-    return Entry(line, line_of_cards, made_up_suits=made_up_suits, note=note, position=position)
+    return Entry(line_number, deal_line, made_up_suits=made_up_suits, note=note, position=position)
 
 
 def _is_whole(deal: Deal, variant: Variant) -> bool:
+    """Return whether no move has been made in `deal`, and all its cards are known."""
     cards = variant.line(deal)
     has_its_waste = (deal.waste != NO_CARD) == variant.has_first_waste
     is_all_there = len(deal.stock) == variant.stock_size and NO_CARD not in cards
@@ -409,10 +483,14 @@ def _is_whole(deal: Deal, variant: Variant) -> bool:
 
 
 def _check_stock_is_given(position: Observation, board: TypedBoard) -> str:
-    """A stock left out by mistake would give a false proof. Returns a note, or nothing."""
+    """Guard against a stock that was left out by mistake, which would give a false verdict.
+
+    Raise an error if the board has labels, but none for the stock. Return a note if the stock is
+    only assumed to be empty, and otherwise an empty string.
+    """
     is_given = position.deal.stock or board.piles.get(Pile.STOCK) or board.stock_count is not None
-    has_cards_for_one = position.unseen().total() > position.unknown_count
-    if is_given or board.is_exported or not (position.variant.stock_size and has_cards_for_one):
+    has_cards_to_spare = position.unseen().total() > position.unknown_count
+    if is_given or board.is_exported or not (position.variant.stock_size and has_cards_to_spare):
         return ""
     if board.is_labelled and Pile.STOCK not in board.piles:
         raise TripeaksError(
@@ -424,76 +502,90 @@ def _check_stock_is_given(position: Observation, board: TypedBoard) -> str:
 def _with_missing_as_gone(
     position: Observation, board: TypedBoard, ranks_only: bool
 ) -> tuple[Observation, str]:
-    """Cards are missing, and nothing says that they were played. The note says what is assumed."""
-    variant, count = position.variant, _count(position)
-    short = variant.line_length - count
-    if short < 1:
+    """Treat the cards that a position lacks as played, although the text does not say so.
+
+    Return the position and a note on what was assumed. A single missing card is more likely to be
+    a typing mistake, so it is usually an error.
+    """
+    variant = position.variant
+    count = _card_count(position)
+    shortfall = variant.line_length - count
+    if shortfall < 1:
         return position, ""
     has_moved = bytes([position.deal.waste]) != variant.deck.named_waste
-    if short == 1 and board.stock_count is None and not (board.is_exported and has_moved):
+    if shortfall == 1 and board.stock_count is None and not (board.is_exported and has_moved):
         raise TripeaksError(
             f"{count} cards instead of {variant.line_length}: one is missing. "
             "If it has been played, list it after Gone:"
         )
     missing = variant.cards - Counter(variant.line(position.deal))
-    if missing.total() != short:
-        return (
-            position,
-            f"{short} of the deal's cards {'is' if short == 1 else 'are'} taken as gone",
-        )
+    if missing.total() != shortfall:
+        # Some cards are unseen or were never dealt, so we cannot tell which ones were played.
+        verb = "is" if shortfall == 1 else "are"
+        return position, f"{shortfall} of the deal's cards {verb} taken as gone"
     gone = bytes(sorted(missing.elements()))
-    names = [CARD_NAMES[card][: 1 if ranks_only else 2] for card in gone]
-    note = f"{counted(short, 'card')} missing, and taken as gone: {listed(names, DECK_SIZE)}"
+    names = [CARD_NAMES[card][0] if ranks_only else CARD_NAMES[card] for card in gone]
+    note = f"{counted(shortfall, 'card')} missing, and taken as gone: {listed(names, DECK_SIZE)}"
     return position._replace(gone=gone), note
 
 
-def _count(position: Observation) -> int:
+def _card_count(position: Observation) -> int:
+    """Return the number of cards in the tableau, the waste and the stock, seen or not."""
     cards = position.variant.line(position.deal)
     return len(cards) - cards.count(NO_CARD)
 
 
 def _not_a_deal(position: Observation) -> TripeaksError:
-    if unknown := position.unknown_count:
-        cause = f"{unknown} unknown card{'s' * (unknown > 1)}: this command needs every card"
+    """Return the error for a position that was given to a command that needs a whole deal."""
+    if position.unknown_count:
+        cause = f"{counted(position.unknown_count, 'unknown card')}: this command needs every card"
     else:
-        count, whole = _count(position), position.variant.line_length
-        size = f"{count} cards instead of {whole}: " * (count < whole)
+        count, whole = _card_count(position), position.variant.line_length
+        size = f"{count} cards instead of {whole}: " if count < whole else ""
         cause = f"{size}this board is half-played, and this command needs a whole deal"
     return TripeaksError(f"{cause}. {_FOR_POSITIONS}")
 
 
-# --- Choosing the spelling that one board is read in
+# --- Choosing the spelling in which a board is read
 
 
 def plain_cards(text: str) -> bytes:
-    """The cards of a line spelt as we write it, quickly. Empty for any other line."""
+    """Return the cards of a line in exactly our own spelling, or no cards for any other line.
+
+    This is the fast path for files that we wrote ourselves.
+    """
+    if " " not in text:
+        return b""  # For a single word, itemgetter would return a number instead of a tuple.
     try:
-        # One call looks up every word. Given one word alone, it gives a number and no tuple.
-        return bytes(itemgetter(*text.split(" "))(CARD_BY_NAME)) if " " in text else b""
+        # itemgetter looks up all the words in one call, which is faster than a loop.
+        return bytes(itemgetter(*text.split(" "))(CARD_BY_NAME))
     except KeyError:
         return b""
 
 
-def read_deal(number: int, text: str, stated: Stated, games: Games) -> Entry:
-    """The one board in a cell or a JSON string."""
-    if games.expected(number, stated).is_deal_line(cards := plain_cards(text)):
-        return Entry(number, cards, stated)
-    lines = [(number, line) for line in text.splitlines()]
+def read_deal(line_number: int, text: str, stated: Stated, games: Games) -> Entry:
+    """Read text that holds exactly one board, such as a CSV cell or a JSON string."""
+    expected = games.expected(line_number, stated)
+    cards = plain_cards(text)
+    if expected.is_deal_line(cards):
+        return Entry(line_number, cards, stated)
     if len(text) > MAX_TYPED:
-        raise TripeaksError(f"line {number}: this is too long to be one deal")
-    if (expected := games.expected(number, stated)).whole_deck:
+        raise TripeaksError(f"line {line_number}: this is too long to be one deal")
+    lines = text.splitlines()
+    if expected.whole_deck:
         board = TypedBoard(expected.whole_stocks)
         for line in lines:
-            board.add(scan(*line))
+            board.add(scan(line_number, line))
         with suppress(TripeaksError):
             return whole_deal(board, stated, games)
-    scanned = [scan(*line, ANY_SPELLING) for line in lines]
+    scanned = [scan(line_number, line, ANY_SPELLING) for line in lines]
     if not any(line.words for line in scanned):
-        raise TripeaksError(f"line {number}: the deal is empty")
+        raise TripeaksError(f"line {line_number}: the deal is empty")
     return read_freely(scanned, stated, games)
 
 
 def whole_deal(board: TypedBoard, stated: Stated, games: Games) -> Entry:
+    """Return the entry for a board that is a deal of 52 cards. Raise an error for any other."""
     if board.size != DECK_SIZE or Pile.GONE in board.piles:
         raise TripeaksError("this is not one whole deck")
     entry = entry_of(board, stated, games)
@@ -502,8 +594,14 @@ def whole_deal(board: TypedBoard, stated: Stated, games: Games) -> Entry:
     return entry
 
 
-def read_freely(lines: list[TypedLine], stated: Stated, games: Games, last_line: int = 0) -> Entry:
-    """With one whole deck, marks stand for cards only if there is no whole deal without them."""
+def read_freely(
+    lines: list[TypedLine], stated: Stated, games: Games, last_line_number: int = 0
+) -> Entry:
+    """Read the lines of one board in the free spelling that suits them.
+
+    In a game of one whole deck, marks such as `--` stand for cards only if the lines do not make a
+    whole deal without them. `last_line_number` is the board's last line, counting blank ones.
+    """
     spelling = FreeSpelling.of(lines)
     expected = games.expected(lines[0].number, stated)
     if expected.whole_deck:
@@ -512,15 +610,18 @@ def read_freely(lines: list[TypedLine], stated: Stated, games: Games, last_line:
             return entry_of(unmarked, stated, games)
         if unmarked.size in (variant.line_length for variant in expected.variants):
             with suppress(TripeaksError):
-                if not (entry := entry_of(unmarked, stated, games)).position:
+                entry = entry_of(unmarked, stated, games)
+                if not entry.position:
                     return entry
     board = _gathered(lines, spelling)
-    board.last_line = last_line
+    board.last_line_number = last_line_number
     return entry_of(board, stated, games)
 
 
 def _gathered(lines: list[TypedLine], spelling: FreeSpelling) -> TypedBoard:
+    """Scan the lines again in `spelling`, and gather their cards into a board."""
+    rescanned = [scan(line.number, line.text, spelling) for line in lines]
     board = TypedBoard()
-    for line in with_counts_read([scan(x.number, x.text, spelling) for x in lines], spelling):
+    for line in with_counts_read(rescanned, spelling):
         board.add(line)
     return board

@@ -1,4 +1,9 @@
-"""Cut free text into boards: deal lines, boards as they lie, positions, titles and comments."""
+"""Cut free text into boards.
+
+The text may mix deal lines, boards typed row by row, positions, titles and comments. Nothing has
+to separate one board from the next, so the end of a board is found by counting its cards, or else
+by guessing where the next one begins.
+"""
 
 import re
 from collections import deque
@@ -38,13 +43,14 @@ from tripeaks_cli.typed.resolve import (
 from tripeaks_cli.typed.shapes import shapes_of
 from tripeaks_cli.wording import quoted
 
-MAX_LINE = 1_000_000
+MAX_LINE = 1_000_000  # characters
 
-NumberedLine = tuple[int, str]
+NumberedLine = tuple[int, str]  # a line number, and the text of that line
 
 
 _MAX_BOARD_LINES = 1000
-# What black-hole-solver prints between the boards of its log.
+# Matches a line that black-hole-solver prints between the boards of its log, such as `Solved!` or
+# `Move a card from stack 4 to the foundations`.
 _SOLVER_REMARK = re.compile(
     r"(?:(?:Solved|Unsolved|Intractable)!|Deal talon|Move a card from stack \d+ to the foundations"
     r"|Info: Card moved is \w\w|={20}|-{20}|Iteration: \d+|At most \d+ cards could be played\."
@@ -53,17 +59,22 @@ _SOLVER_REMARK = re.compile(
 
 
 class _Lookahead:
-    """Lines that can be read ahead, and are passed only once a board has been made of them."""
+    """A stream of lines that can be read ahead, so that several readings of a board can be tried.
+
+    Iterating over it consumes lines, but `ahead` does not. Blank lines and the remarks of
+    black-hole-solver are dropped.
+    """
 
     def __init__(self, lines: Iterable[NumberedLine]) -> None:
         self._rest = self._without_blanks(lines)
         self._ahead: deque[NumberedLine] = deque()
-        self.last_number = 0  # of the lines read, blank ones too
+        self.last_line_number = 0  # the last line read from the input, even if it was dropped
 
     def _without_blanks(self, lines: Iterable[NumberedLine]) -> Iterator[NumberedLine]:
-        for self.last_number, text in lines:
+        for line_number, text in lines:
+            self.last_line_number = line_number
             if text and not text.isspace() and not _SOLVER_REMARK.fullmatch(text):
-                yield self.last_number, text
+                yield line_number, text
 
     def __iter__(self) -> Iterator[NumberedLine]:
         for line in self._rest:
@@ -75,38 +86,42 @@ class _Lookahead:
         self._ahead.appendleft(line)
 
     def ahead(self) -> Iterator[NumberedLine]:
+        """Yield the coming lines without consuming them."""
         yield from list(self._ahead)
         length = sum(len(text) for _, text in self._ahead)
-        for line in self._rest:
-            self._ahead.append(line)
-            length += len(line[1])
+        for line_number, text in self._rest:
+            self._ahead.append((line_number, text))
+            length += len(text)
             if len(self._ahead) > _MAX_BOARD_LINES or length > 2 * MAX_LINE:
+                first_line_number, _ = self._ahead[0]
                 raise TripeaksError(
-                    f"line {self._ahead[0][0]}: no board ends within "
+                    f"line {first_line_number}: no board ends within "
                     f"{_MAX_BOARD_LINES:,} lines or 2 MB"
                 )
-            yield line
+            yield line_number, text
 
     def skip(self, count: int) -> None:
+        """Consume the first `count` of the lines that `ahead` has yielded."""
         for _ in range(count):
             self._ahead.popleft()
 
 
-# --- Where one board ends and the next begins, when counting to 52 does not tell
+# --- Guessing where the next board begins, for boards that are not simply 52 cards
 
 
 def _begins_another(line: TypedLine, board: TypedBoard, expected: Expected) -> bool:
-    """Whether `line` cannot be more of `board`."""
+    """Return whether `line` cannot be part of `board`, and so ends it."""
     if BOARD_MARKER.match(line.text) or is_heading(line.text):
         return True
     if not line.groups:
         return False
     if label := line.groups[0].label:
+        # A label that comes again begins a new board, unless it just continues the latest pile.
         is_continued = board.labels[-1:] == [label] and label is not Pile.WASTE
         return label in board.labels and not is_continued
     above = board.lines[-1]
     if above.labels and not above.words and above.stock_count is None:
-        return False  # the cards of that label
+        return False  # The line above is a label alone, and these are its cards.
     variant = _likely_game(board, expected)
     if _has_no_room(board, len(line.tokens), variant, expected):
         return True
@@ -114,26 +129,31 @@ def _begins_another(line: TypedLine, board: TypedBoard, expected: Expected) -> b
 
 
 def _has_no_room(board: TypedBoard, count: int, variant: Variant, expected: Expected) -> bool:
+    """Return whether a line of `count` cards must belong to another board, as this one is full."""
     size = variant.layout.size
     if board.labels[-1:] == [Pile.GONE]:
         gaps = sum(token.name == GAP for token in board.tokens)
         named = board.size - gaps + len(board.pile(Pile.GONE))
         return count > size and named + count > variant.cards.total()
     if board.size >= expected.longest or board.size == variant.line_length:
-        # A game that begins with no waste card has one more place once it is under way.
+        # If a game begins with no waste card, a position from it has room for one more card.
         return variant.has_first_waste or not board.has_gaps or count > 1
-    # A board a little too long has extra cards, and is not two boards.
+    # A board that is only a little too long is one board with a mistake, and not two boards.
     return count > size and board.size > size // 2 and board.size + count > expected.longest + 2
 
 
 def _is_past_tableau(board: TypedBoard, variant: Variant) -> bool:
+    """Return whether the board already has its tableau, and has gone on to the waste or stock."""
     began_with_tableau = board.lines[0].labels[:1] in ([], [Pile.TABLEAU])
     if board.is_labelled and began_with_tableau:
         return True
-    return sum(board.lengths) >= variant.layout.size + (not board.is_labelled)
+    if board.is_labelled:
+        return sum(board.lengths) >= variant.layout.size
+    return sum(board.lengths) > variant.layout.size
 
 
 def _looks_like_first_row(line: TypedLine, board: TypedBoard) -> bool:
+    """Return whether `line` looks like the start of a new tableau, rather than more stock."""
     if line.is_marked_pile:
         return False
     if line.picture_columns or any(token.name == GAP for token in line.tokens):
@@ -143,14 +163,14 @@ def _looks_like_first_row(line: TypedLine, board: TypedBoard) -> bool:
 
 
 def _likely_game(board: TypedBoard, expected: Expected) -> Variant:
-    """The game whose shape the lines so far begin, or have."""
+    """Return the first game with a shape that fits the rows so far, or else the expected game."""
     lengths = board.lengths
     for variant in expected.variants:
-        for shape in [
-            *(shape.lengths for shape in shapes_of(variant.layout)),
-            (variant.layout.size,),
-        ]:
-            if lengths[: len(shape)] == shape[: len(lengths)] and expected.could_be(variant):
+        candidates = [shape.lengths for shape in shapes_of(variant.layout)]
+        candidates.append((variant.layout.size,))  # the whole tableau on one line
+        for candidate in candidates:
+            agrees_so_far = lengths[: len(candidate)] == candidate[: len(lengths)]
+            if agrees_so_far and expected.could_be(variant):
                 return variant
     return expected.variant
 
@@ -159,31 +179,36 @@ def _likely_game(board: TypedBoard, expected: Expected) -> Variant:
 #
 # Each board is read in the first of these ways that works:
 #
-# 1. as a deal line, spelt as we write it;
-# 2. as the lines that hold the next 52 cards, with marks such as `--` as separators;
-# 3. as the lines up to the next board, in any spelling. Only this way reports errors.
+# 1. as a deal line in exactly the spelling that we write, which is the fastest way;
+# 2. as the lines that hold the next 52 cards, where marks such as `--` only separate cards;
+# 3. as the lines up to the next board, in any spelling.
+#
+# If the cards make no board in the first two ways, the error is left for the third to report.
 
 
 _MAX_TITLE_LINES = 20
 _MAX_BOARD_TOKENS = 2000
-_NO_CARDS = re.compile(r'[\s,;|"]*+(?:#(?!#)|//|$)')  # a comment, or a spreadsheet's empty row
+# Matches a line that is only a comment, or a spreadsheet's empty row such as `;;;`.
+_NO_CARDS = re.compile(r'[\s,;|"]*+(?:#(?!#)|//|$)')
 
 
 def read_typed(lines: Iterable[NumberedLine], games: Games) -> Iterator[Entry]:
+    """Yield an entry for each board in the lines of a typed text."""
     return _TypedText(lines, games).entries()
 
 
 @dataclass
 class _Passage:
-    """The lines of one board, and what stands above it."""
+    """The part of the text that is being tried as one board, with the titles above it."""
 
     stated: Stated
     board: TypedBoard
     titles: list[TypedLine] = field(default_factory=list)
-    length: int = 0  # in lines
+    line_count: int = 0  # the number of lines to consume if this reading succeeds
 
     @property
     def has_begun(self) -> bool:
+        """Return whether the board has any words yet."""
         return any(line.words for line in self.board.lines)
 
 
@@ -195,119 +220,157 @@ class _InnerTitle(NamedTuple):
 
 
 class _TypedText:
+    """The reader of one text, which carries its settings from each board to the next."""
+
     def __init__(self, lines: Iterable[NumberedLine], games: Games) -> None:
-        self._lookahead, self._games = _Lookahead(lines), games
+        self._lookahead = _Lookahead(lines)
+        self._games = games
         self._stated: Stated = {}
-        self._all_titled = True  # words between untitled boards are likelier a spoilt board
-        self._boards = 0
+        # Titles are accepted only while every board has had one. Among boards without titles, a
+        # line of words is more likely to be a damaged board.
+        self._all_titled = True
+        self._boards_read = 0
 
     def entries(self) -> Iterator[Entry]:
-        for number, text in self._lookahead:
+        for line_number, text in self._lookahead:
             cards = plain_cards(text)
-            expected = self._games.expected(number, self._stated) if cards else None
+            expected = self._games.expected(line_number, self._stated) if cards else None
             if expected and expected.is_deal_line(cards):
-                self._all_titled, self._boards = False, self._boards + 1
+                self._all_titled = False
+                self._boards_read += 1
                 # Someone who names the game and spells cards as we do knows our order too.
-                yield Entry(number, cards, self._stated, assumes_order=not expected.named)
+                yield Entry(line_number, cards, self._stated, assumes_order=not expected.named)
             elif _NO_CARDS.match(text):
-                self._stated = {**self._stated, **read_comment(number, text)}
-            elif entry := self._deal_under_picture(number, text):
-                self._boards += 1
+                self._stated = {**self._stated, **read_comment(line_number, text)}
+            elif entry := self._deal_under_picture(line_number, text):
+                self._boards_read += 1
                 yield entry
             else:
-                self._lookahead.put_back((number, text))
+                self._lookahead.put_back((line_number, text))
                 if entry := self._next_52_cards() or self._up_to_next_board():
                     yield entry
 
-    def _deal_under_picture(self, number: int, text: str) -> Entry | None:
-        """With special cards, the picture that `show` draws is for people, and a line follows."""
+    def _deal_under_picture(self, line_number: int, text: str) -> Entry | None:
+        """Read the output of `show` for a game with special cards, if `text` is its heading.
+
+        The picture of such a game cannot be read back, so `show` prints a `Deal:` line below it.
+        Return None if `text` is not such a heading.
+        """
         heading = read_heading(text, self._games.options)
-        stated = {**self._stated, **heading, **({} if self._boards else self._stated)}
-        if not (heading and (variant := self._games.expected(number, stated).variant).specials):
+        if not heading:
             return None
-        below = takewhile(lambda line: not is_heading(line[1]), self._lookahead.ahead())
-        for count, (deal_number, line) in enumerate(below, 1):
-            if (cards := line.strip().removeprefix("Deal:")) != line.strip():
+        stated = {**self._stated, **heading}
+        if not self._boards_read:
+            stated.update(self._stated)  # Comments above the first board override its heading.
+        variant = self._games.expected(line_number, stated).variant
+        if not variant.specials:
+            return None
+        for count, (later_number, later_text) in enumerate(self._lookahead.ahead(), 1):
+            if is_heading(later_text):
+                break
+            if later_text.strip().startswith("Deal:"):
                 self._lookahead.skip(count)
                 self._stated = stated
-                return read_deal(deal_number, cards.strip(), stated, self._games)
-        with located(f"line {number}"):
+                deal_line = later_text.strip().removeprefix("Deal:").strip()
+                return read_deal(later_number, deal_line, stated, self._games)
+        with located(f"line {line_number}"):
             variant.require_plain(MID_GAME)
         return None
 
     def _next_52_cards(self) -> Entry | None:
-        passage = _Passage(self._stated, TypedBoard())
-        board, lines = passage.board, self._lookahead.ahead()
-        for number, text in lines:
-            line = scan(number, text)
-            self._note_settings(passage, line)
+        """Try to read the coming lines as one whole deck. On failure, consume nothing."""
+        board = TypedBoard()
+        passage = _Passage(self._stated, board)
+        lines = self._lookahead.ahead()
+        for line_number, text in lines:
+            line = scan(line_number, text)
+            self._include_line(passage, line)
             if line.title_word is not None or is_heading(text):
                 if board.size or not self._may_be_title(line, passage):
                     return None
                 passage.titles.append(line)
                 continue
             if line.words:
-                if not (expected := self._games.expected(number, passage.stated)).whole_deck:
+                expected = self._games.expected(line_number, passage.stated)
+                if not expected.whole_deck:
                     return None
                 board.whole_stocks = expected.whole_stocks
             board.add(line)
             if board.size >= DECK_SIZE:
-                if _lists_gone_cards(*next(lines, (0, ""))):
+                next_line = next(lines, None)
+                if next_line and _lists_gone_cards(*next_line):
                     return None
                 with suppress(TripeaksError):
-                    return self._passed(passage, whole_deal(board, passage.stated, self._games))
+                    return self._accept(passage, whole_deal(board, passage.stated, self._games))
                 if _is_one_deck(board) and (marked := _with_marks(board.lines)):
-                    # Then the marks only separate, and must not make two boards of it.
-                    return self._passed(passage, read_freely(marked, passage.stated, self._games))
+                    # The deck is complete without the marks, so they only separate cards. Reading
+                    # up to the next board would count them as cards, and find two boards.
+                    return self._accept(passage, read_freely(marked, passage.stated, self._games))
                 return None
         return None
 
     def _up_to_next_board(self) -> Entry | None:
-        passage = _Passage(self._stated, TypedBoard())
-        board, tokens = passage.board, 0
+        """Read the lines up to the next board as one board, in any spelling.
+
+        If they hold no cards and no title, consume them and return None.
+        """
+        # This board serves only to find the end. `read_freely` gathers the lines again.
+        board = TypedBoard()
+        passage = _Passage(self._stated, board)
         lines: list[TypedLine] = []
-        last_line = None
+        token_count = 0
+        last_line_number = None
         inner_title: _InnerTitle | None = None
-        for number, text in self._lookahead.ahead():
-            line = scan(number, text, ANY_SPELLING)
+        for line_number, text in self._lookahead.ahead():
+            line = scan(line_number, text, ANY_SPELLING)
             is_title = _is_plainly_a_title(line) and self._may_be_title(line, passage)
             if passage.has_begun:
                 expected = self._games.expected(board.lines[0].number, passage.stated)
                 if is_title and not inner_title and _may_name_a_pile(line):
                     inner_title = _InnerTitle(line, room=expected.longest - board.size)
                 if (is_title and passage.titles) or _begins_another(line, board, expected):
-                    last_line = number - 1
+                    last_line_number = line_number - 1
                     break
-            self._note_settings(passage, line)
+            self._include_line(passage, line)
             if is_title and not passage.has_begun:
                 passage.titles.append(line)
             elif line.groups or line.is_marked_pile:
                 lines.append(line)
+                # A lone number that is too big for a rank counts cards, and takes up no room.
                 if line.labels or (lone_number(line) or 0) <= len(RANKS):
                     board.add(line)
-                if (tokens := tokens + len(line.tokens)) > _MAX_BOARD_TOKENS:
+                token_count += len(line.tokens)
+                if token_count > _MAX_BOARD_TOKENS:
                     break
-        if any(scan(line.number, line.text).words for line in lines):  # more than marks
-            last_line = last_line or self._lookahead.last_number
+        has_more_than_marks = any(scan(line.number, line.text).words for line in lines)
+        if has_more_than_marks:
+            last_line_number = last_line_number or self._lookahead.last_line_number
             try:
-                entry = read_freely(lines, passage.stated, self._games, last_line)
+                entry = read_freely(lines, passage.stated, self._games, last_line_number)
             except TripeaksError:
                 if inner_title:
-                    self._check_is_no_heading(inner_title)
+                    self._check_is_not_a_label(inner_title)
                 raise
-            return self._passed(passage, entry)
-        for title in passage.titles:
-            advice = "" if self._boards else ", and no boards follow"
+            return self._accept(passage, entry)
+        if passage.titles:
+            title = passage.titles[0]
+            advice = "" if self._boards_read else ", and no boards follow"
             raise not_a_card(title.title_word or "Board", title.number, advice)
-        self._lookahead.skip(passage.length)
+        self._lookahead.skip(passage.line_count)
         self._stated = passage.stated
         return None
 
-    def _check_is_no_heading(self, title: _InnerTitle) -> None:
-        """Refuse a title whose cards below would fit into the board above: it names a pile."""
-        later = (line for line in self._lookahead.ahead() if line[0] > title.line.number)
-        scanned = (scan(number, text, ANY_SPELLING) for number, text in later)
-        below = takewhile(lambda line: not _is_plainly_a_title(line), scanned)
+    def _check_is_not_a_label(self, title: _InnerTitle) -> None:
+        """Raise an error if the cards below a title would fit into the board above it.
+
+        The title is then really a label that we do not know, such as `Hole Card`.
+        """
+        later_lines = (
+            scan(line_number, text, ANY_SPELLING)
+            for line_number, text in self._lookahead.ahead()
+            if line_number > title.line.number
+        )
+        below = takewhile(lambda line: not _is_plainly_a_title(line), later_lines)
         count = sum(len(line.tokens) for line in islice(below, title.room + 1))
         if 0 < count <= title.room:
             heading = " ".join(title.line.words)
@@ -317,54 +380,70 @@ class _TypedText:
                 "with its next card last, also give --stock-reversed"
             )
 
-    def _note_settings(self, passage: _Passage, line: TypedLine) -> None:
-        passage.length += 1
+    def _include_line(self, passage: _Passage, line: TypedLine) -> None:
+        """Count a line as part of the passage, and record the settings that it states."""
+        passage.line_count += 1
         heading = read_heading(line.text, self._games.options)
-        if heading and not self._boards:
-            heading |= passage.stated
+        if heading and not self._boards_read:
+            heading |= passage.stated  # Comments above the first board override its heading.
         comment = {} if heading else read_comment(line.number, line.text)
         passage.stated = {**passage.stated, **heading, **comment}
 
     def _may_be_title(self, line: TypedLine, passage: _Passage) -> bool:
+        """Return whether a title is allowed at this point in the text."""
         may_have_title = self._all_titled or is_heading(line.text)
         return may_have_title and len(passage.titles) < _MAX_TITLE_LINES
 
-    def _passed(self, passage: _Passage, entry: Entry) -> Entry:
-        """Move on past a board that has been read."""
-        self._lookahead.skip(passage.length)
-        self._stated, self._boards = passage.stated, self._boards + 1
-        is_marked = any(BOARD_MARKER.match(line.text) for line in passage.board.lines)
-        self._all_titled &= bool(passage.titles) or is_marked
+    def _accept(self, passage: _Passage, entry: Entry) -> Entry:
+        """Consume a passage that was read as `entry`, and return it with a note on any titles."""
+        self._lookahead.skip(passage.line_count)
+        self._stated = passage.stated
+        self._boards_read += 1
+        has_marker = any(BOARD_MARKER.match(line.text) for line in passage.board.lines)
+        if not (passage.titles or has_marker):
+            self._all_titled = False
         titles = [line for line in passage.titles if not is_heading(line.text)]
         noted = [title for title in titles if title.holds_cards] or titles[:1]
         return entry.with_note("; ".join(map(title_note, noted)))
 
 
 def _may_name_a_pile(title: TypedLine) -> bool:
+    """Return whether a title could instead be the label of a pile, in words that we do not know."""
     has_word = any(word.isalpha() for word in title.words)
     return has_word and not title.holds_cards and not is_heading(title.text)
 
 
 def _is_one_deck(board: TypedBoard) -> bool:
+    """Return whether a board has each of the 52 cards once, or each rank four times."""
     names = sorted(token.name for token in board.tokens)
     return names in (sorted(DECK_NAMES), sorted(RANKS * len(SUITS)))
 
 
 def _with_marks(lines: list[TypedLine]) -> list[TypedLine]:
-    """The lines in any spelling, if that finds marks such as `--` or `*` in them."""
-    free = [scan(line.number, line.text, ANY_SPELLING) for line in lines]
-    return free if any(t.name in (GAP, UNSEEN) for line in free for t in line.tokens) else []
+    """Scan the lines again in the free spelling, and return them if they hold marks such as `--`.
+
+    Return an empty list if they hold none.
+    """
+    rescanned = [scan(line.number, line.text, ANY_SPELLING) for line in lines]
+    has_marks = any(token.name in (GAP, UNSEEN) for line in rescanned for token in line.tokens)
+    return rescanned if has_marks else []
 
 
-def _lists_gone_cards(number: int, text: str) -> bool:
-    return text.lstrip().lower().startswith(Pile.GONE) and not scan(number, text).title_word
+def _lists_gone_cards(line_number: int, text: str) -> bool:
+    """Return whether a line begins with the label `Gone`, and is not a title."""
+    return text.lstrip().lower().startswith(Pile.GONE) and not scan(line_number, text).title_word
 
 
 def _is_plainly_a_title(line: TypedLine) -> bool:
-    """Stricter than `title_word`: a position does not show by its count that a line was lost."""
+    """Return whether a line is a title, by a stricter test than `TypedLine.title_word`.
+
+    A position may have any number of cards. If one of its lines were mistaken for a title, the
+    count would not reveal the loss, as it does for a whole deal.
+    """
     if is_heading(line.text):
         return True
     if line.title_word is None or (line.labels and ":" in line.text):
         return False
-    is_wordy = any(token.name == NOT_A_CARD and len(token.word) > 3 for token in line.tokens)
-    return is_wordy or not any(has_suit(t.name) or t.name in (GAP, UNSEEN) for t in line.tokens)
+    has_real_word = any(token.name == NOT_A_CARD and len(token.word) > 3 for token in line.tokens)
+    has_card = any(has_suit(token.name) or token.name in (GAP, UNSEEN) for token in line.tokens)
+    return has_real_word or not has_card
