@@ -1,4 +1,8 @@
-"""Every kind of text file gives the same text for the same bytes."""
+"""Every kind of text file is decoded in the same way.
+
+Each reader below writes `name` into a file of its kind, and runs a command on that file. It returns
+the name as the command read it, and the command's standard error.
+"""
 
 import json
 from pathlib import Path
@@ -41,7 +45,7 @@ each_reader = pytest.mark.parametrize("read", [plan, game_file, pack, boards])
 
 @each_reader
 @pytest.mark.parametrize("encoding", UNICODE)
-def test_unicode_needs_no_word(cli, read, encoding):
+def test_unicode_needs_no_flag_and_gets_no_note(cli, read, encoding):
     name, said = read(cli, "Лес", encoding, "")
     assert name == "Лес" and "--encoding" not in said
 

@@ -1,4 +1,4 @@
-"""What text formats say of their game, and text that must not reach memory or the terminal."""
+"""How text formats record their game, and how oversized or unprintable text is refused."""
 
 import json
 from pathlib import Path

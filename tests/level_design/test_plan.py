@@ -16,6 +16,7 @@ PLAIN = "level,game,stock,win_rate,near_miss_min,note\n007,golf,12,0.6,0.125,Kä
 
 
 def orders(content, **options):
+    """Save `content` as a plan, and return the orders that are read from it."""
     Path("plan.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
     return read_plan("plan.csv", BoardOptions(**options))
 
@@ -40,7 +41,7 @@ def test_a_plain_plan():
         '007, Golf, 12.0, 60 %, "12,5%", Käse,\n,,\n8',
     ],
 )
-def test_as_spreadsheets_save_it(content):
+def test_a_plan_is_read_however_a_spreadsheet_saves_it(content):
     assert orders(content) == orders(PLAIN)
 
 

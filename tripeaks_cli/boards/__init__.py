@@ -1,1 +1,1 @@
-"""Board numbers, and BOARDS of any kind as a stream of batches."""
+"""Board numbers, and the sources that turn any BOARDS argument into a stream of batches."""

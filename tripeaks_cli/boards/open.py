@@ -1,4 +1,4 @@
-"""Open BOARDS, whatever they are given as."""
+"""Open a BOARDS argument of any kind: numbers, ranges, cards, files, a pipe or a DataFrame."""
 
 import glob
 import json
@@ -11,7 +11,6 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from itertools import groupby
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -28,26 +27,30 @@ from tripeaks_cli.wording import printable, quoted
 _log = logging.getLogger(__name__)
 
 
-# --- Sorting what the caller gave into arguments
+# --- Splitting what the caller gave into separate arguments
 
 
 Boards = int | range | PathLike | Iterable[Any]
-_EXACT_FLOATS = 2**53
-_FILE_NAME = re.compile(r"\S\.[a-z]{3,}$|/$")
+_EXACT_FLOATS = 2**53  # Below this, a float holds every whole number exactly.
+_FILE_NAME = re.compile(r"\S\.[a-z]{3,}$|/$")  # such as `deals.txt` or `boards/`
 
 
 class Words(tuple[str, ...]):
-    """From the command line, where each is BOARDS by itself, and never a line of one text."""
+    """Arguments from the command line, each of which names boards by itself.
+
+    An ordinary list of strings may instead be the lines of one text.
+    """
 
     @classmethod
     def expanded(cls, words: Iterable[str]) -> "Words":
-        """On Windows the shell leaves patterns such as b*.txt to the program."""
+        """Expand patterns such as b*.txt on Windows, where the shell does not do so."""
         if sys.platform != "win32":
             return cls(words)
         return cls(path for word in words for path in _matches(word) or [word])
 
 
 def _matches(word: str) -> list[str]:
+    """Return the paths that match the wildcards * and ? in a word that is not itself a path."""
     return [] if os.path.exists(word) else sorted(glob.glob(word.replace("[", "[[]")))
 
 
@@ -56,22 +59,30 @@ class GivenNumbers:
     """Numbers and ranges that were given side by side, to be batched together."""
 
     ranges: list[range]
-    with_commas: list[str] = field(default_factory=list)  # which may have been meant as lists
+    # Words such as `1,234`, which are read as one number but may have been meant as a list.
+    with_commas: list[str] = field(default_factory=list)
 
 
 @dataclass
 class GivenText:
+    """Boards that were given from Python as lines of text, with a name for messages."""
+
     lines: list[str]
     name: str = "the list"
 
 
 def is_frame(boards: object) -> bool:
+    """Return whether `boards` is a DataFrame, without importing pandas."""
     return hasattr(boards, "columns") and hasattr(boards, "reset_index")
 
 
 def arguments_in(boards: Any) -> list[Any]:
-    """Each is `GivenNumbers`, `GivenText`, a DataFrame, a path or a word."""
-    if isinstance(boards, bytes | bytearray) or getattr(boards, "ndim", 1) > 1 + is_frame(boards):
+    """Split `boards` into arguments that can each be opened as one source.
+
+    Each is a `GivenNumbers`, a `GivenText`, a DataFrame, a path or a string.
+    """
+    most_dimensions = 2 if is_frame(boards) else 1
+    if isinstance(boards, bytes | bytearray) or getattr(boards, "ndim", 1) > most_dimensions:
         raise TripeaksError("give boards as text, or as one column of numbers or of deals")
     if (
         isinstance(boards, str | range | Mapping)
@@ -86,16 +97,24 @@ def arguments_in(boards: Any) -> list[Any]:
             return [GivenText(items)]
     items = [_as_json(item) if isinstance(item, Mapping) else item for item in items]
     found: list[Any] = []
-    pairs = ((item, _numbers_in(item)) for item in items)
-    for are_numbers, group in groupby(pairs, lambda pair: pair[1] is not None):
-        given, ranges = zip(*group, strict=True)
-        with_commas = [w.strip() for w in given if isinstance(w, str) and _may_be_a_list(w)]
-        found += [GivenNumbers(list(ranges), with_commas)] if are_numbers else given
+    run: GivenNumbers | None = None  # the numbers since the last item of another kind
+    for item in items:
+        numbers = _numbers_in(item)
+        if numbers is None:
+            found.append(item)
+            run = None
+            continue
+        if run is None:
+            run = GivenNumbers([])
+            found.append(run)
+        run.ranges.append(numbers)
+        if isinstance(item, str) and _may_be_a_list(item):
+            run.with_commas.append(item.strip())
     return found
 
 
 def _as_json(board: Mapping[Any, Any]) -> GivenText:
-    """A state of play, or any other object that the JSON reader takes."""
+    """Convert a dict, such as a state of play, to text for the JSON reader."""
     try:
         return GivenText([json.dumps(dict(board))], "the dict")
     except (TypeError, ValueError, RecursionError) as error:
@@ -107,14 +126,17 @@ def _may_be_a_list(word: str) -> bool:
 
 
 def _names_boards(text: str) -> bool:
-    """Whether it is a number, a range or a path, and so no line of a text."""
+    """Return whether a string is a number, a range or a path, rather than a line of cards."""
     if _FILE_NAME.search(text) and not text.startswith("#"):
         return True
     return bool(parse_range(text) or parse_pysolfc_range(text)) or os.path.exists(text)
 
 
 def _numbers_in(item: Any) -> range | None:
-    """None for anything else that BOARDS can be."""
+    """Return the board numbers that an item gives, or None if it is another kind of argument.
+
+    Raise an error if it is not a valid argument of any kind.
+    """
     if isinstance(item, str):
         return None if os.path.exists(item) else parse_range(item)
     if isinstance(item, os.PathLike | GivenNumbers | GivenText) or is_frame(item):
@@ -131,14 +153,17 @@ def _numbers_in(item: Any) -> range | None:
     raise TripeaksError(f"{quoted(item)} is not a board number, a deal or a path")
 
 
-# --- Opening them
+# --- Opening the arguments
 
 
 _MOST_NOTES = 3
 
 
 def open_boards(boards: Boards, options: BoardOptions, *, positions: bool = False) -> Source:
-    """With `positions`, text may hold boards that are half played or not fully seen."""
+    """Return one source for all the boards that were given.
+
+    If `positions` is true, text may hold boards that are half played or not fully seen.
+    """
     parts = [_open_one(argument, options, positions) for argument in arguments_in(boards)]
     if not parts:
         raise TripeaksError("the list: no boards found")
@@ -170,10 +195,14 @@ def _open_one(boards: Any, options: BoardOptions, positions: bool) -> Source:
 
 _SEVERAL = ". Put spaces between several, with no commas or quotes"
 _FORMS = "give a number such as 42, a range such as 1-5000, a quoted deal, a file, or -"
+_PLAIN_RANGE = re.compile(r"[\d,_]+(-[\d,_]+)?")  # such as `42` or `1-5,000`
+_MISTYPED_NUMBERS = re.compile(r"[\d\s,.:_+-]{0,45}")  # such as `1, 2, 3` or `1:50`
 
 
 def open_argument(boards: Any, options: BoardOptions, positions: bool) -> Source:
-    # Imported late here and below: the readers would slow a command that only deals numbers.
+    """Open one argument that is not a plain board number or range."""
+    # The readers are imported late, here and below, so that a command that only deals numbered
+    # boards starts quickly.
     from tripeaks_cli.boards.text import pack_or_text, quoted_text
     from tripeaks_cli.typed.lex import looks_like_cards
 
@@ -193,7 +222,7 @@ def open_argument(boards: Any, options: BoardOptions, positions: bool) -> Source
             _log.info("Type or paste the boards, then press %s on a new line.", end)
         return pack_or_text(sys.stdin.buffer, "standard input", options, positions=positions)
     if os.path.exists(boards):
-        if re.fullmatch(r"[\d,_]+(-[\d,_]+)?", boards) and parse_range(boards):
+        if _PLAIN_RANGE.fullmatch(boards) and parse_range(boards):
             raise TripeaksError(
                 f"{boards} is both a board number and a path: write ./{boards} for the path, "
                 f"or 0{boards.replace(',', '').replace('_', '')} for the number"
@@ -201,7 +230,7 @@ def open_argument(boards: Any, options: BoardOptions, positions: bool) -> Source
         return _open_path(Path(boards), options, positions)
     if numbers := parse_pysolfc_range(boards):
         return _open_pysolfc(boards.strip(), numbers, options)
-    if re.fullmatch(r"[\d\s,.:_+-]{0,45}", boards):
+    if _MISTYPED_NUMBERS.fullmatch(boards):
         raise TripeaksError(f"{quoted(boards)} is not a number or a range: {_FORMS}{_SEVERAL}")
     if looks_like_cards(boards):
         return quoted_text(boards, "the deal", options, positions)
@@ -209,6 +238,7 @@ def open_argument(boards: Any, options: BoardOptions, positions: bool) -> Source
 
 
 def _open_pysolfc(text: str, numbers: range, options: BoardOptions) -> Source:
+    """Open `numbers`, which `text` gave in PySolFC's notation, with `#` or `ms` in front."""
     if options.numbering not in (None, "pysolfc"):
         raise TripeaksError(
             f"--numbering {options.numbering} contradicts {text}, which is how PySolFC writes its "
@@ -220,6 +250,7 @@ def _open_pysolfc(text: str, numbers: range, options: BoardOptions) -> Source:
 
 
 def _open_path(path: Path, options: BoardOptions, positions: bool) -> Source:
+    """Open a folder or a Parquet file as a catalogue, and any other file or pipe as text."""
     from tripeaks_cli.boards.text import pack_or_text
 
     with file_errors("read", path):
@@ -231,7 +262,7 @@ def _open_path(path: Path, options: BoardOptions, positions: bool) -> Source:
             with stream:
                 if stream.read(4) != b"PAR1" and path.suffix != ".parquet":
                     stream.seek(0)
-                    # Checked whole, so that a bad last line does not end hours of work.
+                    # Check the whole file now, so that a bad last line cannot end hours of work.
                     return pack_or_text(
                         stream, str(path), options, status.st_size, positions=positions
                     ).rereadable()
@@ -240,35 +271,42 @@ def _open_path(path: Path, options: BoardOptions, positions: bool) -> Source:
     return CatalogueSource(path, options)
 
 
-# --- The BOARDS of `--exclude`, which need not be of the game that the flags choose
+# --- The boards of `--exclude`, which may be of a different game from the one that the flags choose
 
 
 def open_excluded(boards: Boards, source: Source, options: BoardOptions) -> list[Source]:
-    """What does not say which game it is of, such as a number, is of the game of `source`."""
+    """Open the boards that are to be left out of `source`.
+
+    Boards that do not state their own game, such as plain numbers, get the game of `source`.
+    """
     found: list[Source] = []
     with located("--exclude"):
         for argument in arguments_in(boards):
             if is_frame(argument) and argument.empty:
                 continue
             try:
-                opened = _by_own_rules(argument, options) or _by_rules_of(source, argument, options)
+                opened = _open_with_own_rules(argument, options)
+                if opened is None:
+                    opened = _open_with_rules_of(source, argument, options)
             except NoBoardsError as empty:
                 _log.warning("--exclude leaves nothing out for %s.", empty)
                 continue
             if opened.numbers:
-                found += _dealt_as(source, opened.numbers, opened.origin.numbering, options)
+                found += _dealt_like(source, opened.numbers, opened.origin.numbering, options)
                 continue
             if set(opened.origins.variants).isdisjoint(source.origins.variants):
                 _log.warning(
                     "Excluding %s leaves nothing out: its boards are of %s, not of %s.",
-                    *(opened.name, opened.origins.games, source.origins.games),
+                    opened.name,
+                    opened.origins.games,
+                    source.origins.games,
                 )
             found.append(opened)
     return found
 
 
-def _by_own_rules(argument: Any, options: BoardOptions) -> Source | None:
-    """The boards, if they say what their rules are."""
+def _open_with_own_rules(argument: Any, options: BoardOptions) -> Source | None:
+    """Open a file, folder or DataFrame that states its own rules. Otherwise return None."""
     is_path = isinstance(argument, str | os.PathLike)
     if is_frame(argument) or (is_path and (os.path.isfile(argument) or os.path.isdir(argument))):
         with suppress(TripeaksError), _quietly():
@@ -280,7 +318,7 @@ def _by_own_rules(argument: Any, options: BoardOptions) -> Source | None:
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    """For a reading that may be dropped, whose notes would then be untrue."""
+    """Suppress notes during a trial reading, since they would be untrue if it is discarded."""
     logger = logging.getLogger("tripeaks_cli")
     level = logger.level
     logger.setLevel(logging.ERROR)
@@ -290,7 +328,8 @@ def _quietly() -> Iterator[None]:
         logger.setLevel(level)
 
 
-def _by_rules_of(source: Source, argument: Any, options: BoardOptions) -> Source:
+def _open_with_rules_of(source: Source, argument: Any, options: BoardOptions) -> Source:
+    """Open an argument as boards of the same game and rules as `source`."""
     options = replace(options, game=source.origin.variant, raw=None, effort=None)
     if not (isinstance(argument, GivenNumbers) or options.numbers):
         options = replace(options, numbering=None)
@@ -299,12 +338,13 @@ def _by_rules_of(source: Source, argument: Any, options: BoardOptions) -> Source
     return _open_one(argument, options, positions=False)
 
 
-def _dealt_as(
+def _dealt_like(
     source: Source, numbers: NumberRuns, numbering: Numbering, options: BoardOptions
 ) -> list[Source]:
-    """These numbers in each game of `source`, dealt as its own are."""
+    """Return a source of these numbers for each game in `source`, dealt as its boards are."""
 
     def dealing(origin: Origin) -> Origin:
+        """Return the origin under which to deal the numbers for boards of `origin`."""
         if numbering is Numbering.PYSOLFC:
             return replace(origin, numbering=Numbering.PYSOLFC, raw=True)
         if origin.numbering is Numbering.NATIVE:
@@ -313,8 +353,10 @@ def _dealt_as(
 
     if any(origin.numbering is Numbering.IMPORTED for origin in source.origins):
         _log.warning(
-            "Excluding %s as dealt by number, and not the rows of %s that are counted so.",
-            *(numbers, source.name),
+            "Excluding the boards that are dealt from %s, and not the rows of %s with those "
+            "numbers.",
+            numbers,
+            source.name,
         )
     origins = dict.fromkeys(map(dealing, source.origins))
     return [NumberedSource(numbers.runs, origin) for origin in origins]

@@ -1,4 +1,4 @@
-"""Boards from text: a file, a pipe, a quoted deal or a level pack."""
+"""Sources of boards that are read from text: a file, a pipe, a quoted deal or a level pack."""
 
 import logging
 import pickle
@@ -35,7 +35,10 @@ _log = logging.getLogger(__name__)
 
 _CHUNK_ROWS = 4096
 _MAX_NOTES = 3
+# Matches a text that has one number on each line, such as `number\n7\n"42"\n`. The heading and the
+# quotes are optional.
 _NUMBER_LIST = re.compile(r'\s*(?:"?number"?\s+)?(?:"?\d++"?(?:\s*[\r\n]\s*|\s*$))++"?', re.I)
+# Matches the start of XML or HTML, such as `<?xml`, `<!DOCTYPE` or `<html>`, but not `<7H>`.
 _MARKUP = re.compile(r"\s*<(?:[?!]|[a-z][\w:-]{2,}[\s/>])", re.I)
 _LONGEST_MESSAGE = 1000
 _ASSUMED_ORDER = (
@@ -46,7 +49,11 @@ _ASSUMED_ORDER = (
 
 
 class TextSource(StoredSource):
-    """Reads its stream once, as batches are asked for, unless made `rereadable`."""
+    """Boards in any text format other than a level pack.
+
+    The stream is read as batches are requested, and so only once, unless `rereadable` is called.
+    `size` is its length in bytes, if that is known.
+    """
 
     def __init__(
         self,
@@ -58,9 +65,9 @@ class TextSource(StoredSource):
         positions: bool = False,
     ) -> None:
         self.name = name
-        self._spool: IO[bytes] | None = None
-        self._offsets: list[int] = []
-        self._notes = 0
+        self._spool: IO[bytes] | None = None  # the pickled batches, once `rereadable` is called
+        self._offsets: list[int] = []  # where each batch begins in the spool
+        self._note_count = 0
         self._games = Games(options, name, positions=positions)
         entries = self._read(stream, size)
         first = next(entries, None)
@@ -70,30 +77,33 @@ class TextSource(StoredSource):
         self._settle(options, first.stated, columns)
         self.stored = self.stored._replace(is_text=True)
         self._games.settle(self.origin.variant, {**self.origin.constants, **first.stated})
-        self._first, self._entries = first, chain([first], entries)
+        self._first = first
+        self._entries = chain([first], entries)
         has_order_flag = options.stock_reversed or options.open_row_first
         if first.assumes_order and "game" not in first.stated and not has_order_flag:
-            _log.warning("%s: line %s: %s", name, first.line, _ASSUMED_ORDER)
+            _log.warning("%s: line %s: %s", name, first.line_number, _ASSUMED_ORDER)
 
     def _read(self, stream: TextIO, size: int | None) -> Iterator[Entry]:
         try:
             with file_errors("read", self.name), located(self.name):
                 yield from read_entries(stream, size, self._games)
         except (TripeaksError, WrongGameError) as error:
-            # The readers' messages quote the text.
+            # The readers' messages quote the input, which may be long or hold control characters.
             raise TripeaksError(printable(error, _LONGEST_MESSAGE)) from None
 
     def rereadable(self) -> "TextSource":
         """Read and check every board now, and keep them on disk instead of in memory."""
         if self._spool is None:
             with file_errors("write", f"a temporary file in {tempfile.gettempdir()}"):
-                spool, total = tempfile.SpooledTemporaryFile(1 << 20), 0  # noqa: SIM115
+                spool = tempfile.SpooledTemporaryFile(1 << 20)  # noqa: SIM115
                 weakref.finalize(self, spool.close)
+                total = 0
                 for chunk in self.as_stored():
                     self._offsets.append(spool.tell())
                     pickle.dump(chunk, spool)
                     total += len(chunk)
-            self._spool, self.total = spool, total
+            self._spool = spool
+            self.total = total
         return self
 
     def as_stored(self) -> Iterator[Batch]:
@@ -103,7 +113,9 @@ class TextSource(StoredSource):
                 yield pickle.load(self._spool)
             return
         rows_before = 0
-        for _, alike in groupby(self._entries, lambda e: (bool(e.position), e.made_up_suits)):
+        # One batch cannot mix deals with positions, or real suits with made-up ones.
+        groups = groupby(self._entries, lambda entry: (bool(entry.position), entry.made_up_suits))
+        for _, alike in groups:
             while entries := list(islice(alike, _CHUNK_ROWS)):
                 yield self._batch_of(entries, rows_before)
                 rows_before += len(entries)
@@ -115,33 +127,40 @@ class TextSource(StoredSource):
         columns: Columns = {"number": np.arange(len(entries)) + rows_before + 1}
         for name in self._first.fields:
             columns[name] = column_of(name, [entry.fields[name] for entry in entries])
-        if not (positions := [entry.position for entry in entries if entry.position]):
-            columns["deal"] = _as_rows(self.origin.variant, [entry.cards for entry in entries])
+        positions = [entry.position for entry in entries if entry.position]
+        if not positions:
+            columns["deal"] = _as_rows(self.origin.variant, [entry.deal_line for entry in entries])
         made_up = entries[0].made_up_suits
         return Batch(self.origin, columns, positions=positions, made_up_suits=made_up)
 
     def _check(self, entry: Entry) -> None:
-        place = f"{self.name}: line {entry.line}"
+        """Raise an error unless an entry has the same columns as the first, and log its note."""
+        place = f"{self.name}: line {entry.line_number}"
         if differing := entry.fields.keys() ^ self._first.fields.keys():
             raise TripeaksError(f"{place}: some boards have {min(differing)} and some do not")
         if not entry.note:
             return
-        self._notes += 1
-        if self._notes <= _MAX_NOTES:
+        self._note_count += 1
+        if self._note_count <= _MAX_NOTES:
             _log.warning("%s: %s.", place, printable(entry.note))
-        elif self._notes == _MAX_NOTES + 1:
+        elif self._note_count == _MAX_NOTES + 1:
             _log.warning("%s: there are notes on this board and perhaps on later ones too.", place)
 
 
 class PackSource(StoredSource):
+    """The deals of a level pack, as boards that are numbered from 1."""
+
     stored = Stored(("number", "deal"))
     total: int
 
     def __init__(self, stream: TextIOWrapper, name: str, options: BoardOptions) -> None:
-        self.name, self._options = name, options
-        # By identity: equal games may differ in their names and in how they are drawn.
+        self.name = name
+        self._options = options
+        # The key is the id() of a variant, because equal variants may still differ in their names
+        # and in how they are drawn.
         self._origin_of: dict[int, Origin] = {}
-        stream.reconfigure(errors="strict")  # a level's name is passed on as it is read
+        # Bad bytes are an error here, because the names of levels are copied to the output.
+        stream.reconfigure(errors="strict")
         try:
             with file_errors("read", name):
                 text = stream.read(MAX_PACK_BYTES + 1)
@@ -157,6 +176,7 @@ class PackSource(StoredSource):
         self.metadata = Metadata(first=1, last=self.total, boards=self.total)
 
     def _add_game(self, definition: str, place: str) -> Variant:
+        """Return the variant for one of the level pack's games, and record its origin."""
         origin = stored_origin(
             self._options, {"definition": definition}, place, self.stored.columns
         )
@@ -166,21 +186,28 @@ class PackSource(StoredSource):
     def as_stored(self) -> Iterator[Batch]:
         if faults := [level for level in self._levels if isinstance(level, Fault)]:
             yield Batch(self.origin, {"number": np.empty(0, np.int64)}, faults)
-        sound = {n: level for n, level in enumerate(self._levels, 1) if isinstance(level, Level)}
-        for game, run in groupby(sound, lambda number: id(sound[number].variant)):
-            origin, numbers = self._origin_of[game], list(run)
-            levels = [sound[number] for number in numbers]
+        intact = {
+            number: level
+            for number, level in enumerate(self._levels, 1)
+            if isinstance(level, Level)
+        }
+        for variant_id, run in groupby(intact, lambda number: id(intact[number].variant)):
+            origin = self._origin_of[variant_id]
+            numbers = list(run)
+            levels = [intact[number] for number in numbers]
             deals = _as_rows(origin.variant, [level.line for level in levels])
             yield Batch(origin, {"number": np.array(numbers), "deal": deals}, levels=levels)
 
 
-def _as_rows(variant: Variant, lines: list[bytes]) -> NDArray[np.uint8]:
-    return np.frombuffer(bytearray().join(lines), np.uint8).reshape(-1, variant.line_length)
+def _as_rows(variant: Variant, deal_lines: list[bytes]) -> NDArray[np.uint8]:
+    """Return a writable array with one row for each deal line."""
+    return np.frombuffer(bytearray().join(deal_lines), np.uint8).reshape(-1, variant.line_length)
 
 
 def pack_or_text(
     stream: BinaryIO, name: str, options: BoardOptions, size: int | None = None, *, positions: bool
 ) -> Source:
+    """Open a stream as a level pack, as a list of numbers if --numbers is given, or as boards."""
     with file_errors("read", name), located(name):
         start, text = decoded(stream, name, options.encoding)
     if is_pack(start):
@@ -201,14 +228,19 @@ def pack_or_text(
 
 
 def _number_list(text: TextIO, name: str, options: BoardOptions) -> Source:
-    """A number or a range on each line. Quotes come from jq, and the heading from a spreadsheet."""
-    origin, notes = numbered_origin(options), count()
+    """Read a text that has a board number or a range on each line.
+
+    Quotes are allowed because jq writes them, and so is a spreadsheet's heading `number`.
+    """
+    origin = numbered_origin(options)
+    note_counter = count()
 
     def ranges() -> Iterator[range]:
         for line_number, line in numbered_lines(text):
-            if (word := line.strip().strip('"')).lower() in ("", "number") or word.startswith("# "):
+            word = line.strip().strip('"')
+            if word.lower() in ("", "number") or word.startswith("# "):
                 continue
-            if "," in word and next(notes) < _MAX_NOTES:
+            if "," in word and next(note_counter) < _MAX_NOTES:
                 _log.warning("%s: taking %s for one board number.", name, printable(word, 40))
             with located(f"line {line_number}"):
                 if not (numbers := parse_range(word)):
@@ -225,6 +257,8 @@ def _number_list(text: TextIO, name: str, options: BoardOptions) -> Source:
 
 
 def quoted_text(text: str, name: str, options: BoardOptions, positions: bool) -> Source:
-    # As a file would hold it: with any line ends, and no lone surrogate.
+    """Open boards that were given as a string."""
+    # Encoding and decoding the string treats it like a file: any kind of line end is accepted, and
+    # lone surrogates are replaced.
     stream = TextIOWrapper(BytesIO(text.encode(errors="replace")), "utf-8-sig")
     return TextSource(stream, name, options, positions=positions).rereadable()

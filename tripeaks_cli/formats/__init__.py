@@ -1,1 +1,4 @@
-"""Boards as programs write them: CSV, JSON, and other solvers' files."""
+"""Readers and writers for the text formats that programs use: CSV, JSON and other solvers' files.
+
+docs/reference/formats.md describes the formats.
+"""

@@ -1,4 +1,4 @@
-"""CSV and its kin: a header that names a deal column, then one board a row."""
+"""Read CSV and other delimited text: a header with a deal column, then one board per row."""
 
 from collections.abc import Iterator
 from itertools import zip_longest
@@ -11,28 +11,32 @@ from tripeaks_cli.typed.resolve import Entry, read_deal
 from tripeaks_cli.typed.split import NumberedLine
 from tripeaks_cli.wording import quoted
 
-_REMARKS = ("#", "```", "---", ":--")  # the last three come with Markdown
+# A short row that begins in one of these ways is a comment, or a Markdown fence or rule.
+_REMARKS = ("#", "```", "---", ":--")
 
 
-def find_header(number: int, line: str) -> Header | None:
+def find_header(line_number: int, line: str) -> Header | None:
+    """Return the line as a header if it has a deal column and at least one other, or else None."""
+    # A line that begins with # is a comment, unless the # is the name of its first column.
     if line.lstrip().startswith("#") and not line.lstrip("# ").startswith(tuple(DELIMITERS)):
         return None
     header = as_header(line, lambda cell: column_name(cell) is not None)
-    ours = [name for cell in header.cells if (name := column_name(cell))]
-    if "deal" not in ours and ours[1:]:
-        raise TripeaksError(f"line {number}: this table has no deal column")
-    if "deal" not in ours or not header.cells[1:]:
+    known = [name for cell in header.cells if (name := column_name(cell))]
+    if "deal" not in known and len(known) > 1:
+        raise TripeaksError(f"line {line_number}: this table has no deal column")
+    if "deal" not in known or len(header.cells) < 2:
         return None
-    if doubled := [name for name in ours if ours.count(name) > 1]:
-        raise TripeaksError(f"line {number}: there are two {doubled[0]} columns")
+    if doubled := [name for name in known if known.count(name) > 1]:
+        raise TripeaksError(f"line {line_number}: there are two {doubled[0]} columns")
     return header
 
 
 def read_table(
     header: Header, lines: Iterator[NumberedLine], stated: Stated, games: Games
 ) -> Iterator[Entry]:
-    names = list(map(column_name, header.cells))  # None for the columns that are not ours
-    for number, cells in read_rows(lines, header.delimiter):
+    """Yield an entry for each row below `header`. A row's own settings override `stated`."""
+    names = list(map(column_name, header.cells))  # None for a column that we do not know
+    for line_number, cells in read_rows(lines, header.delimiter):
         filled = [cell.strip() for cell in cells if cell.strip()]
         if not filled or (filled[0].startswith(_REMARKS) and len(filled) < len(names)):
             continue
@@ -40,13 +44,14 @@ def read_table(
             name: unguarded(cell) for name, cell in zip_longest(names, cells, fillvalue="") if name
         }
         if all(column_name(cell) == name for name, cell in record.items()):
-            continue  # the header again, where two files were joined
+            continue  # This is the header again, where two files were joined.
         if any(cell.strip() for cell in cells[len(names) :]):
             raise TripeaksError(
-                f"line {number} has more cells than the header: "
+                f"line {line_number} has more cells than the header: "
                 f"put quotes around a value that holds {quoted(header.delimiter)}"
             )
         deal = record.pop("deal")
-        with located(f"line {number}"):
+        with located(f"line {line_number}"):
             constants, fields = parse_record(record)
-        yield read_deal(number, deal, {**stated, **constants}, games)._replace(fields=fields)
+        entry = read_deal(line_number, deal, {**stated, **constants}, games)
+        yield entry._replace(fields=fields)

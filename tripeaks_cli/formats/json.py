@@ -1,4 +1,8 @@
-"""JSON and JSON Lines: our exports and states of play, lists of deals, and Solvitaire's boards."""
+"""Read JSON and JSON Lines: our exports and states of play, lists of deals, and Solvitaire boards.
+
+Each board is converted to the text that a person would type for it, and is then read by the parser
+for typed boards, so that both kinds of input get the same checks.
+"""
 
 import json
 import re
@@ -16,35 +20,42 @@ from tripeaks_cli.typed.resolve import Entry, read_deal
 from tripeaks_cli.typed.split import MAX_LINE
 from tripeaks_cli.wording import listed
 
-# --- Values one at a time, so that memory does not grow with the text
+# --- Decoding one value at a time, so that memory use does not grow with the text
 
 
-MAX_VALUE = 2_000_000  # characters. Decoded, a value can take eighty times its length.
+MAX_VALUE = 2_000_000  # in characters; a decoded value can take 80 bytes for each one
 _SPACE = re.compile(r"\s*")
 _DECODER = json.JSONDecoder()
 
 
 class TooLongError(TripeaksError):
-    """A value is over MAX_VALUE. Nothing has been consumed."""
+    """A value is longer than MAX_VALUE. It has not been consumed, so it can be read in parts."""
 
 
 class JsonText:
-    """A window on the text, which is `start` and then whatever `rest` holds."""
+    """An incremental JSON reader that keeps only a sliding window of its text in memory.
 
-    def __init__(self, line: int, start: str, rest: TextIO | None = None) -> None:
-        self.length = len(start)  # read so far
-        self._text, self._rest, self._at = start, rest, 0
-        self._line, self._counted = line, 0  # the line that `_text[_counted]` is on
-        self._column = 0  # of `_text[0]`
+    The text is `start`, which begins on line `line_number`, followed by whatever `rest` holds.
+    """
+
+    def __init__(self, line_number: int, start: str, rest: TextIO | None = None) -> None:
+        self.length = len(start)  # the number of characters read so far
+        self._text = start  # the window
+        self._rest = rest  # None once all the text has been read
+        self._at = 0  # the index in the window of the next character to consume
+        self._counted_to = 0  # the index up to which line breaks have been counted
+        self._line_number = line_number  # the line that `_text[_counted_to]` is on
+        self._column = 0  # the column that `_text[0]` is in
 
     @property
-    def line(self) -> int:
-        self._line += self._text.count("\n", self._counted, self._at)
-        self._counted = self._at
-        return self._line
+    def line_number(self) -> int:
+        """Return the number of the line that the next character is on."""
+        self._line_number += self._text.count("\n", self._counted_to, self._at)
+        self._counted_to = self._at
+        return self._line_number
 
     def peek(self) -> str:
-        """The next character that is not a space, or nothing at the end."""
+        """Skip white space, and return the next character without consuming it ("" at the end)."""
         while True:
             self._fill()
             spaces = _SPACE.match(self._text, self._at)
@@ -57,27 +68,31 @@ class JsonText:
         return bool(self.peek() and pattern.match(self._text, self._at))
 
     def value(self) -> Any:
+        """Decode and consume the next value."""
         self.peek()
         try:
             value, end = _DECODER.raw_decode(self._text, self._at)
         except json.JSONDecodeError as error:
+            # The error may only mean that the value runs past the end of the window.
             is_cut_off = error.pos - self._at > MAX_VALUE or error.msg.startswith("Unterminated")
             if not (is_cut_off and self._rest):
                 raise self._invalid(error.msg, error.pos) from None
             end = len(self._text)
         except (ValueError, RecursionError):
-            raise TripeaksError(f"line {self.line}: this JSON holds no board") from None
+            raise TripeaksError(f"line {self.line_number}: this JSON holds no board") from None
         if end - self._at > MAX_VALUE:
-            raise TooLongError(f"line {self.line}: this JSON value is over 2 MB, so it is no board")
+            raise TooLongError(
+                f"line {self.line_number}: this JSON value is over 2 MB, so it is no board"
+            )
         self._at = end
         return value
 
     def items(self) -> Iterator[int]:
-        """Step through a list. The caller reads each item as its count is given."""
+        """Yield 1, 2, 3 and so on for the items of a list. The caller must consume each item."""
         return self._elements("[", "]")
 
     def keys(self) -> Iterator[str]:
-        """Step through an object. The caller reads each value as its key is given."""
+        """Yield the keys of an object. The caller must consume the value of each key."""
         for _ in self._elements("{", "}"):
             if self.peek() != '"':
                 raise self._invalid("Expecting a name in double quotes", self._at)
@@ -87,23 +102,32 @@ class JsonText:
 
     def _elements(self, opening: str, closing: str) -> Iterator[int]:
         self._take(opening)
-        count, more = 0, self.peek() != closing or not self._take(closing)
-        while more:
-            yield (count := count + 1)
-            more = self._take(",", closing) == ","
+        if self.peek() == closing:
+            self._take(closing)
+            return
+        count = 0
+        while True:
+            count += 1
+            yield count
+            if self._take(",", closing) == closing:
+                return
 
     def _take(self, *allowed: str) -> str:
+        """Consume and return the next character, which must be one of `allowed`."""
         if (character := self.peek()) not in allowed:
             raise self._invalid(f"Expecting {' or '.join(map(repr, allowed))}", self._at)
         self._at += 1
         return character
 
     def _fill(self) -> None:
-        """Keep more than MAX_VALUE ahead, until the end."""
+        """Slide the window until more than MAX_VALUE characters lie ahead, or the text ends."""
         while self._rest is not None and len(self._text) - self._at <= MAX_VALUE + 100:
             more = self._rest.read(MAX_VALUE // 2)
-            self._column, self._line = self._column_of(self._at), self.line
-            self._text, self._at, self._counted = self._text[self._at :] + more, 0, 0
+            # Record the line and column before dropping the text that has been consumed.
+            self._column = self._column_of(self._at)
+            self._line_number = self.line_number
+            self._text = self._text[self._at :] + more
+            self._at = self._counted_to = 0
             self.length += len(more)
             if len(more) < MAX_VALUE // 2:
                 self._rest = None
@@ -113,21 +137,23 @@ class JsonText:
         return at - line_start + (0 if line_start else self._column)
 
     def _invalid(self, why: str, at: int) -> TripeaksError:
-        line = self.line + self._text.count("\n", self._at, at)
-        place = f"line {line}, column {self._column_of(at) + 1}"
+        line_number = self.line_number + self._text.count("\n", self._at, at)
+        place = f"line {line_number}, column {self._column_of(at) + 1}"
         return TripeaksError(f"{place}: this is not valid JSON ({why})")
 
 
-# --- One object, as the text that a person would type for the same board
+# --- Converting one object to the text that a person would type for the same board
 
 
-_LONGEST_CARD = 12  # characters: more is a deal
-_COUNT = re.compile(r"\d{1,3}(\.0)?", re.ASCII)  # as other programs may save one again
+_LONGEST_CARD = 12  # in characters; a longer string is taken for a whole deal
+# Matches the size of a stock: `23`, or `23.0` after another program has saved it as a float.
+_COUNT = re.compile(r"\d{1,3}(\.0)?", re.ASCII)
 _PILES = ("tableau", "waste", "stock", "gone", "remembered")
 _CARD_IS_TEXT = 'where a card is text such as "7H"'
 
 
 def is_card_list(value: Any) -> bool:
+    """Return whether a value is a non-empty list of strings short enough to be cards, or nulls."""
     return bool(value) and isinstance(value, list) and all(map(_is_card, value))
 
 
@@ -136,20 +162,24 @@ def _is_card(value: Any) -> bool:
 
 
 def typed_form(members: dict[str, Any]) -> tuple[str, dict[str, Any]]:
-    """The board as text, and the members that are columns."""
+    """Return an object's board as typed text, and those of its members that are known columns."""
     if "tableau piles" in members:
-        return _solvitaire(members), {}
+        return _solvitaire_text(members), {}
     record = {name: cell for key, cell in members.items() if (name := column_name(key))}
     deal = record.pop("deal", None)
     if isinstance(deal, str) and "gone" not in members:
         return deal, record
     piles = {key.lower(): value for key, value in members.items() if key.lower() in _PILES}
     if isinstance(deal, str) or is_card_list(deal):
-        return _with_gone(_spelt("deal", deal), piles), record
+        return _with_gone(_as_text("deal", deal), piles), record
     if deal is None and "tableau" in piles:
-        # The rest, such as `solvable` after a hint, speaks of one moment of play.
-        kept = {n: v for n, v in record.items() if n in CONSTANTS or (n == "number" and v)}
-        return _labelled(piles), kept
+        # Other columns, such as `solvable` after a hint, describe only one moment of play.
+        kept = {
+            name: value
+            for name, value in record.items()
+            if name in CONSTANTS or (name == "number" and value)
+        }
+        return _labelled_text(piles), kept
     raise TripeaksError(
         'expected a deal, or an object with a "deal" or with "tableau", "waste" and "stock", '
         + _CARD_IS_TEXT
@@ -181,14 +211,14 @@ def _unread_piles(members: dict[str, Any]) -> str:
 def _has_cards(value: Any) -> bool:
     """Return whether a value is one card or several, as text or in lists."""
     try:
-        words = split_words(_spelt("", value)[:MAX_TYPED])
+        words = split_words(_as_text("", value)[:MAX_TYPED])
     except (TripeaksError, RecursionError):
         return False
     return bool(words) and all(any(map(has_suit, names_in(word))) for word in words)
 
 
-def _spelt(key: str, value: Any) -> str:
-    """A card, a list of them, or a list of rows. Null is a card that is gone."""
+def _as_text(key: str, value: Any) -> str:
+    """Return a card, a list of cards or a list of rows as text. Null is a card that is gone."""
     if value is None:
         return GAP
     if isinstance(value, str) and (key == "deal" or "\n" not in value):
@@ -196,48 +226,61 @@ def _spelt(key: str, value: Any) -> str:
     if type(value) is int:
         return str(value)
     if isinstance(value, list):
-        between = "\n" if all(isinstance(row, list) for row in value) else " "
-        cards = [card for row in value for card in row] if between == "\n" else value
+        is_rows = all(isinstance(row, list) for row in value)
+        cards = [card for row in value for card in row] if is_rows else value
+        separator = "\n" if is_rows else " "
         if all(_is_card(card) or type(card) is int for card in cards):
-            return between.join(_spelt(key, part) for part in value)
+            return separator.join(_as_text(key, part) for part in value)
     raise TripeaksError(f'"{key}" must be a card or a list of cards, {_CARD_IS_TEXT}')
 
 
 def _with_gone(deal: str, piles: dict[str, Any]) -> str:
-    """`gone` goes with the piles, which may be further on in play than the deal is."""
+    """Return the text of a deal, with a `Gone:` line if the object's `gone` applies to it.
+
+    `gone` belongs with `tableau`, `waste` and `stock`, which may show a later point in play than
+    `deal` does. So it is added only if those piles are absent, or hold the same cards as the deal.
+    """
     if not is_card_list(piles.get("gone")):
         return deal
-    on_table = [_spelt(key, piles[key]) for key in ("tableau", "waste", "stock") if piles.get(key)]
-    is_of_deal = not on_table or " ".join(on_table).split() == deal.split()
-    return f"{deal}\nGone: {_spelt('gone', piles['gone'])}" if is_of_deal else deal
+    shown = [_as_text(key, piles[key]) for key in ("tableau", "waste", "stock") if piles.get(key)]
+    matches_deal = not shown or " ".join(shown).split() == deal.split()
+    return f"{deal}\nGone: {_as_text('gone', piles['gone'])}" if matches_deal else deal
 
 
-def _labelled(piles: dict[str, Any]) -> str:
+def _labelled_text(piles: dict[str, Any]) -> str:
+    """Return the piles of an object as lines labelled `Tableau:`, `Waste:` and so on."""
     tableau, stock = piles["tableau"], piles.get("stock")
+    # A string such as "7" could be a rank, so it is a count only in a state from `play --json`.
     is_state = "remembered" in piles or "gone" in piles
     if _COUNT.fullmatch(str(stock)) and (is_state or not isinstance(stock, str)):
         stock = int(float(str(stock)))
-    if is_counted := type(stock) is int:
+    is_counted = type(stock) is int
+    if type(stock) is int:
         if not 0 <= stock <= MAX_STOCK:
             raise TripeaksError(f'"stock" must be a list of cards, or a count up to {MAX_STOCK}')
         stock = [UNSEEN] * stock
         if isinstance(tableau, list) and isinstance(piles.get("remembered"), dict):
             tableau, stock = _with_remembered(tableau, stock, piles["remembered"])
-    lines = [f"Tableau: {_spelt('tableau', tableau)}"]
+    lines = [f"Tableau: {_as_text('tableau', tableau)}"]
     if "waste" in piles:
-        lines.append(f"Waste: {_spelt('waste', piles['waste']) or GAP}")
-    count = f"{len(stock)} cards: " if isinstance(stock, list) and len(stock) == 1 else ""
+        lines.append(f"Waste: {_as_text('waste', piles['waste']) or GAP}")
     if "stock" in piles:
-        lines.append(f"Stock: {count}{_spelt('stock', stock) or GAP}")
+        # Without a count in front of it, a single rank such as 7 could be taken for a count.
+        count = "1 cards: " if isinstance(stock, list) and len(stock) == 1 else ""
+        lines.append(f"Stock: {count}{_as_text('stock', stock) or GAP}")
     if is_counted or "gone" in piles:
-        lines.append(f"Gone: {_spelt('gone', piles.get('gone'))}")
+        lines.append(f"Gone: {_as_text('gone', piles.get('gone'))}")
     return "\n".join(lines)
 
 
 def _with_remembered(
     tableau: list[Any], stock: list[Any], remembered: dict[str, Any]
 ) -> tuple[list[Any], list[Any]]:
-    """Cards seen before an undo, by their place in the deal line. Those of the stock come next."""
+    """Return the tableau and stock, with the cards that the player saw before an undo filled in.
+
+    The keys of `remembered` are places in the deal line. Any stock cards among them are the next
+    ones to be drawn.
+    """
     if not all(key.isdecimal() and len(key) <= 3 for key in remembered):
         raise TripeaksError('"remembered" must give cards by their places')
     cards = {int(place): card for place, card in remembered.items()}
@@ -246,9 +289,11 @@ def _with_remembered(
     return tableau, (drawn_next + stock)[: len(stock)]
 
 
-def _solvitaire(board: dict[str, Any]) -> str:
-    """Its stock is drawn from the end of the list."""
-    piles, stock, hole = board["tableau piles"], board.get("stock", []), board.get("hole")
+def _solvitaire_text(board: dict[str, Any]) -> str:
+    """Return a Solvitaire board as typed text. Solvitaire draws from the end of its stock list."""
+    piles = board["tableau piles"]
+    stock = board.get("stock", [])
+    hole = board.get("hole")
     waste = [hole] if hole else []
     if not isinstance(piles, list) or not all(
         cards == [] or (is_card_list(cards) and all(cards)) for cards in [*piles, stock, waste]
@@ -262,15 +307,19 @@ def _solvitaire(board: dict[str, Any]) -> str:
         return " ".join(NUMBERED_RANKS.get(card[:-1], card[:-1]) + card[-1:] for card in cards)
 
     lines = [f"Waste: {spelt(waste) or GAP}", *(f": {spelt(pile)}" for pile in piles)]
-    return "\n".join(lines + [f"Stock: {spelt(stock[::-1]) or GAP}"] * ("stock" in board))
+    if "stock" in board:
+        lines.append(f"Stock: {spelt(stock[::-1]) or GAP}")
+    return "\n".join(lines)
 
 
 # --- Finding the boards in a document
 
 
-MAX_DOCUMENT = 100_000_000
+MAX_DOCUMENT = 100_000_000  # characters
 _MAX_EMPTY_LISTS = 10_000
+# Matches the start of JSON, such as `{`, `[{` or `["7H"`, but not a typed row such as `[7H] [8S]`.
 _START = re.compile(r'\s*(\{|\[\s*($|[\[{"\]]|null\b))')
+# Matches the start of a list of single cards, such as `["7H"` or `[null`, which is one board.
 _LIST_OF_CARDS = re.compile(r'\[\s*(?:"[^"]{0,12}"|null)')
 
 
@@ -279,16 +328,20 @@ def starts_json(line: str) -> bool:
 
 
 def read_json(
-    number: int, first_line: str, text: TextIO, size: int | None, games: Games
+    line_number: int, first_line: str, text: TextIO, size: int | None, games: Games
 ) -> Iterator[Entry]:
-    """`first_line` has been read from `text`, whose `size` is known unless it is a pipe."""
+    """Yield an entry for each board in JSON or JSON Lines.
+
+    `first_line`, which has the number `line_number`, has already been read from `text`. `size` is
+    the approximate length of the text in characters, or None for a pipe.
+    """
     boards = _JsonBoards(games)
     if len(first_line) <= MAX_LINE and _is_whole_board(first_line):
-        yield from boards.in_line(number, first_line)
-        for later, line in numbered_lines(text, number + 1):
-            yield from boards.in_line(later, line)
+        yield from boards.in_line(line_number, first_line)
+        for later_number, line in numbered_lines(text, line_number + 1):
+            yield from boards.in_line(later_number, line)
         return
-    document = JsonText(number, first_line, text)
+    document = JsonText(line_number, first_line, text)
     _check_length(size or 0)
     for entry in boards.in_text(document):
         _check_length(document.length)
@@ -304,6 +357,7 @@ def _check_length(length: int) -> None:
 
 
 def _is_whole_board(line: str) -> bool:
+    """Return whether a line is a complete object or list of cards, as in JSON Lines."""
     try:
         value = json.loads(line)
     except (ValueError, RecursionError):
@@ -312,23 +366,28 @@ def _is_whole_board(line: str) -> bool:
 
 
 class _JsonBoards:
+    """Finds the boards in JSON: single boards, lists of them, and lists under the key `boards`."""
+
     def __init__(self, games: Games) -> None:
         self._games = games
         self._empty_lists = 0
 
-    def in_line(self, number: int, line: str) -> Iterator[Entry]:
+    def in_line(self, line_number: int, line: str) -> Iterator[Entry]:
+        """Return the boards in one line of JSON Lines."""
         try:
             value = json.loads(line)
         except (ValueError, RecursionError):
-            return self.in_text(JsonText(number, line))
-        return self._in_value(number, value)
+            # The line may hold several values. If it is invalid, this reader says where.
+            return self.in_text(JsonText(line_number, line))
+        return self._in_value(line_number, value)
 
     def in_text(self, text: JsonText) -> Iterator[Entry]:
+        """Yield the boards in all the values of a text."""
         while first := text.peek():
             if first == "[" and not text.starts_with(_LIST_OF_CARDS):
                 yield from self._in_list(text)
                 continue
-            line = text.line
+            line_number = text.line_number
             try:
                 value = text.value()
             except TooLongError as error:
@@ -336,20 +395,26 @@ class _JsonBoards:
                     raise
                 yield from self._in_long_object(text, error)
             else:
-                yield from self._in_value(line, value)
+                yield from self._in_value(line_number, value)
 
     def _in_list(self, text: JsonText) -> Iterator[Entry]:
+        """Yield the boards in a list, decoding one item at a time."""
         count = 0
         for count in text.items():
             if text.peek() == "{":
-                yield from self._in_value(text.line, text.value())
+                yield from self._in_value(text.line_number, text.value())
             else:
-                yield self._item(count, text.line, text.value())
+                yield self._item(count, text.line_number, text.value())
         if not count:
-            self._pass_empty_list(text.line)
+            self._skip_empty_list(text.line_number)
 
     def _in_long_object(self, text: JsonText, too_long: TooLongError) -> Iterator[Entry]:
-        line, has_boards = text.line, False
+        """Yield the `boards` of an object that is too long to decode at once.
+
+        Raise `too_long` if the object has no such list, or looks like a single board.
+        """
+        line_number = text.line_number
+        has_boards = False
         for count, key in enumerate(text.keys()):
             if key == "boards" and text.peek() == "[" and not has_boards:
                 has_boards = True
@@ -357,46 +422,54 @@ class _JsonBoards:
             elif count > 100 or (column_name(key) and not has_boards):
                 raise too_long
             else:
-                _check_not_shared(line, [key])
+                _check_not_shared(line_number, [key])
                 text.value()
         if not has_boards:
             raise too_long
 
-    def _in_value(self, line: int, value: Any) -> Iterator[Entry]:
+    def _in_value(self, line_number: int, value: Any) -> Iterator[Entry]:
+        """Yield the boards in a value that has already been decoded."""
         if isinstance(value, dict) and isinstance(value.get("boards"), list):
-            _check_not_shared(line, list(value))
+            _check_not_shared(line_number, list(value))
             value = value["boards"]
         if not isinstance(value, list) or is_card_list(value):
-            yield self._entry(line, value)
+            yield self._entry(line_number, value)
         elif value:
-            yield from (self._item(count, line, item) for count, item in enumerate(value, 1))
+            for count, item in enumerate(value, 1):
+                yield self._item(count, line_number, item)
         else:
-            self._pass_empty_list(line)
+            self._skip_empty_list(line_number)
 
-    def _pass_empty_list(self, line: int) -> None:
+    def _skip_empty_list(self, line_number: int) -> None:
+        """Count an empty list, and raise an error once there have been too many."""
         self._empty_lists += 1
         if self._empty_lists > _MAX_EMPTY_LISTS:
-            raise TripeaksError(f"line {line}: over {_MAX_EMPTY_LISTS:,} lists hold no board")
+            raise TripeaksError(
+                f"line {line_number}: over {_MAX_EMPTY_LISTS:,} lists hold no board"
+            )
 
-    def _item(self, count: int, line: int, value: Any) -> Entry:
+    def _item(self, count: int, line_number: int, value: Any) -> Entry:
         with located(f"item {count} of the list"):
-            return self._entry(line, value)
+            return self._entry(line_number, value)
 
-    def _entry(self, line: int, value: Any) -> Entry:
+    def _entry(self, line_number: int, value: Any) -> Entry:
         members = value if isinstance(value, dict) else {"deal": value}
         unread = _unread_piles(members)
         try:
-            with located(f"line {line}"):
+            with located(f"line {line_number}"):
                 typed, record = typed_form(members)
                 stated, fields = parse_record(record)
-            entry = read_deal(line, typed, stated, self._games)._replace(fields=fields)
+            entry = read_deal(line_number, typed, stated, self._games)._replace(fields=fields)
         except TripeaksError:
             if unread:  # This is the likely cause of whatever else is wrong.
-                raise TripeaksError(f"line {line}: {unread}") from None
+                raise TripeaksError(f"line {line_number}: {unread}") from None
             raise
         return entry.with_note(unread) if unread else entry
 
 
-def _check_not_shared(line: int, keys: list[str]) -> None:
+def _check_not_shared(line_number: int, keys: list[str]) -> None:
+    """Refuse columns such as `game` beside a list of boards, because they would be ignored."""
     if shared := [name for key in keys if (name := column_name(key))]:
-        raise TripeaksError(f"line {line}: put {shared[0]} in each board, not beside the list")
+        raise TripeaksError(
+            f"line {line_number}: put {shared[0]} in each board, not beside the list"
+        )

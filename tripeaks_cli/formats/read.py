@@ -1,4 +1,4 @@
-"""Tell which kind of text this is, and read it with the right reader."""
+"""Detect whether a text is JSON, CSV or typed boards, and pass it to the right reader."""
 
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -12,49 +12,56 @@ from tripeaks_cli.spreadsheets import HEADER_WITHIN
 from tripeaks_cli.typed.games import Games, is_heading, read_comment
 from tripeaks_cli.typed.lex import count_cards, has_suit, scan, split_words, title_note
 from tripeaks_cli.typed.resolve import Entry
-from tripeaks_cli.typed.split import MAX_LINE, read_typed
+from tripeaks_cli.typed.split import MAX_LINE, NumberedLine, read_typed
 
-_CARDS_IN_TITLES = 16
+_CARDS_IN_TITLES = 16  # the most cards that the titles above a CSV header may name
 
 
 def read_entries(text: TextIO, size: int | None, games: Games) -> Iterator[Entry]:
-    number, first = 1, text.readline(MAX_LINE + 1)
+    """Yield an entry for each board in a text. `size` is its length in bytes, if that is known."""
+    line_number = 1
+    first = text.readline(MAX_LINE + 1)
     while first.isspace() and len(first) <= MAX_LINE:
-        number, first = number + 1, text.readline(MAX_LINE + 1)
+        line_number += 1
+        first = text.readline(MAX_LINE + 1)
     if starts_json(first):
-        width = 2 if text.encoding.startswith("utf-16") else 1
-        yield from read_json(number, first, text, size and size // width, games)
+        bytes_per_character = 2 if text.encoding.startswith("utf-16") else 1
+        length = None if size is None else size // bytes_per_character
+        yield from read_json(line_number, first, text, length, games)
         return
 
-    lines = chain([(number, checked_line(number, first))], numbered_lines(text, number + 1))
-    above: list[tuple[int, str]] = []
+    first = checked_line(line_number, first)
+    lines = chain([(line_number, first)], numbered_lines(text, line_number + 1))
+    above: list[NumberedLine] = []  # the lines read in search of a CSV header
     stated: dict[str, Any] = {}
-    cards = 0
-    for number, line in islice(lines, HEADER_WITHIN):
-        if not is_heading(line) and (header := find_header(number, line)):
+    card_count = 0
+    for line_number, line in islice(lines, HEADER_WITHIN):
+        if not is_heading(line) and (header := find_header(line_number, line)):
             entries = read_table(header, lines, stated, games)
-            yield from (entry.with_note(_skipped_cards(above)) for entry in islice(entries, 1))
+            if first_entry := next(entries, None):
+                yield first_entry.with_note(_skipped_cards(above))
             yield from entries
             return
         if line.lstrip("[ \t").startswith("{"):
             raise TripeaksError(
-                f"line {number}: JSON must begin the file: remove the text above it"
+                f"line {line_number}: JSON must begin the file: remove the text above it"
             )
-        above.append((number, line))
+        above.append((line_number, line))
         if is_heading(line):
             break
-        stated |= read_comment(number, line)
-        # Boards above a header would be dropped with the titles, so stop looking at the first.
+        stated |= read_comment(line_number, line)
+        # A board above a header would be dropped as a title, so stop looking for a header once
+        # there are enough cards for a board. Long numbers, such as years, are not counted.
         words = split_words(line.partition("#")[0])
-        cards += count_cards([word for word in words if not word.isdigit() or len(word) < 3])
-        if cards > _CARDS_IN_TITLES:
+        card_count += count_cards([word for word in words if not word.isdigit() or len(word) < 3])
+        if card_count > _CARDS_IN_TITLES:
             break
     yield from read_typed(chain(above, lines), games)
 
 
-def _skipped_cards(above_header: list[tuple[int, str]]) -> str:
+def _skipped_cards(above_header: list[NumberedLine]) -> str:
     """Return a note on the lines above a header that hold cards, or an empty string."""
-    titles = (scan(number, text) for number, text in above_header)
+    titles = (scan(line_number, text) for line_number, text in above_header)
     return "; ".join(
         title_note(title)
         for title in titles

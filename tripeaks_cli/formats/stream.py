@@ -1,4 +1,4 @@
-"""From bytes to numbered lines of text, refusing what is plainly not text."""
+"""Decode a stream of bytes into numbered lines of text, and refuse binary files."""
 
 import io
 from collections.abc import Iterator
@@ -8,22 +8,25 @@ from tripeaks_cli.decoding import encoding_of
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.typed.split import MAX_LINE, NumberedLine
 
-_HEAD = 1 << 16  # bytes that tell what a stream holds
+_HEAD = 1 << 16  # the number of bytes that are examined to find a stream's encoding and format
 
 
 class _Rejoined(io.RawIOBase):
-    """A stream with its first bytes put back, as a pipe cannot be rewound."""
+    """A stream with its first bytes put back, because a pipe cannot be rewound."""
 
     def __init__(self, head: bytes, rest: BinaryIO) -> None:
-        self._head, self._rest = head, rest
-        # A short read is the end. Reading on would make a terminal wait for a second Ctrl+D.
+        self._head = head
+        self._rest = rest
+        # A short read means that the input has ended. Reading again would make a terminal wait for
+        # a second Ctrl+D.
         self._ended = len(head) < _HEAD
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data, self._head = self._head[: len(buffer)], self._head[len(buffer) :]
+        data = self._head[: len(buffer)]
+        self._head = self._head[len(buffer) :]
         if not data and not self._ended:
             data = self._rest.read(len(buffer))
             self._ended = len(data) < len(buffer)
@@ -32,7 +35,10 @@ class _Rejoined(io.RawIOBase):
 
 
 def decoded(stream: BinaryIO, name: str, code_page: str | None) -> tuple[str, io.TextIOWrapper]:
-    """How the text begins, and the whole of it."""
+    """Return the beginning of a stream as a string, and a text stream that reads all of it.
+
+    `name` names the stream in messages, and `code_page` is the value of --encoding.
+    """
     head = stream.read(_HEAD)
     if head.startswith(b"PAR1"):  # A catalogue that is given by its path never comes here.
         raise TripeaksError("this is a Parquet catalogue: give its path instead of piping it")
@@ -40,21 +46,25 @@ def decoded(stream: BinaryIO, name: str, code_page: str | None) -> tuple[str, io
     start = head.decode(encoding, "ignore")
     controls = {c for c in start if c < " "} - set("\t\n\v\f\r\x1a")
     if controls == {"\x1b"}:
-        line = start.count("\n", 0, start.index("\x1b")) + 1
-        raise TripeaksError(f"line {line} holds terminal colour codes: save it without them")
+        line_number = start.count("\n", 0, start.index("\x1b")) + 1
+        raise TripeaksError(f"line {line_number} holds terminal colour codes: save it without them")
     if controls:
         raise TripeaksError("this is a binary file, not text or a Parquet catalogue")
-    # A bad byte in a title is no reason to fail; a card with one still does.
+    # Bad bytes are replaced, because one in a title is harmless. One in a card still gets an error.
     return start, io.TextIOWrapper(io.BufferedReader(_Rejoined(head, stream)), encoding, "replace")
 
 
 def numbered_lines(text: TextIO, first: int = 1) -> Iterator[NumberedLine]:
-    for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), first):
-        yield number, checked_line(number, line)
+    """Yield the remaining lines of a text, numbered from `first`, without their line ends."""
+    for line_number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), first):
+        yield line_number, checked_line(line_number, line)
 
 
-def checked_line(number: int, line: str) -> str:
+def checked_line(line_number: int, line: str) -> str:
+    """Return a line without its line end or file markers. Raise an error if it is too long."""
     if len(line) > MAX_LINE:
-        raise TripeaksError(f"line {number} is longer than 1 MB: put each board on its own line")
+        raise TripeaksError(
+            f"line {line_number} is longer than 1 MB: put each board on its own line"
+        )
     # Files joined with `cat` keep their byte-order marks, and DOS ends a file with Ctrl+Z.
     return line.strip("\ufeff\x1a\n")

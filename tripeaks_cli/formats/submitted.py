@@ -1,7 +1,7 @@
-"""Games that other people played, as CSV or JSON Lines.
+"""Read the games that players submit to `replay`, from CSV, JSON Lines or a DataFrame.
 
-Their text is not to be trusted, so whatever is wrong with a row stays in that row. Nothing waits
-for more input while a whole row is in hand.
+The text is untrusted, so a fault in one row is reported for that row and must not affect others.
+The input may be a live pipe, so complete rows are passed on before the reader waits for more.
 """
 
 import codecs
@@ -23,27 +23,32 @@ from tripeaks_cli.wording import quoted
 if TYPE_CHECKING:
     import pandas as pd
 
-MOVES, BOARD_KEYS = "moves", ("number", "deal", "level")
+MOVES = "moves"
+BOARD_KEYS = ("number", "deal", "level")  # the columns that can say which board was played
 MAX_ROW = 100_000  # characters
 MAX_NESTING = 20
 READ_BYTES = 1 << 18
 _BATCH_ROWS = 4096
 _TOO_LONG = f"the row is longer than {MAX_ROW:,} characters"
 _NEEDED = "it needs a column moves, and one of number, deal or level"
-_WHOLE_JSON = re.compile(r"\s*(\[\s*{|[\[{]\s*$)")  # how a list begins, or an indented object
+# Matches the first line of JSON that is not JSON Lines: `[{...`, or a lone `[` or `{`.
+_WHOLE_JSON = re.compile(r"\s*(\[\s*{|[\[{]\s*$)")
+# Matches a byte that could not be decoded, as the `surrogateescape` error handler represents it.
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 _log = logging.getLogger(__name__)
 
 
 class Submitted(NamedTuple):
+    """One row of the input, which describes one game."""
+
     place: str  # such as "line 7"
     cells: dict[str, Any]
-    problem: str = ""  # why it cannot be read
+    problem: str = ""  # why the row cannot be read, if it cannot
 
 
 def own_key(heading: str) -> str | None:
-    """The key of ours that a heading stands for."""
+    """Return MOVES or the one of BOARD_KEYS that a heading spells, or None for any other."""
     return name if (name := plain(heading)) in (MOVES, *BOARD_KEYS) else None
 
 
@@ -56,37 +61,53 @@ class _Line(NamedTuple):
     problem: str = ""
 
 
-_WAITING = _Line(0, "")  # comes between lines when the next has yet to be read
+# A marker that `_lines` yields before each read that might block. The readers of rows pass it on as
+# None, which tells `read_submitted` to end its batch.
+_WAITING = _Line(0, "")
 
 
-def _telling(content: bytes) -> bytes:
-    """As little as tells the encoding, so that one odd row cannot change how others are read."""
+def _encoding_sample(content: bytes) -> bytes:
+    """Return the bytes from which to detect the encoding: the first line and one non-ASCII line.
+
+    The sample is kept small so that a later malformed row cannot change how the others are read.
+    """
     first, *rest = content.split(b"\n")
     if b"\0" in first:  # UTF-16
         return content
-    return first + b"\n" + next((row for row in rest if not row.isascii()), b"").replace(b"\0", b"")
+    non_ascii = next((row for row in rest if not row.isascii()), b"")
+    return first + b"\n" + non_ascii.replace(b"\0", b"")
 
 
 def _lines(stream: io.BufferedIOBase, name: str, code_page: str | None) -> Iterator[_Line]:
+    """Yield the decoded lines of a stream as they arrive, and _WAITING before each further read."""
     content = stream.read1(READ_BYTES)
-    encoding = encoding_of(_telling(content), name, code_page, flag_wins=True)
+    encoding = encoding_of(_encoding_sample(content), name, code_page, flag_wins=True)
     errors = "replace" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), True)
-    number, unfinished = 0, ""
+    line_number = 0
+    unfinished = ""
     while True:
-        text = unfinished + decoder.decode(content, final=not content) + "\n" * (not content)
-        *whole, unfinished = text.split("\n")
-        for number, line in enumerate(whole, number + 1):  # noqa: B020 (it counts on)
+        at_end = not content
+        text = unfinished + decoder.decode(content, final=at_end)
+        if at_end:
+            text += "\n"
+        *complete, unfinished = text.split("\n")
+        for line in complete:
+            line_number += 1
             if len(line) > MAX_ROW:
-                yield _Line(number, line, _TOO_LONG)
+                yield _Line(line_number, line, _TOO_LONG)
             elif not line.isascii() and _UNDECODED.search(line):
-                yield _Line(number, line, f"the row is not {encoding} text (see --encoding)")
+                yield _Line(line_number, line, f"the row is not {encoding} text (see --encoding)")
             else:
-                yield _Line(number, line.strip("\ufeff\x1a"))
-        if not content:
+                yield _Line(line_number, line.strip("\ufeff\x1a"))
+        if at_end:
             return
-        # Of a line that is too long, CSV needs to know only whether it leaves a quote open.
-        unfinished = unfinished[: MAX_ROW + 1] + '"' * (unfinished.count('"', MAX_ROW + 1) % 2)
+        # Drop the excess of a line that is too long. The CSV reader still needs to know whether
+        # the line leaves a quote open, so keep one quote if an odd number of them is dropped.
+        dropped_quotes = unfinished.count('"', MAX_ROW + 1)
+        unfinished = unfinished[: MAX_ROW + 1]
+        if dropped_quotes % 2:
+            unfinished += '"'
         yield _WAITING
         content = stream.read1(READ_BYTES)
 
@@ -94,7 +115,7 @@ def _lines(stream: io.BufferedIOBase, name: str, code_page: str | None) -> Itera
 def read_submitted(
     stream: io.BufferedIOBase, name: str, code_page: str | None
 ) -> Iterator[list[Submitted]]:
-    """In batches, each of which ends where reading on might have to wait."""
+    """Yield the rows of a stream in batches. A batch ends early if reading more might block."""
     with located(name):
         batch: list[Submitted] = []
         for row in chain(_rows(_lines(stream, name, code_page)), [None]):
@@ -106,7 +127,10 @@ def read_submitted(
 
 
 def _rows(lines: Iterator[_Line]) -> Iterator[Submitted | None]:
-    """The first header or JSON object tells the format. Above it are titles, or else bad rows."""
+    """Detect the format from the first CSV header or JSON object, and return the rows.
+
+    Lines above a CSV header are skipped as titles. Lines above a JSON object count as bad rows.
+    """
     above: list[_Line] = []
     for line in islice((line for line in lines if line.text.strip()), HEADER_WITHIN):
         if not above and _WHOLE_JSON.match(line.text):
@@ -146,19 +170,23 @@ def _json_rows(lines: Iterator[_Line]) -> Iterator[Submitted | None]:
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Programs differ on which of two values counts, so a cheat could show each another."""
+    """Build a JSON object, and refuse one that has a key twice.
+
+    Parsers differ on which of the two values counts, so a cheat could show one value to us and the
+    other to the program that uses our verdict.
+    """
     if len(members := dict(pairs)) < len(pairs):
         raise TripeaksError("the row has a key twice")
     return members
 
 
-def _finite(digits: str) -> float | None:
-    """JSON cannot pass on any other."""
+def _finite_or_none(digits: str) -> float | None:
+    """Parse a float. NaN and infinities become None, because JSON output could not hold them."""
     return value if math.isfinite(value := float(digits)) else None
 
 
 _DECODER = json.JSONDecoder(
-    object_pairs_hook=_without_repeats, parse_float=_finite, parse_constant=_finite
+    object_pairs_hook=_without_repeats, parse_float=_finite_or_none, parse_constant=_finite_or_none
 )
 
 
@@ -178,6 +206,7 @@ def _json_object(text: str) -> dict[str, Any]:
 
 
 def _is_too_deep(row: dict[str, Any]) -> bool:
+    """Return whether a row has lists or objects nested more than MAX_NESTING deep."""
     level: list[Any] = [row]
     for _ in range(MAX_NESTING):
         inside = (each.values() if isinstance(each, dict) else each for each in level)
@@ -189,11 +218,13 @@ def _is_too_deep(row: dict[str, Any]) -> bool:
 
 
 def _csv_rows(header: Header, lines: Iterator[_Line]) -> Iterator[Submitted | None]:
-    names = _names(header.cells)
-    again: deque[_Line] = deque()  # lines that a stray quote had taken for its own
+    """Yield the rows below a CSV header, and None wherever reading more might block."""
+    names = _column_names(header.cells)
+    # Lines that were read in search of the end of a stray quote, and must be read again as rows.
+    put_back: deque[_Line] = deque()
 
     def next_line() -> _Line | None:
-        return again.popleft() if again else next(lines, None)
+        return put_back.popleft() if put_back else next(lines, None)
 
     for line in iter(next_line, None):
         if line is _WAITING:
@@ -201,21 +232,25 @@ def _csv_rows(header: Header, lines: Iterator[_Line]) -> Iterator[Submitted | No
             continue
         cells = None if line.problem else cells_in(line.text, header.delimiter, strict=True)
         if cells is None and line.text.count('"') % 2:
-            line, cells = _over_several_lines(line, iter(next_line, None), again, header.delimiter)
+            below = iter(next_line, None)
+            line, cells = _over_several_lines(line, below, put_back, header.delimiter)
         elif cells is None and not line.problem:
             cells = cells_in(line.text, header.delimiter)
-        place, text = f"line {line.number}", line.text
+        place = f"line {line.number}"
         if cells is None:
             yield Submitted(place, {}, line.problem or "a quote is left open")
         elif cells == header.cells:
             yield Submitted(place, {}, "the row repeats the header")
         elif any(map(str.strip, cells)):
-            row = dict(zip(names, map(unguarded, cells) if "'" in text else cells, strict=False))
-            extra = len(cells) > len(names) and any(map(str.strip, cells[len(names) :]))
-            yield Submitted(place, row, "the row has more cells than the header" * extra)
+            values = map(unguarded, cells) if "'" in line.text else cells
+            row = dict(zip(names, values, strict=False))
+            has_extra = len(cells) > len(names) and any(map(str.strip, cells[len(names) :]))
+            problem = "the row has more cells than the header" if has_extra else ""
+            yield Submitted(place, row, problem)
 
 
-def _names(headings: list[str]) -> list[str]:
+def _column_names(headings: list[str]) -> list[str]:
+    """Return a name for each column, inventing any that is blank. Refuse a repeated name."""
     names = [heading.strip() or f"column_{count}" for count, heading in enumerate(headings, 1)]
     meant = [own_key(name) or name for name in names]
     if len(set(meant)) < len(meant):
@@ -224,25 +259,32 @@ def _names(headings: list[str]) -> list[str]:
 
 
 def _over_several_lines(
-    first: _Line, below: Iterator[_Line], again: deque[_Line], delimiter: str
+    first: _Line, below: Iterator[_Line], put_back: deque[_Line], delimiter: str
 ) -> tuple[_Line, list[str] | None]:
-    """The row that `first` begins, up to the quote that closes it, and its cells if it is sound."""
-    taken, length, last = [first], len(first.text), first
+    """Read a row whose `first` line leaves a quote open, up to the line that closes the quote.
+
+    Return the row as one line, and its cells, or None for the cells if it cannot be read. If the
+    lines do not form one valid row, the quote was a stray one, and the later lines are put back.
+    """
+    taken = [first]
+    length = len(first.text)
+    last = first
     for last in (line for line in below if line is not _WAITING):
-        if (length := length + 1 + len(last.text)) <= MAX_ROW:
+        length += 1 + len(last.text)
+        if length <= MAX_ROW:
             taken.append(last)
         if last.text.count('"') % 2:
             break
     if length > MAX_ROW:
-        # It may be one cell, whose lines must never pass for rows of their own.
+        # The lines are not put back. They may be one cell, and must never be read as rows.
         problem = f"{_TOO_LONG}, or a quote is left open: it runs to line {last.number}"
         return first._replace(problem=problem), None
     text = "\n".join(line.text for line in taken)
     cells = cells_in(text, delimiter, strict=True)
     if cells is None:
-        again.extendleft(reversed(taken[1:]))
+        put_back.extendleft(reversed(taken[1:]))
         return first, None
-    problem = max(line.problem for line in taken)
+    problem = max(line.problem for line in taken)  # This is empty only if no line has one.
     return _Line(first.number, text, problem), None if problem else cells
 
 
@@ -250,8 +292,9 @@ def _over_several_lines(
 
 
 def frame_submitted(frame: "pd.DataFrame") -> Iterator[list[Submitted]]:
+    """Yield the rows of a DataFrame in batches. Missing values become None."""
     with located("the DataFrame"):
-        names = _names(list(map(str, frame.columns)))
+        names = _column_names(list(map(str, frame.columns)))
         if not _has_our_columns(names):
             raise TripeaksError(_NEEDED)
     rows = frame.astype(object).where(frame.notna(), None).itertuples(name=None)

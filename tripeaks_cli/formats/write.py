@@ -1,4 +1,4 @@
-"""Boards as text for other programs. `read.py` reads every one of these back."""
+"""Write boards as text for other programs. `read.py` can read all of these formats back."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,22 +11,27 @@ from tripeaks_cli.typed.games import comment_of
 from tripeaks_cli.typed.shapes import piles_of
 
 Batches = Iterable[Batch]
-# The other formats hold any game.
+# The formats that can hold only certain games. The others can hold any game.
 _GAMES_OF_FORMAT = {"pysol": ("golf", "black-hole", "all-in-a-row"), "solvitaire": ("golf",)}
 
 
 def holds_game(form: str, variant: Variant) -> bool:
-    """Whether boards of this game can be written in this format."""
+    """Return whether boards of this game can be written in this format."""
     return form not in _GAMES_OF_FORMAT or (
         variant.built_in and variant.name in _GAMES_OF_FORMAT[form]
     )
 
 
 def as_text(form: str, origin: Origin, names: Sequence[str], batches: Batches) -> Iterator[str]:
-    """The whole file, a piece at a time. `origin` heads a file that has no boards."""
+    """Yield the text of a file in the format `form`, a piece at a time.
+
+    `names` are the columns to write, in the formats that have columns. `origin` is used only for
+    the comment at the top of a file of deal lines that has no boards.
+    """
     if form == "csv":
         yield csv_header(names)
-    started, comment = False, ""
+    started = False
+    comment = ""
     for batch in filter(len, batches):
         if form == "line" and comment != comment_of(batch.origin):
             comment = comment_of(batch.origin)
@@ -35,14 +40,16 @@ def as_text(form: str, origin: Origin, names: Sequence[str], batches: Batches) -
         if form == "csv":
             yield csv_text(map(batch.values, names))
         elif form == "json":
-            yield (",\n" if started else "[\n") + ",\n".join(_objects(batch, names))
+            prefix = ",\n" if started else "[\n"
+            yield prefix + ",\n".join(_objects(batch, names))
         elif form == "jsonl":
             yield "".join(f"{line}\n" for line in _objects(batch, names))
         elif form == "pysol":
-            boards = (_pysol(deal, variant) for deal in batch.values("deal"))
-            yield "\n" * started + "\n".join(boards)
+            boards = (_pysol(deal_line, variant) for deal_line in batch.values("deal"))
+            prefix = "\n" if started else ""
+            yield prefix + "\n".join(boards)
         elif form == "solvitaire":
-            yield "".join(_solvitaire(deal, variant) for deal in batch.values("deal"))
+            yield "".join(_solvitaire(deal_line, variant) for deal_line in batch.values("deal"))
         else:
             yield "\n".join(batch.values("deal")) + "\n"
         started = True
@@ -53,6 +60,7 @@ def as_text(form: str, origin: Origin, names: Sequence[str], batches: Batches) -
 
 
 def _objects(batch: Batch, names: Sequence[str]) -> Iterator[str]:
+    """Return each board of a batch as the text of a JSON object."""
     values = [
         map(json_number, batch.values(name)) if name == "number" else batch.values(name)
         for name in names
@@ -60,9 +68,9 @@ def _objects(batch: Batch, names: Sequence[str]) -> Iterator[str]:
     return (json.dumps(dict(zip(names, row, strict=True))) for row in zip(*values, strict=True))
 
 
-def _piles(deal: str, variant: Variant) -> tuple[list[list[str]], str, list[str]]:
-    """The columns, the waste card and the stock."""
-    cards = deal.split()
+def _piles(deal_line: str, variant: Variant) -> tuple[list[list[str]], str, list[str]]:
+    """Split a deal line into the piles of its tableau, its waste card and its stock."""
+    cards = deal_line.split()
     waste = cards[variant.layout.size] if variant.has_first_waste else "-"
     piles = piles_of(variant.layout)
     assert piles, "these formats hold only games of piles"
@@ -70,12 +78,14 @@ def _piles(deal: str, variant: Variant) -> tuple[list[list[str]], str, list[str]
     return tableau, waste, cards[variant.stock_start :]
 
 
-def _pysol(deal: str, variant: Variant) -> str:
-    tableau, waste, stock = _piles(deal, variant)
-    talon = [["Talon:", *stock]] if variant.name == "golf" else []
-    return "".join(" ".join(line) + "\n" for line in [*talon, ["Foundations:", waste], *tableau])
+def _pysol(deal_line: str, variant: Variant) -> str:
+    tableau, waste, stock = _piles(deal_line, variant)
+    lines = [["Foundations:", waste], *tableau]
+    if variant.name == "golf":
+        lines.insert(0, ["Talon:", *stock])
+    return "".join(" ".join(words) + "\n" for words in lines)
 
 
-def _solvitaire(deal: str, variant: Variant) -> str:
-    tableau, waste, stock = _piles(deal.replace("T", "10"), variant)
+def _solvitaire(deal_line: str, variant: Variant) -> str:
+    tableau, waste, stock = _piles(deal_line.replace("T", "10"), variant)
     return json.dumps({"tableau piles": tableau, "stock": stock[::-1], "hole": waste}) + "\n"

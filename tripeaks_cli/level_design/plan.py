@@ -1,4 +1,7 @@
-"""From the rows of a plan to checked orders, one for each level."""
+"""Turn the rows of a plan into checked orders, one for each level.
+
+docs/internals/level-design.md explains how a level is then made from its order.
+"""
 
 import logging
 import os
@@ -31,8 +34,9 @@ _log = logging.getLogger(__name__)
 Plan: TypeAlias = "PathLike | pd.DataFrame"
 
 
-_GIVE_OR_TAKE = 0.05  # around a `win_rate`
-_MOST_ERRORS = 10  # that are listed at once
+_WIN_RATE_TOLERANCE = 0.05  # A `win_rate` target accepts this much more or less.
+_MOST_ERRORS = 10  # the most bad rows that are listed at once
+# The parser for the cells of each column. Columns that are not listed are kept as text.
 _READERS: dict[str, Callable[[str], Any]] = {
     "stock": partial(sheet.whole, least=0, most=MAX_STOCK),
     "player": sheet.player,
@@ -47,35 +51,48 @@ _READERS: dict[str, Callable[[str], Any]] = {
 
 @dataclass(frozen=True)
 class Order:
+    """The specification of one level that is to be made or audited."""
+
     name: str
     variant: Variant
     player: Strategy = Strategy.REFERENCE
     targets: Targets = Targets()  # noqa: RUF009 (it is frozen)
-    extra: Extra = ()
-    line: bytes | None = None  # its deal, if it has one already
+    extra: Extra = ()  # the plan's other columns, which are passed on as text
+    line: bytes | None = None  # the level's deal line, if it already has one
 
 
 class BadRow(NamedTuple):
+    """A row of a plan, or a level of a level pack, that could not be read."""
+
     name: str
     problem: str
     extra: Extra = ()
 
 
 def read_plan(plan: Plan, options: BoardOptions, player: str | None = None) -> list[Order]:
-    """For making levels, where a bad row is an error. `options` and `player` fill empty cells."""
+    """Return the orders in a plan, for making levels. Any bad row is an error.
+
+    `options` and `player` supply the values for empty cells.
+    """
     name, content = _open(plan, options)
     if isinstance(content, str):
         raise TripeaksError(f"{name} is a level pack, not a plan: `tripeaks audit` measures it")
     with located(name):
         rows = _PlanReader(content, plan, options, player, Strategy.REFERENCE).rows()
         if errors := [row.problem for row in rows if isinstance(row, BadRow)]:
-            more = [f"and {len(errors) - _MOST_ERRORS:,} more rows"] * (len(errors) > _MOST_ERRORS)
-            raise TripeaksError("\n".join(errors[:_MOST_ERRORS] + more))
+            shown = errors[:_MOST_ERRORS]
+            if len(errors) > _MOST_ERRORS:
+                shown.append(f"and {len(errors) - _MOST_ERRORS:,} more rows")
+            raise TripeaksError("\n".join(shown))
     return [row for row in rows if isinstance(row, Order)]
 
 
 def read_levels(plan: Plan, options: BoardOptions, player: str | None) -> list[Order | BadRow]:
-    """For auditing a plan or a pack. All the levels of a pack name a player, so `player` wins."""
+    """Return the rows of a plan or a level pack, for auditing. Bad rows are returned too.
+
+    In a plan, `player` only fills empty cells. In a level pack every level names its player, so
+    `player` overrides them, as it would otherwise have no effect.
+    """
     name, content = _open(plan, options)
     if isinstance(content, Sheet):
         with located(name):
@@ -91,12 +108,13 @@ def read_levels(plan: Plan, options: BoardOptions, player: str | None) -> list[O
 
 
 def _open(plan: Plan, options: BoardOptions) -> tuple[str, Sheet | str]:
-    """Its name, and its cells, or the text of a level pack."""
+    """Return the input's name for messages, and either its sheet or the text of a level pack."""
     if options.numbering or options.raw or options.stock_reversed or options.open_row_first:
         raise TripeaksError("levels are not numbered or typed: give only a game and its rules")
     if not isinstance(plan, str | os.PathLike):
         return "the plan", sheet.frame_sheet(plan)
-    name = input_name(path := os.fspath(plan))
+    path = os.fspath(plan)
+    name = input_name(path)
     text = sheet.read_text(path, name, options.encoding)
     return name, text if is_pack(text) else sheet.text_sheet(text, name)
 
@@ -112,21 +130,33 @@ def _from_pack(level: Level | Fault, player: Strategy | None) -> Order | BadRow:
 
 
 class _PlanReader:
+    """Reads the sheet of one plan. `default_player` is used if nothing else names a player."""
+
     def __init__(
-        self, table: Sheet, plan: Plan, options: BoardOptions, player: str | None, usual: Strategy
+        self,
+        table: Sheet,
+        plan: Plan,
+        options: BoardOptions,
+        player: str | None,
+        default_player: Strategy,
     ) -> None:
-        self._rows, self._headings, self._options = table.rows, table.header.cells, options
+        self._rows = table.rows
+        self._headings = table.header.cells
+        self._options = options
+        # The paths of game files are relative to the plan.
         self._folder = os.path.dirname(plan) if isinstance(plan, str | os.PathLike) else ""
         self._has_player = player is not None
-        self._player = usual if player is None else sheet.player(player)
-        self._known: dict[str, int] = {}  # each column's index
-        self._passed_on: dict[str, int] = {}
-        self._places: dict[str, str] = {}  # of the levels so far, by name
-        self._variant, self._file = cache(self._choose_variant), cache(self._read_game)
+        self._player = default_player if player is None else sheet.player(player)
+        self._known: dict[str, int] = {}  # the index of each column that we read
+        self._passed_on: dict[str, int] = {}  # the index of each other named column
+        self._place_by_name: dict[str, str] = {}  # the row of each level read so far
+        self._variant = cache(self._choose_variant)
+        self._file = cache(self._read_game)
         with located(table.header.place):
-            self._sort_columns()
+            self._classify_columns()
 
-    def _sort_columns(self) -> None:
+    def _classify_columns(self) -> None:
+        """Record each named column as either known or passed on, and refuse a repeated one."""
         for index, heading in enumerate(self._headings):
             known = sheet.known_column(heading)
             if not known:
@@ -134,9 +164,13 @@ class _PlanReader:
             elif known == "deal" and self._holds_only_notes(index):
                 _log.warning("The column %s holds no cards, so it is not read.", quoted(heading))
                 known = None
-            kind = self._known if known else self._passed_on
-            if heading and kind.setdefault(known or heading, index) != index:
+            if not heading:
+                continue
+            indexes = self._known if known else self._passed_on
+            name = known or heading
+            if name in indexes:
                 raise TripeaksError(f"the column {quoted(heading)} is there twice")
+            indexes[name] = index
 
     def _holds_only_notes(self, index: int) -> bool:
         """Return whether a column has some text, but no cell that is meant as a deal."""
@@ -150,9 +184,8 @@ class _PlanReader:
         rows = [self._row(row, count) for count, row in enumerate(self._rows, 1)]
         self._note_other_columns()
         self._note_lone_cells()
-        if self._has_player and all(
-            self._cell(row, self._known.get("player")) for row in self._rows
-        ):
+        player_index = self._known.get("player")
+        if self._has_player and all(self._cell(row, player_index) for row in self._rows):
             _log.warning("--player has no effect, as every row names its own.")
         return rows
 
@@ -160,20 +193,25 @@ class _PlanReader:
         if self._passed_on:
             _log.info("Passed on as text: %s.", printable(", ".join(self._passed_on)))
         for index, heading in enumerate(self._headings):
-            if not heading and any(any(row.cells[index : index + 1]) for row in self._rows):
+            if not heading and any(self._cell(row, index) for row in self._rows):
                 _log.warning("Column %s has no name, and is left out.", index + 1)
 
     def _note_lone_cells(self) -> None:
-        """A subheading or a footnote cannot be told from a level that has only a name."""
+        """Warn of rows that fill only their first cell, if that cell sets nothing but a name.
+
+        Such a row is read as a level, but it may really be a subheading or a footnote.
+        """
         lone = [row for row in self._rows if row.cells[0] and not any(row.cells[1:])]
-        if self._known.get("level") == 0 or 0 not in self._known.values():
-            for row in lone[:_MOST_ERRORS] if len(lone) < len(self._rows) else ():
+        first_column_sets_nothing = self._known.get("level") == 0 or 0 not in self._known.values()
+        if first_column_sets_nothing and len(lone) < len(self._rows):
+            for row in lone[:_MOST_ERRORS]:
                 cell = quoted(row.cells[0])
                 _log.warning(
                     "Taking %s, with only %s, for a level with no targets.", row.place, cell
                 )
 
     def _cell(self, row: SheetRow, index: int | None) -> str:
+        """Return a cell, or an empty string if there is no such column or the row is short."""
         return row.cells[index] if index is not None and index < len(row.cells) else ""
 
     def _row(self, row: SheetRow, count: int) -> Order | BadRow:
@@ -185,45 +223,56 @@ class _PlanReader:
             return BadRow(name, printable(error), extra)
 
     def _order(self, row: SheetRow, name: str, extra: Extra) -> Order:
+        """Check one row and return its order. An error names the column that is at fault."""
         if beyond := next(filter(None, row.cells[len(self._headings) :]), None):
             raise TripeaksError(
                 f"{row.place}: {quoted(beyond)} lies beyond the last column: "
                 "a cell that holds a comma needs quotes"
             )
-        if name in self._places:
+        if name in self._place_by_name:
             raise TripeaksError(
                 f"{row.place}, column level: {quoted(name)} is already the name of "
-                f"{self._places[name]}"
+                f"{self._place_by_name[name]}"
             )
-        self._places[name] = row.place
+        self._place_by_name[name] = row.place
         given: dict[str, Any] = {}
         for column, index in self._known.items():
             if column != "level" and (cell := self._cell(row, index)):
                 with located(f"{row.place}, column {column}"):
                     given[column] = _READERS.get(column, str)(cell)
-        game, stock, line = (given.pop(column, None) for column in ("game", "stock", "deal"))
+        game = given.pop("game", None)
+        stock = given.pop("stock", None)
+        deal_line = given.pop("deal", None)
+        player = given.pop("player", self._player)
         with located(f"{row.place}, column deal"):
-            decks = _decks_for(line or b"")
+            decks = _decks_for(deal_line or b"")
         with located(f"{row.place}, column game"):
+            # Try the game without the row's stock first, so that an error names the right column.
             self._variant(game, None if stock is None else 0, decks)
         with located(f"{row.place}, column stock"):
             variant = self._variant(game, stock, decks)
-        if line is not None:
+        if deal_line is not None:
             with located(f"{row.place}, column deal"):
-                variant.check_line(line)
+                variant.check_line(deal_line)
         with located(f"{row.place}, column player"):
-            check_plays_it(player := given.pop("player", self._player), variant)
-        return Order(name, variant, player, _targets(given, variant, row.place), extra, line)
+            check_plays_it(player, variant)
+        targets = _targets(given, variant, row.place)
+        return Order(name, variant, player, targets, extra, deal_line)
 
     def _choose_variant(self, game: str | None, stock: int | None, decks: int) -> Variant:
-        stock, file = self._options.stock if stock is None else stock, self._file(game)
+        """Return the variant for a row. The flags supply a game or stock that is None."""
+        if stock is None:
+            stock = self._options.stock
+        file = self._file(game)
         if decks > 1:
             if stock is None and "stock" not in file.definition:
-                stock = self._variant(game, None, 1).stock_size  # more decks are no more stock
+                # The extra decks only allow repeated cards, and must not lengthen the stock.
+                stock = self._variant(game, None, 1).stock_size
             file = file.with_decks(decks)
         return replace(self._options, game=file, stock=stock).choice.variant()
 
     def _read_game(self, game: str | None) -> GameFile:
+        """Return the built-in game or the game file that a cell names, or else the default."""
         if game is None:
             return self._options.choice.file or game_file(DEFAULT_GAME)
         if (name := sheet.slug(game, "-")) in BUILT_IN:
@@ -249,24 +298,28 @@ def _check_is_not_misspelt(heading: str) -> None:
     )
 
 
-def _decks_for(line: bytes) -> int:
-    for card, copies in Counter(card for card in line if card != WILD).most_common(1):
-        if copies > MAX_DECKS:
-            raise TripeaksError(
-                f"{CARD_NAMES[card]} appears {copies} times, and the most decks are {MAX_DECKS}"
-            )
-        return copies
-    return 1
+def _decks_for(deal_line: bytes) -> int:
+    """Return the number of standard decks that a deal needs: the most copies of any one card."""
+    copies_by_card = Counter(card for card in deal_line if card != WILD)
+    if not copies_by_card:
+        return 1
+    [(card, copies)] = copies_by_card.most_common(1)
+    if copies > MAX_DECKS:
+        raise TripeaksError(
+            f"{CARD_NAMES[card]} appears {copies} times, and the most decks are {MAX_DECKS}"
+        )
+    return copies
 
 
 def _targets(given: dict[str, Any], variant: Variant, place: str) -> Targets:
+    """Check a row's target cells, and return them with `win_rate` widened into a range."""
     if (middle := given.pop("win_rate", None)) is not None:
         if given.keys() & {"win_rate_min", "win_rate_max"}:
             raise TripeaksError(
                 f"{place}, column win_rate: give it or win_rate_min and win_rate_max, not both"
             )
-        given["win_rate_min"] = max(0.0, round(middle - _GIVE_OR_TAKE, 6))
-        given["win_rate_max"] = min(1.0, round(middle + _GIVE_OR_TAKE, 6))
+        given["win_rate_min"] = max(0.0, round(middle - _WIN_RATE_TOLERANCE, 6))
+        given["win_rate_max"] = min(1.0, round(middle + _WIN_RATE_TOLERANCE, 6))
     for column, what in (("spare_max", "the fewest draws"), ("chain_max", "the longest chain")):
         if column in given:
             with located(f"{place}, column {column}"):
@@ -274,7 +327,7 @@ def _targets(given: dict[str, Any], variant: Variant, place: str) -> Targets:
     targets = Targets(**given)
     for figure in (*RATES, "spare"):
         least, most = targets.band(figure)
-        if least > most != ABSENT:
+        if most != ABSENT and least > most:
             raise TripeaksError(
                 f"{place}, column {figure}_min: {spell_figure(figure, least)} is above "
                 f"{figure}_max, {spell_figure(figure, most)}"

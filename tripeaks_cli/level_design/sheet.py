@@ -1,4 +1,4 @@
-"""A plan as text: its cells under a header, the names of its columns, and what a cell may hold."""
+"""Read a plan as a sheet of text cells, recognise its columns, and parse single cells."""
 
 import difflib
 import re
@@ -38,11 +38,11 @@ class SheetRow(NamedTuple):
 
 class Sheet(NamedTuple):
     header: SheetRow
-    rows: list[SheetRow]  # none is empty
+    rows: list[SheetRow]  # Empty rows are left out.
 
 
 def read_text(path: str, name: str, encoding: str | None) -> str:
-    """That of a plan, or of a level pack."""
+    """Return the decoded text of a plan or a level pack."""
     with input_file(path) as stream:
         encoded = stream.read(MAX_PACK_BYTES + 1)
     check_size(encoded, name, MAX_PACK_BYTES)
@@ -51,23 +51,26 @@ def read_text(path: str, name: str, encoding: str | None) -> str:
 
 
 def text_sheet(text: str, name: str) -> Sheet:
+    """Parse CSV text into a sheet, skipping any titles above its header."""
     check_size(text, name)
     with located(name):
         if "\0" in text:
             raise TripeaksError("this is a binary file: save the plan as CSV")
         # A pasted table may keep its Markdown fence.
         lines = [re.sub(r"^```\w*$", "", line) for line in re.split(r"\r\n?|\n", text)]
-        header_line, delimiter = _find_header(lines)
+        header_number, delimiter = _find_header(lines)
+        # Messages count rows as a spreadsheet does, and one row may span several lines.
+        all_rows = read_rows(enumerate(lines, 1), delimiter)
         header, *rows = (
-            SheetRow(f"row {count}", [cell.strip().strip("\ufeff\u200b") for cell in cells])
-            for count, (line, cells) in enumerate(read_rows(enumerate(lines, 1), delimiter), 1)
-            if line >= header_line
+            SheetRow(f"row {row_number}", [cell.strip().strip("\ufeff\u200b") for cell in cells])
+            for row_number, (line_number, cells) in enumerate(all_rows, 1)
+            if line_number >= header_number
         )
     return Sheet(header, [row for row in rows if any(row.cells)])
 
 
 def _find_header(lines: list[str]) -> tuple[int, str]:
-    """The line whose cells are most like the names of columns, and its delimiter."""
+    """Return the number and the delimiter of the line that looks most like a header."""
     tried = [as_header(line, likeness) for line in lines[:HEADER_WITHIN]]
     best = max(tried, key=lambda header: header.likeness)
     if not best.likeness:
@@ -79,24 +82,26 @@ def _find_header(lines: list[str]) -> tuple[int, str]:
 
 
 def frame_sheet(frame: "pd.DataFrame") -> Sheet:
-    """Each value as the text that a CSV file would hold, so that both give the same levels."""
+    """Convert a DataFrame to the text that its CSV file would hold, so both give equal levels."""
     places = [f"index {label}" for label in frame.index]
     if any(name is not None and name not in frame.columns for name in frame.index.names):
-        frame = frame.reset_index()
-    columns = [
-        ["" if absent else _text(value) for value, absent in zip(c.array, c.isna(), strict=True)]
-        for _, c in frame.items()
-    ]
+        frame = frame.reset_index()  # A named index, such as `level`, counts as a column.
+    columns = [_column_text(column) for _, column in frame.items()]
     rows = [SheetRow(place, cells) for place, *cells in zip(places, *columns, strict=True)]
     header = SheetRow("the columns", [str(name).strip() for name in frame.columns])
     return Sheet(header, [row for row in rows if any(row.cells)])
+
+
+def _column_text(column: "pd.Series") -> list[str]:
+    cells = zip(column.array, column.isna(), strict=True)
+    return ["" if is_missing else _text(value) for value, is_missing in cells]
 
 
 def _text(value: Any) -> str:
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
     text = str(value).strip()
-    # One empty cell turns a column of whole numbers into floats.
+    # pandas turns a column of whole numbers into floats if it has an empty cell, so drop any `.0`.
     return text if isinstance(value, str) else re.sub(r"^(\d+)\.0$", r"\1", text)
 
 
@@ -105,9 +110,10 @@ def _text(value: Any) -> str:
 
 _LONGEST_DEAL = 2000  # characters
 KNOWN = ("level", "game", "stock", "player", "deal", "win_rate", *(f.name for f in fields(Targets)))
-# Too many ordinary words are nearly `deal`, such as "lead" and "ideal".
+# The columns whose misspellings are detected, keyed by their names without underscores. `deal` is
+# left out, because too many ordinary words resemble it, such as "lead" and "ideal".
 _BY_LETTERS = {name.replace("_", ""): name for name in KNOWN if name != "deal"}
-# Names that look unlike any column, but that nobody means to have passed on.
+# Headings that are not spelt like any column but are surely meant as one, with what to suggest.
 _MEANT = {
     "nearmiss": "near_miss_min or near_miss_max",
     "nearmisses": "near_miss_min or near_miss_max",
@@ -128,35 +134,41 @@ _MEANT = {
 }
 
 
-def slug(text: str, joint: str) -> str:
-    """A name in any letter case, with spaces, hyphens or underscores, as we spell it."""
-    return re.sub(r"[\s_-]+", joint, plain(text))
+def slug(text: str, separator: str) -> str:
+    """Return a name in lower case, with `separator` for its spaces, hyphens and underscores."""
+    return re.sub(r"[\s_-]+", separator, plain(text))
 
 
 def known_column(heading: str) -> str | None:
+    """Return the column that a heading names, such as `win_rate` for `Win Rate`, or None."""
     return name if (name := slug(heading, "_")) in KNOWN else None
 
 
 def meant_column(heading: str) -> str | None:
-    """The column that a heading nearly is."""
+    """Return the column to suggest for a heading that seems to be misspelt, or None."""
     letters = re.sub(r"[\W_]", "", slug(heading, ""))
     if letters in _MEANT:
         return _MEANT[letters]
-    # The same letters in another order: `min_win_rate`, or a slip of the fingers.
+    # Try the same letters in another order first, as in `min_win_rate` or a transposition.
     same = [known for known in _BY_LETTERS if sorted(known) == sorted(letters)]
-    near = same or difflib.get_close_matches(letters, _BY_LETTERS, 1, 0.8)
+    near = same or difflib.get_close_matches(letters, _BY_LETTERS, n=1, cutoff=0.8)
     return _BY_LETTERS[near[0]] if near else None
 
 
 def likeness(heading: str) -> int:
-    """How much a cell looks like the name of a column."""
-    return 2 if known_column(heading) else int(meant_column(heading) is not None)
+    """Score a heading: 2 if it names a column, 1 if it nearly does, and otherwise 0."""
+    if known_column(heading):
+        return 2
+    return 0 if meant_column(heading) is None else 1
 
 
 def rate(cell: str) -> float:
+    """Parse a rate from 0 to 1, which may be written as `0.6`, `0,6` or `60%`."""
     is_percentage = plain(cell).endswith("%")
-    if (value := decimal_in(plain(cell).removesuffix("%"))) is not None:
-        if (share := round(value / 100 if is_percentage else value, 6)) <= 1:
+    value = decimal_in(plain(cell).removesuffix("%"))
+    if value is not None:
+        share = round(value / 100 if is_percentage else value, 6)
+        if share <= 1:
             return share
         if value <= 100:
             raise TripeaksError(f"{quoted(cell)} is over 1: write {value:g}% or {value / 100:g}")
@@ -166,6 +178,7 @@ def rate(cell: str) -> float:
 
 
 def whole(cell: str, least: int, most: int) -> int:
+    """Parse a whole number from `least` to `most`."""
     value = whole_number_in(cell, "it")
     if value is None or not least <= value <= most:
         raise TripeaksError(f"{quoted(cell)} is not a whole number from {least} to {most}")
@@ -173,6 +186,7 @@ def whole(cell: str, least: int, most: int) -> int:
 
 
 def cards(cell: str) -> bytes:
+    """Parse a deal line, without checking it against any game."""
     words = split_words(cell)
     for word in words:
         if plain_name(word) not in CARD_BY_NAME:
@@ -188,6 +202,7 @@ def is_meant_as_deal(cell: str) -> bool:
 
 
 def player(cell: str) -> Strategy:
+    """Parse the name of a player."""
     if (name := slug(cell, "-")) not in STRATEGIES:
         raise TripeaksError(f"unknown player {quoted(cell)}: choose from {', '.join(STRATEGIES)}")
     return STRATEGIES[name]
