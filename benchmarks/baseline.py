@@ -9,7 +9,7 @@ import numpy as np
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.intrinsics import lowest
 from tripeaks_cli.jit.simd import Array
-from tripeaks_cli.solver.interface import rule_table
+from tripeaks_cli.solver.interface import rule_arrays
 
 _MEMO_BITS = 19  # This leaves room for every tableau of TriPeaks or Golf.
 # A row of the memo holds the set of stock positions tried under each waste rank, and then its key.
@@ -17,7 +17,7 @@ _KEY = 13
 
 
 def solvable(variant: Variant, decks: Array) -> list[bool]:
-    tables = rule_table(variant)[:3]
+    tables = rule_arrays(variant)[:3]
     memo = np.zeros((1 << _MEMO_BITS, _KEY + 1), np.int64)
     return [_search(*tables, deck >> 2, memo, count) for count, deck in enumerate(decks, 1)]
 

@@ -62,7 +62,7 @@ def opening(variant, line):
     return Position.opening(variant, variant.deal(deck_of(line) if isinstance(line, str) else line))
 
 
-def random_line(variant, rng):
+def random_deal_line(variant, rng):
     """Return a random deal line for a variant."""
     return shuffles(variant, np.array([rng.randrange(1, 10**15)]))[0].tobytes()
 
@@ -141,8 +141,8 @@ def random_specials(rng, most_spots=9, most_stock=8):
 
 def random_position(variant, rng):
     """Return an opening half of the time, and otherwise a position after some random moves."""
-    position = opening(variant, random_line(variant, rng))
-    for _ in range(rng.choice([0, rng.randint(1, variant.line_length)])):
+    position = opening(variant, random_deal_line(variant, rng))
+    for _ in range(rng.choice([0, rng.randint(1, variant.deal_line_length)])):
         if moves := position.legal_moves():
             position = position.play(rng.choice(moves))
     return position
@@ -155,7 +155,7 @@ def late_positions(rules, count, most_left):
     """
     rng, found = random.Random(str(rules)), []
     while len(found) < count:
-        position = opening(rules, random_line(rules, rng))
+        position = opening(rules, random_deal_line(rules, rng))
         left = rng.randint(most_left // 2, most_left) if len(found) % 10 else 0
         while position.cards_left > left and position.status == "playing":
             position = position.play(rng.choice(position.playable() or [DRAW]))

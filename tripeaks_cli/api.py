@@ -265,7 +265,7 @@ def audit(
         plan, output, rules, workers, plays=plays, seed=seed, player=player, plot=plot, force=force
     )
     numbers = {int: "Int64", float: "float64"}
-    types = {name: numbers[kind] for name, kind in done.kinds.items() if kind in numbers}
+    types = {name: numbers[kind] for name, kind in done.column_types.items() if kind in numbers}
     return pd.DataFrame(done.rows).astype(types)
 
 

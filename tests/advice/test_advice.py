@@ -13,7 +13,7 @@ from support import (
     TRIPEAKS,
     late_positions,
     opening,
-    random_line,
+    random_deal_line,
     random_position,
     random_variant,
     read_csv,
@@ -150,7 +150,7 @@ def test_a_board_with_no_unknown_card_is_solved():
 
 def test_an_undecided_search_gives_an_estimate():
     variant = choose_variant("all-in-a-row")
-    known = Observation.of(opening(variant, random_line(variant, random.Random(1))))
+    known = Observation.of(opening(variant, random_deal_line(variant, random.Random(1))))
     assert not advice_for(known, effort=1).exact
     assert advice_for(known, effort=DEFAULT_EFFORT).exact
 
@@ -178,7 +178,7 @@ def test_estimates_suit_any_game():
 
 def test_no_imagined_deal_is_used_twice():
     """Reusing the deals on which a move was chosen would bias its estimate upwards."""
-    known = Observation.of(opening(TRIPEAKS, random_line(TRIPEAKS, random.Random(1)))).blind()
+    known = Observation.of(opening(TRIPEAKS, random_deal_line(TRIPEAKS, random.Random(1)))).blind()
     estimator = Estimator(known, 0)
     assert len({estimator.measure([DRAW])[1][DRAW] for _ in range(4)}) > 2
 
@@ -225,7 +225,9 @@ def test_an_opening_is_quoted_no_lower_than_a_rule_of_thumb_wins(keys):
 
 def filled(seen, cards):
     """Return the deal line of `seen`, with its unknown places filled from `cards`."""
-    return spell(cards.pop() if card == UNKNOWN else card for card in seen.variant.line(seen.deal))
+    return spell(
+        cards.pop() if card == UNKNOWN else card for card in seen.variant.deal_line(seen.deal)
+    )
 
 
 @pytest.mark.parametrize("game", [*PLAIN_GAMES, GAMES / "crown.toml"], ids=str)
@@ -249,15 +251,15 @@ def test_the_state_that_a_strategy_is_given_can_be_advised_on(game):
 @pytest.mark.parametrize("game", ["tripeaks", "golf", GAMES / "range.toml", GAMES / "towers.toml"])
 def test_blind_advice_cannot_peek(game):
     variant, rng = choose_variant(game), random.Random(4)
-    deal_line = random_line(variant, rng)
+    deal_line = random_deal_line(variant, rng)
     seen = Observation.of(opening(variant, deal_line)).blind()
     hidden = [
         card
-        for card, shown in zip(deal_line, variant.line(seen.deal), strict=True)
+        for card, shown in zip(deal_line, variant.deal_line(seen.deal), strict=True)
         if shown != card
     ]
     rng.shuffle(hidden)
-    other = [hidden.pop() if card == UNKNOWN else card for card in variant.line(seen.deal)]
+    other = [hidden.pop() if card == UNKNOWN else card for card in variant.deal_line(seen.deal)]
     answer = tripeaks_cli.advise(spell(deal_line), game=game, blind=True)
     assert answer == tripeaks_cli.advise(spell(other), game=game, blind=True)
     assert not answer["exact"]

@@ -6,7 +6,7 @@ from tripeaks_cli.errors import IllegalMoveError, TripeaksError
 from tripeaks_cli.game.cards import DECK_NAMES, DRAW, RANKS, UNKNOWN, spell
 from tripeaks_cli.game.choice import choose_variant
 from tripeaks_cli.game.gamefile import variant_of
-from tripeaks_cli.game.notation import after, parse_move, spell_line
+from tripeaks_cli.game.notation import after, parse_move, spell_moves
 from tripeaks_cli.game.observation import Observation
 
 
@@ -102,7 +102,7 @@ def test_every_part_of_a_scoring_table():
 
 def test_twins_are_told_apart_by_their_spots():
     opening = small_game("7H 7H 8S 6C 5C 5D", rows=["# # #"])
-    assert spell_line(opening, [1, 2, 0]) == "7H@1 8S 7H"
+    assert spell_moves(opening, [1, 2, 0]) == "7H@1 8S 7H"
     assert after(opening, "7h@1 @2 7H@0").status == "won"
     reasons = {"7H": "write 7H@0 or 7H@1", "7H@2": "holds 8S", "@3": "no spot 3", "7": "not a move"}
     for word, reason in reasons.items():

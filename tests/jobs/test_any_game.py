@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 import twins
-from support import DATA, GAMES, as_rows, opening, random_line, random_variant, read_csv
+from support import DATA, GAMES, as_rows, opening, random_deal_line, random_variant, read_csv
 
 import tripeaks_cli
 from tripeaks_cli.boards import dealing
@@ -19,10 +19,10 @@ from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.game.cards import UNKNOWN, WILD, spell
 from tripeaks_cli.game.choice import choose_variant
 from tripeaks_cli.game.gamefile import definition_of
-from tripeaks_cli.game.notation import after, spell_line
+from tripeaks_cli.game.notation import after, spell_moves
 from tripeaks_cli.solver.engine import solver_for
 from tripeaks_cli.solver.interface import Detail, Starts
-from tripeaks_cli.store.spelling import parse_deals, spell_lines
+from tripeaks_cli.store.spelling import parse_deals, spell_move_lists
 
 REFERENCE = {
     key: list(rows)
@@ -57,26 +57,28 @@ def test_random_games_are_dealt_as_the_docs_say():
         tableau = [WILD if s.wild else c for s, c in zip(variant.layout.spots, cards, strict=False)]
         Path("game.json").write_text(json.dumps(definition_of(variant)))
         answer = tripeaks_cli.solve(number, game="game.json", raw=True)
-        assert answer["deal"] == spell([*tableau, *named, *cards[size:]][: variant.line_length])
+        assert answer["deal"] == spell(
+            [*tableau, *named, *cards[size:]][: variant.deal_line_length]
+        )
 
 
 def test_rows_are_spelled_and_checked_as_one_board_is():
     rng, twins_met, outcomes = random.Random(21), 0, set()
     for _ in range(120):
         variant = random_variant(rng)
-        lines = [random_line(variant, rng) for _ in range(5)]
+        lines = [random_deal_line(variant, rng) for _ in range(5)]
         deals = as_rows(lines)
-        found = solver_for(variant).solve(Starts.openings(variant, deals), Detail.ALL_LINES)
-        spelled = spell_lines(variant, deals, found.lines)
+        found = solver_for(variant).solve(Starts.openings(variant, deals), Detail.ALL_MOVES)
+        spelled = spell_move_lists(variant, deals, found.move_lists)
         assert spelled == [
-            spell_line(opening(variant, d), found.line(i)) for i, d in enumerate(lines)
+            spell_moves(opening(variant, d), found.moves(i)) for i, d in enumerate(lines)
         ]
         twins_met += "@" in "".join(spelled)
 
         spoilt = bytearray(lines[0])
         spoilt[rng.randrange(len(spoilt))] = rng.choice([WILD, UNKNOWN, *spoilt, *range(9)])
         try:
-            variant.check_line(bytes(spoilt))
+            variant.check_deal_line(bytes(spoilt))
         except TripeaksError:
             sound = False
         else:

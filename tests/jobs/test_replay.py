@@ -17,7 +17,7 @@ from support import (
     ROOT,
     needs_node,
     opening,
-    random_line,
+    random_deal_line,
     random_specials,
     random_variant,
     start,
@@ -78,7 +78,7 @@ def test_every_key_agrees_with_the_plain_rules(cli):
     for make in [random_variant, random_specials] * 45:
         variant = make(rng, 7, 7)
         Path("game.json").write_text(json.dumps(definition_of(variant)))
-        deals = [random_line(variant, rng) for _ in range(3)] * 4
+        deals = [random_deal_line(variant, rng) for _ in range(3)] * 4
         games = [(deal, some_game(opening(variant, deal), rng)) for deal in deals]
         rows = [{"deal": spell(deal), "moves": moves} for deal, moves in games]
         found = tripeaks_cli.replay(pd.DataFrame(rows), game="game.json", hint=True)

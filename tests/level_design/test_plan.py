@@ -68,7 +68,7 @@ def test_words_that_are_nearly_deal_are_passed_on():
 
 def test_columns_that_version_2_0_passed_on_still_are(caplog):
     first, second = orders("level,deal,close win\n1,a big deal,6%\n2,As seen on TV,\n")
-    assert first.extra == (("deal", "a big deal"), ("close win", "6%")) and second.line is None
+    assert first.extra == (("deal", "a big deal"), ("close win", "6%")) and second.deal_line is None
     assert "'deal' holds no cards" in caplog.text and "close_win_min or" in caplog.text
     assert read_plan(DATA / "reports" / "deal-column-of-notes.csv", BoardOptions())
 

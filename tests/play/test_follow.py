@@ -3,7 +3,7 @@ import random
 import re
 
 import pytest
-from support import DATA, GAMES, opening, random_line
+from support import DATA, GAMES, opening, random_deal_line
 
 from tripeaks_cli.advice import estimate
 from tripeaks_cli.errors import TripeaksError
@@ -32,7 +32,7 @@ def followed(cli):
 @pytest.mark.parametrize("game", ["hill", GAMES / "crown.toml", GAMES / "no-stock.toml"])
 def test_a_whole_game_needs_only_the_ranks_that_turn_up(game):
     variant, out = choose_variant(game), io.StringIO()
-    position = opening(variant, random_line(variant, random.Random(1)))
+    position = opening(variant, random_deal_line(variant, random.Random(1)))
     spots = {variant.layout.describe(spot): spot for spot in range(variant.layout.size)}
     companion, named = Companion(Observation.undealt(variant), 0, 1, out), 0
     while True:

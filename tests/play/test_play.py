@@ -8,7 +8,17 @@ from datetime import date
 from pathlib import Path
 
 import pytest
-from support import DATA, GAMES, GOLF, TRIPEAKS, deck_of, each_game, each_rules, random_line, start
+from support import (
+    DATA,
+    GAMES,
+    GOLF,
+    TRIPEAKS,
+    deck_of,
+    each_game,
+    each_rules,
+    random_deal_line,
+    start,
+)
 
 import tripeaks_cli
 from tripeaks_cli.game.cards import CARD_NAMES, spell
@@ -55,7 +65,7 @@ def test_following_hints_alone_wins(game):
 def test_undo_to_the_start_gives_back_the_opening(rules):
     rng = random.Random(7)
     for _ in range(30):
-        game = game_of(rules, random_line(rules, rng))
+        game = game_of(rules, random_deal_line(rules, rng))
         opening, passed = game.position, []
         while (moves := game.position.legal_moves()) and rng.random() < 0.97:
             passed.append(game.position)
@@ -71,7 +81,7 @@ def test_undo_to_the_start_gives_back_the_opening(rules):
 def test_unseen_cards_make_no_difference(cli, variant, form):
     rng = random.Random(8)
     for _ in range(8):
-        deck, words = random_line(variant, rng), []
+        deck, words = random_deal_line(variant, rng), []
         game = game_of(variant, deck)
         for _ in range(rng.randrange(16)):
             move = rng.choice(game.position.legal_moves())

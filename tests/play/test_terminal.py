@@ -13,7 +13,7 @@ from support import DATA, GOLF, PROGRAM, TRIPEAKS, deck_of, posix_only, wait_unt
 import tripeaks_cli
 from tripeaks_cli.game.cards import DRAW
 from tripeaks_cli.game.choice import choose_variant
-from tripeaks_cli.game.notation import read_line
+from tripeaks_cli.game.notation import read_moves
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.render.text import keys_of
 
@@ -65,7 +65,7 @@ class Terminal:
 def winning_keys(variant, number, game=None):
     answer = tripeaks_cli.solve(number, game=game or variant.name)
     opening = Position.opening(variant, variant.deal(deck_of(answer["deal"])))
-    moves, _ = read_line(opening, answer["solution"])
+    moves, _ = read_moves(opening, answer["solution"])
     keys = [" " if move == DRAW else keys_of(variant.layout)[move] for move in moves]
     return "".join(keys), answer["score"]
 

@@ -24,7 +24,7 @@ def digest_of(name, game):
     strategy, variant = STRATEGIES[name], choose_variant(game)
     numbers = np.arange(1, 13 if strategy.plays_ahead else 101)
     played = play_games(strategy, variant, shuffles(variant, numbers), 1, 7, numbers)
-    return hashlib.sha256(played.last_line.tobytes()).hexdigest()[:12]
+    return hashlib.sha256(played.last_moves.tobytes()).hexdigest()[:12]
 
 
 @pytest.mark.parametrize("name", STRATEGIES)

@@ -13,7 +13,7 @@ from support import (
     each_rules,
     opening,
     played,
-    random_line,
+    random_deal_line,
     random_variant,
 )
 
@@ -74,7 +74,7 @@ def all_face_up(variant):
 def test_games_replay_under_the_referee(rules, name):
     rng = random.Random(5)
     count = 3 if STRATEGIES[name].plays_ahead else 15
-    check_games(name, rules, [random_line(rules, rng) for _ in range(count)])
+    check_games(name, rules, [random_deal_line(rules, rng) for _ in range(count)])
 
 
 @each_strategy
@@ -83,18 +83,18 @@ def test_games_with_any_options_replay_under_the_referee(name):
     for count in range(40):
         variant = random_variant(rng, most_spots=7)
         variant = all_face_up(variant) if count % 3 == 0 else variant
-        check_games(name, variant, [random_line(variant, rng) for _ in range(2)])
+        check_games(name, variant, [random_deal_line(variant, rng) for _ in range(2)])
 
 
 @each_strategy
 @pytest.mark.parametrize("game", [GAMES / "towers.toml", GAMES / "range.toml"], ids=["64", "large"])
 def test_the_largest_games_replay_under_the_referee(game, name):
     variant = choose_variant(game)
-    check_games(name, variant, [random_line(variant, random.Random(2))])
+    check_games(name, variant, [random_deal_line(variant, random.Random(2))])
 
 
 def test_what_the_crowd_recalls_of_a_deal_changes_no_move(monkeypatch):
-    deals = [random_line(TRIPEAKS, random.Random(seed)) for seed in range(30)]
+    deals = [random_deal_line(TRIPEAKS, random.Random(seed)) for seed in range(30)]
     recalled = play("skilled", TRIPEAKS, deals, 40)
     assert recalled.score.tolist() == [play("skilled", TRIPEAKS, [d], 40).score[0] for d in deals]
     # Make a memo that forgets: all its slots share one address, so each entry overwrites the last.
@@ -106,7 +106,7 @@ def test_what_the_crowd_recalls_of_a_deal_changes_no_move(monkeypatch):
 
 
 def test_a_board_sums_its_plays():
-    deals = [random_line(TRIPEAKS, random.Random(seed)) for seed in range(20)]
+    deals = [random_deal_line(TRIPEAKS, random.Random(seed)) for seed in range(20)]
     before = np.zeros((6, len(deals)), np.int64)
     for plays in range(1, 5):
         *sums, move_rows = play("greedy", TRIPEAKS, deals, plays)
@@ -120,8 +120,8 @@ def test_a_board_sums_its_plays():
 
 def test_the_golf_expert_agrees_with_the_twin_late_in_the_game():
     rng = random.Random(9)
-    deals = [random_line(GOLF, rng) for _ in range(10)]
-    games = zip(deals, play("expert", GOLF, deals).last_line, strict=True)
+    deals = [random_deal_line(GOLF, rng) for _ in range(10)]
+    games = zip(deals, play("expert", GOLF, deals).last_moves, strict=True)
     turns = [turn for deal, move_row in games for turn in steps(GOLF, deal, move_row)]
     late = [(at, move) for at, move in turns if at.cards_left <= 12 and at.playable()]
     assert len(late) > 30
@@ -133,8 +133,8 @@ def test_the_golf_expert_agrees_with_the_twin_late_in_the_game():
 def test_shuffling_the_unseen_cards_changes_no_choice(variant, name):
     rng = random.Random(6)
     for _ in range(8 if STRATEGIES[name].plays_ahead else 40):
-        deal = random_line(variant, rng)
-        move_row = play(name, variant, [deal]).last_line[0]
+        deal = random_deal_line(variant, rng)
+        move_row = play(name, variant, [deal]).last_moves[0]
         positions = [position for position, _ in steps(variant, deal, move_row)]
         turns = rng.randint(1, len(positions))
         seen = Observation.of(positions[turns - 1]).blind().deal
@@ -144,7 +144,7 @@ def test_shuffling_the_unseen_cards_changes_no_choice(variant, name):
         for place, source in zip(places, rng.sample(places, len(places)), strict=True):
             other[place] = deal[source]
         assert (
-            play(name, variant, [other]).last_line[0][:turns].tolist() == move_row[:turns].tolist()
+            play(name, variant, [other]).last_moves[0][:turns].tolist() == move_row[:turns].tolist()
         )
 
 
@@ -177,10 +177,10 @@ def test_the_expert_beats_the_rules_of_thumb(game, boards):
 def test_novices_agree_with_the_twin():
     rng = random.Random(8)
     for variant in (TRIPEAKS, GOLF, *(random_variant(rng, 12) for _ in range(20))):
-        deals = [random_line(variant, rng) for _ in range(8)]
+        deals = [random_deal_line(variant, rng) for _ in range(8)]
         streams = np.arange(len(deals))
         found = play_games(STRATEGIES["novice"], variant, as_rows(deals), 1, 7, streams)
-        for stream, (deal, move_row) in enumerate(zip(deals, found.last_line, strict=True)):
+        for stream, (deal, move_row) in enumerate(zip(deals, found.last_moves, strict=True)):
             assert moves_of(move_row) == twins.novice_moves(opening(variant, deal), 7, stream)
 
 

@@ -10,7 +10,7 @@ from support import DATA
 
 from tripeaks_cli.game.choice import choose_variant
 from tripeaks_cli.game.gamefile import variant_of
-from tripeaks_cli.game.notation import spell_line
+from tripeaks_cli.game.notation import spell_moves
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.render.labels import labels_for
 from tripeaks_cli.render.picture import laid_out
@@ -34,7 +34,7 @@ def some_moves(variant, count):
     while len(moves) < count and position.legal_moves():
         moves.append(rng.choice(position.playable() or position.legal_moves()))
         position = position.play(moves[-1])
-    return spell_line(opening, moves)
+    return spell_moves(opening, moves)
 
 
 def position_in(board):

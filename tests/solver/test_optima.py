@@ -18,7 +18,7 @@ import tripeaks_cli
 from tripeaks_cli.game.gamefile import variant_of
 from tripeaks_cli.game.notation import after
 from tripeaks_cli.options import Goal
-from tripeaks_cli.solver.optima import optima, optimal_line
+from tripeaks_cli.solver.optima import optima, optimal_moves
 
 COLUMNS = ("best_score", "best_winning_score", "best_chain")
 
@@ -30,7 +30,9 @@ def expected(row, prefix):
 def replayed(start):
     """Replay the solution for each goal, and return the score, winning score and chain reached."""
     start = start._replace(score=0, longest_chain=start.chain)
-    solutions = [optimal_line(start, goal) for goal in (Goal.SCORE, Goal.WINNING_SCORE, Goal.CHAIN)]
+    solutions = [
+        optimal_moves(start, goal) for goal in (Goal.SCORE, Goal.WINNING_SCORE, Goal.CHAIN)
+    ]
     best, winning, chain = (None if moves is None else played(start, moves) for moves in solutions)
     assert winning is None or winning.status == "won"
     return best.score, winning and winning.score, chain.longest_chain

@@ -3,7 +3,7 @@
 import ast
 import random
 
-from support import GAMES, ROOT, as_rows, opening, random_line, random_variant
+from support import GAMES, ROOT, as_rows, opening, random_deal_line, random_variant
 
 from tripeaks_cli.errors import IllegalMoveError
 from tripeaks_cli.game.cards import CARD_NAMES
@@ -42,7 +42,7 @@ def random_words(position, rng):
 
 
 def by_the_rules(position, moves_text):
-    stop = Stop.END_OF_LINE
+    stop = Stop.END_OF_MOVES
     try:
         for word in moves_text.split():
             position = after(position, word)
@@ -55,7 +55,7 @@ def test_it_agrees_with_the_plain_rules():
     rng, endings = random.Random(30), []
     large = [choose_variant(game) for game in ("tripeaks", "golf", GAMES / "towers.toml")]
     for variant in large * 5 + [random_variant(rng) for _ in range(200)]:
-        deals = [random_line(variant, rng) for _ in range(12)]
+        deals = [random_deal_line(variant, rng) for _ in range(12)]
         starts = [opening(variant, deal) for deal in deals]
         move_lists = [random_words(start, rng) for start in starts]
         found = replay(variant, as_rows(deals), move_lists)[

@@ -83,10 +83,10 @@ def searched(positions, detail, effort=DEFAULT_EFFORT):
     found = Searcher(positions[0].variant, effort).solve(Starts.of(positions), detail)
     assert np.array_equal(found.min_left, np.where(found.solvable == 1, 0, UNPROVED))
     for row, position in enumerate(positions):
-        moves = found.line(row)
+        moves = found.moves(row)
         if found.solvable[row] != 1:
             assert not moves and found.min_draws[row] == UNPROVED
-        elif detail >= Detail.WINNING_LINES:
+        elif detail >= Detail.WINNING_MOVES:
             assert not played(position, moves).tableau
             assert found.min_draws[row] in (UNPROVED, moves.count(DRAW))
     return found
@@ -102,7 +102,7 @@ def assert_agrees_with_the_sweep(positions):
 @pytest.mark.parametrize("game", LARGE)
 def test_reference_verdicts(game):
     positions, verdicts = reference(game, 80)
-    found = searched(positions, Detail.WINNING_LINES).solvable
+    found = searched(positions, Detail.WINNING_MOVES).solvable
     assert UNPROVED not in found
     assert np.array_equal(found[verdicts != UNPROVED], verdicts[verdicts != UNPROVED])
 

@@ -14,7 +14,7 @@ from support import (
     late_positions,
     opening,
     played,
-    random_line,
+    random_deal_line,
     random_position,
     random_variant,
     read_csv,
@@ -30,8 +30,8 @@ from tripeaks_cli.solver.shuffle import shuffles
 
 def solved_and_replayed(starts):
     """Solve each start, replay its moves with `Position`, and return each (cards left, draws)."""
-    verdicts = solver_for(starts[0].variant).solve(Starts.of(starts), Detail.ALL_LINES)
-    ends = [played(start, verdicts.line(row)) for row, start in enumerate(starts)]
+    verdicts = solver_for(starts[0].variant).solve(Starts.of(starts), Detail.ALL_MOVES)
+    ends = [played(start, verdicts.moves(row)) for row, start in enumerate(starts)]
     assert verdicts.min_left.tolist() == [end.cards_left for end in ends]
     assert verdicts.solvable.tolist() == [not end.tableau for end in ends]
     draws = [
@@ -80,11 +80,11 @@ def test_mid_game_agrees_with_the_twin(rules):
 @each_rules
 def test_a_lane_does_not_depend_on_its_neighbours(rules):
     rng = random.Random(1)
-    decks = as_rows(random_line(rules, rng) for _ in range(130))
-    together = solver_for(rules).solve(Starts.openings(rules, decks), Detail.ALL_LINES)
+    decks = as_rows(random_deal_line(rules, rng) for _ in range(130))
+    together = solver_for(rules).solve(Starts.openings(rules, decks), Detail.ALL_MOVES)
     for row in (0, 63, 64, 129):
         alone = solver_for(rules).solve(
-            Starts.openings(rules, decks[row : row + 1]), Detail.ALL_LINES
+            Starts.openings(rules, decks[row : row + 1]), Detail.ALL_MOVES
         )
         assert all((one[0] == many[row]).all() for one, many in zip(alone, together, strict=True))
 

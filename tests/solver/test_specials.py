@@ -17,7 +17,7 @@ from support import (
     deck_of,
     opening,
     played,
-    random_line,
+    random_deal_line,
     random_position,
     random_specials,
     random_variant,
@@ -28,7 +28,7 @@ from tripeaks_cli.game.cards import DRAW, NO_MOVE, TILE, WILD
 from tripeaks_cli.game.choice import choose_variant
 from tripeaks_cli.game.gamefile import variant_of
 from tripeaks_cli.game.layout import bitboard
-from tripeaks_cli.game.notation import after, spell_line
+from tripeaks_cli.game.notation import after, spell_moves
 from tripeaks_cli.jit.kernel import kernel
 from tripeaks_cli.options import DEFAULT_EFFORT, STRATEGIES, Strategy
 from tripeaks_cli.players.run import play_games
@@ -58,7 +58,7 @@ def test_the_answers_of_a_separate_program(game):
         assert deals[index].tobytes() == deck_of(row["deal"])
         assert found.solvable[index] == bool(row["line"])
         if row["line"]:
-            for end in (after(start, row["line"]), played(start, found.line(index))):
+            for end in (after(start, row["line"]), played(start, found.moves(index))):
                 assert (end.status, end.draws) == ("won", int(row["min_draws"]))
             assert found.min_draws[index] == int(row["min_draws"])
         rate, theirs = wins[index] / 4000, float(row["greedy_wins"])
@@ -92,12 +92,12 @@ def test_position_the_compiled_step_and_the_referee_agree():
     rng, met = random.Random(20), Counter()
     for _ in range(400):
         variant = random_specials(rng, most_spots=14)
-        deal = random_line(variant, rng)
+        deal = random_deal_line(variant, rng)
         positions, moves = [opening(variant, deal)], [NO_MOVE]
         while legal := positions[-1].legal_moves():
             moves.append(rng.choice(rng.choice([legal, positions[-1].playable() or legal])))
             positions.append(positions[-1].play(moves[-1]))
-        words = spell_line(positions[0], moves[1:]).split()
+        words = spell_moves(positions[0], moves[1:]).split()
         lines = [" ".join(words[:count]) for count in range(len(positions))]
         endings = referee.replay(variant, as_rows([deal] * len(lines)), lines)
         states = step.opening_states(variant, as_rows([deal]))
@@ -147,7 +147,7 @@ def test_states_with_the_same_key_have_the_same_future():
     rng, shared = random.Random(24), 0
     for _ in range(300):
         variant = random_specials(rng, most_spots=7, most_stock=5)
-        endings = endings_from(opening(variant, random_line(variant, rng)))
+        endings = endings_from(opening(variant, random_deal_line(variant, rng)))
         unfinished = [position for position in endings if position.status == "playing"]
         keys = np.zeros((len(unfinished), step.key_words(variant)), np.int64)
         needed, by_key = np.zeros(len(unfinished), np.int64), {}
@@ -171,7 +171,7 @@ def test_a_key_keeps_a_value_that_spans_two_words():
     rng, fuse = random.Random(25), {"kind": "fuse", "spots": [0], "count": 99}
     for stock in range(32):
         variant = variant_of({"name": "fuse", "rows": ["#"], "stock": stock, "specials": [fuse]})
-        states = step.opening_states(variant, as_rows([random_line(variant, rng)] * 99))
+        states = step.opening_states(variant, as_rows([random_deal_line(variant, rng)] * 99))
         states["fuses"][:, 0] = range(1, 100)
         assert len(set(keys_of(variant, states))) == 99, stock
 
@@ -201,7 +201,7 @@ def test_the_general_search_agrees_with_its_twin():
         draws = twins.fewest_draws_to_win(position)
         assert found.solvable[0] == (draws is not None)
         if draws is not None:
-            end = played(position, found.line(0))
+            end = played(position, found.moves(0))
             assert end.status == "won" and end.draws == draws == position.draws + found.min_draws[0]
         verdicts.append(draws is None)
     assert 100 < sum(verdicts) < 400
@@ -210,7 +210,7 @@ def test_the_general_search_agrees_with_its_twin():
 def test_the_general_search_agrees_with_the_sweep_on_plain_games():
     rng = random.Random(22)
     for variant in [choose_variant("twins"), TRIPEAKS, *(random_variant(rng) for _ in range(60))]:
-        deals = as_rows(random_line(variant, rng) for _ in range(10))
+        deals = as_rows(random_deal_line(variant, rng) for _ in range(10))
         swept = solver_for(variant).solve(Starts.openings(variant, deals), Detail.COUNTS)
         states = step.opening_states(variant, deals)
         found = GeneralSearcher(variant, DEFAULT_EFFORT).solve_states(states, Detail.FEWEST_DRAWS)
@@ -231,7 +231,7 @@ def test_par_is_given_only_when_it_is_proved():
     rng, won_without_par = random.Random(26), 0
     for _ in range(100):
         variant = replace(random_specials(rng, most_spots=8), stock_size=9)
-        start = opening(variant, random_line(variant, rng))
+        start = opening(variant, random_deal_line(variant, rng))
         starts, par = Starts.of([start]), twins.fewest_moves_to_win(start)
         assert fewest_moves(variant, DEFAULT_EFFORT, starts) == [par]
         for effort in (2, 5, 10):
@@ -253,7 +253,7 @@ def test_players_keep_the_rules(name):
     rng = random.Random(name)
     for _ in range(40):
         variant = random_specials(rng, most_spots=14)
-        deal = random_line(variant, rng)
+        deal = random_deal_line(variant, rng)
         figures, moves = play_once(name, variant, deal)
         end = played(opening(variant, deal), moves)
         won, left = end.status == "won", end.cards_left
@@ -267,7 +267,7 @@ def test_players_keep_the_rules(name):
 def test_players_do_not_see_hidden_cards(game, name):
     variant, rng = choose_variant(SPECIALS / game), random.Random(23)
     for _ in range(30):
-        deal = random_line(variant, rng)
+        deal = random_deal_line(variant, rng)
         _, moves = play_once(name, variant, deal)
         turns = rng.randrange(len(moves))
         now = played(opening(variant, deal), moves[:turns])

@@ -14,7 +14,7 @@ from support import (
     ROOT,
     TRIPEAKS,
     opening,
-    random_line,
+    random_deal_line,
     random_variant,
     read_csv,
 )
@@ -54,7 +54,7 @@ def refusal(text, **flags):
 
 
 def deal_line_of(known):
-    return spell(known.variant.line(known.deal))
+    return spell(known.variant.deal_line(known.deal))
 
 
 def rows(cards, *lengths):
@@ -71,8 +71,8 @@ def labelled(known):
 
 def partly_played(variant, rng):
     """Return a random deal, and its position after a random number of moves."""
-    position = start = opening(variant, random_line(variant, rng))
-    for _ in range(rng.randint(0, variant.line_length)):
+    position = start = opening(variant, random_deal_line(variant, rng))
+    for _ in range(rng.randint(0, variant.deal_line_length)):
         if moves := position.legal_moves():
             position = position.play(rng.choice(position.playable() or moves))
     return Observation.of(start), position
@@ -234,18 +234,18 @@ def test_deals_of_any_game_on_any_lines_and_as_ranks_alone():
     rng = random.Random(10)
     for path in sorted(GAMES.iterdir()):
         variant = choose_variant(path)
-        deals = [spell(random_line(variant, rng)) for _ in range(3)]
+        deals = [spell(random_deal_line(variant, rng)) for _ in range(3)]
         text = "\n".join(deals)
         for typed in (text, text.lower().replace(" ", ", "), text.replace(" ", "\n")):
             assert list(map(deal_line_of, read(typed, game=path))) == deals
         ranks = "\n".join(" ".join(deal[::3]) for deal in deals)
         assert [deal_line_of(k)[::3] for k in read(ranks, game=path)] == [d[::3] for d in deals]
-        assert f"instead of {variant.line_length}" in refusal(f"{deals[0]} AS KS", game=path)
+        assert f"instead of {variant.deal_line_length}" in refusal(f"{deals[0]} AS KS", game=path)
 
 
 def test_a_deal_that_does_not_fit_its_game():
     crown = GAMES / "crown.toml"
-    cards = CARDS[: choose_variant(crown).line_length]
+    cards = CARDS[: choose_variant(crown).deal_line_length]
     assert "spot 0 is always a wild" in refusal(" ".join(cards), game=crown)
     assert "appears twice" in refusal(" ".join(["WW", cards[2], *cards[2:]]), game=crown)
     assert "first_waste is AS" in refusal(DEAL, game="black-hole")
@@ -348,3 +348,13 @@ def test_a_stock_is_not_taken_as_empty_in_silence(cli, refused):
 def test_marks_between_all_52_cards_only_separate(refused, mark):
     text = rows(DEAL.split(), 3, 6, 9, 10, 23, 1).replace(" ", f" {mark} ")
     assert "may be the waste or end the stock" in refused("advise -", stdin=text)
+
+
+def test_a_waste_card_without_a_tableau_is_refused_with_a_message(refused):
+    assert "line 1" in refused("show -", stdin="Foundations: 3D\n")
+
+
+def test_a_board_with_too_many_cards_above_a_title_is_refused_with_a_message(cli, refused):
+    deal = cli("show 1 --raw --game black-hole --json").json()["deal"]
+    text = f"{deal} 2C 3C 4C\nMy other board\n7H 8S\n"
+    assert "line" in refused("show - --game black-hole", stdin=text)

@@ -5,7 +5,7 @@ import random
 from pathlib import Path
 
 import pytest
-from support import DATA, GAMES, PLAIN_GAMES, opening, random_line, read_csv
+from support import DATA, GAMES, PLAIN_GAMES, opening, random_deal_line, read_csv
 
 import tripeaks_cli
 from tripeaks_cli.game.cards import CARD_NAMES, DRAW, NO_CARD, spell
@@ -83,7 +83,10 @@ def read(cli, text, flags):
 )
 def test_rows_either_way_up(cli, game):
     variant = choose_variant(game)
-    line, rows = random_line(variant, random.Random(1)), by_coordinate(variant.layout, "y", "x")
+    line, rows = (
+        random_deal_line(variant, random.Random(1)),
+        by_coordinate(variant.layout, "y", "x"),
+    )
     deal, flags = variant.deal(line), f"--game {game}"
     assert read(cli, typed(rows, deal), flags) == spell(line)
     assert read(cli, typed(rows[::-1], deal), f"{flags} --open-row-first") == spell(line)
@@ -107,7 +110,7 @@ def pile_game():
 
 
 def game_under_way(variant, rng):
-    position = opening(variant, random_line(variant, rng))
+    position = opening(variant, random_deal_line(variant, rng))
     while position.legal_moves():
         yield Observation.of(position).deal
         position = position.play(rng.choice(position.playable() or [DRAW]))
@@ -119,7 +122,7 @@ def test_piles_from_either_end_all_through_a_game(cli, pile_game, game):
     piles = by_coordinate(variant.layout, "x", "y")
     for count, deal in enumerate(game_under_way(variant, random.Random(3))):
         if count not in (1, 2):  # A board that is one card short is refused as a likely typo.
-            line = spell(variant.line(deal))
+            line = spell(variant.deal_line(deal))
             has_empty_pile = "\n\n" in "\n" + typed(piles, deal)
             mark = ": " if has_empty_pile or count % 2 else ""
             assert read(cli, typed(piles, deal, mark), flags) == line
@@ -130,7 +133,7 @@ def test_piles_from_either_end_all_through_a_game(cli, pile_game, game):
 def test_lines_that_are_both_rows_and_piles(cli):
     Path("square.toml").write_text('rows = ["o o o", "o o o", "o o o"]\nstock = 3')
     variant = choose_variant("square.toml")
-    line = random_line(variant, random.Random(4))
+    line = random_deal_line(variant, random.Random(4))
     piles = by_coordinate(variant.layout, "x", "y")
     assert read(cli, typed(piles, variant.deal(line), ": "), "--game square.toml") == spell(line)
     done = cli("show - --game square.toml", stdin=typed(piles, variant.deal(line)))
@@ -152,17 +155,17 @@ def test_other_programs_positions_from_the_first_move_to_the_last(cli, game):
         deals.append(Observation.of(position).deal)
         position = position.play(DRAW if word == "d" else won["deal"].split().index(word))
     for deal in deals:
-        assert read(cli, exported(variant, deal), "") == spell(variant.line(deal))
+        assert read(cli, exported(variant, deal), "") == spell(variant.deal_line(deal))
     between = "\nMove a card from stack 4 to the foundations\n\nInfo: Card moved is AH\n\n"
     boards = [f"\n[START BOARD]\n{exported(variant, deal, ': ')}[END BOARD]\n" for deal in deals]
     log = f"Solved!\n{(between + '=' * 20).join(boards)}\nTotal number of states checked is 9.\n"
     found = cli("show - --json", stdin=log).lines()
-    assert [board["deal"] for board in found] == [spell(variant.line(deal)) for deal in deals]
+    assert [board["deal"] for board in found] == [spell(variant.deal_line(deal)) for deal in deals]
 
 
 @pytest.mark.parametrize("game", PLAIN_GAMES)
 def test_lines_of_no_shape_are_never_flattened_in_silence(cli, game):
-    cards = spell(random_line(choose_variant(game), random.Random(5))).split()
+    cards = spell(random_deal_line(choose_variant(game), random.Random(5))).split()
     text = "\n".join(" ".join(cards[start : start + 19]) for start in range(0, len(cards), 19))
     assert "no shape of" in cli(f"show - --game {game}", stdin=text).err
 
@@ -171,7 +174,7 @@ def test_lines_of_no_shape_are_never_flattened_in_silence(cli, game):
     ("game", "front"), [("tripeaks", ""), ("tripeaks", "?? ?? "), ("golf", ""), ("bridge", "")]
 )
 def test_a_short_line_is_not_shifted_into_place(refused, game, front):
-    cards = spell(random_line(choose_variant(game), random.Random(6))).split()
+    cards = spell(random_deal_line(choose_variant(game), random.Random(6))).split()
     assert "type ??" in refused(f"show - --game {game}", stdin=front + " ".join(cards[4:]))
 
 
@@ -201,7 +204,7 @@ def test_notes_that_are_left_out_are_mentioned(cli):
     [("all-in-a-row", 12), ("tripeaks", 3), ("golf", 6), ("valley", 22), ("valley", 23)],
 )
 def test_a_folded_deal_line_is_read_with_a_note(cli, game, width):
-    cards = spell(random_line(choose_variant(game), random.Random(7))).split()
+    cards = spell(random_deal_line(choose_variant(game), random.Random(7))).split()
     text = "\n".join(" ".join(cards[start : start + width]) for start in range(0, 52, width))
     done = cli("show - --json" + ("" if game == "tripeaks" else f" --game {game}"), stdin=text)
     assert done.json()["deal"].split() == cards and "were read" in done.err

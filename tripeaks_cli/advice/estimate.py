@@ -40,7 +40,7 @@ from tripeaks_cli.players.state import (
     seed_rng,
     turn_up,
 )
-from tripeaks_cli.solver.interface import RuleTable, rule_table
+from tripeaks_cli.solver.interface import RuleArrays, rule_arrays
 
 # --- The player for positions in which the whole tableau is known
 #
@@ -75,7 +75,9 @@ class FixedPlanPlayer(NamedTuple):
         self.node[0] = 0
         begin(self.expert, rng, same_deal)
 
-    def choose(self, rules: RuleTable, view: View, turn: Turn, takes: Bitboard, rng: Array) -> Move:
+    def choose(
+        self, rules: RuleArrays, view: View, turn: Turn, takes: Bitboard, rng: Array
+    ) -> Move:
         if popcount(turn.tableau) <= _EXPERT_FROM_CARDS:
             return int(choose(self.expert, rules, view, turn, takes, rng))
         node = find_node(self.plan.graph, self.node[0], turn.tableau)
@@ -115,7 +117,7 @@ class ImaginedDeals:
         self.games = 0  # the number played so far: one for each move on each deal
         self._deals_used = 0
         self._player = player
-        self._rules = rule_table(known.variant)
+        self._rules = rule_arrays(known.variant)
         self._view = View.of(known)
         self._turn = Turn.of(known)
         self._seed = np.uint64(seed % 2**64)
@@ -158,7 +160,7 @@ class ImaginedDeals:
 @kernel
 def _try_moves(
     player: Player,
-    rules: RuleTable,
+    rules: RuleArrays,
     known: View,
     start: Turn,
     moves: Array,

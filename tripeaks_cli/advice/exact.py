@@ -27,7 +27,7 @@ from tripeaks_cli.players.state import (
     conceal,
     reveal,
 )
-from tripeaks_cli.solver.interface import RuleTable, rule_table, words
+from tripeaks_cli.solver.interface import RuleArrays, rule_arrays, words
 
 _log = logging.getLogger(__name__)
 
@@ -198,7 +198,7 @@ class Supply(NamedTuple):
 
 @inlined
 def upper_bound_for(
-    supply: Supply, rules: RuleTable, view: View, turn: Turn, hidden: Bitboard
+    supply: Supply, rules: RuleArrays, view: View, turn: Turn, hidden: Bitboard
 ) -> float:
     """Return an upper bound on the chance of a win.
 
@@ -258,7 +258,7 @@ _STATES_PER_CALL = 4_000_000
 
 
 class _Expectimax(NamedTuple):
-    rules: RuleTable
+    rules: RuleArrays
     seen: View  # changed before each recursive call, and restored after it
     supply: Supply
     unknown: Bitboard  # the spots whose cards were unknown at the start
@@ -321,7 +321,7 @@ def _prepare(known: Observation, memo_rows: int) -> _Expectimax | None:
     unknown, same_as_previous = words([bitboard(spots), bitboard(repeats)]).tolist()
     _, _, known_stock = known.deal.stock.rpartition(bytes([UNKNOWN]))
     return _Expectimax(
-        rules=rule_table(known.variant),
+        rules=rule_arrays(known.variant),
         seen=view,
         supply=Supply.of(known.variant, view),
         unknown=unknown,

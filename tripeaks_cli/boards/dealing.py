@@ -43,7 +43,7 @@ def first_solvable(origin: Origin, numbers: NDArray[Any], detail: Detail) -> Dea
     An undecided shuffle is kept, because board N must not depend on the solver's strength.
     """
     variant, solver = origin.variant, origin.solver
-    detail = min(detail, Detail.WINNING_LINES)
+    detail = min(detail, Detail.WINNING_MOVES)
     redeals = np.zeros(len(numbers), np.int64)
     found = Verdicts.blank(variant, len(numbers), detail)
     pending = np.arange(len(numbers))  # the rows that have no board yet
@@ -109,7 +109,7 @@ def pysolfc_deals(variant: Variant, numbers: NDArray[Any]) -> NDArray[np.uint8]:
     if _moves_the_ace(variant):
         decks = [deck.replace(_ACE, b"") + _ACE for deck in decks]
     rows = np.frombuffer(b"".join(decks), np.uint8).reshape(-1, DECK_SIZE)
-    return rows[:, : variant.line_length].copy()
+    return rows[:, : variant.deal_line_length].copy()
 
 
 def _deck(number: int) -> bytes:

@@ -195,13 +195,15 @@ class PackSource(StoredSource):
             origin = self._origin_of[variant_id]
             numbers = list(run)
             levels = [intact[number] for number in numbers]
-            deals = _as_rows(origin.variant, [level.line for level in levels])
+            deals = _as_rows(origin.variant, [level.deal_line for level in levels])
             yield Batch(origin, {"number": np.array(numbers), "deal": deals}, levels=levels)
 
 
 def _as_rows(variant: Variant, deal_lines: list[bytes]) -> NDArray[np.uint8]:
     """Return a writable array with one row for each deal line."""
-    return np.frombuffer(bytearray().join(deal_lines), np.uint8).reshape(-1, variant.line_length)
+    return np.frombuffer(bytearray().join(deal_lines), np.uint8).reshape(
+        -1, variant.deal_line_length
+    )
 
 
 def pack_or_text(

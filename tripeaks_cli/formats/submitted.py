@@ -47,7 +47,7 @@ class Submitted(NamedTuple):
     problem: str = ""  # why the row cannot be read, if it cannot
 
 
-def own_key(heading: str) -> str | None:
+def known_key(heading: str) -> str | None:
     """Return MOVES or the one of BOARD_KEYS that a heading spells, or None for any other."""
     return name if (name := plain(heading)) in (MOVES, *BOARD_KEYS) else None
 
@@ -137,7 +137,7 @@ def _rows(lines: Iterator[_Line]) -> Iterator[Submitted | None]:
             raise TripeaksError("give JSON Lines, one object on each line, as jq -c '.[]' does")
         if line.text.lstrip().startswith("{"):
             return _json_rows(chain(above, [line], lines))
-        header = as_header(line.text, lambda cell: own_key(cell) is not None)
+        header = as_header(line.text, lambda cell: known_key(cell) is not None)
         if _has_our_columns(header.cells):
             if line.problem:
                 raise TripeaksError(f"line {line.number}: {line.problem}")
@@ -149,7 +149,7 @@ def _rows(lines: Iterator[_Line]) -> Iterator[Submitted | None]:
 
 
 def _has_our_columns(headings: list[str]) -> bool:
-    ours = set(map(own_key, headings))
+    ours = set(map(known_key, headings))
     return MOVES in ours and not ours.isdisjoint(BOARD_KEYS)
 
 
@@ -252,7 +252,7 @@ def _csv_rows(header: Header, lines: Iterator[_Line]) -> Iterator[Submitted | No
 def _column_names(headings: list[str]) -> list[str]:
     """Return a name for each column, inventing any that is blank. Refuse a repeated name."""
     names = [heading.strip() or f"column_{count}" for count, heading in enumerate(headings, 1)]
-    meant = [own_key(name) or name for name in names]
+    meant = [known_key(name) or name for name in names]
     if len(set(meant)) < len(meant):
         raise TripeaksError(f"there are two columns named {quoted(max(meant, key=meant.count))}")
     return names

@@ -50,7 +50,7 @@ def spell_move(position: Position, move: Move) -> str:
     return f"{name}@{move}" if is_ambiguous or position.variant.specials else name
 
 
-def write_line(position: Position, moves: Iterable[Move]) -> tuple[str, Position]:
+def write_moves(position: Position, moves: Iterable[Move]) -> tuple[str, Position]:
     """Return a move list as text, and the position after it. Raise an error for an illegal move."""
     words = []
     for move in moves:
@@ -59,9 +59,9 @@ def write_line(position: Position, moves: Iterable[Move]) -> tuple[str, Position
     return " ".join(words), position
 
 
-def spell_line(position: Position, moves: Iterable[Move]) -> str:
+def spell_moves(position: Position, moves: Iterable[Move]) -> str:
     """Return a move list as text."""
-    text, _ = write_line(position, moves)
+    text, _ = write_moves(position, moves)
     return text
 
 
@@ -133,7 +133,7 @@ def _checked_spot(position: Position, spot: int, name: str) -> int:
     return spot
 
 
-def read_line(
+def read_moves(
     position: Position, text: str, *, ranks_alone: bool = False, named_draws: bool = False
 ) -> tuple[list[Move], Position]:
     """Return the moves of a move list such as "7H 8S d QD", and the position after them."""
@@ -156,5 +156,5 @@ def after(
     position: Position, text: str, *, ranks_alone: bool = False, named_draws: bool = False
 ) -> Position:
     """Return the position that a move list leads to."""
-    _, end = read_line(position, text, ranks_alone=ranks_alone, named_draws=named_draws)
+    _, end = read_moves(position, text, ranks_alone=ranks_alone, named_draws=named_draws)
     return end

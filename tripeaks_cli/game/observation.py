@@ -40,7 +40,9 @@ class Observation(NamedTuple):
         """Return what is known about an opening from the rules alone, before a card is seen."""
         tableau = bytes(WILD if spot.wild else UNKNOWN for spot in variant.layout.spots)
         deal_line = tableau + variant.deck.named_waste
-        return cls(variant, variant.deal(deal_line.ljust(variant.line_length, bytes([UNKNOWN]))))
+        return cls(
+            variant, variant.deal(deal_line.ljust(variant.deal_line_length, bytes([UNKNOWN])))
+        )
 
     @property
     def position(self) -> Position:
@@ -57,7 +59,7 @@ class Observation(NamedTuple):
 
     @property
     def _deal_line(self) -> bytes:
-        return self.variant.line(self.deal)
+        return self.variant.deal_line(self.deal)
 
     @property
     def _known_cards(self) -> bytes:

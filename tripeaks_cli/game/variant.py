@@ -166,7 +166,7 @@ class Variant:
         return sum(entry.reserved(self.layout.size) for entry in self.specials.entries)
 
     @cached_property
-    def line_length(self) -> int:
+    def deal_line_length(self) -> int:
         """Return the number of cards in a deal line."""
         return self.stock_start + self.stock_size + self.reserve_size
 
@@ -222,7 +222,7 @@ class Variant:
         reserve = deal_line[stock_end:]
         return Deal(tableau, waste, stock, reserve)
 
-    def line(self, deal: Deal) -> bytes:
+    def deal_line(self, deal: Deal) -> bytes:
         """Join a deal into a deal line. This is the inverse of `deal`.
 
         A half-played board has a waste card even if its game starts without one, and that card is
@@ -231,11 +231,11 @@ class Variant:
         waste = b"" if deal.waste == NO_CARD else bytes([deal.waste])
         return deal.tableau + waste + deal.stock + deal.reserve
 
-    def check_line(self, deal_line: bytes) -> None:
+    def check_deal_line(self, deal_line: bytes) -> None:
         """Raise an error if this game cannot produce the deal line."""
-        if len(deal_line) != self.line_length:
+        if len(deal_line) != self.deal_line_length:
             message = (
-                f"{len(deal_line)} cards instead of {self.line_length}: {self.title} has "
+                f"{len(deal_line)} cards instead of {self.deal_line_length}: {self.title} has "
                 f"{self.layout.size} on the tableau, {int(self.has_first_waste)} on the waste "
                 f"and {self.stock_size} in the stock"
             )

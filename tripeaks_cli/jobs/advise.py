@@ -31,7 +31,7 @@ class BoardAdvice:
         return {
             **board_json(self.start.number, self.start.level),
             **self.origin.game_json(),
-            "deal": spell(self.origin.variant.line(self.known.deal)),
+            "deal": spell(self.origin.variant.deal_line(self.known.deal)),
             "exact": self.advice.exact,
             "moves": [
                 {

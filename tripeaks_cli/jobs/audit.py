@@ -45,7 +45,7 @@ _FINDING_COLUMNS = {
 @dataclass(frozen=True)
 class Audit:
     levels: list[Order | BadRow]
-    kinds: dict[str, Any]  # the type of each column, in the table's order
+    column_types: dict[str, Any]  # the type of each column, in the table's order
     findings: list[Finding]
 
     @cached_property
@@ -54,7 +54,7 @@ class Audit:
         rows = []
         for level, finding in zip(self.levels, self.findings, strict=True):
             cells = _given_cells(level) | asdict(finding)
-            rows.append({name: cells.get(name) for name in self.kinds})
+            rows.append({name: cells.get(name) for name in self.column_types})
         return rows
 
     @property
@@ -90,15 +90,20 @@ def audit(
     levels = read_levels(plan, options, player)
     _warn_of_renamed_columns(levels)
     _warn_of_unchecked_targets(levels)
-    kinds = _column_types(levels)
-    table = nullcontext() if output is None else table_file(output, kinds, force=force)
+    column_types = _column_types(levels)
+    table = nullcontext() if output is None else table_file(output, column_types, force=force)
     task = partial(_measure, len(levels), plays, seed, options.effort or DEFAULT_EFFORT)
     with picture as save_plot, table as write, workers.start() as runner:
         runner.track(len(levels), unit="levels")
         findings = runner.map(task, ([row] for row in levels), _AHEAD)
-        done = Audit(levels, kinds, list(findings))
+        done = Audit(levels, column_types, list(findings))
         if write:
-            write({name: np.fromiter((row[name] for row in done.rows), object) for name in kinds})
+            write(
+                {
+                    name: np.fromiter((row[name] for row in done.rows), object)
+                    for name in column_types
+                }
+            )
         if save_plot:
             save_plot(audit_figure(levels, done.findings, done.headline))
     return done
@@ -136,8 +141,8 @@ def _given_cells(row: Order | BadRow) -> dict[str, Any]:
         cells["game"] = row.variant.name
         cells["stock_size"] = row.variant.stock_size
         cells["player"] = row.player.label
-        if row.line:
-            cells["deal"] = spell(row.line)
+        if row.deal_line:
+            cells["deal"] = spell(row.deal_line)
         cells |= {name: end for name, end in vars(row.targets).items() if end != ABSENT}
     return cells | {_column_for(key): value for key, value in row.extra}
 
@@ -149,7 +154,7 @@ def _warn_of_renamed_columns(levels: Sequence[Order | BadRow]) -> None:
 
 
 def _warn_of_unchecked_targets(levels: Sequence[Order | BadRow]) -> None:
-    without_deal = [row for row in levels if isinstance(row, Order) and row.line is None]
+    without_deal = [row for row in levels if isinstance(row, Order) and row.deal_line is None]
     count = sum(any(row.targets.band(name).is_set for name in PROVED) for row in without_deal)
     if count:
         _log.warning(

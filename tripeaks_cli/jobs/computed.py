@@ -15,7 +15,7 @@ from tripeaks_cli.solver.engine import require_swept
 from tripeaks_cli.solver.interface import Detail, Starts, Verdicts
 from tripeaks_cli.store.batch import Batch, Origin, column_of
 from tripeaks_cli.store.columns import COLUMNS, OPTIMA, ColumnGroup, Columns
-from tripeaks_cli.store.spelling import spell_lines
+from tripeaks_cli.store.spelling import spell_move_lists
 
 _SHUFFLES_PER_BOARD = 2  # a guess, for sizing batches
 
@@ -23,7 +23,7 @@ _SHUFFLES_PER_BOARD = 2  # a guess, for sizing batches
 _SOLVED = {
     ColumnGroup.VERDICT: Detail.VERDICT,
     ColumnGroup.COUNTS: Detail.COUNTS,
-    ColumnGroup.LINE: Detail.ALL_LINES,
+    ColumnGroup.SOLUTION: Detail.ALL_MOVES,
 }
 
 
@@ -102,9 +102,11 @@ def _verdict_columns(
     columns = {"solvable": verdicts.solvable}
     if detail >= Detail.COUNTS:
         columns |= {"min_draws": verdicts.min_draws, "min_left": verdicts.min_left}
-    if detail >= Detail.WINNING_LINES:
-        columns["solution"] = np.array(spell_lines(origin.variant, deals, verdicts.lines), object)
-        columns["solution"][~verdicts.has_line] = None
+    if detail >= Detail.WINNING_MOVES:
+        columns["solution"] = np.array(
+            spell_move_lists(origin.variant, deals, verdicts.move_lists), object
+        )
+        columns["solution"][~verdicts.has_moves] = None
     return columns
 
 

@@ -135,7 +135,7 @@ def _max_pack_bytes(orders: Sequence[Order]) -> int:
     variants = {id(order.variant): order.variant for order in orders}
     size = sum(len(json.dumps(game_json(variant, PACK_FORMAT))) for variant in variants.values())
     for order in orders:
-        size += _BYTES_PER_LEVEL + _BYTES_PER_CARD * order.variant.line_length
+        size += _BYTES_PER_LEVEL + _BYTES_PER_CARD * order.variant.deal_line_length
         extra = [{"key": key, "value": value} for key, value in order.extra]
         size += len(json.dumps([order.name, extra]))
     return size
@@ -177,7 +177,7 @@ def _make(
 
 
 def _why_left_out(order: Order) -> str:
-    if order.line is None:
+    if order.deal_line is None:
         return "no deal was found that can be cleared"
     if is_swept(order.variant):
         return "its deal is unsolvable"
@@ -226,13 +226,13 @@ def _levels_of(rates: bool, batch: Batch) -> list[Level]:
     if batch.levels:
         return batch.levels
     variant, deals = batch.origin.variant, batch.columns["deal"]
-    found = batch.origin.solver.solve(Starts.openings(variant, deals), Detail.WINNING_LINES)
+    found = batch.origin.solver.solve(Starts.openings(variant, deals), Detail.WINNING_MOVES)
     levels = []
     is_slow = follows_long_chains(Strategy.REFERENCE, variant)
     plays = _SLOW_EXPORT_PLAYS if is_slow else _EXPORT_PLAYS
     sampling = sampling_of(Strategy.REFERENCE, _EXPORT_SEED, plays) if rates else UNPLAYED
     for row, number in enumerate(batch.values("number")):
-        win = found.line(row) if found.solvable[row] == 1 else []
+        win = found.moves(row) if found.solvable[row] == 1 else []
         deal = MeasuredDeal.of(variant, deals[row].tobytes(), win, sampling)
         levels.append(level_of(Order(str(number), variant), deal))
     return levels

@@ -29,24 +29,24 @@ _PLAIN_DIGITS = 20  # a number with fewer digits is converted without the full p
 
 class Board(NamedTuple):
     origin: Origin
-    line: bytes
+    deal_line: bytes
     par: int | None
 
     @property
     def opening(self) -> Position:
-        return Position.opening(self.origin.variant, self.origin.variant.deal(self.line))
+        return Position.opening(self.origin.variant, self.origin.variant.deal(self.deal_line))
 
 
 class Named(NamedTuple):
     """The number and the deal by which a row names its board. If it gives both, they must agree."""
 
     number: int | None
-    line: bytes | None
+    deal_line: bytes | None
 
     @property
     def key(self) -> int | bytes | None:
         """Return what the board is looked up by: its number if there is one, or else its deal."""
-        return self.line if self.number is None else self.number
+        return self.deal_line if self.number is None else self.number
 
 
 class Lookup:
@@ -100,7 +100,7 @@ class Lookup:
             if source and len(source.origins.variants) > 1:
                 raise TripeaksError(f"{source.name} has several games: give a number or a level")
             with located("deal"):
-                origin.variant.check_line(key)
+                origin.variant.check_deal_line(key)
             deal = np.frombuffer(key, np.uint8)[None]
             return Batch(origin, {"number": column_of("number", [0]), "deal": deal})
         if source is None:

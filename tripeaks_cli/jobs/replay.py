@@ -16,14 +16,14 @@ from tripeaks_cli.formats.submitted import (
     MOVES,
     Submitted,
     frame_submitted,
-    own_key,
+    known_key,
     read_submitted,
 )
 from tripeaks_cli.game.cards import Deal, Move
 from tripeaks_cli.game.notation import (
     has_bare_number,
     parse_move,
-    read_line,
+    read_moves,
     spell_move,
     split_moves,
     usual_spelling,
@@ -134,7 +134,7 @@ class _Checker:
             board = boards[named.key]
             if isinstance(board, str):
                 row["error"] = board
-            elif named.line not in (None, board.line):
+            elif named.deal_line not in (None, board.deal_line):
                 row["error"] = f"the deal is not that of board {named.number}"
             else:
                 by_origin.setdefault(id(board.origin), []).append(_Game(row, board, moves))
@@ -171,7 +171,7 @@ class _Checker:
         A column that `replay` reads gets its usual spelling. A column that has the name of a key of
         the answer is renamed, so that a submitted `score` cannot be mistaken for the real one.
         """
-        known_name = own_key(heading)
+        known_name = known_key(heading)
         if known_name and known_name not in taken:
             return known_name
         if heading in CONSTANTS:
@@ -205,7 +205,7 @@ def _moves_in(row: dict[str, Any]) -> str:
 def _judge(games: list[_Game]) -> None:
     """Replay games of one variant, and write each answer into its row."""
     variant = games[0].board.origin.variant
-    deals = np.frombuffer(b"".join(game.board.line for game in games), np.uint8)
+    deals = np.frombuffer(b"".join(game.board.deal_line for game in games), np.uint8)
     deals = deals.reshape(len(games), -1)
     endings = referee.replay(variant, deals, [game.moves for game in games], named_draws=True)
     # The referee reads only the usual spelling. Respell the move lists that it rejects, and retry.
@@ -316,8 +316,8 @@ def _hints(origin: Origin, games: list[_Game]) -> list[_Hint]:
     played = []
     for row, board, text in games:
         legal_moves = " ".join(split_moves(text)[: row["move_count"]])
-        played.append(read_line(board.opening, legal_moves, named_draws=True))
-    found = origin.solver.solve(Starts.of([end for _, end in played]), Detail.WINNING_LINES)
+        played.append(read_moves(board.opening, legal_moves, named_draws=True))
+    found = origin.solver.solve(Starts.of([end for _, end in played]), Detail.WINNING_MOVES)
     hints = []
     for index, (moves, end) in enumerate(played):
         verdict = found.solvable[index]
@@ -325,7 +325,7 @@ def _hints(origin: Origin, games: list[_Game]) -> list[_Hint]:
             moves=tuple(moves),
             position=end,
             solvable=None if verdict == UNPROVED else bool(verdict),
-            solution=tuple(found.line(index)) if verdict == 1 else (),
+            solution=tuple(found.moves(index)) if verdict == 1 else (),
         )
         hints.append(hint)
     return hints

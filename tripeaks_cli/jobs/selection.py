@@ -61,7 +61,7 @@ def _digests(batch: Batch) -> NDArray[np.uint64]:
 def _codes(variant: Variant) -> NDArray[Any]:
     """Return a random word for each card at each place of a deal line, seeded by the game."""
     rng = np.random.PCG64(int(variant.key, 16))
-    return rng.random_raw((variant.line_length, max(variant.cards) + 1))
+    return rng.random_raw((variant.deal_line_length, max(variant.cards) + 1))
 
 
 def excluding(source: Source, excluded: Sequence[Source], runner: Runner) -> tuple[Source, DealSet]:
@@ -97,7 +97,7 @@ def _are_numbered_alike(one: Source, other: Source) -> bool:
         one.numbers is not None
         and other.numbers is not None
         and one.origin == other.origin
-        and variant.line_length - variant.layout.wild.bit_count() >= _CARDS_FOR_UNIQUE_DEALS
+        and variant.deal_line_length - variant.layout.wild.bit_count() >= _CARDS_FOR_UNIQUE_DEALS
     )
 
 

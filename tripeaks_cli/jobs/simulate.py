@@ -24,7 +24,7 @@ from tripeaks_cli.options import (
     check_plays,
     names_of,
 )
-from tripeaks_cli.players.run import play_games, seconds_a_game
+from tripeaks_cli.players.run import play_games, seconds_per_play
 from tripeaks_cli.players.state import Outcomes
 from tripeaks_cli.store.batch import Batch
 from tripeaks_cli.store.columns import LEVEL, Columns
@@ -75,7 +75,7 @@ class Contestant(Protocol):
 
     @property
     def name(self) -> str: ...
-    def seconds_a_game(self, variant: Variant) -> float: ...
+    def seconds_per_play(self, variant: Variant) -> float: ...
     def play(self, batch: Batch, plays: int, seed: int) -> Outcomes: ...
 
 
@@ -87,8 +87,8 @@ class _BuiltIn:
     def name(self) -> str:
         return self.strategy.label
 
-    def seconds_a_game(self, variant: Variant) -> float:
-        return seconds_a_game(self.strategy, variant)
+    def seconds_per_play(self, variant: Variant) -> float:
+        return seconds_per_play(self.strategy, variant)
 
     def play(self, batch: Batch, plays: int, seed: int) -> Outcomes:
         deals, numbers = batch.columns["deal"], batch.columns["number"]
@@ -158,7 +158,7 @@ def _played(
 ) -> Iterator[Totals]:
     """Play every board, and yield the totals of each batch. Pass its rows to `write`, if given."""
     seconds = plays * max(
-        sum(p.seconds_a_game(v) for p in players) for v in source.origins.variants
+        sum(p.seconds_per_play(v) for p in players) for v in source.origins.variants
     )
     task = partial(_play, players, plays, seed, write is not None)
     with workers.start() as runner:

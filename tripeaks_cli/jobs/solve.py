@@ -21,7 +21,7 @@ from tripeaks_cli.game.cards import (
     spell,
 )
 from tripeaks_cli.game.layout import bitboard
-from tripeaks_cli.game.notation import write_line
+from tripeaks_cli.game.notation import write_moves
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.simd import Array
@@ -97,9 +97,9 @@ class Objective(NamedTuple):
             return _revealing(start, proof, quickest)
         if self.rank is not None:
             return proof, _taking_most(start, self.rank)
-        from tripeaks_cli.solver.optima import optimal_line
+        from tripeaks_cli.solver.optima import optimal_moves
 
-        return proof, optimal_line(start, self.goal)
+        return proof, optimal_moves(start, self.goal)
 
 
 def revealed_by(end: Position) -> list[int]:
@@ -146,7 +146,7 @@ def _revealing(start: Position, proof: Proof, quickest: Moves) -> tuple[Proof, M
 
 def _best(start: Position, merit: Callable[[Array], Array]) -> list[Move]:
     """Return the moves to the reachable tableau that `merit` rates highest."""
-    return sweeper_for(start.variant).best_line(start, merit)
+    return sweeper_for(start.variant).best_moves(start, merit)
 
 
 # --- The answers
@@ -172,7 +172,7 @@ class Answer:
         answer = {
             **board_json(self.start.number, self.start.level),
             **self.origin.game_json(),
-            "deal": spell(variant.line(self.start.known.deal)),
+            "deal": spell(variant.deal_line(self.start.known.deal)),
             "goal": self.objective.goal.value,
             **self.proof._asdict(),
             "solution": self.solution,
@@ -212,11 +212,11 @@ def _solve(objective: Objective, after: str, batch: Batch) -> list[Answer]:
     verdicts = origin.solver.solve(positions, Detail.FEWEST_DRAWS)
     answers = []
     for row, start in enumerate(starts):
-        quickest = verdicts.line(row) if verdicts.has_line[row] else None
+        quickest = verdicts.moves(row) if verdicts.has_moves[row] else None
         proof, moves = objective.settle(
             start.position, Proof.of(start.position, verdicts, row), quickest
         )
-        solution, end = (None, None) if moves is None else write_line(start.position, moves)
+        solution, end = (None, None) if moves is None else write_moves(start.position, moves)
         answer = Answer(
             origin=origin,
             start=start,

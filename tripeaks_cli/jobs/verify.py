@@ -68,7 +68,7 @@ def wrong_solutions(batch: Batch, truth: Batch) -> Iterator[Problem]:
         # A solution must have the fewest draws only if its row claims to know that number.
         min_draws = np.where(batch.columns.get("min_draws", NULL) == NULL, NULL, min_draws)
     ends = replay(batch.origin.variant, truth.columns["deal"], solutions)
-    sound = (ends["stop"] == Stop.END_OF_LINE) & (ends["cards_left"] == min_left)
+    sound = (ends["stop"] == Stop.END_OF_MOVES) & (ends["cards_left"] == min_left)
     sound &= (ends["draws"] == min_draws) | (min_draws == NULL)
     # Rows that the referee did not pass are replayed by the slower rules in `game/`, which accept
     # any notation and can say what is wrong.

@@ -65,9 +65,9 @@ class _Deals:
     """
 
     def __init__(self, order: Order, plays: int, seed: int) -> None:
-        self._own_deal = order.line
+        self._own_deal = order.deal_line
         self._seed = seed
-        self._numbers = np.arange(1, 2 if order.line else plays + 1)
+        self._numbers = np.arange(1, 2 if order.deal_line else plays + 1)
         self._plays_of_each = plays // len(self._numbers)
         self._decks = shuffled_decks(order.variant, self._numbers)
 
@@ -105,18 +105,18 @@ def audit_level(
     verdicts = _verdicts(variant, deal_lines, won[:deals_to_prove], effort)
 
     targets = order.targets
-    if order.line and verdicts[0] == 1:
+    if order.deal_line and verdicts[0] == 1:
         figures = _with_spare_and_chain(figures, order, deal_lines, effort)
     else:  # these targets can be checked only on a single, solvable deal
         targets = replace(targets, spare_min=ABSENT, spare_max=ABSENT, chain_max=ABSENT)
 
     problems = []
     stock = None
-    if order.line and verdicts[0] == 0:
+    if order.deal_line and verdicts[0] == 0:
         problems.append("the deal is unsolvable: every line loses")
-    elif order.line and verdicts[0] == UNPROVED:
+    elif order.deal_line and verdicts[0] == UNPROVED:
         problems.append(f"the deal is undecided: --effort {effort} found no win and no proof")
-    elif not order.line and targets.band("win_rate").is_set:
+    elif not order.deal_line and targets.band("win_rate").is_set:
         stock = _stock_for_target(order, deals, plays)
     problems += targets.misses(figures)
     return Finding(
@@ -140,7 +140,7 @@ def audit_level(
 def _default_plays(order: Order) -> int:
     if order.player.plays_ahead:
         return _EXPERT_PLAYS
-    return _PLAYS_OF_A_DEAL if order.line else _SHUFFLES
+    return _PLAYS_OF_A_DEAL if order.deal_line else _SHUFFLES
 
 
 def _affordable_proofs(variant: Variant, level_count: int) -> int:
@@ -177,7 +177,7 @@ def _with_spare_and_chain(
         starts = Starts.openings(variant, deal_lines)
         found = solver_for(variant, effort).solve(starts, Detail.FEWEST_DRAWS)
         if found.solvable[0] == 1:
-            figures = replace(figures, spare=spare_after(variant, deal_line, found.line(0)))
+            figures = replace(figures, spare=spare_after(variant, deal_line, found.moves(0)))
     if order.targets.band("chain").is_set:
         figures = replace(figures, chain=longest_chain(variant, deal_line))
     return figures

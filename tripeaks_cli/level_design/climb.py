@@ -482,7 +482,7 @@ class Evaluator:
         """
         decks = np.tile(deck, (self._candidates_per_step, 1))
         rows = np.arange(self._candidates_per_step - 1)
-        cards_dealt = self._variant.line_length - len(self._variant.deck.named_waste)
+        cards_dealt = self._variant.deal_line_length - len(self._variant.deck.named_waste)
         dealt_places = self._random_integers(len(rows)) % cards_dealt
         other_places = self._random_integers(len(rows)) % len(deck)
         decks[rows, dealt_places] = deck[other_places]
@@ -534,7 +534,7 @@ class Evaluator:
             found = self._solver.solve(starts, Detail.FEWEST_DRAWS)
             rows = enumerate(candidates.deals)
             spare = np.array(
-                [spare_after(variant, deal.tobytes(), found.line(row)) for row, deal in rows]
+                [spare_after(variant, deal.tobytes(), found.moves(row)) for row, deal in rows]
             )
         else:
             found = self._solver.solve(starts, Detail.VERDICT)
@@ -551,11 +551,11 @@ class Evaluator:
         starts = Starts.openings(self._variant, deal[None])
         found = self._solver.solve(starts, Detail.FEWEST_DRAWS)
         if found.solvable[0] == 1:
-            return found.line(0)
+            return found.moves(0)
         if deal.tobytes() in self._winning_plays:
             return self._replayed_win(deal, self._winning_plays[deal.tobytes()])
-        found = solver_for(self._variant, self._effort).solve(starts, Detail.WINNING_LINES)
-        return found.line(0) if found.solvable[0] == 1 else []
+        found = solver_for(self._variant, self._effort).solve(starts, Detail.WINNING_MOVES)
+        return found.moves(0) if found.solvable[0] == 1 else []
 
     def _replayed_win(self, deal: Array, series: _WinningPlays) -> list[Move]:
         """Return the moves of the first win in a series of plays.
@@ -568,7 +568,7 @@ class Evaluator:
             return self._outcomes(deal[None], series.player, count, series.seed)
 
         count = bisect_left(range(series.plays), 1, key=lambda count: first_plays(count).wins[0])
-        return [move for move in first_plays(count).last_line[0].tolist() if move != NO_MOVE]
+        return [move for move in first_plays(count).last_moves[0].tolist() if move != NO_MOVE]
 
 
 # --- The climb
@@ -595,10 +595,10 @@ def make_deal(order: Order, seed: int, effort: int, stop: Event) -> MeasuredDeal
     budget = Budget.of(order)
     entropy = int.from_bytes(fingerprint(order, seed))
     evaluator = Evaluator(order, entropy, effort, budget.step_size.candidates)
-    if order.line is None:
+    if order.deal_line is None:
         deal = _find_deal(order, evaluator, budget, stop).deals[0]
     else:
-        deals = as_row(order.line)
+        deals = as_row(order.deal_line)
         deal = deals[0]
         if not evaluator.is_swept:  # a player may find a win that the search misses
             evaluator.play(Candidates.untried(deals, deals), budget.proxy, _OWN_DEAL_PLAYS)

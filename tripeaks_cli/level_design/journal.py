@@ -32,7 +32,7 @@ _Entry = tuple[str, MeasuredDeal | None]  # a key and its deal, or None if the l
 
 def key_of(order: Order, seed: int, effort: int) -> str:
     """Return a digest of everything that a level's deal and figures depend on."""
-    identity = fingerprint(order, seed), order.line, effort, __version__
+    identity = fingerprint(order, seed), order.deal_line, effort, __version__
     return hashlib.sha256(repr(identity).encode()).hexdigest()[:32]
 
 

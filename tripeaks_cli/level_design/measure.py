@@ -9,7 +9,7 @@ import numpy as np
 
 from tripeaks_cli.errors import IllegalMoveError
 from tripeaks_cli.game.cards import DRAW, Move
-from tripeaks_cli.game.notation import read_line, spell_line
+from tripeaks_cli.game.notation import read_moves, spell_moves
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.simd import Array
@@ -149,8 +149,8 @@ def level_of(order: Order, deal: MeasuredDeal) -> Level:
     return Level(
         name=order.name,
         variant=variant,
-        line=deal.line,
-        solution=spell_line(Position.opening(variant, variant.deal(deal.line)), deal.win),
+        deal_line=deal.line,
+        solution=spell_moves(Position.opening(variant, variant.deal(deal.line)), deal.win),
         solution_spots=spots_of(deal.win),
         figures=deal.figures,
         met=bool(deal.win) and not any(order.targets.misses(deal.figures)),
@@ -218,7 +218,9 @@ def _problems(level: Level, min_draws: int) -> Iterator[str]:
     variant, figures = level.variant, level.figures
     spare = ABSENT if min_draws == UNPROVED else variant.stock_size - min_draws
     try:
-        moves, end = read_line(Position.opening(variant, variant.deal(level.line)), level.solution)
+        moves, end = read_moves(
+            Position.opening(variant, variant.deal(level.deal_line)), level.solution
+        )
     except IllegalMoveError as error:
         yield f"the solution is illegal at {error}"
         if spare == ABSENT:  # nothing is left to check the stated figure against
@@ -236,9 +238,9 @@ def _problems(level: Level, min_draws: int) -> Iterator[str]:
     if _can_replay(level) and has_player:
         crowd_rates = figures.crowd_win_rate, figures.novice_win_rate, figures.skilled_win_rate
         has_crowd_rates = max(crowd_rates) != ABSENT
-        measured = _figures(variant, level.line, level.sampling, crowd=has_crowd_rates)
+        measured = _figures(variant, level.deal_line, level.sampling, crowd=has_crowd_rates)
     else:  # the rates cannot be measured again, so they are taken as stated
-        measured = replace(figures, chain=longest_chain(variant, level.line))
+        measured = replace(figures, chain=longest_chain(variant, level.deal_line))
         if _can_replay(level):
             yield f"unknown player {as_word(level.sampling.player)}"
     yield from _wrong_claims(level, replace(measured, spare=spare))

@@ -19,7 +19,7 @@ from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.level_design import sheet
 from tripeaks_cli.level_design.sheet import Sheet, SheetRow
 from tripeaks_cli.options import STRATEGIES, BoardOptions, Strategy
-from tripeaks_cli.players.run import check_plays_it
+from tripeaks_cli.players.run import check_can_play
 from tripeaks_cli.solver.engine import require_swept
 from tripeaks_cli.store.batch import Fault
 from tripeaks_cli.store.level import ABSENT, RATES, Extra, Level, Targets, spell_figure
@@ -58,7 +58,7 @@ class Order:
     player: Strategy = Strategy.REFERENCE
     targets: Targets = Targets()  # noqa: RUF009 (it is frozen)
     extra: Extra = ()  # the plan's other columns, which are passed on as text
-    line: bytes | None = None  # the level's deal line, if it already has one
+    deal_line: bytes | None = None  # the level's deal line, if it already has one
 
 
 class BadRow(NamedTuple):
@@ -126,7 +126,7 @@ def _from_pack(level: Level | Fault, player: Strategy | None) -> Order | BadRow:
         player = STRATEGIES.get(level.sampling.player or Strategy.CROWD.label)
     if player is None:
         return BadRow(level.name, f"unknown player {quoted(level.sampling.player)}", level.extra)
-    return Order(level.name, level.variant, player, level.targets, level.extra, level.line)
+    return Order(level.name, level.variant, player, level.targets, level.extra, level.deal_line)
 
 
 class _PlanReader:
@@ -253,9 +253,9 @@ class _PlanReader:
             variant = self._variant(game, stock, decks)
         if deal_line is not None:
             with located(f"{row.place}, column deal"):
-                variant.check_line(deal_line)
+                variant.check_deal_line(deal_line)
         with located(f"{row.place}, column player"):
-            check_plays_it(player, variant)
+            check_can_play(player, variant)
         targets = _targets(given, variant, row.place)
         return Order(name, variant, player, targets, extra, deal_line)
 

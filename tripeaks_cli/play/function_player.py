@@ -26,8 +26,8 @@ class FunctionPlayer:
     def name(self) -> str:
         return str(getattr(self.choose, "__name__", type(self.choose).__name__))
 
-    def seconds_a_game(self, variant: Variant) -> float:
-        return _SECONDS_PER_MOVE * variant.line_length
+    def seconds_per_play(self, variant: Variant) -> float:
+        return _SECONDS_PER_MOVE * variant.deal_line_length
 
     def play(self, batch: Batch, plays: int, seed: int) -> Outcomes:
         """Play each board `plays` times. `seed` is unused: any randomness is the function's own."""
@@ -43,7 +43,7 @@ class FunctionPlayer:
                     out.wins[row] += 1
                     out.spare[row] += len(end.stock)
                     out.close_wins[row] += len(end.stock) <= CLOSE_WIN
-            out.last_line[row, : len(game.moves)] = game.moves
+            out.last_moves[row, : len(game.moves)] = game.moves
         return out
 
     def _played_out(self, board: Board) -> Game:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from tripeaks_cli.errors import IllegalMoveError
 from tripeaks_cli.game.cards import CARD_NAMES, DRAW, NO_CARD, TILE, UNKNOWN, Move, spell
 from tripeaks_cli.game.layout import Bitboard, bitboard, spots_in
-from tripeaks_cli.game.notation import read_line, spell_move
+from tripeaks_cli.game.notation import read_moves, spell_move
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.position import Position, Status
 from tripeaks_cli.render.specials import specials_json
@@ -107,13 +107,13 @@ class Hinter:
 
     def _solve(self, positions: list[Position]) -> None:
         """Store the verdicts of these positions, and of every position along their solutions."""
-        found = self._origin.solver.solve(Starts.of(positions), Detail.WINNING_LINES)
+        found = self._origin.solver.solve(Starts.of(positions), Detail.WINNING_MOVES)
         for row, position in enumerate(positions):
             if found.solvable[row] != 1:
                 verdict = None if found.solvable[row] == UNPROVED else False
                 self._verdicts.setdefault(_state(position), verdict)
                 continue
-            for move in found.line(row):
+            for move in found.moves(row):
                 self._verdicts[_state(position)] = True
                 self._winning_moves[_state(position)] = move
                 position = position.play(move)
@@ -164,7 +164,7 @@ class Game:
         # Seen cards are remembered by their place, because a deck may hold a card twice.
         self.seen_spots = _face_up(self.position)
         self._drawn_from: set[bytes] = set()  # each stock whose top card has been seen
-        moves, _ = read_line(self.position, after, ranks_alone=True)
+        moves, _ = read_moves(self.position, after, ranks_alone=True)
         for move in moves:
             self.play(move)
         self.resumed = bool(self.moves)
@@ -273,7 +273,7 @@ class Game:
             state["beneath"] = spell(position.special.beneath).split()
             state["specials"] = specials_json(position)
         # Remembered cards are keyed by their index in the deal line, which ends with the stock.
-        deal_line = self.variant.line(position.deal._replace(reserve=b""))
+        deal_line = self.variant.deal_line(position.deal._replace(reserve=b""))
         next_card = len(deal_line) - len(position.stock)
         stock_places = range(next_card, next_card + len(self.remembered_stock))
         if places := [*spots_in(self.remembered_spots), *stock_places]:

@@ -103,7 +103,7 @@ def submit(game: Game) -> list[str]:
         **board_json(number, level),
         "numbering": origin.numbering.value,
         "raw": origin.raw,
-        "deal": spell(game.variant.line(known.deal)),
+        "deal": spell(game.variant.deal_line(known.deal)),
         **{mark: mark in game.marks for mark in MARKS},
     }
     path = store_path()

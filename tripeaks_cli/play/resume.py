@@ -9,7 +9,7 @@ from tripeaks_cli.boards.source import NumberedSource, Source
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.game.cards import spell
 from tripeaks_cli.game.choice import flag
-from tripeaks_cli.game.notation import spell_line
+from tripeaks_cli.game.notation import spell_moves
 from tripeaks_cli.jobs.computed import complete
 from tripeaks_cli.jobs.starts import provisional_numbers
 from tripeaks_cli.options import DEFAULT_EFFORT, BoardOptions, Numbering
@@ -51,7 +51,7 @@ def resume_command(
         for mark in game.marks:
             words += ["--mark", mark]
     if game.moves:
-        words += ["--after", spell_line(game.history[0], game.moves)]
+        words += ["--after", spell_moves(game.history[0], game.moves)]
     return command_line(["tripeaks", "play", *words])
 
 
@@ -106,7 +106,7 @@ def _by_file(
 def _by_cards(board: Board) -> list[str]:
     """Return arguments that spell out the deal. This is the last resort, as it shows every card."""
     known = board.known
-    cards = spell(known.variant.line(known.deal))
+    cards = spell(known.variant.deal_line(known.deal))
     if known.is_half_played:
         cards = "\n".join(Shown(board.number, known, known.position).lines(Style()))
     return [cards, *_game_flags(board.origin)]

@@ -36,7 +36,7 @@ from tripeaks_cli.players.state import (
     random_below,
     turn_identifies_position,
 )
-from tripeaks_cli.solver.interface import RuleTable
+from tripeaks_cli.solver.interface import RuleArrays
 
 _THIRD = 100  # the number of skill values in each third of the crowd
 _SKILLS = 3 * _THIRD  # a member's skill is an integer below this
@@ -127,7 +127,9 @@ class CrowdPlayer(NamedTuple):
         traits[Trait.BURIED_CARDS.value] = _random_signed(rng, _MOST_PER_BURIED_CARD)
         traits[Trait.SIDE.value] = _random_signed(rng, _MOST_FOR_SIDE)
 
-    def choose(self, rules: RuleTable, view: View, turn: Turn, takes: Bitboard, rng: Array) -> Move:
+    def choose(
+        self, rules: RuleArrays, view: View, turn: Turn, takes: Bitboard, rng: Array
+    ) -> Move:
         judgement = self.traits[Trait.JUDGEMENT.value]
         if turn.stock_count:  # once the stock is empty, nobody overlooks a take
             takes = _noticed(takes, self.traits[Trait.OVERLOOKS.value], rng)
@@ -184,7 +186,7 @@ def _noticed(takes: Bitboard, overlooks: int, rng: Array) -> Bitboard:
 
 @inlined
 def _judged(
-    player: CrowdPlayer, rules: RuleTable, view: View, turn: Turn, spot: int
+    player: CrowdPlayer, rules: RuleArrays, view: View, turn: Turn, spot: int
 ) -> tuple[Move, int]:
     """Return the lookahead player's move and value when `spot` is the only take on offer.
 
@@ -207,7 +209,7 @@ def _judged(
 
 
 @inlined
-def _liking(player: CrowdPlayer, rules: RuleTable, view: View, turn: Turn, spot: int) -> int:
+def _liking(player: CrowdPlayer, rules: RuleArrays, view: View, turn: Turn, spot: int) -> int:
     """Return how much the member's habits favour taking `spot`, scaled by ONE."""
     traits = player.traits
     links = longest_chain(player.stack, rules, view, turn, spot, traits[Trait.SIGHT.value])

@@ -66,7 +66,7 @@ from tripeaks_cli.players.state import (
 )
 from tripeaks_cli.solver.engine import tableaux_up_to_limit
 from tripeaks_cli.solver.graph import Graph, graph_of
-from tripeaks_cli.solver.interface import RuleTable
+from tripeaks_cli.solver.interface import RuleArrays
 
 # --- The sweep's graph of tableaux, with each take listed under the node that it leaves
 
@@ -207,7 +207,9 @@ class Planner(NamedTuple):
         self.planned_cards[0] = MAX_SPOTS + _TAKES_BETWEEN_PLANS
         self.planned_stock[0] = -1
 
-    def choose(self, rules: RuleTable, view: View, turn: Turn, takes: Bitboard, rng: Array) -> Move:
+    def choose(
+        self, rules: RuleArrays, view: View, turn: Turn, takes: Bitboard, rng: Array
+    ) -> Move:
         node = find_node(self.plan.graph, self.node[0], turn.tableau)
         self.node[0] = node
         cards = popcount(turn.tableau)
@@ -422,7 +424,9 @@ class RolloutPlayer(NamedTuple):
     def begin(self, rng: Array, same_deal: bool) -> None:
         pass
 
-    def choose(self, rules: RuleTable, view: View, turn: Turn, takes: Bitboard, rng: Array) -> Move:
+    def choose(
+        self, rules: RuleArrays, view: View, turn: Turn, takes: Bitboard, rng: Array
+    ) -> Move:
         count = 0
         while takes:
             self.moves[count] = lowest(takes)
@@ -438,7 +442,7 @@ class RolloutPlayer(NamedTuple):
 
 @helper
 def _race(
-    player: RolloutPlayer, rules: RuleTable, view: View, turn: Turn, count: int, rng: Array
+    player: RolloutPlayer, rules: RuleArrays, view: View, turn: Turn, count: int, rng: Array
 ) -> Move:
     """Return the best of `player.moves[:count]`, by playing each out on many imagined deals."""
     moves, totals = player.moves, player.totals
@@ -478,7 +482,7 @@ def _index_of_extreme(totals: Array, moves: Array, count: int, sign: int) -> int
 
 @inlined
 def _index_imagined_deal(
-    player: RolloutPlayer, rules: RuleTable, view: View, turn: Turn, face_down: Bitboard
+    player: RolloutPlayer, rules: RuleArrays, view: View, turn: Turn, face_down: Bitboard
 ) -> None:
     """Fill in `on_rank`, `on_spot` and `on_draw`, which the rollouts of all the moves share."""
     ranks, stock = player.imagined
@@ -499,7 +503,7 @@ def _index_imagined_deal(
 
 
 @inlined
-def _play_out(player: RolloutPlayer, rules: RuleTable, turn: Turn, move: Move) -> int:
+def _play_out(player: RolloutPlayer, rules: RuleArrays, turn: Turn, move: Move) -> int:
     """Make `move` in the imagined deal, play on by the quick rule, and return the cards left."""
     tableau, open_cards, stock_count = turn.tableau, turn.open_cards, turn.stock_count
     takes = 0 if move == DRAW else 1 << move
@@ -524,7 +528,7 @@ def _play_out(player: RolloutPlayer, rules: RuleTable, turn: Turn, move: Move) -
 
 @inlined
 def _merit(
-    player: RolloutPlayer, rules: RuleTable, tableau: Bitboard, open_cards: Bitboard, spot: int
+    player: RolloutPlayer, rules: RuleArrays, tableau: Bitboard, open_cards: Bitboard, spot: int
 ) -> int:
     """Return the quick rule's score for taking `spot`. It reads the ranks of open cards only."""
     in_sight = open_cards ^ (1 << spot)

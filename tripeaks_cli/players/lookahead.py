@@ -25,7 +25,7 @@ from tripeaks_cli.players.state import (
     takes_in,
     unknown_spots,
 )
-from tripeaks_cli.solver.interface import RuleTable, words
+from tripeaks_cli.solver.interface import RuleArrays, words
 
 # --- Evaluation: the value of a move sequence is a weighted sum of features, in integers
 #
@@ -115,7 +115,7 @@ class Evaluator(NamedTuple):
 
 
 @inlined
-def expect_cards(evaluator: Evaluator, rules: RuleTable, view: View, turn: Turn) -> None:
+def expect_cards(evaluator: Evaluator, rules: RuleArrays, view: View, turn: Turn) -> None:
     """Fill in the evaluator's `to_come`, `forerunners` and `card_chance` for this turn."""
     unknown_places = popcount(unknown_spots(view))
     unseen = 0
@@ -162,7 +162,7 @@ def take_value(evaluator: Evaluator, view: View, before: Turn, spot: int, after:
 
 
 @inlined
-def end_value(evaluator: Evaluator, rules: RuleTable, view: View, turn: Turn) -> int:
+def end_value(evaluator: Evaluator, rules: RuleArrays, view: View, turn: Turn) -> int:
     """Return the value of the position at the end of a sequence, scaled by ONE.
 
     The value depends mostly on how well the cards to come suit the open cards.
@@ -269,7 +269,7 @@ class LookaheadPlayer(NamedTuple):
         pass
 
     def choose(
-        self, rules: RuleTable, view: View, start: Turn, takes: Bitboard, rng: Array
+        self, rules: RuleArrays, view: View, start: Turn, takes: Bitboard, rng: Array
     ) -> Move:
         has_choice = without_lowest(takes) or takes & keepable_wilds(self, view)
         if not has_choice:
@@ -289,7 +289,7 @@ def keepable_wilds(player: LookaheadPlayer, view: View) -> Bitboard:
 
 @inlined
 def best_sequence(
-    player: LookaheadPlayer, rules: RuleTable, view: View, start: Turn, takes: Bitboard
+    player: LookaheadPlayer, rules: RuleArrays, view: View, start: Turn, takes: Bitboard
 ) -> tuple[Move, int]:
     """Return the first move of the best move sequence, and that sequence's value.
 

@@ -28,7 +28,7 @@ from tripeaks_cli.players.state import (
     seed_rng,
     turn_up,
 )
-from tripeaks_cli.solver.interface import RuleTable, checked_deals, rule_table, words
+from tripeaks_cli.solver.interface import RuleArrays, checked_deals, rule_arrays, words
 
 # Level packs store this version. Raise it with any change to a player's moves, or to the random
 # numbers that a player uses.
@@ -78,31 +78,31 @@ def play_games(
     truth = TrueRanks(opening.undealt.ranks.copy(), opening.undealt.stock.copy())
     first_view, view = opening.undealt.copy(), opening.undealt.copy()
     workspace = truth, first_view, view, new_rng()
-    rules = rule_table(variant)
+    rules = rule_arrays(variant)
     _play_games(player, rules, opening, deals, plays, seed_word, streams, *workspace, outcomes)
     return outcomes
 
 
-def seconds_a_game(strategy: Strategy, variant: Variant) -> float:
+def seconds_per_play(strategy: Strategy, variant: Variant) -> float:
     """Return a rough time for one play. It only sizes batches, and no result depends on it."""
-    check_plays_it(strategy, variant)
+    check_can_play(strategy, variant)
     if not strategy.plays_ahead:
         slowdown = 3 if variant.specials else 1
         seconds_per_card = 2e-7 if strategy.is_crowd else 5e-8
-        return seconds_per_card * slowdown * variant.line_length
+        return seconds_per_card * slowdown * variant.deal_line_length
     from tripeaks_cli.players.expert import expert_seconds
 
     return expert_seconds(variant)
 
 
-def check_plays_it(strategy: Strategy, variant: Variant) -> None:
+def check_can_play(strategy: Strategy, variant: Variant) -> None:
     """Raise an error if the strategy cannot play the game. The experts refuse special cards."""
     if strategy.plays_ahead:
         variant.require_plain(f"the player {strategy.label}")
 
 
 def _player(strategy: Strategy, variant: Variant) -> Player:
-    check_plays_it(strategy, variant)
+    check_can_play(strategy, variant)
     # The crowd and the experts are imported only when needed, as loading them slows start-up.
     if strategy.is_crowd:
         from tripeaks_cli.players.crowd import CrowdPlayer
@@ -139,7 +139,7 @@ def _opening(variant: Variant) -> _Opening:
 @kernel
 def _play_games(
     player: Player,
-    rules: RuleTable,
+    rules: RuleArrays,
     opening: _Opening,
     deals: Array,
     plays: int,
@@ -153,7 +153,7 @@ def _play_games(
 ) -> None:
     for row in range(len(deals)):
         first_turn = _lay_out(rules, opening, deals[row], truth, first_view)
-        moves, move_count = out.last_line[row], 0
+        moves, move_count = out.last_moves[row], 0
         for play in range(plays):
             seed_rng(rng, seed, streams[row], play)
             copy_view(first_view, view)
@@ -167,7 +167,7 @@ def _play_games(
 
 @inlined
 def _lay_out(
-    rules: RuleTable, opening: _Opening, deal: Array, truth: TrueRanks, view: View
+    rules: RuleArrays, opening: _Opening, deal: Array, truth: TrueRanks, view: View
 ) -> Turn:
     """Copy a deal into `truth`, reveal its face-up cards in `view`, and return the first turn."""
     size, turn = len(truth.ranks), opening.turn

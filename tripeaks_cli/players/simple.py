@@ -25,7 +25,7 @@ from tripeaks_cli.players.state import (
     random_spot,
     takes_in,
 )
-from tripeaks_cli.solver.interface import RuleTable, words
+from tripeaks_cli.solver.interface import RuleArrays, words
 
 _LAPSE_ONE_IN = 5  # the reference player picks a take at random in one of every five choices
 # The limit on the search for one chain. With one deck and no wilds, only a deal that was arranged
@@ -58,7 +58,9 @@ class SimplePlayer(NamedTuple):
     def begin(self, rng: Array, same_deal: bool) -> None:
         pass
 
-    def choose(self, rules: RuleTable, view: View, turn: Turn, takes: Bitboard, rng: Array) -> Move:
+    def choose(
+        self, rules: RuleArrays, view: View, turn: Turn, takes: Bitboard, rng: Array
+    ) -> Move:
         strategy = self.strategy
         # For the random player, a draw is as likely as each take.
         may_draw = strategy == Strategy.RANDOM and turn.stock_count > 0
@@ -87,7 +89,7 @@ class SimplePlayer(NamedTuple):
 
 @inlined
 def _merit(
-    strategy: int, player: SimplePlayer, rules: RuleTable, view: View, turn: Turn, spot: int
+    strategy: int, player: SimplePlayer, rules: RuleArrays, view: View, turn: Turn, spot: int
 ) -> int:
     """Return how much the strategy likes taking `spot`. `greedy` and `random` like all equally."""
     if strategy == Strategy.LONGEST_RUN:
@@ -106,7 +108,7 @@ def _merit(
 
 
 @inlined
-def cards_opened(rules: RuleTable, view: View, turn: Turn, spot: int) -> int:
+def cards_opened(rules: RuleArrays, view: View, turn: Turn, spot: int) -> int:
     """Return the number of cards that become open when `spot` is taken."""
     after = after_take(rules, turn, spot, view.ranks[spot])
     return int(popcount(after.open_cards & ~turn.open_cards))
@@ -114,7 +116,7 @@ def cards_opened(rules: RuleTable, view: View, turn: Turn, spot: int) -> int:
 
 @inlined
 def longest_chain(
-    stack: ChainStack, rules: RuleTable, view: View, turn: Turn, first: int, most: int
+    stack: ChainStack, rules: RuleArrays, view: View, turn: Turn, first: int, most: int
 ) -> int:
     """Return the length of the longest chain of known cards from `first`, capped at `most`."""
     tableau, open_cards, untried = turn.tableau, turn.open_cards, 1 << first

@@ -26,7 +26,7 @@ from tripeaks_cli.jit.bits import GAMMA, lowest, mix, popcount, without_lowest
 from tripeaks_cli.jit.kernel import inlined, method
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.options import CLOSE_WIN, NEAR_MISS
-from tripeaks_cli.solver.interface import RuleTable, words
+from tripeaks_cli.solver.interface import RuleArrays, words
 
 # --- What a player is given: the rules, the cards it has seen, and a random number generator
 
@@ -89,7 +89,7 @@ def copy_view(source: View, target: View) -> None:
 
 
 @inlined
-def reveal(rules: RuleTable, view: View, spot: int, rank: int) -> None:
+def reveal(rules: RuleArrays, view: View, spot: int, rank: int) -> None:
     """Record the rank of an unknown tableau card, and remove the card from the unseen count."""
     view.unseen[rank] -= 1
     set_rank(rules.goes_on, view, spot, rank)
@@ -138,7 +138,7 @@ def unknown_spots(view: View) -> Bitboard:
 
 
 @inlined
-def opened_by(rules: RuleTable, tableau: Bitboard, spot: int) -> Bitboard:
+def opened_by(rules: RuleArrays, tableau: Bitboard, spot: int) -> Bitboard:
     """Return the cards that become open when `spot` is taken."""
     rest = tableau & ~(1 << spot)
     beneath = rules.covers[spot]
@@ -155,26 +155,26 @@ def opened_by(rules: RuleTable, tableau: Bitboard, spot: int) -> Bitboard:
 
 
 @method
-def takes_in(rules: RuleTable, view: View, turn: Turn) -> Bitboard:
+def takes_in(rules: RuleArrays, view: View, turn: Turn) -> Bitboard:
     """Return the known cards that can be taken."""
     return int(turn.open_cards & view.fitting[turn.waste_rank])
 
 
 @method
-def after_take(rules: RuleTable, turn: Turn, spot: int, rank: int) -> Turn:
+def after_take(rules: RuleArrays, turn: Turn, spot: int, rank: int) -> Turn:
     """Return the turn after the card at `spot`, which has this `rank`, is taken."""
     open_cards = (turn.open_cards ^ (1 << spot)) | opened_by(rules, turn.tableau, spot)
     return Turn(turn.tableau ^ (1 << spot), open_cards, rank, turn.stock_count, 0)
 
 
 @method
-def most_urgent(rules: RuleTable, takes: Bitboard) -> Bitboard:
+def most_urgent(rules: RuleArrays, takes: Bitboard) -> Bitboard:
     """Return the takes that cannot wait, or all of `takes` if none is urgent."""
     return takes
 
 
 @method
-def turn_identifies_position(rules: RuleTable) -> bool:
+def turn_identifies_position(rules: RuleArrays) -> bool:
     """Return whether two equal turns of one deal are always the same position."""
     return True
 
@@ -227,7 +227,9 @@ class Player(Protocol):
         then to save work, but never to choose a different move.
         """
 
-    def choose(self, rules: RuleTable, view: View, turn: Turn, takes: Bitboard, rng: Array) -> Move:
+    def choose(
+        self, rules: RuleArrays, view: View, turn: Turn, takes: Bitboard, rng: Array
+    ) -> Move:
         """Return DRAW or one of the spots in `takes`, which is never empty."""
 
 
@@ -249,7 +251,7 @@ class TrueRanks(NamedTuple):
 
 
 @inlined
-def turn_up(rules: RuleTable, view: View, truth: TrueRanks, cards: Bitboard) -> None:
+def turn_up(rules: RuleArrays, view: View, truth: TrueRanks, cards: Bitboard) -> None:
     """Reveal the true ranks of those `cards` that the view does not know yet."""
     while cards:
         spot = lowest(cards)
@@ -259,7 +261,7 @@ def turn_up(rules: RuleTable, view: View, truth: TrueRanks, cards: Bitboard) -> 
 
 
 @inlined
-def make_move(rules: RuleTable, view: View, truth: TrueRanks, turn: Turn, move: Move) -> Turn:
+def make_move(rules: RuleArrays, view: View, truth: TrueRanks, turn: Turn, move: Move) -> Turn:
     """Make a move, update `view` with the cards that it turns up, and return the new turn."""
     if move == DRAW:
         rank = truth.stock[turn.stock_count - 1]
@@ -273,7 +275,7 @@ def make_move(rules: RuleTable, view: View, truth: TrueRanks, turn: Turn, move: 
 @inlined
 def play_on(
     player: Player,
-    rules: RuleTable,
+    rules: RuleArrays,
     view: View,
     truth: TrueRanks,
     turn: Turn,
@@ -352,7 +354,7 @@ class Outcomes(NamedTuple):
     cards_left: Array
     spare: Array  # the stock cards left at the end of the plays that were won
     close_wins: Array
-    last_line: Array  # [board, i]: the move list of the last play, padded at the end with NO_MOVE
+    last_moves: Array  # [board, i]: the move list of the last play, padded at the end with NO_MOVE
 
     @classmethod
     def blank(cls, variant: Variant, boards: int) -> "Outcomes":
@@ -363,7 +365,7 @@ class Outcomes(NamedTuple):
             cards_left=np.zeros(boards, np.int64),
             spare=np.zeros(boards, np.int64),
             close_wins=np.zeros(boards, np.int64),
-            last_line=np.full((boards, variant.most_moves), NO_MOVE, np.uint8),
+            last_moves=np.full((boards, variant.most_moves), NO_MOVE, np.uint8),
         )
 
 

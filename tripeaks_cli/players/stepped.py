@@ -32,7 +32,7 @@ from tripeaks_cli.players.state import (
     set_rank,
 )
 from tripeaks_cli.solver import step
-from tripeaks_cli.solver.interface import rule_table, words
+from tripeaks_cli.solver.interface import rule_arrays, words
 from tripeaks_cli.solver.step import (
     Rules,
     State,
@@ -46,13 +46,13 @@ from tripeaks_cli.solver.step import (
 
 
 class SteppedRules(NamedTuple):
-    """What a player is given in place of a `RuleTable` when the game has special cards.
+    """What a player is given in place of a `RuleArrays` when the game has special cards.
 
     Its methods replace the functions of the same names in `state.py`. A `Turn` cannot hold the
     state of the special cards, so its `ply` points to a full state in `states`.
     """
 
-    goes_on: Array  # as in `RuleTable`
+    goes_on: Array  # as in `RuleArrays`
     game: Array  # one element: the game's `step.Rules`
     states: Array  # [ply]: as the player knows them; the real position, then one per take tried
 
@@ -105,7 +105,7 @@ def play_stepped(
 ) -> None:
     """Play each deal `plays` times, and add the results to `out`. See `run.play_games`."""
     known = Observation.undealt(variant)
-    deal_line = np.frombuffer(variant.line(known.deal), np.uint8)
+    deal_line = np.frombuffer(variant.deal_line(known.deal), np.uint8)
     undealt = step.opening_states(variant, deal_line[None])
     # A player counts the cards as they are drawn, but treats every card in the stock as unknown.
     view = View.of(known)._replace(stock=np.full(variant.most_draws, UNKNOWN_RANK))
@@ -115,7 +115,7 @@ def play_stepped(
     view.fitting[:] &= ~tiles
     openings = _Openings(step.opening_states(variant, deals), undealt, view, face_up)
     states = np.zeros(MOST_PLIES + 1, step.STATE)
-    rules = SteppedRules(rule_table(variant).goes_on, step.rules_of(variant), states)
+    rules = SteppedRules(rule_arrays(variant).goes_on, step.rules_of(variant), states)
     truth = np.zeros(1, step.STATE)
     _play_games(player, rules, openings, plays, seed, streams, truth, view.copy(), new_rng(), out)
 
@@ -135,7 +135,7 @@ def _play_games(
 ) -> None:
     game, truth, seen = rules.game[0], truths[0], rules.states[0]
     for row in range(len(openings.truths)):
-        moves, move_count = out.last_line[row], 0
+        moves, move_count = out.last_moves[row], 0
         for play in range(plays):
             truths[0] = openings.truths[row]
             rules.states[0] = openings.undealt[0]

@@ -43,7 +43,7 @@ class Shown(NamedTuple):
         board = {
             **board_json(self.number, self.level),
             **variant.to_json(),
-            "deal": spell(variant.line(self.given.deal if is_whole else deal)),
+            "deal": spell(variant.deal_line(self.given.deal if is_whole else deal)),
             "tableau": [None if card == NO_CARD else CARD_NAMES[card] for card in deal.tableau],
             "waste": None if deal.waste == NO_CARD else CARD_NAMES[deal.waste],
             "stock": spell(deal.stock).split(),
@@ -88,7 +88,7 @@ class Shown(NamedTuple):
             lines.append(f"{INDENT}Reserve {spell(deal.reserve)}")
         lines += ["", *draw_legend(self.position, style, all_face_up=True)]
         if is_opening:
-            lines += ["", f"{INDENT}Deal: {spell(variant.line(deal))}"]
+            lines += ["", f"{INDENT}Deal: {spell(variant.deal_line(deal))}"]
         return lines
 
     def _picture_reads_back(self, grid: Grid | None) -> bool:

@@ -17,7 +17,7 @@ from tripeaks_cli.jit.bits import lowest, without_lowest
 from tripeaks_cli.jit.kernel import inlined, kernel
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.solver.graph import Graph, graph_of
-from tripeaks_cli.solver.interface import RuleTable, Starts, rule_table
+from tripeaks_cli.solver.interface import RuleArrays, Starts, rule_arrays
 
 _NEVER = MAX_STOCK + 1  # the number of draws of a take that cannot be made
 
@@ -45,7 +45,7 @@ def chain_counts(variant: Variant, deals: Array) -> Array:
     by_rank = _Arrivals.blank(RANK_CODES)
     next_fit = np.zeros((_NEVER + 1, RANK_CODES), np.uint8)
     starts = Starts.openings(variant, deals)
-    _count_chains(graph, rule_table(variant), starts, next_fit, by_slot, by_rank, counts)
+    _count_chains(graph, rule_arrays(variant), starts, next_fit, by_slot, by_rank, counts)
     return counts
 
 
@@ -58,7 +58,7 @@ def longest_of(counts: Array) -> Array:
 @kernel
 def _count_chains(
     graph: Graph,
-    rules: RuleTable,
+    rules: RuleArrays,
     starts: Starts,
     next_fit: Array,
     by_slot: _Arrivals,
@@ -91,7 +91,7 @@ def _count_chains(
 
 
 @inlined
-def _find_next_fits(rules: RuleTable, stock: Array, next_fit: Array) -> None:
+def _find_next_fits(rules: RuleArrays, stock: Array, next_fit: Array) -> None:
     """Fill `next_fit[draws, rank]` with the first later draw that the rank goes on, or _NEVER."""
     for draws in range(_NEVER, -1, -1):
         for rank in range(RANK_CODES):

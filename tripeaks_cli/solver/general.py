@@ -114,8 +114,8 @@ class GeneralSearcher:
                 verdicts.min_left[row] = 0
                 if result == _Result.EXHAUSTED or not draws:
                     verdicts.min_draws[row] = draws
-                if detail >= Detail.WINNING_LINES:
-                    verdicts.lines[row] = moves
+                if detail >= Detail.WINNING_MOVES:
+                    verdicts.move_lists[row] = moves
             else:
                 verdicts.solvable[row] = 0 if result == _Result.EXHAUSTED else UNPROVED
         return verdicts

@@ -26,7 +26,7 @@ def words(bitboards: Iterable[Bitboard]) -> Array:
     return np.array(list(bitboards), np.uint64).view(np.int64)
 
 
-class RuleTable(NamedTuple):
+class RuleArrays(NamedTuple):
     """A game's rules as arrays: which spots cover which, and which ranks go on which."""
 
     covered_by: Array  # [spot]: a bitboard
@@ -36,10 +36,10 @@ class RuleTable(NamedTuple):
 
 
 @lru_cache(maxsize=64)
-def rule_table(variant: Variant) -> RuleTable:
+def rule_arrays(variant: Variant) -> RuleArrays:
     fits = np.array(variant.fits)
     rank_bits = 1 << np.arange(RANK_CODES, dtype=np.int64)
-    return RuleTable(
+    return RuleArrays(
         covered_by=words(variant.layout.covered_by),
         covers=words(variant.layout.covers),
         accepts=fits @ rank_bits,
@@ -115,8 +115,8 @@ def checked_deals(variant: Variant, deals: Array) -> Array:
     Return them as a writable, C-contiguous uint8 array, the one type that kernels are compiled for.
     """
     in_range = not deals.size or 0 <= deals.min() <= deals.max() <= UNKNOWN
-    if deals.ndim != 2 or deals.shape[1] != variant.line_length or not in_range:
-        raise ValueError(f"deals must be rows of {variant.line_length} cards")
+    if deals.ndim != 2 or deals.shape[1] != variant.deal_line_length or not in_range:
+        raise ValueError(f"deals must be rows of {variant.deal_line_length} cards")
     return np.require(deals, np.uint8, ["C", "W"])
 
 
@@ -131,8 +131,8 @@ class Detail(IntEnum):
 
     VERDICT = 0
     COUNTS = 1  # also `min_draws` and `min_left`, where finding the verdict proves them
-    WINNING_LINES = 2  # also a solution for each solvable board
-    ALL_LINES = 3  # also a move list for a board that cannot be cleared
+    WINNING_MOVES = 2  # also a solution for each solvable board
+    ALL_MOVES = 3  # also a move list for a board that cannot be cleared
     FEWEST_DRAWS = 4  # also any further work that proves `min_draws`
 
 
@@ -142,25 +142,25 @@ class Verdicts(NamedTuple):
     solvable: Array  # 1 or 0
     min_draws: Array  # counted from the start; also UNPROVED for an unsolvable board
     min_left: Array  # the fewest cards that can be left on the tableau
-    lines: Array  # move lists, padded in front with NO_MOVE; no columns unless they were asked for
+    move_lists: Array  # padded in front with NO_MOVE; no columns unless they were asked for
 
     @classmethod
     def blank(cls, variant: Variant, count: int, detail: Detail) -> "Verdicts":
-        longest = variant.most_moves if detail >= Detail.WINNING_LINES else 0
+        longest = variant.most_moves if detail >= Detail.WINNING_MOVES else 0
         solvable, min_draws, min_left = np.full((3, count), UNPROVED, np.int64)
         return cls(solvable, min_draws, min_left, np.full((count, longest), NO_MOVE, np.uint8))
 
     @property
-    def has_line(self) -> Array:
+    def has_moves(self) -> Array:
         """Return which rows have a move list.
 
         A row's moves must leave `min_left` cards, so it has none if `min_left` is unproved.
         """
         return self.min_left != UNPROVED  # type: ignore[no-any-return]
 
-    def line(self, row: int) -> list[Move]:
+    def moves(self, row: int) -> list[Move]:
         """Return the move list of one row, without its padding."""
-        return [move for move in self.lines[row].tolist() if move != NO_MOVE]
+        return [move for move in self.move_lists[row].tolist() if move != NO_MOVE]
 
     def rows(self, which: slice | Array) -> "Verdicts":
         return Verdicts(*(column[which] for column in self))

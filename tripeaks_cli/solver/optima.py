@@ -10,7 +10,7 @@ The work has three stages, each with a section of this file:
 1. Count links. `links_from` visits the nodes of the graph (the tableaux) in order, and finds the
    most links for each node and number of draws. It also finds the longest chain.
 2. Convert links to points. `optima` applies the game's scoring, and takes the maximum.
-3. Recover the moves, if they are wanted. `optimal_line` walks back from the best node, one chain
+3. Recover the moves, if they are wanted. `optimal_moves` walks back from the best node, one chain
    at a time.
 
 See "Optima" in docs/internals/sweep.md.
@@ -44,7 +44,7 @@ from tripeaks_cli.jit.simd import (
 )
 from tripeaks_cli.options import Goal
 from tripeaks_cli.solver.graph import Graph, count_cards, graph_of, nodes_of
-from tripeaks_cli.solver.interface import rule_table, words
+from tripeaks_cli.solver.interface import rule_arrays, words
 
 # --- Stage 1: count links
 #
@@ -166,7 +166,7 @@ def links_from(start: Position, *, keep_nodes: bool = False) -> Links:
 def _blocks(graph: Graph, start: Position) -> list[Block]:
     """Split the draw counts, from 0 to the whole stock, into blocks."""
     variant = start.variant
-    rules = rule_table(variant)
+    rules = rule_arrays(variant)
     stock = np.frombuffer(start.stock, np.uint8) >> 2
     count = len(stock) // BLOCK + 1
     fits_draw = np.zeros((RANK_CODES, count * BLOCK), bool)  # [rank, draws]
@@ -397,7 +397,7 @@ def winning_points(start: Position, links: Array) -> Array:
 # --- Stage 3: recover the moves
 
 
-def optimal_line(start: Position, goal: Goal) -> list[Move] | None:
+def optimal_moves(start: Position, goal: Goal) -> list[Move] | None:
     """Return a move list with the best score, the best winning score or the longest chain.
 
     Return None if `goal` asks for a win and there is none.

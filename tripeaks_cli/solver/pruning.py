@@ -12,7 +12,7 @@ from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.bits import lowest, popcount, without_lowest
 from tripeaks_cli.jit.kernel import helper, inlined, kernel
 from tripeaks_cli.jit.simd import Array
-from tripeaks_cli.solver.interface import Starts, rule_table
+from tripeaks_cli.solver.interface import Starts, rule_arrays
 
 # --- A state: a tableau, and how soon a card of each rank could be taken from it
 #
@@ -115,7 +115,7 @@ class Puzzle(NamedTuple):
     @classmethod
     def blank(cls, variant: Variant, *, backward: bool) -> "Puzzle":
         """Return a puzzle with room for any start of this game. Call `load` before using it."""
-        rules = rule_table(variant)
+        rules = rule_arrays(variant)
         rings = [ring for ring in _RINGS if _lists_every_fit(ring, variant)]
         # If no ring suits the game, only the heuristic uses the ring, and any will do for that.
         ring = rings[0] if rings else _RINGS[0]

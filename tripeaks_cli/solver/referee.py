@@ -35,7 +35,7 @@ _NO_SPOT = -1
 class Stop(IntEnum):
     """Why a replay ended."""
 
-    END_OF_LINE = 0  # Every move was played.
+    END_OF_MOVES = 0  # Every move was played.
     REJECTED = 1  # The next word is an illegal move, or is not in the usual spelling.
 
 
@@ -123,7 +123,7 @@ def replay(
 
     With `named_draws`, a draw may be written as the card that it turns.
     """
-    if deals.shape != (len(move_lists), variant.line_length):
+    if deals.shape != (len(move_lists), variant.deal_line_length):
         raise ValueError("each move list needs its deal")
     # The kernel looks at three characters at a time, so the text is padded at its end.
     text = np.frombuffer("\n".join([*move_lists, "\n\n"]).encode("ascii", "replace"), np.uint8)
@@ -139,7 +139,7 @@ def replay(
 
 def cleared(endings: NDArray[Any]) -> NDArray[np.bool_]:
     """Return a mask of the move lists that are legal to their end and win."""
-    return np.asarray((endings["stop"] == Stop.END_OF_LINE) & (endings["cards_left"] == 0))
+    return np.asarray((endings["stop"] == Stop.END_OF_MOVES) & (endings["cards_left"] == 0))
 
 
 @lru_cache(maxsize=64)

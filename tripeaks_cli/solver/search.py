@@ -395,17 +395,19 @@ class Searcher:
 
     def solve(self, starts: Starts, detail: Detail) -> Verdicts:
         verdicts = Verdicts.blank(self._variant, starts.size, detail)
-        lines = Verdicts.blank(self._variant, starts.size, Detail.WINNING_LINES).lines
+        move_lists = Verdicts.blank(self._variant, starts.size, Detail.WINNING_MOVES).move_lists
         search = _Search(self._variant, self._effort)
         for row in range(starts.size):
             start = OneStart.of(starts, row)
-            found = search.decide(start, lines[row])
+            found = search.decide(start, move_lists[row])
             if found.solvable == 1 and detail >= Detail.FEWEST_DRAWS:
-                found = search.shorten(start, lines[row], found)
+                found = search.shorten(start, move_lists[row], found)
             verdicts.solvable[row] = found.solvable
             verdicts.min_left[row] = 0 if found.solvable == 1 else UNPROVED
             verdicts.min_draws[row] = found.draws if found.fewest else UNPROVED
-        return verdicts._replace(lines=lines) if detail >= Detail.WINNING_LINES else verdicts
+        return (
+            verdicts._replace(move_lists=move_lists) if detail >= Detail.WINNING_MOVES else verdicts
+        )
 
 
 class _Search:

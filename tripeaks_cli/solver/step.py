@@ -30,7 +30,7 @@ from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.bits import lowest, popcount, without_lowest
 from tripeaks_cli.jit.kernel import helper, inlined, kernel
 from tripeaks_cli.jit.simd import Array
-from tripeaks_cli.solver.interface import checked_deals, rule_table, words
+from tripeaks_cli.solver.interface import checked_deals, rule_arrays, words
 
 Rules = Any  # one record of _RULES
 State = Any  # one record of STATE
@@ -117,7 +117,7 @@ def rules_of(variant: Variant) -> Array:
         "covered_by": layout.covered_by,
         "covers": layout.covers,
         "buried_by": layout.buried_by,
-        "accepts": rule_table(variant).accepts.tolist(),
+        "accepts": rule_arrays(variant).accepts.tolist(),
         "must_go": [variant.must_go],
         "for_take": map(scoring.for_take, range(MAX_SPOTS)),
         "for_peak": map(scoring.for_peak, range(MAX_SPOTS)),

@@ -32,7 +32,14 @@ from tripeaks_cli.jit.simd import (
     vector_array,
 )
 from tripeaks_cli.solver.graph import Graph, graph_of, nodes_of, thin_graph
-from tripeaks_cli.solver.interface import UNPROVED, Detail, RuleTable, Starts, Verdicts, rule_table
+from tripeaks_cli.solver.interface import (
+    UNPROVED,
+    Detail,
+    RuleArrays,
+    Starts,
+    Verdicts,
+    rule_arrays,
+)
 
 # --- Loading: one position in each lane
 #
@@ -80,7 +87,7 @@ class Lanes(NamedTuple):
 
 
 @kernel
-def count_matches(rules: RuleTable, starts: Starts, counts: Array, most: Array) -> None:
+def count_matches(rules: RuleArrays, starts: Starts, counts: Array, most: Array) -> None:
     """Raise `most[row]` to the largest number of matches that any tableau card of that row has.
 
     `counts` is scratch space, with an element for each rank.
@@ -97,7 +104,7 @@ def count_matches(rules: RuleTable, starts: Starts, counts: Array, most: Array) 
 
 
 @helper
-def load_cards(lanes: Lanes, rules: RuleTable, starts: Starts, rows: Array, matches: int) -> None:
+def load_cards(lanes: Lanes, rules: RuleArrays, starts: Starts, rows: Array, matches: int) -> None:
     """Load `rows` of `starts` into `lanes.cards`, with `matches` match columns for each card.
 
     Spare lanes keep their old contents. That is harmless, because they start at no node.
@@ -123,7 +130,7 @@ def load_cards(lanes: Lanes, rules: RuleTable, starts: Starts, rows: Array, matc
 
 @helper
 def _list_matches(
-    lanes: Lanes, rules: RuleTable, stock: Array, stock_count: int, matches: int
+    lanes: Lanes, rules: RuleArrays, stock: Array, stock_count: int, matches: int
 ) -> None:
     """Fill `lanes.rank_matches` for one stock, padded with zeros to `matches` columns."""
     for rank in range(RANK_CODES):
@@ -348,7 +355,7 @@ class Trail(NamedTuple):
 @helper
 def trace(
     graph: Graph,
-    rules: RuleTable,
+    rules: RuleArrays,
     starts: Starts,
     row: int,
     reach: Array,
@@ -444,7 +451,7 @@ class Sweeper:
 
     def __init__(self, variant: Variant, tableaux: int) -> None:
         self._variant = variant
-        self._rules = rule_table(variant)
+        self._rules = rule_arrays(variant)
         self.seconds = _SECONDS_PER_DEAL + _SECONDS_PER_TABLEAU * tableaux
 
     def solve(self, starts: Starts, detail: Detail) -> Verdicts:
@@ -478,7 +485,7 @@ class Sweeper:
             self._sweep(graph, task, rows[LANES:])
         return rows[solvable[rows] != 1]  # type: ignore[no-any-return]
 
-    def best_line(self, position: Position, merit: Callable[[Array], Array]) -> list[Move]:
+    def best_moves(self, position: Position, merit: Callable[[Array], Array]) -> list[Move]:
         """Return the moves to the reachable tableau that `merit` scores highest.
 
         `merit` maps an array of bitboards to their scores. Ties go to the fewest draws, and then
@@ -486,16 +493,16 @@ class Sweeper:
         """
         graph = graph_of(self._variant.layout)
         starts = Starts.of([position])
-        verdicts = self.solve(starts, Detail.ALL_LINES)
+        verdicts = self.solve(starts, Detail.ALL_MOVES)
         work = self._workspace(graph)
         reach = work.reaches.nodes[:, 0]
         reached = np.flatnonzero(reach)
         ranking = (graph.cards_left[reached], reach[reached], merit(graph.tableau[reached]))
         start = nodes_of(graph, starts.tableau)[0]
         end = reached[np.lexsort(ranking)[-1]]  # lexsort compares its last key first
-        moves = Verdicts.blank(self._variant, 1, Detail.ALL_LINES).lines
+        moves = Verdicts.blank(self._variant, 1, Detail.ALL_MOVES).move_lists
         _trace_to(graph, self._rules, starts, reach, work.trail, start, end, moves[0])
-        return verdicts._replace(lines=moves).line(0)
+        return verdicts._replace(move_lists=moves).moves(0)
 
     def _workspace(self, graph: Graph) -> _Workspace:
         return per_thread(
@@ -512,7 +519,7 @@ class Sweeper:
 
 @kernel
 def _solve(
-    graph: Graph, steps: Array, rules: RuleTable, work: _Workspace, task: _Task, rows: Array
+    graph: Graph, steps: Array, rules: RuleArrays, work: _Workspace, task: _Task, rows: Array
 ) -> None:
     """Solve `rows`, 64 at a time. They must be in ascending order of `task.matches`."""
     lanes, reaches, trail = work
@@ -521,7 +528,7 @@ def _solve(
         group = rows[first : first + LANES]
         load_cards(lanes, rules, starts, group, matches[group[-1]])
         load_entries(lanes, starts, nodes, group)
-        sweep(steps, lanes, matches[group[-1]], reaches, detail >= Detail.WINNING_LINES.value)
+        sweep(steps, lanes, matches[group[-1]], reaches, detail >= Detail.WINNING_MOVES.value)
         for lane in range(len(group)):
             row = group[lane]
             left = np.int64(0)
@@ -531,19 +538,19 @@ def _solve(
             out.solvable[row] = left == 0
             out.min_left[row] = left
             out.min_draws[row] = UNPROVED if left else starts.stock_count[row] + 1 - best
-            if detail >= (Detail.ALL_LINES.value if left else Detail.WINNING_LINES.value):
+            if detail >= (Detail.ALL_MOVES.value if left else Detail.WINNING_MOVES.value):
                 reach = reaches.nodes[:, lane]
                 # Find the first node with the best result. A win ends at the last node.
                 end = 0 if left else len(reach) - 1
                 while graph.cards_left[end] != left or reach[end] != best:
                     end += 1
-                trace(graph, rules, starts, row, reach, trail, nodes[row], end, out.lines[row])
+                trace(graph, rules, starts, row, reach, trail, nodes[row], end, out.move_lists[row])
 
 
 @kernel
 def _trace_to(
     graph: Graph,
-    rules: RuleTable,
+    rules: RuleArrays,
     starts: Starts,
     reach: Array,
     trail: Trail,

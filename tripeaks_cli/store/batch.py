@@ -36,7 +36,7 @@ from tripeaks_cli.wording import as_word
 Item = TypeVar("Item")
 _MOST_GAMES_NAMED = 3
 _USUAL_COLUMNS = names_in(
-    ColumnGroup.BOARD, ColumnGroup.VERDICT, ColumnGroup.COUNTS, ColumnGroup.LINE
+    ColumnGroup.BOARD, ColumnGroup.VERDICT, ColumnGroup.COUNTS, ColumnGroup.SOLUTION
 )
 
 

@@ -14,7 +14,7 @@ class ColumnGroup(Enum):
     CONSTANT = auto()  # These are the same in every row.
     VERDICT = auto()
     COUNTS = auto()
-    LINE = auto()
+    SOLUTION = auto()
     OPTIMA = auto()
     DIFFICULTY = auto()
 
@@ -43,7 +43,7 @@ COLUMNS = {
     "solvable": Column(bool, ColumnGroup.VERDICT, undecidable=True),
     "min_draws": Column(int, ColumnGroup.COUNTS, nullable=True),
     "min_left": Column(int, ColumnGroup.COUNTS, undecidable=True),
-    "solution": Column(str, ColumnGroup.LINE, nullable=True),
+    "solution": Column(str, ColumnGroup.SOLUTION, nullable=True),
     "best_score": Column(int, ColumnGroup.OPTIMA),
     "best_winning_score": Column(int, ColumnGroup.OPTIMA, nullable=True),
     "best_chain": Column(int, ColumnGroup.OPTIMA),

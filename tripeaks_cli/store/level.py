@@ -125,7 +125,7 @@ UNPLAYED = Sampling(player="", player_version=ABSENT, seed=ABSENT, plays=ABSENT)
 class Level:
     name: str
     variant: Variant
-    line: bytes  # the cards of the deal line
+    deal_line: bytes  # the cards of the deal line
     solution: str
     solution_spots: tuple[int, ...]
     figures: LevelFigures

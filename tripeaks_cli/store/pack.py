@@ -142,8 +142,8 @@ def _level_json(level: Level, game_index: int, version: int) -> dict[str, Any]:
     return {
         "level": level.name,
         "game_index": game_index,
-        "deal": spell(level.line),
-        **piles_json(level.variant, level.line, version),
+        "deal": spell(level.deal_line),
+        **piles_json(level.variant, level.deal_line, version),
         "solution": level.solution,
         "solution_spots": list(level.solution_spots),
         **typed_json(level.figures),
@@ -341,7 +341,9 @@ def _level(stored: dict[str, Any], variant: Variant) -> Level:
     return Level(
         name=stored["level"],
         variant=variant,
-        line=bytes(CARD_BY_NAME[word] for word in stored["deal"].split() if word in CARD_BY_NAME),
+        deal_line=bytes(
+            CARD_BY_NAME[word] for word in stored["deal"].split() if word in CARD_BY_NAME
+        ),
         solution=stored["solution"],
         solution_spots=tuple(stored["solution_spots"]),
         figures=_record(stored, LevelFigures),
@@ -358,10 +360,10 @@ def _wrong_cards(stored: dict[str, Any], level: Level) -> str | None:
         if word not in CARD_BY_NAME:
             return f"the deal has {as_word(word)}, which is not a card"
     try:
-        level.variant.check_line(level.line)
+        level.variant.check_deal_line(level.deal_line)
     except TripeaksError as error:
         return f"the deal is wrong: {error}"
-    for key, cards in piles_json(level.variant, level.line, PACK_FORMAT).items():
+    for key, cards in piles_json(level.variant, level.deal_line, PACK_FORMAT).items():
         if stored.get(key, []) != cards:
             return f"{key} does not agree with the deal"
     return None

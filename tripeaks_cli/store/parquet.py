@@ -338,8 +338,8 @@ class CatalogueFile:
 
 def _describe_valid_deal(variant: Variant) -> str:
     if max(variant.cards.values()) == 1 and not variant.deck.named_waste:
-        return f"a line of {variant.line_length} different cards"
-    return f"a line of {variant.line_length} cards that {variant.title} can deal"
+        return f"a line of {variant.deal_line_length} different cards"
+    return f"a line of {variant.deal_line_length} cards that {variant.title} can deal"
 
 
 def _is_flat(kind: pa.DataType) -> bool:

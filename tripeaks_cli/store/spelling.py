@@ -18,7 +18,7 @@ from tripeaks_cli.game.cards import (
     WILD,
 )
 from tripeaks_cli.game.layout import spots_in
-from tripeaks_cli.game.notation import spell_line
+from tripeaks_cli.game.notation import spell_moves
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.solver.interface import words
@@ -48,17 +48,17 @@ def spell_deals(deals: NDArray[np.uint8]) -> list[str]:
     return [line[1:] for line in text.split("\n")[:-1]]
 
 
-def spell_lines(
+def spell_move_lists(
     variant: Variant, deals: NDArray[np.uint8], move_lists: NDArray[np.uint8]
 ) -> list[str]:
-    """Return each deal's move list as text, as `notation.spell_line` writes it.
+    """Return each deal's move list as text, as `notation.spell_moves` writes it.
 
     The moves start at the opening position, and each row is padded with NO_MOVE.
     """
     if variant.specials:  # special cards can change during play, so the moves must be made
         openings = (Position.opening(variant, variant.deal(deal.tobytes())) for deal in deals)
         played = ([move for move in moves if move != NO_MOVE] for moves in move_lists.tolist())
-        return list(map(spell_line, openings, played))
+        return list(map(spell_moves, openings, played))
     code_by_move = np.full((len(deals), NO_MOVE + 1), _NOTHING, np.uint8)
     code_by_move[:, : variant.layout.size] = deals[:, : variant.layout.size]
     code_by_move[:, DRAW] = _DRAWING
@@ -104,17 +104,17 @@ def parse_deals(variant: Variant, lines: list[Any]) -> tuple[NDArray[np.uint8], 
     A valid line is written exactly as `spell_deals` writes it, and is a possible deal of the game.
     The rows of the other lines are meaningless.
     """
-    length = 3 * variant.line_length
+    length = 3 * variant.deal_line_length
     padded = [f"{line} " if line and len(line) == length - 1 else "?" * length for line in lines]
     text = np.frombuffer("".join(padded).encode("ascii", "replace"), np.uint8)
-    text = text.reshape(len(lines), variant.line_length, 3)
+    text = text.reshape(len(lines), variant.deal_line_length, 3)
     ranks, suits, separators = text[..., 0], text[..., 1], text[..., 2]
     deals = _CARD_BY_BYTES[ranks, suits]
     return deals, (separators == ord(" ")).all(axis=1) & _can_deal(variant, deals)
 
 
 def _can_deal(variant: Variant, deals: NDArray[np.uint8]) -> NDArray[np.bool_]:
-    """Return a mask of the deals that `Variant.check_line` would accept."""
+    """Return a mask of the deals that `Variant.check_deal_line` would accept."""
     codes = UNKNOWN + 1
     # Each row gets its own range of bins, so that one call counts the cards of every row.
     cells = deals + codes * np.arange(len(deals))[:, None]

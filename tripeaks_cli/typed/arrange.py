@@ -203,7 +203,8 @@ def _drawn_with_gaps(
     exactly one way to assign the spots.
     """
     layout, grid = variant.layout, grid_of(variant.layout)
-    if not grid or len(board.picture) != len(rows) or board.whole_deck or board.has_gaps:
+    is_picture = bool(rows) and len(board.picture) == len(rows)
+    if not grid or not is_picture or board.whole_deck or board.has_gaps:
         return
     # The picture may have been indented or unindented. Its labels show by how much.
     label = next(line.text for line in board.lines if {Pile.WASTE, Pile.STOCK} & {*line.labels})
@@ -292,7 +293,7 @@ def _as_deal_line(board: TypedBoard, expected: Expected) -> Arranged:
     cards = list(chain(*board.rows))
     _check_other_peaks(lengths, variant)
     doubt = _check_near_misses(lengths, expected) or _other_game_of_piles(lengths, expected)
-    if board.size not in (expected.longest, variant.line_length) and not variant.specials:
+    if board.size not in (expected.longest, variant.deal_line_length) and not variant.specials:
         _check_half_played(board, expected)
     size = variant.layout.size
     notes = []
@@ -316,7 +317,7 @@ def _waste_and_stock(
             f"-- comes after the {variant.layout.size} spots of {variant.title}: "
             "is this another game (see --game)? Leave out the stock cards already drawn"
         )
-    is_opening = board.size == variant.line_length and not board.has_gaps
+    is_opening = board.size == variant.deal_line_length and not board.has_gaps
     has_waste = variant.has_first_waste or not is_opening
     waste_is_first = len(rows) > 1 and len(rows[0]) == 1
     waste_may_be_last = len(rows) > 1 and len(rows[-1]) == 1 and not waste_is_first
@@ -508,9 +509,11 @@ def _check_half_played(board: TypedBoard, expected: Expected) -> None:
     variant = expected.variant
     layout = variant.layout
     lengths = board.lengths
-    wrong_count = f"{board.size} cards instead of {variant.line_length}"
+    wrong_count = f"{board.size} cards instead of {variant.deal_line_length}"
     # If a game begins with no waste card, a position from it has room for one more card.
-    most_cards = variant.line_length if variant.has_first_waste else variant.line_length + 1
+    most_cards = (
+        variant.deal_line_length if variant.has_first_waste else variant.deal_line_length + 1
+    )
     if not layout.size < board.size <= most_cards:
         advice = f". In a position, {_USE_MARKS}" if board.size <= layout.size else ""
         raise TripeaksError(

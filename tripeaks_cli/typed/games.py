@@ -70,7 +70,7 @@ class Expected:
         """Return whether the game normally deals each of the 52 cards once, and has a stock."""
         variant = usual(self.variant.name) if self.variant.built_in else self.variant
         is_one_deck = variant.cards == Counter(range(DECK_SIZE)) and not variant.specials
-        return is_one_deck and variant.line_length == DECK_SIZE and variant.stock_size > 0
+        return is_one_deck and variant.deal_line_length == DECK_SIZE and variant.stock_size > 0
 
     @property
     def variants(self) -> list[Variant]:
@@ -90,7 +90,7 @@ class Expected:
     @property
     def longest(self) -> int:
         """Return the most cards that one typed board may have."""
-        return DECK_SIZE if self.whole_deck else self.variant.line_length
+        return DECK_SIZE if self.whole_deck else self.variant.deal_line_length
 
     def could_be(self, variant: Variant) -> bool:
         """Return whether `variant` is the game that was named, or no game was named."""
@@ -100,10 +100,10 @@ class Expected:
         """Return whether these cards are a whole, valid deal line that needs no reordering."""
         if len(cards) == self._plain_length:
             return len(set(cards)) == len(cards) and WILD not in cards
-        if len(cards) != self.variant.line_length or self._reorders:
+        if len(cards) != self.variant.deal_line_length or self._reorders:
             return False
         with suppress(TripeaksError):
-            self.variant.check_line(cards)
+            self.variant.check_deal_line(cards)
             return True
         return False
 
@@ -115,7 +115,7 @@ class Expected:
     def _plain_length(self) -> int | None:
         """Return the length of a deal line if any distinct cards make a valid one, or else None."""
         is_plain = self.whole_deck and not self.variant.deck.named_waste
-        return self.variant.line_length if is_plain and not self._reorders else None
+        return self.variant.deal_line_length if is_plain and not self._reorders else None
 
 
 class Games:

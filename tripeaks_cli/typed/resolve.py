@@ -242,7 +242,7 @@ def check_one_deck(names: list[str], expected: Expected, *, may_be_short: bool) 
     typed = Counter(name for name in names if name not in (UNSEEN, GAP, WILD))
     repeats = any(count > (1 if has_suit(name) else len(SUITS)) for name, count in typed.items())
     count = len(names) - names.count(GAP)
-    is_whole_deal = count == expected.variant.line_length
+    is_whole_deal = count == expected.variant.deal_line_length
     one_short = count == DECK_SIZE - 1 and not is_whole_deal and not may_be_short
     if repeats or one_short or count > DECK_SIZE:
         is_miscounted = count > DECK_SIZE or (count < DECK_SIZE and not may_be_short)
@@ -314,7 +314,7 @@ def _make_up_suits(names: list[str], variant: Variant) -> None:
         if (rank := names[place]) in unused:
             if not unused[rank]:
                 raise TripeaksError(
-                    f"too many {rank}s: the pack of {variant.title} has {len(SUITS) * decks}"
+                    f"too many {rank}s: the deck of {variant.title} has {len(SUITS) * decks}"
                 )
             names[place] = unused[rank].pop(0)
 
@@ -437,14 +437,14 @@ def _deal_or_position(
     tokens = piles.tableau + piles.waste + piles.stock + board.pile(Pile.GONE)
     cards, made_up_suits, notes = identify([token.name for token in tokens], variant)
     if variant.specials:
-        variant.check_line(cards)
+        variant.check_deal_line(cards)
         note = "; ".join(notes + piles.notes)
         return Entry(line_number, cards, made_up_suits=made_up_suits, note=note)
     size = variant.layout.size
     stock_start = size + len(piles.waste)
     stock_end = stock_start + len(piles.stock)
     is_whole_deck = expected.whole_deck and stock_end == DECK_SIZE and not board.has_gaps
-    if is_whole_deck and variant.line_length < DECK_SIZE:
+    if is_whole_deck and variant.deal_line_length < DECK_SIZE:
         stock_end = stock_start + variant.stock_size
         notes.append(
             f"the deal was cut to a stock of {variant.stock_size}: "
@@ -459,9 +459,9 @@ def _deal_or_position(
     deal_line = b""
     position: Observation | None = None
     if _is_whole(deal, variant):
-        deal_line = variant.line(deal)
+        deal_line = variant.deal_line(deal)
         if not expected.is_deal_line(deal_line) or variant is not expected.variant:
-            variant.check_line(deal_line)
+            variant.check_deal_line(deal_line)
         if gone:
             variant.check_counts(deal_line + gone)
     else:
@@ -476,7 +476,7 @@ def _deal_or_position(
 
 def _is_whole(deal: Deal, variant: Variant) -> bool:
     """Return whether no move has been made in `deal`, and all its cards are known."""
-    cards = variant.line(deal)
+    cards = variant.deal_line(deal)
     has_its_waste = (deal.waste != NO_CARD) == variant.has_first_waste
     is_all_there = len(deal.stock) == variant.stock_size and NO_CARD not in cards
     return has_its_waste and is_all_there and UNKNOWN not in cards
@@ -509,16 +509,16 @@ def _with_missing_as_gone(
     """
     variant = position.variant
     count = _card_count(position)
-    shortfall = variant.line_length - count
+    shortfall = variant.deal_line_length - count
     if shortfall < 1:
         return position, ""
     has_moved = bytes([position.deal.waste]) != variant.deck.named_waste
     if shortfall == 1 and board.stock_count is None and not (board.is_exported and has_moved):
         raise TripeaksError(
-            f"{count} cards instead of {variant.line_length}: one is missing. "
+            f"{count} cards instead of {variant.deal_line_length}: one is missing. "
             "If it has been played, list it after Gone:"
         )
-    missing = variant.cards - Counter(variant.line(position.deal))
+    missing = variant.cards - Counter(variant.deal_line(position.deal))
     if missing.total() != shortfall:
         # Some cards are unseen or were never dealt, so we cannot tell which ones were played.
         verb = "is" if shortfall == 1 else "are"
@@ -531,7 +531,7 @@ def _with_missing_as_gone(
 
 def _card_count(position: Observation) -> int:
     """Return the number of cards in the tableau, the waste and the stock, seen or not."""
-    cards = position.variant.line(position.deal)
+    cards = position.variant.deal_line(position.deal)
     return len(cards) - cards.count(NO_CARD)
 
 
@@ -540,7 +540,7 @@ def _not_a_deal(position: Observation) -> TripeaksError:
     if position.unknown_count:
         cause = f"{counted(position.unknown_count, 'unknown card')}: this command needs every card"
     else:
-        count, whole = _card_count(position), position.variant.line_length
+        count, whole = _card_count(position), position.variant.deal_line_length
         size = f"{count} cards instead of {whole}: " if count < whole else ""
         cause = f"{size}this board is half-played, and this command needs a whole deal"
     return TripeaksError(f"{cause}. {_FOR_POSITIONS}")
@@ -608,7 +608,7 @@ def read_freely(
         unmarked = _gathered(lines, replace(spelling, marks_are_cards=False, dots_are_cards=False))
         if unmarked.size == DECK_SIZE and Pile.GONE not in unmarked.piles:
             return entry_of(unmarked, stated, games)
-        if unmarked.size in (variant.line_length for variant in expected.variants):
+        if unmarked.size in (variant.deal_line_length for variant in expected.variants):
             with suppress(TripeaksError):
                 entry = entry_of(unmarked, stated, games)
                 if not entry.position:

@@ -135,7 +135,7 @@ def _has_no_room(board: TypedBoard, count: int, variant: Variant, expected: Expe
         gaps = sum(token.name == GAP for token in board.tokens)
         named = board.size - gaps + len(board.pile(Pile.GONE))
         return count > size and named + count > variant.cards.total()
-    if board.size >= expected.longest or board.size == variant.line_length:
+    if board.size >= expected.longest or board.size == variant.deal_line_length:
         # If a game begins with no waste card, a position from it has room for one more card.
         return variant.has_first_waste or not board.has_gaps or count > 1
     # A board that is only a little too long is one board with a mistake, and not two boards.
@@ -365,6 +365,8 @@ class _TypedText:
 
         The title is then really a label that we do not know, such as `Hole Card`.
         """
+        if title.room <= 0:
+            return
         later_lines = (
             scan(line_number, text, ANY_SPELLING)
             for line_number, text in self._lookahead.ahead()
