@@ -117,7 +117,7 @@ def test_numbers_without_their_numbering(cli):
     cli("export 1-40 --game golf --columns number,redeals,game,deal -o some.csv")
     assert "not checked against their numbers" in cli("verify some.csv").err
     assert "not checked against" not in cli("verify some.csv --numbering native").err
-    assert "counted as they stand" in cli("stats some.csv").err
+    assert "may already have been replaced" in cli("stats some.csv").err
     assert cli("stats some.csv --numbering native").out == cli("stats 1-40 --game golf").out
 
 

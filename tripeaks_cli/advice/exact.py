@@ -35,14 +35,16 @@ _log = logging.getLogger(__name__)
 # --- The work that a position is allowed, which depends only on the position
 
 
+# An unknown card is a ?? in the position. The unseen cards are the cards of the deck that it could
+# be. They outnumber the unknown ones if some were never dealt, or were played without being named.
+#
 # A position is "small" if it has at most _FEW tableau cards and at most _FEW unknown cards. It is
-# an "endgame" if it also has at most _FEW unseen cards. More cards are unseen than unknown when
-# some were never dealt, or were played without being named.
+# an "endgame" if it also has at most _FEW unseen cards.
 _FEW = 10
 _ENDGAME_STATES = 1_000_000_000
 _STATES_IF_SMALL = 600_000
-# If most of the stock is known, certain wins cut the search short. An estimate is also at its
-# weakest there, so more work is worthwhile.
+# If most of the stock is known, the search often finds a guaranteed win and stops early. The
+# estimate that replaces a failed search is also least accurate there, so more work is worthwhile.
 _STATES_IF_MOSTLY_KNOWN = 1_500_000
 _DEFAULT_STATES = 400_000
 _MOST_ROUGH_SIZE = 4 * _DEFAULT_STATES  # any other position is tried only up to this `_rough_size`
@@ -270,7 +272,10 @@ class _Expectimax(NamedTuple):
 
 
 def exact_chances(known: Observation, allowance: Allowance) -> dict[Move, float] | None:
-    """Return each legal move's chance, or None if the search exceeds its allowance or its keys."""
+    """Return each legal move's chance of a win.
+
+    Return None if the search exceeds its allowance, or if its states do not fit in a `Key`.
+    """
     search = _prepare(known, allowance.memo_rows)
     if search is None:
         return None
@@ -376,7 +381,7 @@ def _chance(search: _Expectimax, turn: Turn, threshold: float) -> float:
 
     if takes and not turning_up:
         # The player chooses, so the chance is that of the best move. In a run of known draws, a
-        # card is tried only the first time that it fits: the draws could as well follow the take.
+        # card is tried only the first time that it fits. Taking it later only leaves less stock.
         chance = 0.0
         untried = turn.open_cards
         while chance < upper_bound:
@@ -417,7 +422,8 @@ def _chance(search: _Expectimax, turn: Turn, threshold: float) -> float:
                 view.unseen[rank] += 1
             lost += copies * (1 - outcome)
             chance = 1 - lost / cases
-            if outcome <= needed:  # it would not help to win all the remaining cases
+            if outcome <= needed:
+                # Even if all the remaining cases were wins, the chance would not pass `threshold`.
                 chance = min(chance, threshold)
                 break
     if not search.states_left[0]:
@@ -442,7 +448,7 @@ def _still_hidden(search: _Expectimax) -> Bitboard:
 
 @inlined
 def _key(search: _Expectimax, turn: Turn, hidden: Bitboard) -> Key:
-    """Pack a state into a key. `turned_up` and `to_come` are strings of hexadecimal digits.
+    """Pack a state into a key. `turned_up` and `to_come` have four bits for each field.
 
         cards      the tableau, without the spots that were unknown at the start
         turned_up  the waste rank, then the rank at each of those spots

@@ -187,7 +187,8 @@ def _as_options(*flags: Callable[[Command], Command]) -> Callable[[Command], Com
         @functools.wraps(command)
         def wrapper(**given: Any) -> Any:
             chosen = {f.name: given.pop(f.name) for f in fields(BoardOptions) if f.name in given}
-            chosen["raw"] = chosen.get("raw") or None  # An absent flag is None, and not False.
+            # click gives False if --raw is absent, but BoardOptions expects None.
+            chosen["raw"] = chosen.get("raw") or None
             return command(options=BoardOptions(**chosen), **given)
 
         for flag in reversed(flags):

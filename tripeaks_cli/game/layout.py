@@ -169,7 +169,7 @@ def count_tableaux(layout: Layout, cap: float = math.inf) -> int:
     related = [above | below for above, below in zip(layout.buried_by, layout.buries, strict=True)]
 
     def first_component(spots: Bitboard) -> Bitboard:
-        """Return the lowest of `spots`, and those linked to it through related `spots`."""
+        """Return the connected group within `spots` that holds the lowest-numbered spot."""
         group = 0
         grown = spots & -spots
         while new := grown & ~group:

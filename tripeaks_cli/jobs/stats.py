@@ -79,8 +79,8 @@ def _figures(
         _log.warning("%s is a selection of boards, which may not be a random sample.", source.name)
     elif source.origin.numbering is Numbering.IMPORTED and tally.boards == tally.stored.total() > 1:
         _log.warning(
-            "These deals are counted as they stand. If they are numbered boards, "
-            "give their range to count first shuffles."
+            "All these deals are solvable, so unsolvable shuffles may already have been replaced. "
+            "If they are numbered boards, give their numbers instead, such as 1-1000."
         )
     return figures()
 

@@ -112,7 +112,7 @@ def _named_move(position: Position, word: str) -> Move:
 
 HELP = """\
 Make each move that is named, and type the cards that turn up: a rank such as 7, 10 or K will do.
-Type `made 7 d` if you made other moves instead, `undo` to take back your last line, or `quit`."""
+Type `made 7 d` if you made other moves instead, `undo` to take back your last answer, or `quit`."""
 
 
 class Companion:
@@ -169,7 +169,7 @@ class Companion:
         if len(self._typed) == 1:
             raise TripeaksError("there is nothing to undo")
         self._typed.pop()
-        self._say("Undone. Before that line:")
+        self._say("Undone. The advice before that answer was:")
         self._now = self._name_moves(self._typed[-1])
 
     def _name_moves(self, known: Observation) -> Observation:

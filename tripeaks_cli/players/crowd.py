@@ -73,8 +73,8 @@ class Trait(IntEnum):
     # The habits, which say how much the member likes a take for:
     LINKS = auto()  # each take in the chain that it begins
     OPENINGS = auto()  # each card that it opens
-    BURIED_CARDS = auto()  # each card beneath it: positive clears the front rows, negative digs
-    SIDE = auto()  # its side: negative prefers the first peaks, and positive the last
+    BURIED_CARDS = auto()  # each card beneath it; a negative weight makes a member dig for peaks
+    SIDE = auto()  # how far right it lies; a negative weight makes a member prefer the left
 
 
 class _Memo(NamedTuple):

@@ -27,7 +27,7 @@ def _heading(answer: BoardAdvice) -> str:
     unknown = counted(answer.known.unknown_count, "card")
     if answer.advice.exact:
         return f"Exact chances of a win under best play, with {unknown} unknown:"
-    return f"Estimated chances of a win, with {unknown} unknown (best play wins more often):"
+    return f"Estimated chances of a win, with {unknown} unknown (perfect play would beat them):"
 
 
 def _row(position: Position, chance: MoveChance) -> str:

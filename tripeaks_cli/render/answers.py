@@ -70,13 +70,13 @@ def _outcome(answer: Answer, end: Position) -> str:
             "Play it, type those cards in, restart the game, and solve again."
         )
     if end.cards_left:
-        what = f"leaves {end.cards_left}"
+        what = f"leaves {counted(end.cards_left, 'card')}"
     elif end.tableau:  # with special cards, a win need not clear every spot
         what = "wins"
     else:
         what = "clears the board"
     if rank is not None:
-        what = f"takes {rank_taken(end, rank)} of them and {what}"
+        what = f"takes {counted(rank_taken(end, rank), RANKS[rank])} and {what}"
     return f"That line {what} with {draws}: score {end.score}, longest chain {end.longest_chain}."
 
 

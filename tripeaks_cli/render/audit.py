@@ -38,7 +38,7 @@ def audit_lines(audit: Audit) -> Iterator[str]:
     yield ""
     yield audit.headline
     if players := dict.fromkeys(r.player.label for r in audit.levels if isinstance(r, Order)):
-        yield f"The wins are a program's ({', '.join(players)}), not people's."
+        yield f"These win rates come from a program ({', '.join(players)}), not from people."
 
 
 def _aligned(cells: list[str], widths: list[int]) -> str:

@@ -1,6 +1,7 @@
 """The output of `show`: a board or a position with every known card face up.
 
-Both the text and the JSON can be given to a command again as BOARDS.
+Both the text and the JSON can be given to a command again as BOARDS. With special cards, the text
+can be read back only before the first move.
 """
 
 from itertools import pairwise

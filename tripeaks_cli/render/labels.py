@@ -17,8 +17,8 @@ _RING_STEP = 0.2  # the distance between the rings on which a tag is tried
 class Label(NamedTuple):
     """Where a card's name is drawn.
 
-    If too little of the card shows, the label is a tag: it lies on top of all the cards, and a line
-    joins it to its own.
+    If too little of the card shows, the label is a tag: it is drawn over all the cards, and a line
+    joins it to the card that it names.
     """
 
     box: Rectangle
@@ -61,7 +61,7 @@ def _places(card: Rectangle) -> Iterator[Rectangle]:
 
 
 def _around(card: Rectangle) -> Iterator[Rectangle]:
-    """Yield boxes for a tag without end, on ever wider rings around the card's centre."""
+    """Yield an endless series of boxes for a tag, on ever wider rings around the card's centre."""
     for ring in count():
         places = max(6 * ring, 1)
         radius = ring * _RING_STEP

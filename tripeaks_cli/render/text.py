@@ -83,7 +83,8 @@ def keys_of(layout: Layout) -> str:
     for spot in sorted(range(layout.size), key=lambda spot: (depth[spot], place(spot))):
         above = [run for run in runs if layout.buried_by[spot] >> run[-1] & 1]
         if above:
-            # Prefer the key of the leftmost card directly on this one: the finger is already there.
+            # Prefer the key of the leftmost card directly on this one, because the player has
+            # probably just pressed that key.
             nearest = min(above, key=lambda run: (-depth[run[-1]], place(run[-1])))
             nearest.append(spot)
         else:
@@ -117,7 +118,11 @@ def faces_of(
     remembered: Bitboard = 0,
     hint: Move | None = None,
 ) -> Faces:
-    """Return the text of each tableau card. `remembered` cards are shown even if face down."""
+    """Return the text of each tableau card.
+
+    `remembered` holds the spots whose cards the player has already seen. They are shown even if
+    they are face down.
+    """
     playable = position.playable()
     known = remembered | position.variant.layout.wild
 

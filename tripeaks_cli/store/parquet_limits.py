@@ -114,7 +114,7 @@ class BoundedReader:
         yield from parquet.iter_batches(rows, [group], names, use_threads=False)
 
     def _gather(self, name: str, pieces: Iterator[pa.RecordBatch], rows: int) -> pa.Array:
-        """Return the next `rows` values of a column. Raise an error once they pass the limit."""
+        """Return the next `rows` values of a column. Raise an error if they exceed _READ_BYTES."""
         arrays = []
         count = size = 0
         for piece in pieces:
@@ -140,8 +140,8 @@ class BoundedReader:
             raise self._too_long(name)
         fixed = column.physical_type == "FIXED_LEN_BYTE_ARRAY"
         if fixed or any("DICTIONARY" in encoding for encoding in column.encodings):
-            # One row is enough to check: it has the same width as every other row, or it comes
-            # with the whole dictionary.
+            # Checking one row is enough. Fixed-width values all have the same length, and reading
+            # one row of a dictionary column loads the whole dictionary.
             first = next(self._batches(group, [name], 1, as_dictionary=not fixed), None)
             if first is not None:
                 self._check_values(name, first.column(0))
