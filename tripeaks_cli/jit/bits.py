@@ -29,14 +29,14 @@ def without_lowest(bits: Any) -> Any:
     """Return `bits` with its lowest set bit cleared.
 
     Do not write `bits & (bits - 1)` in a kernel. LLVM may assume that the signed subtraction never
-    overflows, but it does when only bit 63 is set.
+    overflows, but the subtraction does overflow when only bit 63 is set.
     """
 
 
 @inlined
 def mix(z: np.uint64) -> np.uint64:
     """Scramble a 64-bit integer with the finaliser of SplitMix64."""
-    # Every operand must be uint64, because numba silently changes the type if one is signed.
+    # Every operand must be uint64, because numba changes the result's type if one is signed.
     z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return z ^ (z >> np.uint64(31))

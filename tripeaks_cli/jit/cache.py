@@ -1,8 +1,8 @@
 """The cache of kernels' machine code on disk. Any failure here only causes a recompile.
 
-Each entry is one file. Its name is a hash of the key, which holds everything that the code depends
-on. The file begins with a checksum of the key and the code. There is no index, so several processes
-can save entries at the same time.
+Each entry is one file. Its name is the release number and a hash of the entry's key, which holds
+everything that the code depends on. The file begins with a checksum of the key and the code. There
+is no index, so several processes can save entries at the same time.
 
 See docs/internals/kernels.md.
 """
@@ -76,7 +76,8 @@ def save(key: bytes, code: MachineCode) -> None:
 def compile_lock(name: str) -> Iterator[None]:
     """Wait while another process compiles the kernel of this name, so that it is compiled once.
 
-    The lock only saves work. If it cannot be had, the block runs without it.
+    The lock only prevents duplicate work. If it cannot be acquired, the body of the `with`
+    statement runs without it.
     """
     with ExitStack() as files:
         if folder := writable_folder():
@@ -88,7 +89,9 @@ def compile_lock(name: str) -> Iterator[None]:
 
 
 def _wait_for_lock(file: BinaryIO) -> None:
-    """Lock a file until it is closed, unless that takes too long.
+    """Acquire a lock on a file, or give up after _LONGEST_WAIT_SECONDS.
+
+    Closing the file releases the lock.
 
     This cannot use `filelock`, whose fork handler would deadlock with the one in `kernel.py`.
     """
@@ -110,7 +113,7 @@ def _warn_once(why: str) -> None:
 
 
 def _remove_unused(folder: Path) -> None:
-    """Delete the entries of other releases that have not been used for a long time."""
+    """Delete each entry that another release wrote, if the entry has long been unused."""
     with suppress(OSError):
         for path in folder.iterdir():
             name = _ENTRY_NAME.fullmatch(path.name)
@@ -162,7 +165,7 @@ def writable_folder() -> Path | None:
 # Helpers and constants from other files are compiled into a kernel, so those files count too.
 
 
-# Imports are found with a regular expression, because parsing every file would slow each start.
+# Imports are found with a regular expression, because parsing every file would slow start-up.
 # A false match is harmless: at worst it adds a file to the digest.
 _IMPORT = re.compile(
     r"^[ \t]*(?:from +([\w.]+) +)?import +(\([^)]*\)|(?:\\\n|.)*)", re.MULTILINE | re.ASCII

@@ -54,7 +54,7 @@ def compiled(kernel: Kernel, arguments: tuple[Any, ...]) -> MachineCode:
 
 
 def _keep_only_the_entry(module: Any) -> None:
-    """Make the entry function the module's only export, and delete the code that it does not use.
+    """Make the entry function the module's only export, and delete all unused code.
 
     Otherwise every inlined helper would also be turned into machine code as a separate function.
     """
@@ -81,7 +81,8 @@ def _keep_only_the_entry(module: Any) -> None:
 def _for_numba(value: Any) -> Any:
     """Return the value that numba should see in place of a global.
 
-    Kernels and marked functions are converted, once each. Any other value is returned unchanged.
+    Kernels, and functions marked by a decorator such as `@helper`, are converted once each. Any
+    other value is returned unchanged.
     """
     if not isinstance(value, Kernel) and not isinstance(getattr(value, "mark", None), Mark):
         return value
@@ -109,7 +110,7 @@ def _copy_of(function: Callable[..., Any]) -> Callable[..., Any]:
     """Return a copy of a function whose globals have been converted for numba."""
     original = function.__globals__
     if id(original) not in _globals_for_numba:
-        # Register the copy before filling it in, because converting a global comes back here.
+        # Register the copy before filling it in, because converting a global calls this again.
         converted = dict(original)
         _globals_for_numba[id(original)] = original, converted
         converted.update({name: _for_numba(value) for name, value in original.items()})
@@ -156,8 +157,8 @@ def _result_format(kind: Any) -> str:
 def _entry_to(function: Any) -> Any:
     """Return an LLVM module whose one function unpacks the argument words and calls the kernel.
 
-    The function is built by hand, because numba would optimise the whole kernel a second time
-    inside any caller that it compiled.
+    This entry function is written directly in LLVM IR. If numba compiled it instead, numba would
+    optimise the whole kernel a second time, as part of the entry function.
     """
     context = function.target_context
     kinds = function.signature.args

@@ -199,7 +199,7 @@ def best_before(typing: Any, values: Any) -> Any:
         return _shuffle(builder, lowest, value, list(range(count - by, 2 * count - by)))
 
     def emit(builder: Any, value: Any) -> Any:
-        # This is a parallel prefix maximum, in which each step doubles the lanes covered.
+        # This is a parallel prefix maximum, in which each step looks twice as many lanes back.
         best = shifted(builder, value, 1)
         for step in range((count - 1).bit_length()):
             best = values.call(builder, "smax", best, shifted(builder, best, 1 << step))

@@ -35,7 +35,7 @@ from tripeaks_cli.jit.cache import (
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 ENTRY = "kernel_entry"  # the name of the function that Python calls in each object file
-# The flags of an array that its numba type depends on, from NumPy's C API.
+# An array's numba type depends on these two of its flags. The values come from NumPy's C API.
 C_CONTIGUOUS, WRITEABLE = 0x1, 0x400
 # In numba's calling convention, a function returns a status. Its first two arguments point to space
 # for the result and for an exception. The entry's third argument points to the argument words.
@@ -48,8 +48,8 @@ _log = logging.getLogger(__name__)
 _loading = threading.Lock()
 
 if sys.platform != "win32":
-    # A child that is forked during a compile would inherit locks of numba and LLVM that no thread
-    # of its own can release. So a fork waits until the compile has finished.
+    # A child that is forked during a compile would inherit numba's and LLVM's locks while they are
+    # held, and could never release them. So a fork waits until the compile has finished.
     os.register_at_fork(
         before=_loading.acquire, after_in_parent=_loading.release, after_in_child=_loading.release
     )
@@ -210,7 +210,7 @@ def processor() -> tuple[str, str, str]:
         except RuntimeError:  # LLVM cannot detect the features on every system.
             features = ""
         if os.getenv("NUMBA_ENABLE_AVX") == "0" and "+avx" in features:
-            features += ",-avx"  # Coming last, it also turns off every feature that needs AVX.
+            features += ",-avx"  # At the end of the list, this also disables AVX2 and later.
     return binding.get_process_triple(), name or binding.get_host_cpu_name(), features or ""
 
 
@@ -221,7 +221,7 @@ def target_machine() -> Any:
     binding.initialize_native_asmprinter()
     triple, name, features = processor()
     target = binding.Target.from_triple(triple)
-    # This follows numba, whose code for x86 must not be position-independent.
+    # Use the same setting as numba, whose code for x86 must not be position-independent.
     reloc = "static" if target.name.startswith("x86") else "default"
     return target.create_target_machine(
         cpu=name, features=features, opt=3, reloc=reloc, codemodel="jitdefault", jit=True
@@ -241,5 +241,9 @@ def _link(code: MachineCode) -> _Loaded:
 
 @cache
 def _announce_compile() -> None:
-    kept = "later runs start at once" if writable_folder() else "set NUMBA_CACHE_DIR to keep it"
+    kept = (
+        "later runs start at once"
+        if writable_folder()
+        else "set NUMBA_CACHE_DIR to a writable folder to keep the compiled code"
+    )
     _log.info("Compiling for this processor, which takes a few seconds; %s.", kept)

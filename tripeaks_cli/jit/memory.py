@@ -22,8 +22,8 @@ _MAX_ENTRIES = 24  # in one cache
 def _cache(budget: int) -> LRUCache[Hashable, Any]:
     """Return an LRU cache of arrays that holds about `budget` bytes.
 
-    An entry counts as at most half of the budget, so the two latest entries stay however large they
-    are. It also counts as at least a minimum size, which limits the number of entries.
+    An entry counts as at most half of the budget, so the two latest entries are kept even if they
+    are huge. Each entry also counts as at least a minimum size, which limits the number of entries.
     """
     least = budget // _MAX_ENTRIES
     most = budget // 2
@@ -50,7 +50,8 @@ _locks: dict[tuple[str, int], AbstractContextManager[Any]] = {}
 def process_lock(name: str) -> AbstractContextManager[Any]:
     """Return this process's re-entrant lock of that name.
 
-    A forked child gets a new one, because the thread that held its parent's does not exist in it.
+    A forked child process gets a new lock. The parent's lock may have been held by a thread that
+    does not exist in the child, and so would never be released there.
     """
     return _locks.setdefault((name, os.getpid()), threading.RLock())
 

@@ -53,7 +53,8 @@ def registers(array: Array) -> Any:
     """Return an array on the stack with room for REGISTERS elements like those of `array`.
 
     The elements are vectors, or numbers if `array` is one-dimensional. If every index into the
-    result is a constant, LLVM keeps the elements in registers, where no other store can alias them.
+    result is a constant, LLVM keeps the elements in registers. It then need not reload them after
+    a write to some other array.
     """
 
 
@@ -86,7 +87,7 @@ def where_above(values: Vec, thresholds: Vec, chosen: Vec) -> Any:
 def best_before(values: Vec) -> Any:
     """Return, for each signed lane, the largest value in the lanes before it.
 
-    The first lane, which has none before it, gets a large negative number.
+    The first lane, which has no lane before it, gets a large negative number.
     """
 
 

@@ -1,8 +1,9 @@
 """Finds the longest chain that any move list can make, for many deals of a swept game.
 
-A chain can begin wherever its first card can be taken after a draw, and arriving in fewer draws
-is never worse. So one pass over the graph needs only two numbers for each take: the fewest draws
-with which it can be made, and the longest chain that it can end.
+A chain can begin at any tableau where its first card can be taken after a draw, and reaching a
+tableau in fewer draws is never worse. So one pass over the graph needs only two numbers for each
+take: the fewest draws with which the take can be made, and the length of the longest chain that
+can end with the take.
 
 docs/internals/sweep.md describes the graph.
 """
@@ -23,10 +24,14 @@ _NEVER = MAX_STOCK + 1  # the number of draws of a take that cannot be made
 
 
 class _Arrivals(NamedTuple):
-    """The two numbers of each take, indexed by its slot or, within one node, by its rank."""
+    """The fewest draws and the longest chain of each take.
 
-    draws: Array  # the fewest draws with which it can be made
-    chain: Array  # the longest chain that it can end
+    The arrays are indexed by the take's slot. When they hold only the takes into one node, they
+    are indexed by the rank of the card taken.
+    """
+
+    draws: Array  # the fewest draws with which the take can be made
+    chain: Array  # the length of the longest chain that can end with the take
 
     @classmethod
     def blank(cls, size: int) -> "_Arrivals":
@@ -36,8 +41,9 @@ class _Arrivals(NamedTuple):
 def chain_counts(variant: Variant, deals: Array) -> Array:
     """Return a histogram of chain lengths for each deal.
 
-    Element `[deal, n]` counts the takes for which the longest chain that they can end has length
-    n. A take is an edge of the graph, so a card counts once for each tableau it can be taken from.
+    Each take is measured by the length of the longest chain that can end with it, and element
+    `[deal, n]` counts the takes that measure n. A take is an edge of the graph, so a card counts
+    once for each tableau that it can be taken from.
     """
     graph = graph_of(variant.layout)
     counts = np.zeros((len(deals), MAX_SPOTS + 1), np.int64)
@@ -70,7 +76,7 @@ def _count_chains(
         _find_next_fits(rules, starts.stock[row], next_fit)
         for node in range(len(graph.tableau)):
             fewest, arrived_ranks = _gather(graph, node, ranks, by_slot, by_rank)
-            if node == 0:  # the waste card is the only arrival at the full tableau
+            if node == 0:  # no take leads to the full tableau, so use the first waste card
                 waste = starts.waste[row]
                 fewest = 0
                 arrived_ranks = 1 << waste
@@ -92,7 +98,10 @@ def _count_chains(
 
 @inlined
 def _find_next_fits(rules: RuleArrays, stock: Array, next_fit: Array) -> None:
-    """Fill `next_fit[draws, rank]` with the first later draw that the rank goes on, or _NEVER."""
+    """Fill `next_fit[draws, rank]` with the number of the next draw whose card `rank` goes on.
+
+    `draws` is the number of draws already made. The value is _NEVER if there is no such card.
+    """
     for draws in range(_NEVER, -1, -1):
         for rank in range(RANK_CODES):
             if draws >= len(stock):

@@ -1,9 +1,9 @@
-"""Chooses the solver for a game. A game gets the first of these whose assumptions it meets.
+"""Chooses the solver for a game. It is the first solver below whose assumptions the game meets.
 
 - The sweep and the optima assume that every tableau fits in memory, and that the game has no
   special cards, so that making a take after fewer draws is never worse.
 - The beam search assumes only that the game has no special cards.
-- The general search assumes nothing.
+- The general search makes neither assumption.
 
 See docs/internals/sweep.md and docs/internals/search.md.
 """
@@ -20,7 +20,8 @@ from tripeaks_cli.solver.interface import UNPROVED, Detail, Solver, Starts
 if TYPE_CHECKING:
     from tripeaks_cli.solver.sweep import Sweeper
 
-# Stored rows depend on which solver a game gets, so this limit must never be lowered.
+# Never lower this limit. A game that changed from swept to searched would get results that differ
+# from those in existing catalogues.
 MAX_SWEPT_TABLEAUX = 2**21
 
 
@@ -43,7 +44,8 @@ def require_swept(variant: Variant, what: str) -> None:
     else:
         reason = f"is a large game, with over {MAX_SWEPT_TABLEAUX:,} tableaux"
     raise TripeaksError(
-        f"{what} cannot be proved for {variant.title}: it {reason}, and is only searched for a win"
+        f"{what} cannot be proved for {variant.title}: it {reason}, "
+        "so the solver can only search for a win"
     )
 
 
@@ -61,7 +63,7 @@ def solver_for(variant: Variant, effort: int = DEFAULT_EFFORT) -> Solver:
 
 
 def fewest_moves(variant: Variant, effort: int, starts: Starts) -> list[int | None]:
-    """Return the par of each start: the fewest moves that win, or None if no par is proved."""
+    """Return each position's par (the fewest moves that win), or None if no par is proved."""
     if variant.specials:
         from tripeaks_cli.solver.general import GeneralSearcher
 

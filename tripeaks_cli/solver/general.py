@@ -2,8 +2,9 @@
 
 It is a depth-first search that makes its moves through `step.py`. It memoises each state from
 which no win, or no better win, is possible. At intervals it restarts from the root and tries the
-takes in another order. A restart keeps the memo, so nothing is lost, and it stops one bad early
-move from using up the effort. See "The general search" in docs/internals/search.md.
+takes in another order. Restarting stops one bad early move from using up the effort, and the memo
+is kept, so finished states are not searched again. See "The general search" in
+docs/internals/search.md.
 
 A *fork* is a state with more than one legal move. Only forks are memoised. A *run* is the work
 between two restarts.
@@ -25,10 +26,11 @@ from tripeaks_cli.solver import step
 from tripeaks_cli.solver.interface import UNPROVED, Detail, Starts, Verdicts, memory_for
 from tripeaks_cli.solver.step import Rules, State, apply, cards_left, moves_needed, takes, write_key
 
-_WORDS_PER_STATE = 4  # per unit of effort, so a state with a longer key counts as more than one
+# Each unit of effort allows this many words of keys. A longer key uses more than one unit.
+_WORDS_PER_STATE = 4
 _BYTES_PER_STATE = 8 * _WORDS_PER_STATE + 16  # an upper bound, including the hash table's slots
 _MOST_STATES = 2**31 - 1  # a slot holds a state's index as an int32
-_MOVES_PER_CALL = 300_000  # a few hundredths of a second
+_MOVES_PER_CALL = 300_000  # this many take a few hundredths of a second
 _FIRST_SLOTS = 1024
 _GROWTH = 4  # the factor by which the hash table grows
 # The search restarts after _FIRST_RUN + known // _RUN_SHARE new states.
@@ -61,7 +63,9 @@ _FORK = np.dtype(
 class _Aim(IntEnum):
     ANY_WIN = 0
     FEWEST_DRAWS = 1
-    FEWEST_MOVES = 2  # this differs with goal cards, where an optional take can save a draw
+    # With goal cards, a win need not take every card, and extra takes can save a draw. The win
+    # with the fewest moves may then differ from the win with the fewest draws.
+    FEWEST_MOVES = 2
 
 
 class _Result(IntEnum):
@@ -83,7 +87,10 @@ class _Path(NamedTuple):
 
 
 class _Memo(NamedTuple):
-    """The set of forks that lead to no better win. Only the pages that get used take up memory."""
+    """The set of forks that lead to no win, or to none better than the best so far.
+
+    Only the pages of these arrays that get used take up real memory.
+    """
 
     keys: Array  # [state, word]
     slots: Array  # a hash table with linear probing: an index into `keys`, or _EMPTY
@@ -103,7 +110,7 @@ class GeneralSearcher:
         return self.solve_states(starts.states[:, 0], detail)
 
     def solve_states(self, states: Array, detail: Detail) -> Verdicts:
-        """Solve an array of `step.STATE` records, which may also come from a plain game."""
+        """Solve an array of `step.STATE` records, from a game with or without special cards."""
         variant = self._variant
         verdicts = Verdicts.blank(variant, len(states), detail)
         aim = _Aim.FEWEST_DRAWS if detail >= Detail.FEWEST_DRAWS else _Aim.ANY_WIN
@@ -121,7 +128,7 @@ class GeneralSearcher:
         return verdicts
 
     def fewest_moves(self, starts: Starts) -> list[int | None]:
-        """Return the par of each start, or None if it is unsolvable or the effort ran out."""
+        """Return each position's par, or None if it is unsolvable or the effort ran out."""
         return [
             best if result == _Result.EXHAUSTED and best != _NO_WIN else None
             for result, best, _ in self._search_each(starts.states[:, 0], _Aim.FEWEST_MOVES)
@@ -217,9 +224,9 @@ def _cost(rules: Rules, progress: Any, state: State, moves: int) -> int:
 
 @inlined
 def _try_next_move(rules: Rules, path: _Path, memo: _Memo) -> bool:
-    """Try the current fork's next move: a random untried take, or the draw once none is left.
+    """Try the current fork's next move: a random untried take, or else the draw.
 
-    Return whether that leads straight to a better win.
+    Return whether that move, and any forced moves after it, make the best win so far.
     """
     progress = path.progress[0]
     depth = progress.depth
@@ -308,7 +315,7 @@ def _remember(memo: _Memo, progress: Any, key: Array) -> None:
 def _rehash(memo: _Memo, progress: Any, slots: int) -> None:
     """Rebuild the hash table with `slots` slots.
 
-    The table starts small, because a small one is quick to clear and stays in the cache.
+    The table starts small, because a small one is quick to clear and stays in the CPU cache.
     """
     progress.slots = slots
     for slot in range(slots):

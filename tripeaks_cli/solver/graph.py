@@ -48,7 +48,8 @@ def graph_of(layout: Layout) -> Graph:
 def thin_graph(layout: Layout, share: float) -> Graph:
     """Return the subgraph of the busiest nodes. `share` is the fraction of the nodes to keep.
 
-    A node's traffic is the number of paths from the full tableau to the empty one through it.
+    The busiest nodes are those with the most *traffic*, which is the number of paths from the full
+    tableau to the empty one that pass through the node.
     """
 
     def build() -> Graph:
@@ -56,7 +57,7 @@ def thin_graph(layout: Layout, share: float) -> Graph:
         paths_to, paths_from = np.zeros((2, len(whole.tableau)))
         _count_paths(whole, paths_to, paths_from)
         traffic = paths_to * paths_from
-        # The first and last nodes have all the traffic, so they are always kept.
+        # Every path includes the first and last nodes, so they are always kept.
         return _build_graph(layout, whole.tableau[traffic >= np.quantile(traffic, 1 - share)])
 
     return shared(("graph", layout.covered_by, share), build)
@@ -71,11 +72,14 @@ def nodes_of(graph: Graph, tableaux: Array) -> Array:
 
 
 def _all_tableaux(layout: Layout) -> Array:
-    """Return every tableau that can occur, by adding spots to the empty one from the bottom up."""
+    """Return every tableau that can occur.
+
+    This starts from the empty tableau, and adds each spot after the spots that it covers.
+    """
     tableaux = np.zeros(1, np.int64)
     covers = words(layout.covers)
     for spot in reversed(layout.open_first):
-        # A card can still be there only if every card beneath it is.
+        # A card can be on the tableau only if every card that it covers is there too.
         supported = tableaux[tableaux & covers[spot] == covers[spot]]
         tableaux = np.concatenate([tableaux, supported | words([1 << spot])])
     return tableaux
@@ -85,16 +89,21 @@ def _weights(layout: Layout) -> Array:
     """Return a different power of two for each spot, as its weight.
 
     A tableau's *key* is the total weight of its cards, and nodes are sorted by descending key. Any
-    assignment would give a valid order, since a take lowers the key. Assigning the weights from
-    left to right keeps the two ends of most takes close together, so that most slots are reused
-    while they are still cached. Left and right are derived from which spots cover which, so that
-    the coordinates at which a game is drawn change no result.
+    assignment of weights would give a valid order, since a take lowers the key. Here the weights
+    rise from the leftmost spot to the rightmost. That keeps the source and target nodes of most
+    takes close together in the order, so that most slots are reused while they are still in the
+    CPU cache. Left and right are derived from which spots cover which, and not from the spots'
+    coordinates, so that moving a spot on the screen changes no result.
     """
     x_of: dict[int, float] = {}
     open_so_far = 0
 
     def locate(spot: int) -> float:
-        """Return a spot's x: open spots are numbered as met, and others centre on their covers."""
+        """Return a spot's place from left to right, called its x.
+
+        Spots that nothing covers get 0, 1, 2 and so on, in the order in which they are visited.
+        Any other spot gets the mean x of the spots that cover it.
+        """
         nonlocal open_so_far
         if spot not in x_of:
             above = [locate(other) for other in spots_in(layout.covered_by[spot])]
@@ -176,9 +185,10 @@ def _find_takes(
     takeable: Array,
     arrivals: Array,
 ) -> None:
-    """Fill in each node's bitboard of `takeable` spots, and its count of `arrivals` (takes in).
+    """Fill in each node's bitboard of `takeable` spots, and its count of `arrivals`.
 
-    A take counts only if it leads to one of `tableaux`, which in a thin graph it may not.
+    An arrival is a take into the node. A take counts only if it leads to one of `tableaux`. This
+    matters for a thin graph, from which some tableaux are missing.
     """
     for node in range(len(keys)):
         cards = tableaux[node]
@@ -189,7 +199,8 @@ def _find_takes(
         while open_cards:
             spot = lowest(open_cards)
             open_cards = without_lowest(open_cards)
-            # The takes of one card reach their targets in order, so its cursor never goes back.
+            # For a given spot, a later node always has a later target. So the search for the
+            # target resumes from `cursors[spot]`, where the previous search stopped.
             target = cursors[spot]
             wanted = keys[node] - weights[spot]
             while keys[target] > wanted:
@@ -201,10 +212,10 @@ def _find_takes(
 
 
 class _FreeSlots(NamedTuple):
-    """The slots that are free for reuse, in a separate stack for each class of lifetime.
+    """The slots that are free for reuse, in a separate stack for each range of lifetimes.
 
-    A take's lifetime is the number of nodes from its source to its target. Keeping long-lived
-    takes apart lets the short-lived ones share a small set of slots, which stays in the cache.
+    A take's lifetime is the number of nodes from its source to its target. Giving long-lived takes
+    their own stacks lets the short-lived takes share a few slots, which stay in the CPU cache.
     """
 
     first: Array  # [floor(log2(lifetime))]: the slot on top of the stack, or -1

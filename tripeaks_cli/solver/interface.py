@@ -17,7 +17,7 @@ from tripeaks_cli.jit.simd import Array
 
 # --- Games and positions as arrays
 #
-# Kernels see only ranks, and `card >> 2` is a card's rank. They do no bounds checking, so every
+# Kernels see only ranks, and `card >> 2` is a card's rank. Kernels do no bounds checking, so every
 # value that they use as an index is checked here or in `game/`.
 
 
@@ -50,6 +50,8 @@ def rule_arrays(variant: Variant) -> RuleArrays:
 class Starts(NamedTuple):
     """The positions to solve, one per row, all from the same game.
 
+    The solvers call each of these positions a *start*.
+
     In a game with special cards, only `states` describes the positions in full.
     """
 
@@ -58,7 +60,7 @@ class Starts(NamedTuple):
     waste: Array  # [row]: a rank
     stock: Array  # [row, i]: the ranks still to be drawn, next first, then padding
     stock_count: Array  # [row]
-    states: Array  # [row, 0]: a `step.STATE` record; no columns without special cards
+    states: Array  # [row, 0]: a `step.STATE` record; empty if the game has no special cards
 
     @classmethod
     def openings(cls, variant: Variant, deals: Array) -> "Starts":
@@ -130,10 +132,10 @@ class Detail(IntEnum):
     """How much a solver should work out. Each level adds to the one before, and may cost more."""
 
     VERDICT = 0
-    COUNTS = 1  # also `min_draws` and `min_left`, where finding the verdict proves them
+    COUNTS = 1  # also `min_draws` and `min_left`, if proving them takes no further search
     WINNING_MOVES = 2  # also a solution for each solvable board
     ALL_MOVES = 3  # also a move list for a board that cannot be cleared
-    FEWEST_DRAWS = 4  # also any further work that proves `min_draws`
+    FEWEST_DRAWS = 4  # also `min_draws`, even if proving it takes further search
 
 
 class Verdicts(NamedTuple):
@@ -142,7 +144,7 @@ class Verdicts(NamedTuple):
     solvable: Array  # 1 or 0
     min_draws: Array  # counted from the start; also UNPROVED for an unsolvable board
     min_left: Array  # the fewest cards that can be left on the tableau
-    move_lists: Array  # padded in front with NO_MOVE; no columns unless they were asked for
+    move_lists: Array  # padded in front with NO_MOVE; empty unless move lists were asked for
 
     @classmethod
     def blank(cls, variant: Variant, count: int, detail: Detail) -> "Verdicts":
@@ -154,7 +156,8 @@ class Verdicts(NamedTuple):
     def has_moves(self) -> Array:
         """Return which rows have a move list.
 
-        A row's moves must leave `min_left` cards, so it has none if `min_left` is unproved.
+        A row's move list must leave exactly `min_left` cards on the tableau. So a row has no move
+        list if its `min_left` is unproved.
         """
         return self.min_left != UNPROVED  # type: ignore[no-any-return]
 
@@ -193,5 +196,5 @@ def memory_for(effort: int, bytes_per_state: int) -> Iterator[None]:
     except (MemoryError, ValueError):
         raise TripeaksError(
             f"--effort {effort} may need {effort * bytes_per_state // 10**6:,} MB of memory for "
-            "each worker, which this machine cannot give: lower it"
+            "each worker, which this machine cannot give: use a lower --effort"
         ) from None

@@ -1,7 +1,7 @@
 """Exact best scores and longest chains of a swept game, by dynamic programming over its graph.
 
 A take has one *link* for each earlier take in its chain, so a chain of four takes has
-0 + 1 + 2 + 3 = 6 links. A move list's score depends only on the tableau that it leaves, its
+0 + 1 + 2 + 3 = 6 links. A move list's score depends only on the tableau at which it ends, its
 number of draws and its total of links, and more links never score less. So it is enough to know
 the most links with which each tableau can be reached after each number of draws.
 
@@ -58,27 +58,27 @@ from tripeaks_cli.solver.interface import rule_arrays, words
 # the graph.
 #
 # One vector for each take would not be enough, because a move list with fewer links but a longer
-# current chain may overtake later. So a take has a vector for each length of chain that it can
-# extend, and a bit set says which lengths those are:
+# current chain may end up with more links. So a take has a vector for each length of chain that it
+# can extend, and a bit set says which lengths those are:
 #
 #     lengths[slot] = 0b1001    bit 0: the take can begin a chain    -> its first vector
 #                               bit 3: it can follow a chain of 3    -> its second vector
 #
 # The pass does three things at each node:
 #
-#     gather   Merge the takes into the node, its *arrivals*, by rank and chain length. Nothing
-#              else about an arrival affects what can follow it.
+#     gather   The takes that lead to the node are its *arrivals*. Merge those that have the same
+#              rank and chain length, since nothing else about an arrival affects what can follow.
 #     record   Keep the best of all arrivals as the node's result.
 #     extend   Work out the vectors of each take out of the node. The take either continues the
 #              chain of an arrival that it fits, or begins a new chain after one or more draws.
 
 
 BLOCK = VECTOR_BYTES // 2  # the number of draw counts that one pass covers
-NO_WAY = -10_000  # stays negative when links are added, since a game has at most 2,016
+NO_WAY = -10_000  # stays negative when links are added, since no move list has over 2,016 links
 UNLIMITED = 10_000  # more than any total of links
 COUNTS = MAX_SPOTS + 1  # the number of values that a count of cards, peaks or takes can have
 OUT_OF_ROOM = -2  # returned in place of a chain length when the pool of vectors is full
-_DUMMY_RANK = RANK_CODES  # a rank that never arrives, so its vector is always NO_WAY
+_DUMMY_RANK = RANK_CODES  # no card has this rank, so its vector is always NO_WAY
 
 
 class Block(NamedTuple):
@@ -107,7 +107,7 @@ class LinkMemory(NamedTuple):
     pool: Vectors
     next_index: Array  # [index in the pool]: the next vector of the same take, or of the free list
     # The arrivals at the current node. Here a length includes the arriving take.
-    arrived_lengths: Array  # [rank]: the bit set of the lengths of the chains that end in it
+    arrived_lengths: Array  # [rank]: the bit set of the lengths of chains that end in that rank
     arrived: Vectors  # [rank * COUNTS + length]
     earlier: Array  # [node]: the most links in any earlier block
 
@@ -130,7 +130,7 @@ class Chain(NamedTuple):
 
 
 class Links(NamedTuple):
-    """The most links after each number of draws. A negative value means that there is no way."""
+    """The most links after each number of draws. It is negative where no move list exists."""
 
     by_cards: Array  # [cards left, peaks left, draws]
     # [block, node, lane], or empty if it was not asked for. The blocks stay apart because joining
@@ -199,7 +199,7 @@ def _run_pass(graph: Graph, block: Block, by_cards: Array, by_node: Array) -> Ch
     """
     key = ("optima", graph.slots, len(graph.tableau))
     memory = per_thread(key, lambda: LinkMemory.blank(graph, 2 * graph.slots + 2 * COUNTS**2))
-    # A pass overwrites the results of the earlier blocks, which a second attempt would need.
+    # A pass overwrites `memory.earlier`, so keep a copy in case the pass has to start again.
     earlier = memory.earlier.copy() if block.start_node < 0 else None
     while True:
         chain = Chain(*count_links(graph, memory, block, by_cards, by_node))
@@ -214,12 +214,14 @@ def _run_pass(graph: Graph, block: Block, by_cards: Array, by_node: Array) -> Ch
 def count_links(
     graph: Graph, memory: LinkMemory, block: Block, by_cards: Vectors, by_node: Vectors
 ) -> tuple[int, int, int]:
-    """Make one pass. Fill `by_cards[cards left * COUNTS + peaks left]`, and `by_node` if not empty.
+    """Make one pass, and fill `by_cards[cards left * COUNTS + peaks left]`.
+
+    Also fill `by_node`, unless that array has a length of 0.
 
     Return the length of the longest chain, and the node and the lane where it ends. The length is
     OUT_OF_ROOM if the pool was too small.
     """
-    pool_end = len(memory.next_index) - 1  # ends the free list, and links to itself
+    pool_end = len(memory.next_index) - 1  # the free list's last index; it points to itself
     for index in range(graph.slots, pool_end + 1):
         memory.next_index[index] = min(index + 1, pool_end)
     free = np.uint32(graph.slots)  # the head of the free list
@@ -303,8 +305,8 @@ def _extend(
 ) -> np.uint32:
     """Write the vectors of the take in `slot`, and return the new head of the free list.
 
-    `new_chain` holds the links with which the take can begin a chain after a draw.
-    `fitting_ranks` is the bit set of the ranks that have arrived and that the card goes on.
+    `new_chain` holds the most links so far, for the case in which the take begins a chain after a
+    draw. `fitting_ranks` is the bit set of the arrivals' ranks that the card being taken goes on.
     """
     # Without wilds, a card goes on at most two ranks. Always reading two, with the dummy rank for
     # any that is missing, avoids many branches. The loops over `other_ranks` seldom run.
@@ -351,7 +353,10 @@ def _arrived(memory: LinkMemory, rank: int, length: int) -> Vec:
 
 
 class Optima(NamedTuple):
-    """The most points still to be won, and the longest chain that ends now or later."""
+    """The most points that can still be won from a position, and the longest possible chain.
+
+    The chain that is under way in the position counts, but chains that have already ended do not.
+    """
 
     score: int
     winning_score: int | None  # None if no move list clears the board
@@ -370,7 +375,8 @@ def optima(start: Position) -> Optima:
 def points(start: Position, cards_left: Array, peaks_left: Array, links: Array) -> Array:
     """Return the points earned from `start` to each ending, without the bonus for a win.
 
-    The three arrays have an element for each ending. The result is -1 where `links` is negative.
+    An ending is a position at which play stops, and the three arrays have an element for each one.
+    The result is -1 where `links` is negative.
     """
     scoring = start.variant.scoring
     peaks = start.variant.layout.peaks
@@ -449,7 +455,10 @@ class _Tracer:
     def _last_chain(
         self, node: int, draws: int, wanted_length: int | None
     ) -> tuple[list[Move], int, int]:
-        """Return the last chain for `moves_to`, its first node, and the draws up to that node."""
+        """Return the last chain of the move list that `moves_to` wants.
+
+        Also return the node at which that chain begins, and the draws made to reach that node.
+        """
         carried = 0 if draws else self.start.chain  # with no draw, the start's chain continues
         for origin, chain in self._chains(node, draws, [], set()):
             if not draws and origin != self.start_node:
@@ -472,8 +481,8 @@ class _Tracer:
     ) -> Iterator[tuple[int, list[Move]]]:
         """Yield (first node, takes) for the chains that reach `node` and continue with `tail`.
 
-        Each chain begins on the card of draw number `draws`, or on the start's waste card if that
-        is 0. `seen` holds the pairs of node and next rank that this search has already tried.
+        Each chain begins on the card of draw number `draws`, or on the start's waste card if
+        `draws` is 0. `seen` holds the (node, rank taken from it) pairs that have been tried.
         """
         graph = self.graph
         fits = self.start.variant.fits

@@ -16,7 +16,7 @@ from tripeaks_cli.solver.interface import Starts, rule_arrays
 
 # --- A state: a tableau, and how soon a card of each rank could be taken from it
 #
-# A state is a row of four words, and stands for every move list found that leaves its tableau:
+# A state is a row of four words, and stands for all the move lists found that end at one tableau:
 #
 #     TABLEAU     a bitboard of the cards left
 #     OPEN        a bitboard of the open cards
@@ -29,7 +29,7 @@ from tripeaks_cli.solver.interface import Starts, rule_arrays
 
 TABLEAU, OPEN, READY = 0, 1, 2
 STATE_WORDS = 4
-NEVER = 127  # more than any stock, and it leaves the top bit of its byte free
+NEVER = 127  # more than any number of draws, but small enough to leave a byte's top bit clear
 
 _EACH_BYTE = 0x0101010101010101
 _LOW_BITS = NEVER * _EACH_BYTE
@@ -59,7 +59,7 @@ def least_bytes(first: int, second: int) -> int:
     return first ^ ((first ^ second) & greater)  # type: ignore[return-value]
 
 
-# --- A puzzle: one start as lookup tables, to be played forward or backward
+# --- A puzzle: the lookup tables for searching one position (a *start*), forward or backward
 #
 # A chain's *source* is the card that it is played onto: a stock card or the first waste card.
 #
@@ -68,7 +68,7 @@ def least_bytes(first: int, second: int) -> int:
 # The sources are used from last to first, and "draws" counts the sources that are used up.
 
 
-PLAIN_RANKS = KING + 1
+PLAIN_RANKS = KING + 1  # the *plain* ranks are Ace to King, so a wild is not a plain card
 TAKER, GIVER = 0, 1  # the columns of `Puzzle.ring`
 
 
@@ -106,10 +106,10 @@ class Puzzle(NamedTuple):
     ranks: Array  # [spot]
     spots: Array  # [rank]: a bitboard
     ring_spots: Array  # [place, TAKER or GIVER]: a bitboard
-    yields_to: Array  # [spot]: the cards of its rank that are as good to take, if they are open
+    yields_to: Array  # [spot]: the other cards of its rank that are at least as good to take
     ready_after: Array  # [draws, rank just taken]: the two READY words after that take
     stock_givers: Array  # [draws, place]: how many cards of the giver's rank are still to be drawn
-    stock_wilds: Array  # [draws]: how many of the sources left accept any card
+    stock_wilds: Array  # [draws]: how many of the sources left are wilds or an empty waste
     stock_accepts: Array  # [draws]: the bit set of the ranks that go on a card still to be drawn
 
     @classmethod
@@ -117,7 +117,7 @@ class Puzzle(NamedTuple):
         """Return a puzzle with room for any start of this game. Call `load` before using it."""
         rules = rule_arrays(variant)
         rings = [ring for ring in _RINGS if _lists_every_fit(ring, variant)]
-        # If no ring suits the game, only the heuristic uses the ring, and any will do for that.
+        # If no ring suits the game, only the heuristic uses one, and any ring will do for that.
         ring = rings[0] if rings else _RINGS[0]
         size = variant.layout.size
         draw_counts = variant.stock_size + 2
@@ -148,9 +148,10 @@ class Puzzle(NamedTuple):
 
 
 def _ring(*, wrap: bool, queens_on_kings: bool) -> Array:
-    """Return the ranks as a cycle in steps of two, with a *taker* and a *giver* at each place.
+    """Return a cycle of places, each of which holds two ranks: a *taker* and a *giver*.
 
-    A taker goes on the giver at its own place, and on the giver at the place before:
+    From one place to the next, both ranks rise by two. A card of the taker's rank can be played
+    onto the giver at the same place, and onto the giver at the place before:
 
         taker   A   3   5   7   9   J   K   2   4   6   8   T   Q   A ...
         giver     2   4   6   8   T   Q   A   3   5   7   9   J   K
@@ -208,8 +209,9 @@ def _read_tableau(puzzle: Puzzle, ranks: Array, tableau: int) -> None:
         for role in (TAKER, GIVER):
             puzzle.ring_spots[place, role] = puzzle.spots[puzzle.ring[place, role]]
 
-    # A card yields to another of its rank that holds up at least the same cards. If the two hold up
-    # exactly the same cards, the higher spot yields to the lower.
+    # Card A *yields to* card B of the same rank if every card that waits for A also waits for B.
+    # Then A is not tried while B can be taken. If exactly the same cards wait for both, only the
+    # card at the higher-numbered spot yields.
     for spot in range(len(ranks)):
         held_up = puzzle.holds_up[spot] & tableau
         better = 0
@@ -229,7 +231,7 @@ def _count_stock(puzzle: Puzzle, stock: Array) -> None:
         puzzle.stock_givers[end, place] = 0
     for draws in range(end - 1, -1, -1):
         drawn, later = stock[draws], draws + 1
-        takes_any = drawn in (WILD_RANK, NO_RANK)  # an empty waste is a source, going backward
+        takes_any = drawn in (WILD_RANK, NO_RANK)  # backward, `stock` includes the waste card
         puzzle.stock_wilds[draws] = puzzle.stock_wilds[later] + takes_any
         puzzle.stock_accepts[draws] = puzzle.stock_accepts[later] | puzzle.accepts[drawn]
         for place in range(len(puzzle.ring)):
@@ -239,7 +241,7 @@ def _count_stock(puzzle: Puzzle, stock: Array) -> None:
 
 @helper
 def _fill_ready_after(puzzle: Puzzle, stock: Array) -> None:
-    """Fill `ready_after`. The last draw comes first, since each row depends on the next."""
+    """Fill `ready_after`. Work from the last row to the first, as each row depends on the next."""
     for draws in range(len(stock), -1, -1):
         for taken in range(RANK_CODES):
             words = puzzle.ready_after[draws, taken]
@@ -268,7 +270,7 @@ def _ready_backward(puzzle: Puzzle, sources: Array, draws: int, taken: int, rank
 
     If `taken` goes on `rank`, the chain continues and uses no source. Otherwise the chain must
     first end at a source that `taken` goes on. The last source is never used up, because the next
-    chain would then have none.
+    chain would then have no source to end at.
     """
     if puzzle.accepts[rank] >> taken & 1:
         return draws
@@ -287,8 +289,8 @@ def _ready_backward(puzzle: Puzzle, sources: Array, draws: int, taken: int, rank
 
 COSTS = 1 << 14  # every cost is below this
 
-# These weights were tuned to find wins at a small width, on deals that the tests and the
-# benchmarks do not use.
+# These weights were tuned so that a narrow beam finds wins. The tuning used deals that the tests
+# and the benchmarks do not use.
 _BASE_COST = 4000
 _PER_DRAW = 63
 _PER_OPEN_CARD = -40
@@ -300,7 +302,7 @@ _BY_SPARE_GIVERS = np.array([150, 65, 15, 0])
 
 _PLAIN = (1 << PLAIN_RANKS) - 1  # the bit set of the ranks from Ace to King
 # `_shortage` packs a count of cards and a bit set of ranks into one number, so that `max` compares
-# the counts and carries the set along:  count * _CARD + sign * set
+# the counts and its result also holds the winning count's set:  count * _CARD + sign * set
 _CARD = 1 << 16
 _IMPOSSIBLE = -(1 << 40)
 
@@ -327,7 +329,8 @@ def worth_taking(puzzle: Puzzle, states: Array, state: int) -> tuple[int, int]:
 
     # `entries` is the bit set of the ranks at which a chain can still begin.
     entries = puzzle.stock_accepts[draws] | (0 if puzzle.backward else next_ranks)
-    if not entries & ranks_left:  # backward, this also checks that the last card has a source
+    # In a backward search, this also checks that the last card to be removed has a source.
+    if not entries & ranks_left:
         return 0, 0
     if not puzzle.keeps_to_ring:  # the connectivity and supply tests would not be sound
         return _without_dominated(puzzle, takes), draws
@@ -335,7 +338,8 @@ def worth_taking(puzzle: Puzzle, states: Array, state: int) -> tuple[int, int]:
     if not wilds and not _ranks_are_connected(puzzle, ranks_left, entries):
         return 0, 0
 
-    # Going forward, the next card already has its forerunner, which makes one more spare.
+    # `spare` counts the forerunners that `_shortage` leaves out. In a forward search, one of them
+    # is the current waste card, which can be the forerunner of the next card.
     spare = wilds + puzzle.stock_wilds[draws] + (not puzzle.backward)
     shortage, needy_ranks = _shortage(puzzle, tableau, draws)
     if shortage > spare:
@@ -368,14 +372,18 @@ def _ranks_are_connected(puzzle: Puzzle, ranks_left: int, entries: int) -> bool:
 def _shortage(puzzle: Puzzle, tableau: int, draws: int) -> tuple[int, int]:
     """Return the largest shortage of forerunners in any set of ranks, and that set.
 
-    A set's shortage is the number of its cards, less the number of plain cards that they go on.
-    This is Hall's condition. Three Fives with one Four and one Six left are short by one. Sevens
-    would share that Six, so sets of ranks matter. Each giver serves two neighbouring takers, which
-    makes this dynamic programming on a cycle: the four running values are the best sets so far,
-    with and without the first taker, and with and without the latest.
+    A set's shortage is the number of tableau cards that have those ranks, less the number of plain
+    cards in the tableau and the stock that they can go on. This comes from Hall's condition for a
+    matching. For example, if three Fives, one Four and one Six are left, the Fives are short by
+    one. Any Sevens would compete for that Six, so it is not enough to check each rank alone.
 
-    Among sets with the same shortage, the smallest prunes the most going forward, and the largest
-    going backward. `sign` breaks ties accordingly, by subtracting or adding the set's bits.
+    Each giver in the ring serves two neighbouring takers, so dynamic programming around the ring
+    finds the set. Each of the four `with_` variables holds the largest shortage so far for one
+    case: the set has the ring's first taker, the taker visited last, both, or neither.
+
+    Among sets with the same shortage, the smallest prunes the most in a forward search, and the
+    largest in a backward search. `sign` breaks ties accordingly, by subtracting or adding the
+    set's bits.
     """
     sign = 1 if puzzle.backward else -1
     with_both, with_first = _need(puzzle, tableau, 0, sign), _IMPOSSIBLE
@@ -420,8 +428,8 @@ def _givers(puzzle: Puzzle, tableau: int, draws: int, place: int) -> int:
 def _allowed_when_tight(puzzle: Puzzle, needy_ranks: int) -> int:
     """Return the cards that may go next when `needy_ranks` have no forerunner to spare.
 
-    Going forward, the next card must have one of those ranks. Going backward, the next card will
-    not be the forerunner of any card left, so it must not be a card that those ranks go on.
+    In a forward search, the next card must have one of those ranks. In a backward search, the next
+    card cannot be the forerunner of any card left, so it must not be a card that those ranks go on.
     """
     allowed = 0
     for rank in range(WILD_RANK + 1):
@@ -446,7 +454,10 @@ def _without_dominated(puzzle: Puzzle, takes: int) -> int:
 
 @inlined
 def cost_of(puzzle: Puzzle, states: Array, state: int, draws: int) -> int:
-    """Return a heuristic cost that favours few draws, many open cards and evenly used ranks."""
+    """Return a state's heuristic cost.
+
+    It is low with few draws, many open cards, and a similar number of cards left in each rank.
+    """
     tableau, open_cards = states[state, TABLEAU], states[state, OPEN]
     cost: int = _BASE_COST + _PER_DRAW * draws + _PER_OPEN_CARD * popcount(open_cards)
     cost += _PER_WILD_KEPT * popcount(tableau & puzzle.spots[WILD_RANK])

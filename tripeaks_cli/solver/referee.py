@@ -1,8 +1,10 @@
 """The referee, which replays many move lists from their text, for `verify` and `replay`.
 
-It shares no lookup table and no code with the solvers, so that a bug in them cannot hide here. It
-reads only the usual spelling of moves. When it rejects a word, the rules in `game/` decide what
-that word means.
+It shares no lookup table and no code with the solvers, so that it does not repeat their bugs. It
+reads only the usual spelling of moves, such as `TH` but not `10h`. When it rejects a word of a move
+list, the caller uses the rules in `game/` to tell an illegal move from another spelling.
+
+docs/reference/special-cards.md explains ropes, tiles, ticks, fuses, streaks and the reserve.
 """
 
 from collections.abc import Sequence
@@ -52,7 +54,7 @@ ENDING = np.dtype(
         ("cards_left", np.int64),
         ("can_move", np.int64),
         ("tableau", np.uint64),
-        ("shown", np.int8, MAX_SPOTS),  # the face that each spot's card showed last
+        ("shown", np.int8, MAX_SPOTS),  # each spot's card, after any ticks have changed it
         ("waste", np.int64),  # a card, not a rank
         ("stock_left", np.int64),
         ("peaks_taken", np.int64),
@@ -70,11 +72,11 @@ _SPOT = np.dtype(
         ("rope", np.int64),
         ("plus", np.int64),  # the cards that its plus tile adds, or 0
         ("plus_on_top", np.int64),
-        ("pair", np.int64),  # the pair's number from 1, negated for a partner, or 0
+        ("pair", np.int64),  # its pair's number (from 1), negative for a partner; otherwise 0
         ("tick", np.int64),  # the step of its tick, or 0
-        ("ticks_always", np.int64),  # whether it ticks on every move, or only on draws
+        ("ticks_always", np.int64),  # 1 if it ticks on every move, 0 if only on draws
         ("fuse", np.int64),  # the length of its fuse, or 0
-        ("burns_always", np.int64),  # whether it burns on every move, or only on takes
+        ("burns_always", np.int64),  # 1 if its fuse counts every move, 0 if only takes
     ]
 )
 
@@ -121,7 +123,7 @@ def replay(
 ) -> NDArray[Any]:
     """Play each move list from the opening of its deal, and return an ENDING record for each.
 
-    With `named_draws`, a draw may be written as the card that it turns.
+    With `named_draws`, a draw may be written as the name of the card drawn, instead of as `d`.
     """
     if deals.shape != (len(move_lists), variant.deal_line_length):
         raise ValueError("each move list needs its deal")
@@ -184,7 +186,7 @@ def _rules(variant: Variant) -> _Rules:
     )
 
 
-# --- The plain rules
+# --- The basic rules
 
 
 @kernel
@@ -340,7 +342,7 @@ def _remove(rules: _Rules, state: Any, spot: int) -> None:
 def _after_move(
     rules: _Rules, arrays: _StateArrays, deal: Any, state: Any, before: Any, drew: bool, took: bool
 ) -> None:
-    """Advance ticks and fuses, pay a streak and remove tiles.
+    """Advance ticks and fuses, add any card that a streak has earned, and remove tiles.
 
     `before` is the tableau before the move.
     """
@@ -370,7 +372,10 @@ def _let_tiles_leave(rules: _Rules, arrays: _StateArrays, deal: Any, state: Any)
 
 @inlined
 def _plus_leaves(rules: _Rules, arrays: _StateArrays, deal: Any, state: Any) -> bool:
-    """Remove the first open plus tile and add its cards to the stock, or else return False."""
+    """Remove the lowest-numbered open plus tile, and add its cards to the stock.
+
+    Return False if no plus tile is open.
+    """
     for spot in range(len(rules.spots)):
         traits = rules.spots[spot]
         if traits.plus and _is_open(rules, state, spot):
@@ -384,7 +389,7 @@ def _plus_leaves(rules: _Rules, arrays: _StateArrays, deal: Any, state: Any) -> 
 
 @inlined
 def _pair_leaves(rules: _Rules, state: Any) -> bool:
-    """Remove the first tile and partner that are both open. Return False if there are none."""
+    """Remove an open pair tile and an open partner. Return False if no pair has both open."""
     for pair in range(1, rules.pair_count + 1):
         one, other = _first_open(rules, state, pair), _first_open(rules, state, -pair)
         if _NO_SPOT not in (one, other):
@@ -404,7 +409,10 @@ def _first_open(rules: _Rules, state: Any, pair: int) -> int:
 
 @helper
 def _reserve_start(rules: _Rules, spot: int) -> int:
-    """Return the index in the deal line just after the reserve cards of the spots before `spot`."""
+    """Return the index in the deal line at which the reserve cards of the tile at `spot` begin.
+
+    If `spot` is the number of spots, return the index at which the streak's cards begin.
+    """
     place = len(rules.spots) + rules.has_first_waste + rules.stock_size
     for earlier in range(spot):
         place += rules.spots[earlier].plus

@@ -1,8 +1,9 @@
-"""The beam search: the solver for plain games that have too many tableaux to sweep.
+"""The beam search: the solver for games with no special cards but too many tableaux to sweep.
 
-It runs passes with a wider and wider beam. It stops when a pass wins, when a pass fails without
-having cut any state (which proves a loss), or when the effort runs out. `pruning.py` defines the
-states, and docs/internals/search.md has the method.
+It runs passes with a wider and wider beam. It stops when a pass wins, when the effort runs out,
+or when a pass fails without having *cut* any state, which proves that there is no win. A state is
+cut when it is dropped only because the beam is too narrow. `pruning.py` defines the states, and
+docs/internals/search.md has the method.
 """
 
 from dataclasses import dataclass
@@ -43,14 +44,16 @@ from tripeaks_cli.solver.pruning import (
 #                                         ^ layer_start[depth]      ^ held
 #
 # A new layer is made in three steps. `_expand` gathers the children of the parents. `_evaluate`
-# finds each child's takes and cost. `_close_layer` drops the lost and the costliest, in place.
+# finds each child's takes and cost. `_close_layer` drops the children that cannot win, and then
+# the costliest children until the layer fits the beam's width.
+#
 # A pass works in short steps, so that it can return to Python at any time.
 
 
 BYTES_PER_STATE = 37  # an upper bound for each unit of effort: see `Beam.for_effort`
 
 _STATES_AT_A_TIME = 4096
-_WORK_PER_CALL = 200_000  # takes tried plus states evaluated: a few hundredths of a second
+_WORK_PER_CALL = 200_000  # takes tried plus states evaluated, in a few hundredths of a second
 _LAYER_SHARE = 4  # the children of one layer may use a quarter of the effort
 _SLOTS_PER_CHILD = 2
 _EMPTY = -1
@@ -66,7 +69,7 @@ _PROGRESS = np.dtype(
         ("evaluated", np.int64),  # the states before this index have been evaluated
         ("held", np.int64),  # the number of states in all layers
         ("slots", np.int64),  # the number of hash table slots in use for this layer
-        ("overflowed", np.int64),  # whether a child did not fit
+        ("overflowed", np.int64),  # whether there was no room for a child
     ]
 )
 
@@ -87,7 +90,7 @@ class Beam(NamedTuple):
     takes: Array  # [state in its layer]: the cards worth taking
     costs: Array  # [state in its layer]
     slots: Array  # a hash table, keyed by tableau: a state in the layer being gathered, or _EMPTY
-    tally: Array  # [cost]: how many states have it
+    tally: Array  # [cost]: the number of states with that cost
 
     @classmethod
     def for_effort(cls, effort: int) -> "Beam":
@@ -218,7 +221,10 @@ def _opened(puzzle: Puzzle, tableau: int, taken: int) -> int:
 
 @helper
 def _evaluate(puzzle: Puzzle, beam: Beam, end: int) -> int:
-    """Find the takes and the cost of each new child before `end`. Return how many there were."""
+    """Find the takes and the cost of each new child before `end`.
+
+    Return the number of children evaluated.
+    """
     progress = beam.progress[0]
     first_child = beam.layer_start[progress.depth]
     begin = progress.evaluated
@@ -256,7 +262,7 @@ def _close_layer(beam: Beam) -> None:
 def _cost_cutoff(beam: Beam, count: int) -> tuple[int, int]:
     """Return the highest cost to keep, and how many states of exactly that cost may be kept.
 
-    Also add the number of states that do not fit to `progress.cut`.
+    Also increase `progress.cut` by the number of states for which the beam has no room.
     """
     progress = beam.progress[0]
     alive = 0
@@ -284,7 +290,7 @@ def _cost_cutoff(beam: Beam, count: int) -> tuple[int, int]:
 def _clear_slots(beam: Beam, parents: int) -> int:
     """Clear just enough of the hash table for the next layer, and return the work done.
 
-    Using only part of the table helps it to stay in the cache.
+    Using only part of the table helps that part to stay in the CPU cache.
     """
     children = 0
     for parent in range(parents):
@@ -300,7 +306,10 @@ def _clear_slots(beam: Beam, parents: int) -> int:
 
 @kernel
 def _trace_takes(puzzle: Puzzle, beam: Beam, takes: Array) -> None:
-    """Fill `takes` with the spots of a won pass's best win, in the order the pass took them."""
+    """Fill `takes` with the spots of the win that the pass found with the fewest draws.
+
+    The spots are in the order in which the pass took them, which a backward pass reverses.
+    """
     last_layer = len(takes) - 1
     state, spot, fewest = 0, 0, NEVER
     for last in range(beam.layer_start[last_layer], beam.layer_start[last_layer + 1]):
@@ -316,7 +325,11 @@ def _trace_takes(puzzle: Puzzle, beam: Beam, takes: Array) -> None:
 
 @helper
 def _parent(puzzle: Puzzle, beam: Beam, depth: int, child: int, next_rank: int) -> tuple[int, int]:
-    """Return the state at `depth`, and the spot taken, that gave `child` its draws for a rank."""
+    """Return a parent of `child` in layer `depth`, and the spot whose take leads to `child`.
+
+    A child may have been merged from several parents. This returns one from which the child got
+    its number of draws for `next_rank`.
+    """
     states = beam.states
     for parent in range(beam.layer_start[depth], beam.layer_start[depth + 1]):
         taken = states[parent, TABLEAU] ^ states[child, TABLEAU]
@@ -382,7 +395,7 @@ class _Direction:
 
 
 class Searcher:
-    """The `Solver` for plain games that are too large to sweep."""
+    """The `Solver` for games that have no special cards but are too large to sweep."""
 
     lanes = 1
     seconds = 0.002
@@ -411,7 +424,7 @@ class Searcher:
 
 
 class _Search:
-    """Searches one start at a time, on one thread. Its methods write each win found to `moves`."""
+    """Searches one position at a time, on one thread. Its methods write any win to `moves`."""
 
     def __init__(self, variant: Variant, effort: int) -> None:
         self._forward = Puzzle.blank(variant, backward=False)

@@ -24,7 +24,7 @@ def shuffled_decks(variant: Variant, numbers: Array, redeals: Array | int = 0) -
 
 def dealt(variant: Variant, decks: Array) -> Array:
     """Deal from the top of each deck, and return the deal lines, one per row."""
-    named_waste = list(variant.deck.named_waste)  # a waste card that the game fixes, if any
+    named_waste = list(variant.deck.named_waste)  # the first waste card, if the game names one
     from_deck = decks[:, : variant.deal_line_length - len(named_waste)]
     deals = np.insert(from_deck, [variant.layout.size] * len(named_waste), named_waste, axis=1)
     deals[:, list(spots_in(variant.layout.wild))] = WILD

@@ -3,6 +3,8 @@
 The general search, and the players of games with special cards, know the rules only through these
 functions. They mirror `Position`, which states each rule in ordinary Python. See "The general
 search" in docs/internals/search.md.
+
+docs/reference/special-cards.md explains ropes, cuts, tiles, ticks, fuses, streaks and the reserve.
 """
 
 from collections.abc import Sequence
@@ -60,10 +62,11 @@ _RULES = np.dtype(
         ("ropes", np.int64),
         ("plus", np.int64),
         ("plus_to_bottom", np.int64),
-        # [spot]: where a plus tile's cards begin in the reserve. The last element is the streak's.
+        # [spot]: where a plus tile's cards begin in the reserve. The last element says where the
+        # streak's cards begin.
         ("reserve_start", np.int64, MAX_SPOTS + 1),
         ("pair_count", np.int64),
-        ("pairs", np.int64, (MAX_SPOTS // 2, 2)),  # [entry]: its spots and its partners
+        ("pairs", np.int64, (MAX_SPOTS // 2, 2)),  # [pair]: its spots and its partners
         ("ticks", np.int64, len(_ACTIONS)),  # [action]: the cards whose rank it changes
         ("ticks_down", np.int64),
         ("fuses", np.int64, len(_ACTIONS)),  # [action]: the fuses that it burns down
@@ -89,7 +92,8 @@ STATE = np.dtype(
         ("fuses", np.int8, MAX_SPOTS),  # the moves that each fuse has left
         ("stock", np.int8, MAX_STOCK),  # the next card to be drawn comes last
         ("reserve", np.int8, MAX_STOCK),
-        # The waste card comes last. A game that begins without one has NO_RANK, which accepts all.
+        # The whole waste pile, with the waste card last. A game that begins with no waste card has
+        # NO_RANK in its place, and every card can go on NO_RANK.
         ("waste", np.int8, 1 + MAX_SPOTS + MAX_STOCK),
     ],
     align=True,
@@ -98,14 +102,17 @@ STATE = np.dtype(
 
 @lru_cache(maxsize=64)
 def rules_of(variant: Variant) -> Array:
-    """Return the game's rules as an array of one record, because kernels take only arrays."""
+    """Return the game's rules as an array of one record, as a kernel cannot take a record."""
     layout, scoring, specials = variant.layout, variant.scoring, variant.specials
     streak = specials.streak
     pairs = specials.of_kind(Kind.PAIR)
     fuses = specials.at[Kind.FUSE]
 
     def spots(kind: Kind, **settings: tuple[object, ...]) -> Bitboard:
-        """Return the spots of this kind whose settings each have one of the given values."""
+        """Return the spots that hold this kind of special card and that match `settings`.
+
+        Each keyword names a setting of the card, and lists the values that match.
+        """
         return bitboard(
             spot
             for spot, entry in specials.at[kind].items()
@@ -216,14 +223,20 @@ def cards_left(rules: Rules, state: State) -> int:
 
 @inlined
 def moves_needed(rules: Rules, state: State) -> int:
-    """Return a lower bound on the moves needed to win: one per card, and one per rope on them."""
+    """Return a lower bound on the moves needed to win.
+
+    Each card that must be cleared needs a take, and also a cut if it still has a rope.
+    """
     cards = state.tableau & rules.must_go & ~rules.tiles
     return int(popcount(cards) + popcount(cards & state.ropes))
 
 
 @inlined
 def is_over(rules: Rules, state: State) -> bool:
-    """Return whether the game is won, or lost to a fuse. If not, any stock left may be drawn."""
+    """Return whether the game is won, or is lost because a fuse ran out.
+
+    In any other state, a draw is legal as long as the stock has a card.
+    """
     return bool(state.burnt_out != 0 or state.tableau & rules.must_go == 0)
 
 
@@ -335,7 +348,7 @@ def _pay_streak(rules: Rules, state: State) -> None:
 
 @inlined
 def _remove_open_tiles(rules: Rules, state: State) -> None:
-    """Remove open plus tiles, and open pair tiles that have a partner, until none is left."""
+    """Keep removing open plus tiles, and open pair tiles that have an open partner."""
     while state.open_cards & rules.tiles:
         if state.open_cards & rules.plus:
             _remove_plus(rules, state, lowest(state.open_cards & rules.plus))
@@ -347,7 +360,7 @@ def _remove_open_tiles(rules: Rules, state: State) -> None:
 def _remove_plus(rules: Rules, state: State, spot: int) -> None:
     """Remove a plus tile, and add its cards from the reserve to the stock."""
     first = rules.reserve_start[spot]
-    bottom = state.stock_count  # where the lowest of the new cards goes
+    bottom = state.stock_count  # the index of the new card that will be drawn last
     count = rules.reserve_start[spot + 1] - first
     if rules.plus_to_bottom >> spot & 1:
         for place in range(state.stock_count - 1, -1, -1):
@@ -361,7 +374,7 @@ def _remove_plus(rules: Rules, state: State, spot: int) -> None:
 
 @helper
 def _remove_pair(rules: Rules, state: State) -> bool:
-    """Remove the first pair of tiles that are both open, and return whether there was one."""
+    """Remove an open pair tile and an open partner. Return False if no pair has both open."""
     for entry in range(rules.pair_count):
         ones = state.open_cards & rules.pairs[entry, 0]
         others = state.open_cards & rules.pairs[entry, 1]
@@ -379,7 +392,7 @@ def _remove_pair(rules: Rules, state: State) -> bool:
 # 64 upward, with no padding, so a field may span two words:
 #
 #     bits     field
-#     7        the streaks paid
+#     7        the number of cards that the streak has added to the stock
 #     7        the chain's length, modulo the streak's count
 #     7        the number of waste cards in the key
 #     7        the number of stock cards
@@ -422,7 +435,7 @@ def write_key(rules: Rules, state: State, key: Array) -> None:
     while cards:
         spot, cards = lowest(cards), without_lowest(cards)
         at = _put(key, at, state.ropes >> spot & 1, 1)
-    cards = state.open_cards & rules.ticks[_DRAW]  # a draw changes every tick card
+    cards = state.open_cards & rules.ticks[_DRAW]  # every kind of tick reacts to a draw
     while cards:
         spot, cards = lowest(cards), without_lowest(cards)
         at = _put(key, at, state.ranks[spot], _RANK_BITS)
@@ -436,14 +449,15 @@ def write_key(rules: Rules, state: State, key: Array) -> None:
 def _deepest_cut(rules: Rules, state: State) -> int:
     """Return an upper bound on how many of the current waste cards future cuts can remove.
 
-    Each cut removes a waste card. But each card that buries the rope must be taken first, and that
-    adds a waste card. Tiles are left out, because they never go on the waste.
+    Each cut removes a waste card. But each card that buries the rope must be taken first, and each
+    such take adds a waste card. Tiles that bury the rope are not counted, because they never go on
+    the waste.
     """
     deepest = 0
     cards = state.tableau & ~rules.tiles
     for takes_made in range(popcount(state.ropes)):
         ropes = state.ropes
-        within_reach = 0  # the ropes that that many takes might uncover
+        within_reach = 0  # how many ropes could be open after `takes_made` takes
         while ropes:
             spot, ropes = lowest(ropes), without_lowest(ropes)
             within_reach += popcount(rules.buried_by[spot] & cards) <= takes_made
@@ -453,7 +467,7 @@ def _deepest_cut(rules: Rules, state: State) -> int:
 
 @inlined
 def open_fuses(rules: Rules, state: State) -> Bitboard:
-    return int(state.open_cards & rules.fuses[_TAKE])  # a take burns every fuse
+    return int(state.open_cards & rules.fuses[_TAKE])  # every kind of fuse counts takes
 
 
 @inlined

@@ -49,16 +49,18 @@ from tripeaks_cli.solver.interface import (
 # A card's *matches* are the stock cards that it goes on. The card at each spot has a row of
 # vectors, with these columns:
 #
-#     0 to 63      0xFF in the lanes where the card goes on the card from that spot, else 0
-#     WASTE        the same, for the waste card of the start
+#     0 to 63      column s has 0xFF in the lanes where the card goes on spot s's card, else 0
+#     WASTE        0xFF in the lanes where the card goes on the position's waste card, else 0
 #     MATCHES + j  the reach just after drawing the card's j-th match; 0 past its last match
 
 
 LANES = VECTOR_BYTES
 WASTE = MAX_SPOTS
 MATCHES = MAX_SPOTS + 1
-ROW = MATCHES + MAX_STOCK  # odd, so that the rows fall in different cache sets
-FEWEST_MATCHES = 4  # the sweep always reads this many per card, since a deal rarely needs fewer
+ROW = MATCHES + MAX_STOCK  # odd, so that the rows fall in different sets of the CPU cache
+# The sweep reads at least this many match columns for each card, because nearly every deal has a
+# card with this many matches.
+FEWEST_MATCHES = 4
 
 
 class Lanes(NamedTuple):
@@ -107,7 +109,8 @@ def count_matches(rules: RuleArrays, starts: Starts, counts: Array, most: Array)
 def load_cards(lanes: Lanes, rules: RuleArrays, starts: Starts, rows: Array, matches: int) -> None:
     """Load `rows` of `starts` into `lanes.cards`, with `matches` match columns for each card.
 
-    Spare lanes keep their old contents. That is harmless, because they start at no node.
+    Spare lanes keep their old contents. That is harmless, because `load_entries` gives them no
+    starting node, so their reaches stay 0.
     """
     size = len(rules.covers)
     for lane in range(len(rows)):
@@ -209,11 +212,11 @@ def _write_steps(graph: Graph, steps: Array) -> None:
 
 # --- The sweep kernel, with no branch that depends on a deal
 #
-# A take determines the tableau and the waste card, and making it after fewer draws is never worse.
-# So the sweep needs to know only the highest reach with which each take can be made.
+# A take determines the tableau and the waste card, and making the take after fewer draws is never
+# worse. So the sweep needs to know only the highest reach with which each take can be made.
 
 
-_USUAL_MATCHES = 8  # the most matches that a card can have in one deck without wilds
+_USUAL_MATCHES = 8  # the most matches that a card can have with 52 cards and no wilds
 
 
 class Reaches(NamedTuple):
@@ -288,7 +291,7 @@ def _visit(
     """Compute the reaches of a node's outgoing takes from the reaches of its incoming takes.
 
     `entering` holds the reach of the lanes that start at this node. `most_matches` is an upper
-    bound on `matches`, which lets LLVM unroll a loop when it is a constant.
+    bound on `matches`, and passing a constant for it lets LLVM unroll the loop over the matches.
 
     Return the node's own reach, and the index in `steps` of the next node.
     """
@@ -324,7 +327,10 @@ def _visit(
 
 @inlined
 def _reach_by_drawing(card: Vectors, stock: Vec, matches: int, most_matches: int) -> Vec:
-    """Return the reach of the card's first match among the last `stock` cards, or 0 if none."""
+    """Return the reach of the card's first match that is still undrawn, or 0 if there is none.
+
+    `stock` holds the number of undrawn cards in each lane.
+    """
     # For a match that is already drawn, the subtraction wraps around to more than `stock`. If every
     # match is drawn, the result is therefore clamped to 0.
     wait = stock - load(card, MATCHES)
@@ -411,7 +417,7 @@ def trace(
 
 @inlined
 def _first_visit(trail: Trail, node: int, rank: int) -> bool:
-    """Mark `node` and `rank` as visited by the current search, and return whether that is new."""
+    """Mark (`node`, `rank`) as visited by this search, and return True on the first visit."""
     stamp, seen = trail.stamp[0], trail.visited[node]
     if seen >> RANK_CODES != stamp:
         seen = stamp << RANK_CODES
@@ -473,8 +479,8 @@ class Sweeper:
     def _not_won_on_thin_graph(self, share: float, task: _Task, rows: Array) -> Array:
         """Try to win `rows` on a thin graph, and return the rows that are still not won.
 
-        The first 64 rows are a sample. The others are tried only if the sample wins often enough
-        to pay for the extra sweeps.
+        The first 64 rows are a sample. The others are tried only if so many of the sample are won
+        that the thin graph is likely to save more time than it costs.
         """
         if len(rows) < _MIN_ROWS_TO_THIN:
             return rows
