@@ -1,1 +1,1 @@
-"""Board numbers, and the sources that turn any BOARDS argument into a stream of batches."""
+"""Board numbers, and the sources that turn a command's BOARDS argument into batches of boards."""

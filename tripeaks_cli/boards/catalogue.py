@@ -93,7 +93,7 @@ class CatalogueSource(StoredSource):
             rows_before += file.rows
 
     def _checked_against_index(self, chunk: Batch, file: CatalogueFile) -> Batch:
-        """Add a fault to the chunk if its deals are not those of its numbers.
+        """Add a fault to the chunk if a row's deal is not the deal that its number gives.
 
         pandas may store the numbers as a range in its metadata. If pyarrow then sorts the rows, it
         copies that range unchanged, and the numbers no longer belong to their rows.
@@ -113,7 +113,7 @@ class CatalogueSource(StoredSource):
 
 
 def _unfinished(path: Path, rows: int, manifest: Metadata | None) -> str:
-    """Return a message if a folder has fewer rows than its manifest promises, or else no text."""
+    """Return a message if a folder has fewer rows than its manifest states, or else ""."""
     if manifest is None or rows >= (manifest.boards or 0):
         return ""
     return (
@@ -126,7 +126,7 @@ _NAME = "the DataFrame"
 
 
 class FrameSource(CatalogueSource):
-    """Boards from a DataFrame, which is saved as a temporary catalogue and so checked as one."""
+    """Boards from a DataFrame. It is saved as a temporary catalogue, so it gets the same checks."""
 
     def __init__(self, frame: "pd.DataFrame", options: BoardOptions) -> None:
         table = _table_of(frame)

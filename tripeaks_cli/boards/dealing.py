@@ -1,6 +1,6 @@
 """Deal the boards that numbers stand for, in our own numbering and in PySolFC's.
 
-docs/reference/numbering.md defines both.
+docs/reference/numbering.md defines both numberings.
 """
 
 from typing import Any, NamedTuple
@@ -31,7 +31,7 @@ class Dealt(NamedTuple):
 def shuffles_of(
     origin: Origin, numbers: NDArray[Any], redeals: NDArray[Any] | int = 0
 ) -> NDArray[np.uint8]:
-    """Return each number's shuffle after `redeals` redeals, which by default is its first."""
+    """Return each number's shuffle after `redeals` redeals. By default, return first shuffles."""
     if origin.numbering is Numbering.PYSOLFC:
         return pysolfc_deals(origin.variant, numbers)
     return shuffles(origin.variant, numbers, redeals)
@@ -49,13 +49,15 @@ def first_solvable(origin: Origin, numbers: NDArray[Any], detail: Detail) -> Dea
     pending = np.arange(len(numbers))  # the rows that have no board yet
     made_progress = True
     while len(pending):
-        # The solver works on `solver.lanes` deals at once. While there are enough numbers, each
-        # gets one lane. The last few share the spare lanes, to try several shuffles each.
+        # The solver works on `solver.lanes` deals at once. While enough numbers are pending, each
+        # number gets one lane. Once there are fewer numbers than lanes, the lanes are divided among
+        # them, so that several shuffles of each number can be tried at once.
         if made_progress:
             in_full_sweeps = len(pending) // solver.lanes * solver.lanes
             count = in_full_sweeps or len(pending)
         else:
-            # Go on with a single number, so that a hopeless game reaches MAX_SHUFFLES soon.
+            # The last round found no board. Go on with a single number, so that a game that is
+            # almost never solvable soon reaches MAX_SHUFFLES and gives its error.
             count = 1
         rows = pending[:count]
         tries = max(1, solver.lanes // count)
@@ -84,7 +86,7 @@ def first_solvable(origin: Origin, numbers: NDArray[Any], detail: Detail) -> Dea
 
 
 NEW_GENERATOR_FROM = 32_000  # PySolFC uses another random generator from this number on
-# The games that PySolFC shares with us, and whether it moves the Ace of Spades to the end.
+# Our games that PySolFC also has, and whether it moves the Ace of Spades to the end of the deck.
 _ACE_LAST = {"tripeaks": False, "golf": False, "black-hole": True, "all-in-a-row": True}
 _ACE = bytes([CARD_BY_NAME["AS"]])
 
@@ -95,12 +97,12 @@ def check_in_pysolfc(variant: Variant) -> None:
 
 
 def _moves_the_ace(variant: Variant) -> bool:
-    """Return whether PySolFC deals the Ace of Spades last. Raise an error if it lacks the game."""
+    """Return whether PySolFC deals the Ace of Spades last. Refuse a game that PySolFC lacks."""
     for name, ace_last in _ACE_LAST.items():
         if dealt_alike(variant, usual_variant(name)):
             return ace_last
     raise TripeaksError(
-        f"PySolFC has no deals of {variant.title}: its numbers serve {', '.join(_ACE_LAST)}"
+        f"PySolFC has no deals of {variant.title}: its numbers are only for {', '.join(_ACE_LAST)}"
     )
 
 
@@ -117,7 +119,8 @@ def _deck(number: int) -> bytes:
     from pysol_cards.cards import createCards, ms_rearrange
     from pysol_cards.random import LCRandom31, MTRandom
 
-    # pysol_cards' own shuffle() is avoided: it keeps the older generator for one deal too many.
+    # pysol_cards' own shuffle() is not used, because it deals number 32000 with the older random
+    # generator, whereas PySolFC deals it with the newer one.
     if number < NEW_GENERATOR_FROM:
         talon = LCRandom31(number).shuffle(ms_rearrange(createCards(1)))
     else:

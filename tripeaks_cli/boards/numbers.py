@@ -16,7 +16,7 @@ from tripeaks_cli.store.columns import MAX_STORED_NUMBER
 
 LAST_NUMBER = {Numbering.NATIVE: 10**15 - 1, Numbering.PYSOLFC: 10**20 - 1}
 
-_MOST_NAMED = 5  # the most runs that a message lists
+_MOST_NAMED = 5  # the most ranges of numbers that a message lists
 _NUMBER = r"(\d{1,3}(?:[,_]\d{3}){1,30}|\d{1,100})"
 _RANGE = re.compile(rf"\s*{_NUMBER}(?:\s*[-\N{{EN DASH}}]\s*{_NUMBER})?\s*", re.ASCII)
 _PYSOLFC_MARK = re.compile(r"(?:#\s*(?:ms)?|ms)(?=\d)", re.ASCII | re.IGNORECASE)
@@ -109,7 +109,8 @@ class NumberRuns:
     def without(self, unwanted: "NumberRuns") -> "NumberRuns":
         """Return these numbers, in the same order, without those in `unwanted`."""
         cuts = sorted(unwanted.runs, key=lambda cut: cut.start)
-        # The cuts may overlap, so reaches[i] is the furthest end of any cut up to cuts[i].
+        # `cuts` are the ranges to remove. They may overlap, so `reaches[i]` holds the largest
+        # `stop` among `cuts[0]` to `cuts[i]`.
         reaches = list(accumulate((cut.stop for cut in cuts), max))
         left = []
         for run in self.runs:

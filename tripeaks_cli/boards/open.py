@@ -38,7 +38,8 @@ _FILE_NAME = re.compile(r"\S\.[a-z]{3,}$|/$")  # such as `deals.txt` or `boards/
 class Words(tuple[str, ...]):
     """Arguments from the command line, each of which names boards by itself.
 
-    An ordinary list of strings may instead be the lines of one text.
+    This type tells them apart from an ordinary list of strings, which may instead be the lines of
+    one text.
     """
 
     @classmethod
@@ -50,13 +51,13 @@ class Words(tuple[str, ...]):
 
 
 def _matches(word: str) -> list[str]:
-    """Return the paths that match the wildcards * and ? in a word that is not itself a path."""
+    """Expand the wildcards * and ? in a word. Return no paths if the word is an existing path."""
     return [] if os.path.exists(word) else sorted(glob.glob(word.replace("[", "[[]")))
 
 
 @dataclass
 class GivenNumbers:
-    """Numbers and ranges that were given side by side, to be batched together."""
+    """Numbers and ranges that were given one after another, and are opened as one source."""
 
     ranges: list[range]
     # Words such as `1,234`, which are read as one number but may have been meant as a list.
@@ -114,11 +115,11 @@ def arguments_in(boards: Any) -> list[Any]:
 
 
 def _as_json(board: Mapping[Any, Any]) -> GivenText:
-    """Convert a dict, such as a state of play, to text for the JSON reader."""
+    """Convert a dict, such as a state from `play --json`, to text for the JSON reader."""
     try:
         return GivenText([json.dumps(dict(board))], "the dict")
     except (TypeError, ValueError, RecursionError) as error:
-        raise TripeaksError(f"the dict is no board: {printable(error, 100)}") from None
+        raise TripeaksError(f"the dict is not a board: {printable(error, 100)}") from None
 
 
 def _may_be_a_list(word: str) -> bool:
@@ -175,7 +176,7 @@ def open_boards(boards: Boards, options: BoardOptions, *, positions: bool = Fals
 
 
 def warn_of_order_flags(options: BoardOptions) -> None:
-    """Warn of the flags for typed boards, in a run that reads none."""
+    """Warn that --stock-reversed and --open-row-first do nothing, as no typed board is read."""
     for name in ("stock_reversed", "open_row_first"):
         if getattr(options, name):
             _log.warning("%s has no effect, because it is only for typed boards.", flag(name, True))
@@ -184,7 +185,10 @@ def warn_of_order_flags(options: BoardOptions) -> None:
 def _open_one(boards: Any, options: BoardOptions, positions: bool) -> Source:
     if isinstance(boards, GivenNumbers):
         for word in boards.with_commas[:_MOST_NOTES]:
-            _log.warning("Taking %s for one board number. For several, put spaces between.", word)
+            _log.warning(
+                "Taking %s for one board number. For several numbers, put spaces between them.",
+                word,
+            )
         return NumberedSource(boards.ranges, numbered_origin(options))
 
     return open_argument(boards, options, positions)
@@ -193,7 +197,7 @@ def _open_one(boards: Any, options: BoardOptions, positions: bool) -> Source:
 # --- Arguments that are not plain numbers: paths, cards and DataFrames
 
 
-_SEVERAL = ". Put spaces between several, with no commas or quotes"
+_SEVERAL = ". To give several, put spaces between them, with no commas or quotes"
 _FORMS = "give a number such as 42, a range such as 1-5000, a quoted deal, a file, or -"
 _PLAIN_RANGE = re.compile(r"[\d,_]+(-[\d,_]+)?")  # such as `42` or `1-5,000`
 _MISTYPED_NUMBERS = re.compile(r"[\d\s,.:_+-]{0,45}")  # such as `1, 2, 3` or `1:50`
@@ -271,7 +275,7 @@ def _open_path(path: Path, options: BoardOptions, positions: bool) -> Source:
     return CatalogueSource(path, options)
 
 
-# --- The boards of `--exclude`, which may be of a different game from the one that the flags choose
+# --- The boards of `--exclude`, which may belong to a game other than the one that the flags choose
 
 
 def open_excluded(boards: Boards, source: Source, options: BoardOptions) -> list[Source]:
@@ -318,7 +322,7 @@ def _open_with_own_rules(argument: Any, options: BoardOptions) -> Source | None:
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    """Suppress notes during a trial reading, since they would be untrue if it is discarded."""
+    """Suppress notes while a file is read on trial, since that reading may be discarded."""
     logger = logging.getLogger("tripeaks_cli")
     level = logger.level
     logger.setLevel(logging.ERROR)
@@ -341,10 +345,13 @@ def _open_with_rules_of(source: Source, argument: Any, options: BoardOptions) ->
 def _dealt_like(
     source: Source, numbers: NumberRuns, numbering: Numbering, options: BoardOptions
 ) -> list[Source]:
-    """Return a source of these numbers for each game in `source`, dealt as its boards are."""
+    """Return a source of `numbers` for each game in `source`.
+
+    Where possible, the numbers are dealt with the same settings as that game's boards in `source`.
+    """
 
     def dealing(origin: Origin) -> Origin:
-        """Return the origin under which to deal the numbers for boards of `origin`."""
+        """Return the origin with which to deal `numbers`, to compare with boards of `origin`."""
         if numbering is Numbering.PYSOLFC:
             return replace(origin, numbering=Numbering.PYSOLFC, raw=True)
         if origin.numbering is Numbering.NATIVE:

@@ -12,7 +12,7 @@ from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.store.batch import Batch
 from tripeaks_cli.store.metadata import Metadata
 
-_PAGE = 1024  # the numbers in one page of a NumberSet
+_PAGE = 1024  # how many board numbers one page of a NumberSet covers
 _FULL_PAGE = (1 << _PAGE) - 1
 
 
@@ -31,7 +31,7 @@ class NumberSet:
         repeated: list[int] = []
         if not len(numbers):
             return repeated
-        # Cut into runs of consecutive numbers that stay on one page.
+        # Split the numbers into runs of consecutive numbers that stay on one page.
         cuts = np.flatnonzero((np.diff(numbers) != 1) | (numbers[1:] % _PAGE == 0)) + 1
         starts = np.concatenate([[0], cuts])
         lengths = np.diff(starts, append=len(numbers))
@@ -86,11 +86,12 @@ class SeenBoards:
     def __init__(self, source: Source) -> None:
         self._source = source
         self.numbers = NumberSet()
-        # A range needs no tracking: it repeats no number, and its metadata describes it fully.
+        # If the source is one range, its numbers are not recorded. A range cannot repeat a number,
+        # and the source's metadata already describes it fully.
         self._range = source.numbers and source.numbers.as_range
 
     def distinct(self, batches: Iterator[Batch]) -> Iterator[Batch]:
-        """Yield the same batches and note their numbers. Raise an error if a number repeats."""
+        """Yield the same batches and record their numbers. Raise an error if a number repeats."""
         for batch in batches:
             repeated = [] if self._range else self.numbers.add(batch.columns["number"])
             if repeated:
@@ -101,7 +102,10 @@ class SeenBoards:
 
     @property
     def are_a_selection(self) -> bool:
-        """Return whether the boards were picked from a larger set. All must have been read."""
+        """Return whether the boards were picked from a larger set.
+
+        Use this only after all the boards have been read.
+        """
         recorded = self._source.metadata
         if recorded.selection or not self._source.stored.is_catalogue:
             return recorded.selection
@@ -110,7 +114,7 @@ class SeenBoards:
         return not self.numbers.gapless
 
     def metadata(self, settings: dict[str, Any]) -> Metadata:
-        """Return the metadata for a catalogue of the boards. All must have been read."""
+        """Return the metadata for a catalogue of the boards. Call this after reading them all."""
         source, seen = self._source, self.numbers
         first, last, boards = source.metadata.first, source.metadata.last, source.total
         if seen.count:
@@ -129,7 +133,8 @@ class SeenBoards:
         """Return settings that identify the source's boards, so that a run can be resumed safely.
 
         Unless the boards are one range of numbers, this reads them all. The settings then have a
-        digest of their numbers and deals, and one of the stored values of the columns `relied_on`.
+        digest of the boards' numbers and deals. If `relied_on` names any columns, the settings also
+        have a digest of the values that are stored in those columns.
         """
         source = self._source
         if self._range:

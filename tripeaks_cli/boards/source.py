@@ -1,7 +1,8 @@
 """A `Source` provides the boards of a BOARDS argument as a stream of batches.
 
-This module has the base class, and the sources for numbered boards, for several sources in
-sequence, and for one board of another source. See docs/internals/architecture.md.
+This module has the base class and three kinds of source. One deals numbered boards, one joins
+several sources in sequence, and one picks a single board from another source. See
+docs/internals/architecture.md.
 """
 
 from abc import ABC, abstractmethod
@@ -26,17 +27,18 @@ class Stored(NamedTuple):
     """What is known about boards that are read from a file instead of dealt from their numbers."""
 
     columns: tuple[str, ...] = ()
-    outdated: tuple[str, ...] = ()  # the columns that were made with another effort
-    # How the file says that its boards were dealt, even if it has too few columns to rely on that.
+    outdated: tuple[str, ...] = ()  # the columns computed with an effort other than the current one
+    # The `numbering` and `raw` that the file states. They are recorded even if the file lacks the
+    # `number` or `redeals` column, in which case its boards are treated as imported.
     claimed_numbering: Numbering | None = None
     claimed_raw: bool | None = None
     is_text: bool = False  # a person may have typed the cards, perhaps in another order
     is_number_list: bool = False  # the file is a list of board numbers, read with --numbers
     level_names: tuple[str, ...] = ()  # the name of each row, if the file is a level pack
-    # The rest apply to Parquet catalogues. The last three hold messages, and are empty if all is
-    # well.
+    # The remaining fields apply to Parquet catalogues. The last three hold error messages, and are
+    # empty if the catalogue does not have that fault.
     files: tuple[Path, ...] = ()
-    unfinished: str = ""  # the folder lacks some of its parts
+    unfinished: str = ""  # the folder lacks some of its files
     misfits: tuple[str, ...] = ()  # the folder's files do not form one catalogue
     mislabelled: str = ""  # the file's rows contradict its metadata
 
@@ -65,7 +67,7 @@ class Source(ABC):
         """Yield the rows from `start` up to `stop`, in batches of at most `size` rows.
 
         A damaged row raises an error. If `facts` is false, the stored facts (the columns that
-        follow from a deal) are left out, so a wrong fact raises no error.
+        can be computed from a deal) are left out, so a wrong fact raises no error.
         """
 
     @abstractmethod
@@ -73,7 +75,10 @@ class Source(ABC):
         """Return the row of the board with this number, or None if there is no such board."""
 
     def as_stored(self) -> Iterator[Batch]:
-        """Yield all rows in batches of any size, with damaged rows as faults instead of errors."""
+        """Yield all rows in batches of any size.
+
+        A damaged row raises no error. It is listed as a `Fault` in its batch's `unreadable`.
+        """
         return self.batches()
 
     def rereadable(self) -> "Source":
@@ -102,7 +107,10 @@ class Source(ABC):
 
     @property
     def is_typed(self) -> bool:
-        """Return whether the boards are bare cards, which a person may have typed out of order."""
+        """Return whether the boards are imported deals without numbers.
+
+        A person may have typed such deals, and may have put the cards in an unexpected order.
+        """
         return self.origin.numbering is Numbering.IMPORTED and not self.has_numbers
 
 
@@ -189,7 +197,8 @@ class JoinedSource(Source):
             first = max(0, start - rows_before)
             end = rows if stop is None else min(rows, stop - rows_before)
             if first < end or not rows:
-                # Give no stop if the rest of the part is wanted, so that a damaged last page shows.
+                # If the rest of the part is wanted, pass None as `stop`. The part is then read to
+                # its very end, so that damage at the end of a Parquet file is reported.
                 for batch in part.batches(size, first, end if end < rows else None, facts):
                     yield batch.with_columns({"number": batch.columns["number"] + offset})
 
@@ -206,7 +215,7 @@ def joined(parts: Sequence[Source]) -> Source:
     return JoinedSource(parts) if len(parts) > 1 else parts[0]
 
 
-# --- One board of many, by --board or --level
+# --- Picking one board from a source with --board or --level
 
 
 def row_asked_for(source: Source, number: int | None, level: str | None) -> int | None:

@@ -30,7 +30,8 @@ class StoredSource(Source):
         if origin.may_be_undecided and stated.get("effort", origin.effort) != origin.effort:
             outdated = FACTS
             if origin.redeals_unsolvable:
-                # Another effort may prove an undecided shuffle unsolvable, and so change the deal.
+                # A shuffle that is undecided with one effort may be proved unsolvable with another.
+                # It is then replaced, so the stored deal cannot be relied on either.
                 outdated += ("redeals", "deal")
         numbering = Numbering(stated.get("numbering", options.numbering or origin.numbering))
         self.origins = Origins([origin])
@@ -100,9 +101,10 @@ def stored_origin(
         raise TripeaksError(
             f"--numbering {options.numbering} contradicts {name}, whose deals have no numbers"
         )
-    # It takes both columns to tell which shuffle a deal is. Otherwise it counts as imported.
+    # Both `number` and `redeals` are needed to tell which shuffle a deal is. If either column is
+    # missing, the deals count as imported.
     numbering = claimed if {"number", "redeals"} <= set(columns) else Numbering.IMPORTED
-    # Only native boards are ever dealt again.
+    # Only our own (native) numbering replaces unsolvable shuffles, so all other boards are raw.
     raw = numbering != Numbering.NATIVE or stated.get("raw", bool(options.raw))
     if options.raw and not raw:
         raise contradiction("--raw", name, "raw", raw)
@@ -118,7 +120,10 @@ def stored_origin(
 
 
 def _with_usual_rules(stated: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Add a built-in game's usual stock and scoring, for which format 1 has no columns."""
+    """Add a built-in game's usual stock size and scoring to `stated`, if it lacks them.
+
+    Version 1 of the catalogue format has no columns for these two settings.
+    """
     if stated.get("game") not in BUILT_IN or stated.keys() & {"definition", "game_key"}:
         return stated
     return usual_variant(stated["game"]).to_json() | dict(stated)

@@ -51,8 +51,8 @@ _ASSUMED_ORDER = (
 class TextSource(StoredSource):
     """Boards in any text format other than a level pack.
 
-    The stream is read as batches are requested, and so only once, unless `rereadable` is called.
-    `size` is its length in bytes, if that is known.
+    The stream is consumed as batches are requested, so the boards can be read only once, unless
+    `rereadable` is called first. `size` is the stream's length in bytes, if that is known.
     """
 
     def __init__(
@@ -134,7 +134,7 @@ class TextSource(StoredSource):
         return Batch(self.origin, columns, positions=positions, made_up_suits=made_up)
 
     def _check(self, entry: Entry) -> None:
-        """Raise an error unless an entry has the same columns as the first, and log its note."""
+        """Check that an entry has the same columns as the first entry, and log its note, if any."""
         place = f"{self.name}: line {entry.line_number}"
         if differing := entry.fields.keys() ^ self._first.fields.keys():
             raise TripeaksError(f"{place}: some boards have {min(differing)} and some do not")
@@ -159,7 +159,8 @@ class PackSource(StoredSource):
         # The key is the id() of a variant, because equal variants may still differ in their names
         # and in how they are drawn.
         self._origin_of: dict[int, Origin] = {}
-        # Bad bytes are an error here, because the names of levels are copied to the output.
+        # Bytes that cannot be decoded are an error here, instead of being replaced, because the
+        # names of levels are copied to the output.
         stream.reconfigure(errors="strict")
         try:
             with file_errors("read", name):
@@ -232,7 +233,8 @@ def pack_or_text(
 def _number_list(text: TextIO, name: str, options: BoardOptions) -> Source:
     """Read a text that has a board number or a range on each line.
 
-    Quotes are allowed because jq writes them, and so is a spreadsheet's heading `number`.
+    A number may be in quotes, as jq writes it. A line that holds only the word `number` is skipped,
+    because it is the heading of a spreadsheet's column.
     """
     origin = numbered_origin(options)
     note_counter = count()

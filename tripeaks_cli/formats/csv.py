@@ -11,12 +11,13 @@ from tripeaks_cli.typed.resolve import Entry, read_deal
 from tripeaks_cli.typed.split import NumberedLine
 from tripeaks_cli.wording import quoted
 
-# A short row that begins in one of these ways is a comment, or a Markdown fence or rule.
+# A row is skipped if it begins with one of these and fills fewer cells than the header has. It is a
+# comment, or a Markdown code fence or dividing line.
 _REMARKS = ("#", "```", "---", ":--")
 
 
 def find_header(line_number: int, line: str) -> Header | None:
-    """Return the line as a header if it has a deal column and at least one other, or else None."""
+    """Return the line as a header if it has several columns and one is `deal`, or else None."""
     # A line that begins with # is a comment, unless the # is the name of its first column.
     if line.lstrip().startswith("#") and not line.lstrip("# ").startswith(tuple(DELIMITERS)):
         return None

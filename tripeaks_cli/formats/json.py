@@ -1,4 +1,7 @@
-"""Read JSON and JSON Lines: our exports and states of play, lists of deals, and Solvitaire boards.
+"""Read boards from JSON and JSON Lines.
+
+The input may be our own exports, the states that `play --json` prints, lists of deals, or the
+boards of the solver Solvitaire.
 
 Each board is converted to the text that a person would type for it, and is then read by the parser
 for typed boards, so that both kinds of input get the same checks.
@@ -23,7 +26,8 @@ from tripeaks_cli.wording import listed
 # --- Decoding one value at a time, so that memory use does not grow with the text
 
 
-MAX_VALUE = 2_000_000  # in characters; a decoded value can take 80 bytes for each one
+# The most characters in one JSON value. Decoding can take 80 bytes of memory for each character.
+MAX_VALUE = 2_000_000
 _SPACE = re.compile(r"\s*")
 _DECODER = json.JSONDecoder()
 
@@ -82,7 +86,7 @@ class JsonText:
             raise TripeaksError(f"line {self.line_number}: this JSON holds no board") from None
         if end - self._at > MAX_VALUE:
             raise TooLongError(
-                f"line {self.line_number}: this JSON value is over 2 MB, so it is no board"
+                f"line {self.line_number}: this JSON value is over 2 MB, so it cannot be a board"
             )
         self._at = end
         return value
@@ -145,7 +149,7 @@ class JsonText:
 # --- Converting one object to the text that a person would type for the same board
 
 
-_LONGEST_CARD = 12  # in characters; a longer string is taken for a whole deal
+_LONGEST_CARD = 12  # in characters; a longer string is read as a whole deal
 # Matches the size of a stock: `23`, or `23.0` after another program has saved it as a float.
 _COUNT = re.compile(r"\d{1,3}(\.0)?", re.ASCII)
 _PILES = ("tableau", "waste", "stock", "gone", "remembered")
@@ -153,7 +157,7 @@ _CARD_IS_TEXT = 'where a card is text such as "7H"'
 
 
 def is_card_list(value: Any) -> bool:
-    """Return whether a value is a non-empty list of strings short enough to be cards, or nulls."""
+    """Return whether a value is a non-empty list whose items are each null or a short string."""
     return bool(value) and isinstance(value, list) and all(map(_is_card, value))
 
 
@@ -173,7 +177,8 @@ def typed_form(members: dict[str, Any]) -> tuple[str, dict[str, Any]]:
     if isinstance(deal, str) or is_card_list(deal):
         return _with_gone(_as_text("deal", deal), piles), record
     if deal is None and "tableau" in piles:
-        # Other columns, such as `solvable` after a hint, describe only one moment of play.
+        # Keep only the board's number and settings, such as its game. Other columns, such as the
+        # `solvable` that a hint adds, describe one moment of play and not the board.
         kept = {
             name: value
             for name, value in record.items()
@@ -187,7 +192,7 @@ def typed_form(members: dict[str, Any]) -> tuple[str, dict[str, Any]]:
 
 
 def _unread_piles(members: dict[str, Any]) -> str:
-    """Return a message if a pile is missing while an unknown key holds cards, or else ""."""
+    """Return a message if a needed key is missing and an unknown key holds cards, or else ""."""
     if "deal" in members:
         return ""
     if "tableau piles" in members:
@@ -265,7 +270,7 @@ def _labelled_text(piles: dict[str, Any]) -> str:
     if "waste" in piles:
         lines.append(f"Waste: {_as_text('waste', piles['waste']) or GAP}")
     if "stock" in piles:
-        # Without a count in front of it, a single rank such as 7 could be taken for a count.
+        # A stock of one card is given an explicit size, because `Stock: 7` could mean seven cards.
         count = "1 cards: " if isinstance(stock, list) and len(stock) == 1 else ""
         lines.append(f"Stock: {count}{_as_text('stock', stock) or GAP}")
     if is_counted or "gone" in piles:
@@ -276,13 +281,14 @@ def _labelled_text(piles: dict[str, Any]) -> str:
 def _with_remembered(
     tableau: list[Any], stock: list[Any], remembered: dict[str, Any]
 ) -> tuple[list[Any], list[Any]]:
-    """Return the tableau and stock, with the cards that the player saw before an undo filled in.
+    """Return the tableau and the stock, with the cards in `remembered` filled in.
 
-    The keys of `remembered` are places in the deal line. Any stock cards among them are the next
-    ones to be drawn.
+    `remembered` comes from `play --json`. It holds the cards that were seen during play, and that
+    an undo has hidden again. Its keys are their indexes in the deal line. Any of these cards that
+    belong to the stock are the next ones to be drawn.
     """
     if not all(key.isdecimal() and len(key) <= 3 for key in remembered):
-        raise TripeaksError('"remembered" must give cards by their places')
+        raise TripeaksError('the keys of "remembered" must be indexes in the deal line')
     cards = {int(place): card for place, card in remembered.items()}
     drawn_next = [cards[place] for place in sorted(cards) if place >= len(tableau)]
     tableau = [cards.get(spot, card) for spot, card in enumerate(tableau)]
@@ -332,7 +338,7 @@ def read_json(
 ) -> Iterator[Entry]:
     """Yield an entry for each board in JSON or JSON Lines.
 
-    `first_line`, which has the number `line_number`, has already been read from `text`. `size` is
+    `first_line` has already been read from `text`, where it is line `line_number`. `size` is
     the approximate length of the text in characters, or None for a pipe.
     """
     boards = _JsonBoards(games)
@@ -377,7 +383,8 @@ class _JsonBoards:
         try:
             value = json.loads(line)
         except (ValueError, RecursionError):
-            # The line may hold several values. If it is invalid, this reader says where.
+            # The line may hold several values, which `JsonText` can read. If the line is invalid,
+            # `JsonText` reports the column of the mistake.
             return self.in_text(JsonText(line_number, line))
         return self._in_value(line_number, value)
 
@@ -409,7 +416,7 @@ class _JsonBoards:
             self._skip_empty_list(text.line_number)
 
     def _in_long_object(self, text: JsonText, too_long: TooLongError) -> Iterator[Entry]:
-        """Yield the `boards` of an object that is too long to decode at once.
+        """Yield the boards listed under `boards` in an object that is too long to decode at once.
 
         Raise `too_long` if the object has no such list, or looks like a single board.
         """
@@ -461,14 +468,14 @@ class _JsonBoards:
                 stated, fields = parse_record(record)
             entry = read_deal(line_number, typed, stated, self._games)._replace(fields=fields)
         except TripeaksError:
-            if unread:  # This is the likely cause of whatever else is wrong.
+            if unread:  # The cards that were not read are the likely cause of the error.
                 raise TripeaksError(f"line {line_number}: {unread}") from None
             raise
         return entry.with_note(unread) if unread else entry
 
 
 def _check_not_shared(line_number: int, keys: list[str]) -> None:
-    """Refuse columns such as `game` beside a list of boards, because they would be ignored."""
+    """Refuse a key such as `game` next to the key `boards`, because it would be ignored."""
     if shared := [name for key in keys if (name := column_name(key))]:
         raise TripeaksError(
             f"line {line_number}: put {shared[0]} in each board, not beside the list"

@@ -50,8 +50,9 @@ def read_entries(text: TextIO, size: int | None, games: Games) -> Iterator[Entry
         if is_heading(line):
             break
         stated |= read_comment(line_number, line)
-        # A board above a header would be dropped as a title, so stop looking for a header once
-        # there are enough cards for a board. Long numbers, such as years, are not counted.
+        # The lines above a header are skipped as titles. So that a board is never skipped in this
+        # way, stop looking for a header once the lines hold more cards than titles would. Long
+        # numbers, such as years, are not counted as cards.
         words = split_words(line.partition("#")[0])
         card_count += count_cards([word for word in words if not word.isdigit() or len(word) < 3])
         if card_count > _CARDS_IN_TITLES:

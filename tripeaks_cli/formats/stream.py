@@ -17,8 +17,8 @@ class _Rejoined(io.RawIOBase):
     def __init__(self, head: bytes, rest: BinaryIO) -> None:
         self._head = head
         self._rest = rest
-        # A short read means that the input has ended. Reading again would make a terminal wait for
-        # a second Ctrl+D.
+        # If a read returns fewer bytes than were requested, the input has ended. Reading again
+        # would make a terminal wait for a second Ctrl+D.
         self._ended = len(head) < _HEAD
 
     def readable(self) -> bool:
@@ -50,7 +50,8 @@ def decoded(stream: BinaryIO, name: str, code_page: str | None) -> tuple[str, io
         raise TripeaksError(f"line {line_number} holds terminal colour codes: save it without them")
     if controls:
         raise TripeaksError("this is a binary file, not text or a Parquet catalogue")
-    # Bad bytes are replaced, because one in a title is harmless. One in a card still gets an error.
+    # Bytes that cannot be decoded are replaced, because they are harmless in a title. If one is in
+    # a card, the parser still reports that card as an error.
     return start, io.TextIOWrapper(io.BufferedReader(_Rejoined(head, stream)), encoding, "replace")
 
 
@@ -61,7 +62,7 @@ def numbered_lines(text: TextIO, first: int = 1) -> Iterator[NumberedLine]:
 
 
 def checked_line(line_number: int, line: str) -> str:
-    """Return a line without its line end or file markers. Raise an error if it is too long."""
+    """Strip the line end, byte-order marks and Ctrl+Z from a line. Refuse a line over 1 MB."""
     if len(line) > MAX_LINE:
         raise TripeaksError(
             f"line {line_number} is longer than 1 MB: put each board on its own line"

@@ -1,7 +1,8 @@
-"""Read the games that players submit to `replay`, from CSV, JSON Lines or a DataFrame.
+"""Read the plays (attempts at a board) that `replay` checks, from CSV, JSON Lines or a DataFrame.
 
 The text is untrusted, so a fault in one row is reported for that row and must not affect others.
-The input may be a live pipe, so complete rows are passed on before the reader waits for more.
+The input may be a pipe that another program is still writing to, so the reader passes on the
+complete rows that it has before it waits for more.
 """
 
 import codecs
@@ -40,7 +41,7 @@ _log = logging.getLogger(__name__)
 
 
 class Submitted(NamedTuple):
-    """One row of the input, which describes one game."""
+    """One row of the input, which describes one play."""
 
     place: str  # such as "line 7"
     cells: dict[str, Any]
@@ -48,7 +49,7 @@ class Submitted(NamedTuple):
 
 
 def known_key(heading: str) -> str | None:
-    """Return MOVES or the one of BOARD_KEYS that a heading spells, or None for any other."""
+    """Return the column that a heading names, if it is MOVES or in BOARD_KEYS, or else None."""
     return name if (name := plain(heading)) in (MOVES, *BOARD_KEYS) else None
 
 
@@ -61,15 +62,15 @@ class _Line(NamedTuple):
     problem: str = ""
 
 
-# A marker that `_lines` yields before each read that might block. The readers of rows pass it on as
-# None, which tells `read_submitted` to end its batch.
+# A marker that `_lines` yields before each read that might block. When `_json_rows` and `_csv_rows`
+# receive it, they yield None, which tells `read_submitted` to end its batch.
 _WAITING = _Line(0, "")
 
 
 def _encoding_sample(content: bytes) -> bytes:
     """Return the bytes from which to detect the encoding: the first line and one non-ASCII line.
 
-    The sample is kept small so that a later malformed row cannot change how the others are read.
+    The sample is kept small so that a later malformed row cannot change how other rows are read.
     """
     first, *rest = content.split(b"\n")
     if b"\0" in first:  # UTF-16
@@ -144,7 +145,7 @@ def _rows(lines: Iterator[_Line]) -> Iterator[Submitted | None]:
             return _csv_rows(header, lines)
         above.append(line)
     if above:
-        raise TripeaksError(f"this is no JSON Lines, and no header was found: {_NEEDED}")
+        raise TripeaksError(f"this is not JSON Lines, and no header was found: {_NEEDED}")
     return iter(())
 
 
@@ -172,8 +173,8 @@ def _json_rows(lines: Iterator[_Line]) -> Iterator[Submitted | None]:
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """Build a JSON object, and refuse one that has a key twice.
 
-    Parsers differ on which of the two values counts, so a cheat could show one value to us and the
-    other to the program that uses our verdict.
+    JSON parsers differ on which of the two values they keep. Someone could cheat by having `replay`
+    check one value, while the program that relies on the check reads the other.
     """
     if len(members := dict(pairs)) < len(pairs):
         raise TripeaksError("the row has a key twice")
@@ -220,7 +221,8 @@ def _is_too_deep(row: dict[str, Any]) -> bool:
 def _csv_rows(header: Header, lines: Iterator[_Line]) -> Iterator[Submitted | None]:
     """Yield the rows below a CSV header, and None wherever reading more might block."""
     names = _column_names(header.cells)
-    # Lines that were read in search of the end of a stray quote, and must be read again as rows.
+    # Lines that were read while looking for a closing quote. The opening quote turned out to be a
+    # mistake, so they must be read again as rows of their own.
     put_back: deque[_Line] = deque()
 
     def next_line() -> _Line | None:
@@ -250,7 +252,7 @@ def _csv_rows(header: Header, lines: Iterator[_Line]) -> Iterator[Submitted | No
 
 
 def _column_names(headings: list[str]) -> list[str]:
-    """Return a name for each column, inventing any that is blank. Refuse a repeated name."""
+    """Return a name for each column, inventing one for a blank heading. Refuse a repeated name."""
     names = [heading.strip() or f"column_{count}" for count, heading in enumerate(headings, 1)]
     meant = [known_key(name) or name for name in names]
     if len(set(meant)) < len(meant):
@@ -263,8 +265,9 @@ def _over_several_lines(
 ) -> tuple[_Line, list[str] | None]:
     """Read a row whose `first` line leaves a quote open, up to the line that closes the quote.
 
-    Return the row as one line, and its cells, or None for the cells if it cannot be read. If the
-    lines do not form one valid row, the quote was a stray one, and the later lines are put back.
+    Return the row as one `_Line`, and its cells. The cells are None if the row cannot be read. If
+    the lines do not form one valid row, the opening quote was a mistake, so the lines after `first`
+    are added to `put_back` to be read again.
     """
     taken = [first]
     length = len(first.text)
@@ -276,7 +279,8 @@ def _over_several_lines(
         if last.text.count('"') % 2:
             break
     if length > MAX_ROW:
-        # The lines are not put back. They may be one cell, and must never be read as rows.
+        # The lines are not put back. They may all be the text of one quoted cell, and text inside a
+        # cell must never be read as rows.
         problem = f"{_TOO_LONG}, or a quote is left open: it runs to line {last.number}"
         return first._replace(problem=problem), None
     text = "\n".join(line.text for line in taken)
@@ -284,7 +288,7 @@ def _over_several_lines(
     if cells is None:
         put_back.extendleft(reversed(taken[1:]))
         return first, None
-    problem = max(line.problem for line in taken)  # This is empty only if no line has one.
+    problem = max(line.problem for line in taken)  # This is "" only if no line has a problem.
     return _Line(first.number, text, problem), None if problem else cells
 
 

@@ -25,8 +25,8 @@ def holds_game(form: str, variant: Variant) -> bool:
 def as_text(form: str, origin: Origin, names: Sequence[str], batches: Batches) -> Iterator[str]:
     """Yield the text of a file in the format `form`, a piece at a time.
 
-    `names` are the columns to write, in the formats that have columns. `origin` is used only for
-    the comment at the top of a file of deal lines that has no boards.
+    `names` are the columns to write, in the formats that have columns. `origin` is used only if the
+    format is `line` and there are no boards. It then supplies the comment that states the game.
     """
     if form == "csv":
         yield csv_header(names)

@@ -3,6 +3,8 @@
 If the labels Waste: and Stock: show where the tableau ends, cleared rows and taken cards may be
 left out. Without labels, every line of the tableau must be complete. Lines that fit no shape are
 read in the order of the deal line, with a note, unless they look like a shape with a mistake in it.
+
+A deal line is "folded" if it has been broken into several lines of text at a fixed width.
 """
 
 from collections.abc import Iterator
@@ -31,7 +33,7 @@ from tripeaks_cli.wording import capitalised
 
 _USE_LABELS = "put Waste: and Stock: in front of those cards"
 _USE_MARKS = "type -- for each card that is gone, and ?? for each that is hidden"
-# The fewest spots that a shape needs for `_is_distinctive`.
+# `_is_distinctive` is false for a shape with fewer spots than this.
 _DISTINCTIVE_SPOTS = 20
 
 
@@ -55,7 +57,7 @@ class _Match(NamedTuple):
 
 
 def arrange(board: TypedBoard, expected: Expected) -> Arranged:
-    """Decide which game a board is of, and where each of its cards lies."""
+    """Decide which game a board belongs to, and where each of its cards lies."""
     if board.is_labelled:
         return _with_labels(board, expected)
     return _shape_then_stock(board, expected) or _as_deal_line(board, expected)
@@ -63,15 +65,15 @@ def arrange(board: TypedBoard, expected: Expected) -> Arranged:
 
 # --- Boards with labels
 #
-# Each matcher takes the board, the lines of its tableau, a game to try and what is expected. It
-# yields the ways in which the lines fit that game's layout, with the likeliest first.
+# A "matcher" is a function that takes the board, the lines of its tableau, a game to try and an
+# `Expected`. It yields the ways in which the lines fit that game's layout, likeliest first.
 
 
 def _with_labels(board: TypedBoard, expected: Expected) -> Arranged:
     """Arrange a board whose waste or stock is labelled.
 
-    Each matcher is tried on all its games before the next matcher is, so that a complete shape of
-    one game wins over a partial shape of another.
+    Each matcher is tried with all of its games before the next matcher is tried, so that a complete
+    shape of one game is preferred to a partial shape of another.
     """
     games = (expected.variant, *expected.rivals)
     for matcher, variants in (
@@ -124,7 +126,7 @@ def _rows_and_piles(
 
 
 def _labelled_stock(board: TypedBoard) -> Tokens:
-    """Return the cards after `Stock:`, or unseen cards if only their number is given."""
+    """Return the cards after `Stock:`, or unknown cards if only their number is given."""
     cards, count = board.pile(Pile.STOCK), board.stock_count
     if count is None or count == len(cards):
         return cards
@@ -147,8 +149,8 @@ def _partial_shapes(
 ) -> Iterator[_Match]:
     """Yield the shapes that fit if cards that are gone were left out.
 
-    The lines must be two or more complete rows from the top, or all the piles, each of which may
-    be short.
+    For a shape of rows, the lines must be two or more complete rows, starting with the top row. For
+    a shape of piles, every pile must have a line, but a pile may have lost some of its cards.
     """
     if board.whole_deck:
         return
@@ -180,7 +182,8 @@ def _piles_with_blank_lines(
     row_by_line_number = {row[0].line_number: row for row in rows}
     first = max(line.number for line in board.lines if line.labels) + 1
     line_numbers = range(first, first + len(shape.lines))
-    # Each row must have one of those lines to itself, and some of the lines must be blank.
+    # The piles are expected on `line_numbers`. Each item of `rows` must be alone on one of those
+    # lines, and at least one of the lines must be blank.
     has_blank_lines = len(rows) == len(row_by_line_number) < len(line_numbers)
     if has_blank_lines and row_by_line_number.keys() <= set(line_numbers):
         piles = [row_by_line_number.get(line_number, []) for line_number in line_numbers]
@@ -199,14 +202,15 @@ def _drawn_with_gaps(
 ) -> Iterator[_Match]:
     """Yield a match for a picture of a game in progress, which is blank where cards are gone.
 
-    Only the column in which a card is drawn shows its spot. The picture matches only if there is
-    exactly one way to assign the spots.
+    A card's spot has to be worked out from the column of text in which the card appears. The
+    picture matches only if there is exactly one way to assign the spots.
     """
     layout, grid = variant.layout, grid_of(variant.layout)
     is_picture = bool(rows) and len(board.picture) == len(rows)
     if not grid or not is_picture or board.whole_deck or board.has_gaps:
         return
-    # The picture may have been indented or unindented. Its labels show by how much.
+    # The whole picture may have been shifted left or right. The indentation of the line with the
+    # waste or stock label shows by how much.
     label = next(line.text for line in board.lines if {Pile.WASTE, Pile.STOCK} & {*line.labels})
     shift = len(label) - len(label.lstrip()) - MARGIN
     spot_at = [{cell.column + shift: cell.spot for cell in row} for row in grid]
@@ -222,7 +226,8 @@ def _drawn_with_gaps(
     if len(readings) == 1:
         held = readings.pop()
         gone = tuple(spot for spot in range(layout.size) if spot not in held)
-        # The shape is one line with the empty spots last, where `Shape.arranged` puts gaps.
+        # Make a shape of one line that lists the empty spots last. The cards run out before those
+        # spots, so `Shape.arranged` fills them with gaps.
         yield _Match(Shape((held + gone,)), [list(chain(*rows))])
 
 
@@ -230,7 +235,8 @@ def _row_numberings(board: TypedBoard, row_count: int) -> Iterator[list[int]]:
     """Yield each way to assign the lines of a picture to rows of the layout.
 
     A cleared row is drawn as a blank line, and copying may have dropped or doubled blank lines.
-    So the lines are tried both with the spacing that they have, and as consecutive rows.
+    So the lines are tried in two ways: with each blank line between them counted as a cleared row,
+    and with the blank lines ignored.
     """
     as_typed = [line.number - board.picture[0].number for line in board.picture]
     for offsets in (as_typed, range(len(board.picture))):
@@ -239,7 +245,10 @@ def _row_numberings(board: TypedBoard, row_count: int) -> Iterator[list[int]]:
 
 
 def _can_be_left(layout: Layout, spots: list[int]) -> bool:
-    """Return whether play could leave just these spots: every card under them must remain too."""
+    """Return whether play could leave cards on just these spots.
+
+    A covered card cannot be taken, so every spot that one of `spots` covers must be in `spots` too.
+    """
     held = bitboard(spots)
     return all(not layout.covers[spot] & ~held for spot in spots)
 
@@ -248,7 +257,7 @@ def _can_be_left(layout: Layout, spots: list[int]) -> bool:
 
 
 def _shape_then_stock(board: TypedBoard, expected: Expected) -> Arranged | None:
-    """Arrange a board whose tableau is a complete shape or one line, and comes first.
+    """Arrange a board that begins with its whole tableau, typed in a shape or on one line.
 
     The remaining lines are the waste card and the stock. Return None for any other board.
     """
@@ -268,7 +277,7 @@ def _shape_then_stock(board: TypedBoard, expected: Expected) -> Arranged | None:
             waste, stock = _waste_and_stock(board.rows[height:], board, variant, expected)
             return Arranged(variant, tableau, waste, stock, notes)
 
-    # The tableau may be on one line, with the waste card and the stock on one or two more.
+    # The tableau may be on one line, with the waste card and the stock on one or two more lines.
     is_folded_twice = len(lengths) == 3 and lengths[0] == lengths[1] and is_folded(lengths)
     if len(lengths) not in (2, 3) or is_folded_twice:
         return None
@@ -368,7 +377,7 @@ def _tableau_of(
 
 
 def _with_open_cards_first(shape: Shape, lines: list[Tokens]) -> Tokens | None:
-    """Return the tableau read with its open cards first, or None if the lines rule that out."""
+    """Return the tableau as --open-row-first reads it, or None if the lines rule that order out."""
     if shape.is_piles:
         return shape.arranged([pile[::-1] for pile in lines])
     if shape.is_upside_down:  # The lengths of the lines have already shown the order.
@@ -380,7 +389,7 @@ def _with_open_cards_first(shape: Shape, lines: list[Tokens]) -> Tokens | None:
 
 
 def _in_spot_order(cards: Tokens, variant: Variant, expected: Expected) -> Tokens:
-    """Return a tableau that was typed in no shape in spot order, applying --open-row-first."""
+    """Put a flat list of tableau cards in spot order. Only --open-row-first changes the order."""
     if not expected.options.open_row_first:
         return cards
     shape = rows_of(variant.layout).upside_down()
@@ -393,7 +402,8 @@ def _in_spot_order(cards: Tokens, variant: Variant, expected: Expected) -> Token
 def _is_distinctive(shape: Shape) -> bool:
     """Return whether lines that resemble this shape are unlikely to do so by chance.
 
-    A small shape, or a shape of two lines, resembles too many ways of breaking a deal line.
+    A deal line that is broken at arbitrary points often resembles a small shape, or a shape of two
+    lines, so those shapes are not distinctive.
     """
     return len(shape.lines) != 2 and sum(shape.lengths) >= _DISTINCTIVE_SPOTS
 
@@ -413,8 +423,8 @@ def _check_tableau_is_first(lengths: Lengths, shape: Shape) -> None:
 def _is_folded_by_chance(lengths: Lengths, shape: Shape, variant: Variant) -> bool:
     """Return whether lines that begin with `shape` may be just one folded deal line.
 
-    A deal line that is folded at a fixed width begins like a shape whose lines all have that
-    length. Raise an error if the two readings would give different deals.
+    For example, a deal line that is folded after every five cards begins just like seven piles of
+    five. Raise an error if reading the lines as `shape` and as a deal line gives different deals.
     """
     goes_on_alike = len(lengths) > len(shape.lines) + 1 and len(set(lengths[:-1])) == 1
     if goes_on_alike and not shape.in_spot_order:
@@ -426,7 +436,10 @@ def _is_folded_by_chance(lengths: Lengths, shape: Shape, variant: Variant) -> bo
 
 
 def _other_game_of_piles(lengths: Lengths, expected: Expected) -> str:
-    """Return words to add to a note if the lines may be the piles of a game that was not named."""
+    """Return advice to add to a note, if the lines may be the piles of another game.
+
+    Return an empty string if they may not, or if the board's game has been named.
+    """
     for variant in expected.rivals:
         piles = piles_of(variant.layout)
         if piles and not expected.named and lengths[: len(piles.lines)] == piles.lengths:
@@ -439,7 +452,7 @@ def _check_tableau_lines(
 ) -> list[str]:
     """Check the lines of a labelled board whose tableau has the right size, but fits no shape.
 
-    Return the notes to give if they can be read in spot order, and otherwise raise an error.
+    If the lines can be read in spot order, return any notes to print. Otherwise raise an error.
     """
     says_spot_order = Pile.TABLEAU in board.labels and not expected.rivals
     doubt = ""
@@ -464,7 +477,7 @@ def _check_tableau_lines(
 def _check_other_peaks(lengths: Lengths, variant: Variant) -> None:
     """Raise an error if the lines widen like the rows of peaks, but are not this game's rows.
 
-    Either they are of another layout, or the cards that were already taken have been left out.
+    Such lines either belong to another layout, or leave out the cards that were already taken.
     """
     own = rows_of(variant.layout).lengths
     if len(lengths) < 4:
@@ -482,15 +495,16 @@ def _check_other_peaks(lengths: Lengths, variant: Variant) -> None:
 def _check_near_misses(lengths: Lengths, expected: Expected) -> str:
     """Refuse lines that are nearly a shape, so that a misplaced card cannot make another deal.
 
-    Lines of equal length may just be one deal line that was folded, so they are accepted. For
-    those, return the words to add to the note on how they were read.
+    Lines of equal length may just be one deal line that was folded, so they are accepted even if
+    they are nearly a shape. In that case, return advice to add to the note that says how they were
+    read. Return an empty string if the lines are not nearly a shape.
     """
     for variant in expected.variants:
         for shape in filter(_is_distinctive, shapes_of(variant.layout)):
             if shape.in_spot_order or not is_near_miss(lengths, shape):
                 continue
             meant = f"the {shape.name} of {variant.title}"
-            advice = "give each a line of its own, or put | between them"
+            advice = "give each one a line of its own, or put | between them"
             if is_folded(lengths):
                 return f". If they are {meant}, {advice}"
             raise TripeaksError(
@@ -504,13 +518,15 @@ def _check_near_misses(lengths: Lengths, expected: Expected) -> str:
 def _check_half_played(board: TypedBoard, expected: Expected) -> None:
     """Check a board that has no labels, no shape, and the wrong number of cards for a deal.
 
-    It can only be a position, so raise an error unless it clearly begins with its whole tableau.
+    Such a board can only be a position. Raise an error unless it clearly begins with a card or a
+    mark for every spot of the tableau.
     """
     variant = expected.variant
     layout = variant.layout
     lengths = board.lengths
     wrong_count = f"{board.size} cards instead of {variant.deal_line_length}"
-    # If a game begins with no waste card, a position from it has room for one more card.
+    # If a game begins with no waste card, a position can be one card longer than the deal line,
+    # because it has a waste card as well as a card or a gap for every spot.
     most_cards = (
         variant.deal_line_length if variant.has_first_waste else variant.deal_line_length + 1
     )
@@ -528,7 +544,8 @@ def _check_half_played(board: TypedBoard, expected: Expected) -> None:
             f"{variant.title}. In a position, {_USE_MARKS}"
         )
     # If cards were left out of the tableau, all later cards would shift into the wrong spots. So
-    # the text must show that the typist marks such cards: with --, Gone:, or ?? at hidden spots.
+    # the text must show that none was left out: it must have a -- or a Gone: label, or a ?? at
+    # every spot that starts face down.
     unseen = bitboard(i for i, token in enumerate(board.tokens) if token.name == UNSEEN)
     hidden = layout.full & ~(layout.face_up | layout.wild)
     marks_all_hidden = unseen and not hidden & ~unseen

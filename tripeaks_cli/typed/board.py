@@ -1,4 +1,8 @@
-"""The cards of one typed board, gathered a line at a time into rows and labelled piles."""
+"""The cards of one typed board, gathered a line at a time.
+
+The cards after `Waste:`, `Stock:` and `Gone:` go into `piles`. All other cards go into `rows`, even
+if the typed lines later turn out to be the piles of a tableau such as Golf's.
+"""
 
 import re
 from dataclasses import dataclass, field
@@ -12,10 +16,10 @@ _FOUNDATIONS = re.compile(r"\s*Foundations:")
 class TypedBoard:
     """A board as it was typed, before its cards are matched to the spots of a layout."""
 
-    # The sizes that the stock may have, which show where a labelled stock ends. This is set only
-    # when the board is being read as one whole deck.
+    # The sizes that the stock may have. If the stock is typed before the tableau, it ends when it
+    # reaches one of these sizes. This is set only when the board is being read as one whole deck.
     whole_stocks: tuple[int, ...] = ()
-    # The last line that belongs to this board, counting any blank lines after its cards.
+    # The number of this board's last line. Blank lines after the cards count as part of the board.
     last_line_number: int = 0
     lines: list[TypedLine] = field(default_factory=list)
     # The lines of the tableau, and any other cards that have no label.
@@ -104,14 +108,14 @@ class TypedBoard:
             self.rows.append(group.tokens)
 
     def _begin_tableau(self) -> None:
-        """Reassign the rows read so far, since a `Tableau:` label shows that they are not it."""
+        """Reassign the rows read so far, since `Tableau:` shows that they are not the tableau."""
         if self.picture and len(self.picture) == len(self.rows):
-            # They were a picture, and the same cards now follow in spot order.
+            # The rows were a picture, and the same cards now follow in spot order.
             self.illustration = [token for row in self.rows for token in row]
             self.rows = []
             self.picture = []
         elif self.labels and self.labels[-1] in (Pile.STOCK, Pile.GONE):
-            # They continued the pile above them.
+            # The rows were more cards of the `Stock:` or `Gone:` pile above them.
             self.piles[self.labels[-1]] += [token for row in self.rows for token in row]
             self.rows = []
 

@@ -1,6 +1,7 @@
 """Decide which game a text is read as.
 
-The evidence is the flags, the comments and headings in the text, and the shape of its first board.
+The decision rests on the command's flags, on the comments and headings in the text, and on the
+shape of the text's first board.
 """
 
 import json
@@ -37,7 +38,7 @@ class WrongGameError(Exception):
     """The game that a text states is unknown, or contradicts the flags or the boards above.
 
     The parser catches TripeaksError in order to try another reading of the cards. No other reading
-    would help here, so this is deliberately not a subclass of it.
+    would help here, so this class deliberately does not inherit from TripeaksError.
     """
 
 
@@ -76,14 +77,18 @@ class Expected:
     def variants(self) -> list[Variant]:
         """Return the expected game, followed by the rivals that have a stock.
 
-        These games are tried for any form of input. A rival without a stock is recognised only by
-        its shape, on a board that has labels.
+        These games are tried whether or not a board has labels. A rival without a stock is tried
+        only for a board that labels its waste or stock.
         """
         return [self.variant, *filter(_has_a_stock, self.rivals)]
 
     @property
     def whole_stocks(self) -> tuple[int, ...]:
-        """Return each game's stock size for a whole deck, without and with the waste card."""
+        """Return the sizes that a typed stock may have if the board is one whole deck.
+
+        There are two for each game in `variants`: the size of its full stock, and one more than
+        that, since the waste card may be typed as part of the stock.
+        """
         sizes = [variant.deck.left_for_stock(variant.layout) for variant in self.variants]
         return (*sizes, *(size + 1 for size in sizes))
 
@@ -97,7 +102,7 @@ class Expected:
         return not self.named or variant is self.variant
 
     def is_deal_line(self, cards: bytes) -> bool:
-        """Return whether these cards are a whole, valid deal line that needs no reordering."""
+        """Return whether these cards are a whole, valid deal line, and no flag reorders them."""
         if len(cards) == self._plain_length:
             return len(set(cards)) == len(cards) and WILD not in cards
         if len(cards) != self.variant.deal_line_length or self._reorders:
@@ -113,13 +118,16 @@ class Expected:
 
     @cached_property
     def _plain_length(self) -> int | None:
-        """Return the length of a deal line if any distinct cards make a valid one, or else None."""
+        """Return the length of a deal line, if its cards need only be distinct to be valid.
+
+        Return None if the game needs further checks, or if a flag reorders the cards.
+        """
         is_plain = self.whole_deck and not self.variant.deck.named_waste
         return self.variant.deal_line_length if is_plain and not self._reorders else None
 
 
 class Games:
-    """Chooses the game for each board of one text. The first board settles it for the rest.
+    """Chooses the game for each board of one text. Later boards get the game of the first.
 
     `name` names the text in messages. `positions` says whether the command accepts boards that are
     half played or not fully seen.
@@ -132,7 +140,7 @@ class Games:
         self._cache: dict[tuple[Any, ...], Expected] = {}  # holds only the latest result
         self._settled: Expected | None = None
         self._constants: Stated = {}  # the settings of the first board
-        self._checked: Stated = {}  # the latest settings that were found to agree with those
+        self._checked: Stated = {}  # the latest settings that were found to match `_constants`
 
     def settle(self, variant: Variant, constants: Stated) -> None:
         """Fix the game and settings that all later boards must share."""
@@ -140,9 +148,9 @@ class Games:
         self._constants = constants
 
     def expected(self, line_number: int, stated: Stated) -> Expected:
-        """Return what to expect of a board for which the text has stated these settings.
+        """Return what is known about the game of a board, given the `stated` settings.
 
-        Raise WrongGameError if they contradict the flags or the first board.
+        Raise WrongGameError if the settings contradict the flags or the first board.
         """
         if self._settled:
             if stated and stated is not self._checked:
@@ -276,7 +284,8 @@ def read_heading(line: str, options: BoardOptions) -> dict[str, Any]:
 def _title_of_file(options: BoardOptions) -> str:
     """Return the title of the game file that --game names, or "" for a built-in game.
 
-    A game file may have the same title as a built-in game, and must not be mistaken for it.
+    A game file may have the same title as a built-in game. A heading with that title then means the
+    game in the file, and not the built-in game.
     """
     variant = options.choice.variant()
     return "" if variant.built_in else variant.title

@@ -2,7 +2,8 @@
 
 A "word" is a piece of text as it was typed, such as `10h`. A "name" is our own spelling of a card,
 such as `TH`, or of a rank alone. A "run" is a word that holds several cards, such as `7H8S9D`. A
-"mark" is punctuation that may stand for a card that is gone or not seen, such as `--` or `*`.
+"mark" is punctuation that may stand for a card. It is either a "gap" such as `--`, for a card that
+is gone, or a sign such as `??` or `*`, for an unknown card: one that the typist has not seen.
 """
 
 import re
@@ -28,8 +29,8 @@ from tripeaks_cli.wording import counted
 # --- Words, and the cards that they spell regardless of context
 
 
-UNSEEN = CARD_NAMES[cards.UNKNOWN]  # `??`, a card that has not been seen
-GAP = CARD_NAMES[cards.NO_CARD]  # `--`, a place whose card is gone
+UNSEEN = CARD_NAMES[cards.UNKNOWN]  # `??`, an unknown card
+GAP = CARD_NAMES[cards.NO_CARD]  # `--`, which stands in place of a card that is gone
 WILD = CARD_NAMES[cards.WILD]  # `WW`
 NOT_A_CARD = ""
 
@@ -85,7 +86,7 @@ def has_suit(name: str) -> bool:
 
 
 def names_in(word: str) -> list[str]:
-    """Return the names of the cards that a word spells: one, several in a run, or none."""
+    """Return the names of the cards in a word: one name, several if it is a run, or none."""
     if (name := word.upper()) in _SUITED:
         return [name]
     name = plain_name(word).replace("0", "T")
@@ -103,8 +104,8 @@ def names_in(word: str) -> list[str]:
 # --- Spellings
 #
 # A spelling is a set of rules for reading words as cards. There are several, because the meaning
-# of a word depends on the rest of its board: `0` is a ten among ranks, but it is a hidden card
-# among cards with suits.
+# of a word depends on the rest of its board: `0` is a ten if the other cards are ranks alone, but
+# it is an unknown card if they have suits.
 
 
 _RANK_WORDS = "ace two three four five six seven eight nine ten jack queen king".split()  # noqa: SIM905
@@ -153,11 +154,11 @@ _PHRASES = [
 class PlainSpelling:
     """The strict spelling, in which marks such as `--` only separate cards."""
 
-    # If true, `8.` at the start of a line is an Eight and an unseen card, not a list number.
+    # If true, `8.` at the start of a line is an Eight and an unknown card, not a list number.
     dots_are_cards = False
 
     def rephrased(self, text: str) -> str:
-        """Return a line with any phrases that this spelling knows in their standard form."""
+        """Return the line, with each phrase that this spelling knows replaced by standard text."""
         return text
 
     def words(self, text: str) -> list[str]:
@@ -221,7 +222,7 @@ class FreeSpelling(PlainSpelling):
         if self.ranks_run_together and word != UNSEEN and (run := _rank_run(word)):
             return run
         if self.suited and card and not card.strip("0"):
-            return [UNSEEN] * len(card)  # Among cards with suits, each bare 0 is a hidden card.
+            return [UNSEEN] * len(card)  # If the cards have suits, each bare 0 is an unknown card.
         if word in (".", "*", "..", "**"):
             return [UNSEEN]
         if not card:
@@ -230,7 +231,7 @@ class FreeSpelling(PlainSpelling):
 
 
 PLAIN = PlainSpelling()
-ANY_SPELLING = FreeSpelling()  # for a line whose board is not yet known
+ANY_SPELLING = FreeSpelling()  # for a line that is read before the rest of its board is known
 
 
 def _abbreviated_card(phrase: re.Match[str]) -> str:
@@ -272,8 +273,9 @@ class Pile(StrEnum):
     GONE = "gone"
 
 
-_MOST_CARDS_IN_TITLE = 4  # A title may name more if at least half of its words are not cards.
-MAX_TYPED = 20_000  # the most characters in the words of one line or cell
+# The most cards that a title may name, unless at least half of its words are not cards.
+_MOST_CARDS_IN_TITLE = 4
+MAX_TYPED = 20_000  # the most characters that the words of one line or CSV cell may total
 COMMENT = re.compile(r"#|//")
 # Matches `[START BOARD]` and `[END BOARD]`, which black-hole-solver prints around each board.
 BOARD_MARKER = re.compile(r"\s*\[(start|end) board\]\s*$", re.I | re.A)
@@ -302,7 +304,7 @@ _ORDINAL = re.compile(
     re.I,
 )
 _ROW_NUMBER = re.compile(r"\s*row\s*#?(\d{1,2})\s*:", re.I | re.A)  # such as `Row 2:`
-# Matches a face-down card that cannot be the start of a comment: `[##]`, or each half of `## ##`.
+# Matches a face-down card that cannot be the start of a comment: `[##]`, or each `##` in `## ##`.
 _FACE_DOWN = re.compile(r"\[##\]|(?<!\S)##(?= +##(?!\S))|(?<=## )##(?!\S)")
 _GROUP_END = re.compile(r"[|;\])]")  # a bar, a semicolon or a closing bracket
 # Matches a card in a picture of a board: `[7H]`, `*7H*`, `(7H)` or `>7H<`.
@@ -349,7 +351,10 @@ class TypedLine(NamedTuple):
 
     @property
     def picture_columns(self) -> list[int]:
-        """Return the column of each card, if this is a row of a picture such as `show` draws."""
+        """Return the column of text at which each card begins, for a row of a picture.
+
+        A picture is a board as `show` draws it. For any other line, return an empty list.
+        """
         if not _PICTURE_ROW.fullmatch(self.text):
             return []
         return [card.start() for card in _DRAWN_CARD.finditer(self.text)]
@@ -359,7 +364,7 @@ class TypedLine(NamedTuple):
         """Return whether the line has words that are really meant as cards.
 
         The words of a title may spell cards by chance, as in `as`, `Ah` or `Level 3`. Such words
-        count only if cards make up more than half of the line.
+        are treated as cards only if more than half of the words on the line are cards.
         """
         suited = [token.word for token in self.tokens if has_suit(token.name)]
         has_obvious_card = any(word.isupper() or not word.isalpha() for word in suited)
@@ -370,7 +375,7 @@ class TypedLine(NamedTuple):
     def title_word(self) -> str | None:
         """Return the first word that is not a card, if the line reads as prose.
 
-        Return None for a line of cards, even if some of them are mistyped.
+        Return None for a line of cards, even if some of the cards are mistyped.
         """
         other_words = [token.word for token in self.tokens if token.name == NOT_A_CARD]
         if not other_words:
@@ -387,7 +392,7 @@ class TypedLine(NamedTuple):
 
 
 def _is_mistyped_run(word: str) -> bool:
-    """Return whether a word that is not a card is long, and nearly all ranks and suits."""
+    """Return whether an unrecognised word is long and consists mostly of ranks and suits."""
     card_characters = sum(character in RANKS + "CDHS0" for character in word.upper())
     return len(word) > 20 and card_characters > 0.8 * len(word)
 
@@ -410,7 +415,7 @@ def scan(line_number: int, typed: str, spelling: PlainSpelling = PLAIN) -> Typed
     text = COMMENT.split(text, 1)[0]
     if len(text) > MAX_TYPED and sum(map(len, words_with_marks(text))) > MAX_TYPED:
         raise TripeaksError(
-            f"line {line_number} is too long for one board: put each on its own line"
+            f"line {line_number} is too long for one board: put each board on its own line"
         )
     stock_count = None
     if spelling is not PLAIN and (count_phrase := _STOCK_COUNT.search(text)):
@@ -453,9 +458,9 @@ def _without_ordinal(text: str) -> str:
 def _grouped(text: str, words: list[str], spelling: PlainSpelling) -> list[list[str]]:
     """Divide the `words` of `text` into the rows or piles that share this line.
 
-    First try the groups that bars, semicolons or brackets set apart, and then try each word as a
-    group, since it may be a run. A division counts only if at least two groups have three or more
-    cards. Otherwise the separators are just between cards, and all the words form one group.
+    First try dividing the line at bars, semicolons and brackets. Then try making each word a group,
+    since a word may be a run. A division is used only if at least two of its groups have three or
+    more cards. If neither is used, all the words form one group.
     """
     pieces = _GROUP_END.split(text)
     if len(pieces) == 1 and all(len(word) <= 2 for word in words):
@@ -472,7 +477,7 @@ def _grouped(text: str, words: list[str], spelling: PlainSpelling) -> list[list[
 # --- Numbers that count cards instead of naming them
 
 
-_MOST_IN_A_COUNT = 99  # Among ranks, a number with more digits is a run of ranks.
+_MOST_IN_A_COUNT = 99  # On a board without suits, a larger number is read as a run of ranks.
 
 
 def lone_number(line: TypedLine) -> int | None:
@@ -488,8 +493,8 @@ def _small_number(word: str) -> int | None:
 def with_counts_read(lines: list[TypedLine], spelling: FreeSpelling) -> list[TypedLine]:
     """Return the lines of a board, with the numbers that count cards no longer read as cards.
 
-    A line that only counts the cards below it is dropped. A number that stands in place of the
-    stock, as in `Stock: 12`, becomes its line's `stock_count`.
+    A line that holds only the number of cards below it is dropped. A number that is given instead
+    of the stock's cards, as in `Stock: 12`, becomes its line's `stock_count`.
     """
     kept = []
     for index, line in enumerate(lines):
@@ -524,9 +529,10 @@ def _stands_for_the_stock(lines: list[TypedLine], index: int) -> bool:
 
 
 def _with_stock_counted(line: TypedLine, spelling: FreeSpelling) -> TypedLine:
-    """Return the line, with a stock that is a single number read as the size of the stock.
+    """Return the line, with its `stock_count` set if only a number follows `Stock:`.
 
-    If the board's cards have no suits, the number could also be a rank or two, so raise an error.
+    If the board's cards have no suits, a number of one or two digits could also be the ranks of the
+    stock's cards, so raise an error.
     """
     for index, (label, tokens) in enumerate(line.groups):
         if label is not Pile.STOCK or not tokens or line.stock_count is not None:
@@ -554,7 +560,8 @@ def _with_stock_counted(line: TypedLine, spelling: FreeSpelling) -> TypedLine:
 def _counts_what_follows(count: int, line: TypedLine, later: list[TypedLine]) -> bool:
     """Return whether the first few of the `later` lines hold exactly `count` cards.
 
-    Raise an error if they hold one card more, because the waste card could then be at either end.
+    Raise an error if they hold `count + 1` cards instead. The extra card is probably the waste
+    card, but nothing shows whether it is the first card or the last.
     """
     running_totals = list(accumulate(len(other.tokens) for other in later))
     if count not in running_totals and count + 1 in running_totals:
@@ -568,15 +575,20 @@ def _counts_what_follows(count: int, line: TypedLine, later: list[TypedLine]) ->
 # --- Telling cards on the command line from a mistyped file name
 
 
-# An argument with at least this many cards is a board, and its other words are typing mistakes.
+# An argument with at least this many cards is a board. Any words in it that are not cards are
+# reported as typing mistakes.
 _CARDS_IN_A_DEAL = 8
-# An argument of more letters and digits than this is a run of cards, and not a file name.
+# An argument that is longer than this, and has only letters and digits, is read as a run of cards
+# and not as a file name.
 _LONGEST_NAME = 48
 _PATH_SIGN = re.compile(r"[/\\]|\.[a-z]+$")  # a slash, or a suffix such as `.txt`
 
 
 def looks_like_cards(text: str) -> bool:
-    """Return whether an argument that names no file is a board or a position, even a faulty one."""
+    """Return whether an argument is meant as a board or a position, even if it has mistakes.
+
+    This is called for an argument that is not the name of an existing file.
+    """
     if "\n" in text.strip():
         return True
     if _PATH_SIGN.search(text):

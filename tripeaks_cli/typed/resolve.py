@@ -56,7 +56,7 @@ class Entry(NamedTuple):
     deal_line: bytes  # empty if the board is a position
     stated: Mapping[str, Any] = _NOTHING  # the game, rules and numbering that the text states
     fields: Mapping[str, Any] = _NOTHING  # the values of other catalogue columns
-    made_up_suits: bool = False  # whether the text gave only ranks
+    made_up_suits: bool = False  # whether the text gave only ranks, so that suits were invented
     note: str = ""  # what the reader had to assume
     position: Observation | None = None
     assumes_order: bool = False  # whether nothing showed which cards are the tableau
@@ -115,7 +115,7 @@ def check_words(board: TypedBoard) -> None:
     ranks = [token for token in tokens if len(token.name) == 1]
     suited = [token for token in tokens if has_suit(token.name)]
     if ranks and suited:
-        # Blame whichever style is the rarer one.
+        # Some cards have suits and some do not. Report a card of whichever kind is rarer.
         if len({token.word for token in ranks}) > len(suited):
             raise not_a_card(
                 suited[0].word, suited[0].line_number, " here: the others have no suit"
@@ -147,7 +147,7 @@ def _unknown_word_error(line: TypedLine, unknown: Tokens) -> TripeaksError:
 
 
 def _check_card_numbers(tokens: list[Token]) -> None:
-    """Refuse cards that are numbered through the deck, because programs differ on the order."""
+    """Refuse cards given as 0 to 51 or 1 to 52, because programs number the deck differently."""
     words = {token.word for token in tokens}
     are_numbers = all(word.isascii() and word.isdigit() and len(word) <= 2 for word in words)
     if are_numbers and sum(int(word) > len(RANKS) for word in words) > 2:
@@ -160,8 +160,8 @@ def _check_card_numbers(tokens: list[Token]) -> None:
 def _check_ones(tokens: list[Token]) -> None:
     """Refuse ranks that are written as 1 to 13 where they could be misread.
 
-    They must be separate words, 1 may not appear together with 0, and one rank may not appear both
-    as a number and as a letter.
+    Such ranks must be separate words. A board may not have both 1 (an Ace) and 0 (a ten), and it
+    may not give the same rank both as a number and as a letter.
     """
     if any(has_suit(token.name) for token in tokens):
         return
@@ -179,7 +179,10 @@ def _check_ones(tokens: list[Token]) -> None:
 
 
 def one_deck_faults(names: list[str]) -> str:
-    """Describe how cards or ranks differ from one whole deck, leaving out overlong lists."""
+    """Describe how the cards or ranks in `names` differ from one whole deck.
+
+    If very many are repeated or missing, they are not listed one by one.
+    """
     if any(map(has_suit, names)):
         return _card_faults(names)
     return _rank_faults(Counter(name for name in names if name not in (UNSEEN, GAP, WILD)))
@@ -205,7 +208,8 @@ def _rank_faults(typed: Counter[str]) -> str:
     """Describe the ranks that do not appear four times, such as `five Qs and three 9s`."""
     wrong_ranks = [rank for rank in RANKS if typed[rank] != len(SUITS)]
     if len(wrong_ranks) > 8 or typed.total() < DECK_SIZE - 8:
-        # Too many ranks are short to list them, so name only those that appear too often.
+        # So many cards are missing that the list would be long. Name only the ranks that appear
+        # more than four times.
         wrong_ranks = [rank for rank in wrong_ranks if typed[rank] > len(SUITS)]
     faults = []
     for rank in sorted(wrong_ranks, key=lambda rank: -typed[rank]):
@@ -219,8 +223,9 @@ def _rank_faults(typed: Counter[str]) -> str:
 
 
 _CARD_BY_NAME = {name: card for card, name in CARD_NAMES.items()}
-# In Golf, these places get their made-up suits first. They are the places that are face up in
-# TriPeaks, and they are kept so that Golf gets the same suits as in earlier releases.
+# In Golf, the cards at these indexes of the deal line get their made-up suits first. They are
+# really the indexes of the face-up cards of TriPeaks. Earlier releases used them for Golf too, and
+# changing them would change the suits that a Golf board gets.
 _SHOWN_FIRST_IN_GOLF = range(18, 29)
 
 
@@ -233,10 +238,10 @@ class Identified(NamedTuple):
 
 
 def check_one_deck(names: list[str], expected: Expected, *, may_be_short: bool) -> None:
-    """Raise an error if a board of a one-deck game repeats a card or has the wrong number of them.
+    """Raise an error if a board of a one-deck game repeats a card or has more than 52 cards.
 
-    A board that is exactly one card short is refused unless `may_be_short`. `names` must be in the
-    order typed, so that the message numbers the cards as the typist would.
+    A board that is exactly one card short is also refused, unless `may_be_short` is true. `names`
+    must be in the order typed, so that the message numbers the cards as the typist would.
     """
     names = _without_one_suit(names, expected.variant) or names
     typed = Counter(name for name in names if name not in (UNSEEN, GAP, WILD))
@@ -285,7 +290,7 @@ def _deck_names(variant: Variant, ranks_only: bool) -> list[str]:
 def _without_one_suit(names: list[str], variant: Variant) -> list[str] | None:
     """Return the names without suits if one suit was used for every card, or else None.
 
-    There must be more cards of that suit than the deck really has.
+    The suit is dropped only if `names` has more cards of that suit than the deck has.
     """
     suited = list(filter(has_suit, names))
     if len({name[1] for name in suited}) != 1 or len(suited) <= len(RANKS) * variant.deck.decks:
@@ -298,11 +303,12 @@ def _make_up_suits(names: list[str], variant: Variant) -> None:
 
     The face-up cards get their suits first, so that those suits reveal nothing about hidden cards.
     """
-    size = variant.layout.size  # This is also the place of the waste card.
+    size = variant.layout.size  # This is also the index of the waste card in `names`.
     decks = variant.deck.decks
     unused = {rank: [rank + suit for suit in SUITS * decks] for rank in RANKS}
     if variant.deck.named_waste:
-        # The game fixes its first waste card, so a waste card of that rank gets that suit.
+        # The rules name the first waste card. If the typed waste card has the same rank, it is
+        # assumed to be that card.
         first_waste = CARD_NAMES[variant.deck.named_waste[0]]
         rank = first_waste[0]
         if len(names) > size and names[size] == rank:
@@ -362,7 +368,7 @@ def entry_of(board: TypedBoard, stated: Stated, games: Games) -> Entry:
 
 
 def _ineffective_flags_note(piles: Arranged, expected: Expected) -> str:
-    """Return a note on the order flags that cannot change this board, or an empty string."""
+    """Return a note if --stock-reversed or --open-row-first cannot affect this game, else ""."""
     variant = piles.variant
     notes = []
     if expected.options.stock_reversed and not variant.stock_size and not piles.stock:
@@ -373,7 +379,10 @@ def _ineffective_flags_note(piles: Arranged, expected: Expected) -> str:
 
 
 def _with_game(name: str, line_number: int, stated: Stated, games: Games) -> Stated:
-    """Return `stated` with the game that a board's shape shows, unless that is a contradiction."""
+    """Return `stated` with its game set to `name`, which is the game that a board's shape shows.
+
+    Raise an error if the text, a flag or an earlier board has named a different game.
+    """
     if stated.get("game", name) != name:
         raise TripeaksError(f"this board is laid out as {name} but marked as {stated['game']}")
     expected = games.expected(line_number, stated)
@@ -386,9 +395,10 @@ def _with_game(name: str, line_number: int, stated: Stated, games: Games) -> Sta
 
 
 def _says_it_is_played(board: TypedBoard) -> bool:
-    """Return whether the text shows that play has begun: by gaps, `Gone:` or a counted stock.
+    """Return whether the text shows that play has begun.
 
-    If it does not, a missing card may be a typing mistake.
+    The signs are a gap, a `Gone:` label, or a stock that is given as a number. Without any of them,
+    a missing card may be a typing mistake.
     """
     return board.has_gaps or Pile.GONE in board.piles or board.stock_count is not None
 
@@ -396,8 +406,9 @@ def _says_it_is_played(board: TypedBoard) -> bool:
 def _check_special_cards(board: TypedBoard, expected: Expected) -> None:
     """Refuse input that cannot describe a board with special cards.
 
-    The cards of a position do not show which ropes are cut, or how far the fuses have burnt.
-    --stock-reversed is refused if the deal has reserve cards after its stock.
+    A position is refused, because its cards do not show the state of the special cards, such as
+    which ropes are cut. --stock-reversed is refused if the deal line has reserve cards after its
+    stock. These are the cards that special cards bring into play later.
     """
     if _says_it_is_played(board) or any(token.name == UNSEEN for token in board.tokens):
         expected.variant.require_plain(MID_GAME)
@@ -408,31 +419,34 @@ def _check_special_cards(board: TypedBoard, expected: Expected) -> None:
 def _check_illustration(board: TypedBoard, piles: Arranged) -> None:
     """Raise an error if the picture has a card that the `Tableau:` line below it lacks.
 
-    Only that line is read, so a card that was filled in on the picture would be silently lost.
+    Only that line is read, so a card that was typed into the picture alone would be silently lost.
     """
     typed = {UNSEEN, *(token.name for token in piles.tableau)}
     for name in (token.name for token in board.illustration):
         if name not in typed:
             raise TripeaksError(
-                f"the picture has {name}, but the Tableau: line does not: it is that line "
-                "which is read, so change it too"
+                f"the picture has {name}, but the Tableau: line does not: only the Tableau: line "
+                "is read, so add the card there too"
             )
 
 
 def _check_rows_are_in_order(board: TypedBoard, variant: Variant) -> None:
-    """Refuse rows that are numbered out of order, unless their lengths show which is the top."""
+    """Refuse a board whose prefixes, such as `Row 2:`, are not in ascending order.
+
+    They are allowed in any order if the lengths of the layout's rows show which row is the top one.
+    """
     numbers = [number for line in board.lines for number in line.row_numbers]
     lengths = rows_of(variant.layout).lengths
     if numbers != sorted(numbers) and lengths == lengths[::-1]:
         raise TripeaksError(
-            "the rows are not numbered in order: type the most buried first, as row 1"
+            "the rows are not numbered in order: type the most buried row first, as row 1"
         )
 
 
 def _deal_or_position(
     line_number: int, board: TypedBoard, piles: Arranged, expected: Expected
 ) -> Entry:
-    """Return the entry for arranged cards: a deal if none is gone or unseen, or else a position."""
+    """Return the arranged cards as a deal if none is gone or unknown, or else as a position."""
     variant = piles.variant
     tokens = piles.tableau + piles.waste + piles.stock + board.pile(Pile.GONE)
     cards, made_up_suits, notes = identify([token.name for token in tokens], variant)
@@ -520,7 +534,7 @@ def _with_missing_as_gone(
         )
     missing = variant.cards - Counter(variant.deal_line(position.deal))
     if missing.total() != shortfall:
-        # Some cards are unseen or were never dealt, so we cannot tell which ones were played.
+        # Some cards are unknown or were never dealt, so we cannot tell which ones were played.
         verb = "is" if shortfall == 1 else "are"
         return position, f"{shortfall} of the deal's cards {verb} taken as gone"
     gone = bytes(sorted(missing.elements()))
@@ -550,7 +564,7 @@ def _not_a_deal(position: Observation) -> TripeaksError:
 
 
 def plain_cards(text: str) -> bytes:
-    """Return the cards of a line in exactly our own spelling, or no cards for any other line.
+    """Return the cards of a line that is spelt exactly as we write it, or else empty bytes.
 
     This is the fast path for files that we wrote ourselves.
     """
@@ -600,7 +614,8 @@ def read_freely(
     """Read the lines of one board in the free spelling that suits them.
 
     In a game of one whole deck, marks such as `--` stand for cards only if the lines do not make a
-    whole deal without them. `last_line_number` is the board's last line, counting blank ones.
+    whole deal without them. `last_line_number` is the number of the board's last line, which may be
+    a blank line after its cards.
     """
     spelling = FreeSpelling.of(lines)
     expected = games.expected(lines[0].number, stated)

@@ -97,7 +97,7 @@ def piles_of(layout: Layout) -> Shape | None:
 def shapes_of(layout: Layout) -> list[Shape]:
     """Return the shapes in which a layout can be recognised, with the likeliest first.
 
-    The upside-down rows are included only if the lengths of their lines tell them apart.
+    The upside-down shape is included only if its line lengths differ from the upright shape's.
     """
     rows, piles = rows_of(layout), piles_of(layout)
     shapes = []
@@ -120,7 +120,11 @@ def is_folded(lengths: Lengths) -> bool:
 
 
 def follows_rows(lengths: Lengths, layout: Layout) -> bool:
-    """Return whether these lines are the rows from the top, allowing joins or breaks, not both."""
+    """Return whether these lines begin with the layout's rows, from the top.
+
+    Several rows may share a line, or a row may be broken over several lines, but one tableau may
+    not have both.
+    """
     ends = set(accumulate(lengths))
     row_ends = set(accumulate(rows_of(layout).lengths))
     ends_in_tableau = {end for end in ends if end <= layout.size}
@@ -132,7 +136,8 @@ def follows_rows(lengths: Lengths, layout: Layout) -> bool:
 def is_near_miss(lengths: Lengths, shape: Shape) -> bool:
     """Return whether these lines nearly begin with `shape`, but not exactly.
 
-    They may differ by cards that slipped to a neighbouring line, or by broken or joined lines.
+    "Nearly" means that cards have slipped to a neighbouring line, or that lines of the shape have
+    been broken or joined.
     """
     ends = list(accumulate(lengths))
     shape_ends = list(accumulate(shape.lengths))

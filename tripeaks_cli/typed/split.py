@@ -116,7 +116,8 @@ def _begins_another(line: TypedLine, board: TypedBoard, expected: Expected) -> b
     if not line.groups:
         return False
     if label := line.groups[0].label:
-        # A label that comes again begins a new board, unless it just continues the latest pile.
+        # A label that the board already has begins a new board. The exception is a repeat of the
+        # latest label, which continues that pile, unless the pile is the waste.
         is_continued = board.labels[-1:] == [label] and label is not Pile.WASTE
         return label in board.labels and not is_continued
     above = board.lines[-1]
@@ -136,9 +137,11 @@ def _has_no_room(board: TypedBoard, count: int, variant: Variant, expected: Expe
         named = board.size - gaps + len(board.pile(Pile.GONE))
         return count > size and named + count > variant.cards.total()
     if board.size >= expected.longest or board.size == variant.deal_line_length:
-        # If a game begins with no waste card, a position from it has room for one more card.
+        # If a game begins with no waste card, a position can be one card longer than the deal line,
+        # because it has a waste card as well as a card or a gap for every spot.
         return variant.has_first_waste or not board.has_gaps or count > 1
-    # A board that is only a little too long is one board with a mistake, and not two boards.
+    # If the line makes the board only one or two cards too long, that is probably a typing mistake,
+    # and not the start of a second board.
     return count > size and board.size > size // 2 and board.size + count > expected.longest + 2
 
 
@@ -183,7 +186,7 @@ def _likely_game(board: TypedBoard, expected: Expected) -> Variant:
 # 2. as the lines that hold the next 52 cards, where marks such as `--` only separate cards;
 # 3. as the lines up to the next board, in any spelling.
 #
-# If the cards make no board in the first two ways, the error is left for the third to report.
+# If the first two ways do not give a valid board, they report no error. The third way reports it.
 
 
 _MAX_TITLE_LINES = 20
@@ -213,21 +216,21 @@ class _Passage:
 
 
 class _InnerTitle(NamedTuple):
-    """A line of words that comes after some of a board's cards."""
+    """A line that looks like a title, but comes after some of a board's cards."""
 
     line: TypedLine
     room: int  # how many more cards the board could hold at that point
 
 
 class _TypedText:
-    """The reader of one text, which carries its settings from each board to the next."""
+    """Reads one text. A setting that the text states for a board also applies to later boards."""
 
     def __init__(self, lines: Iterable[NumberedLine], games: Games) -> None:
         self._lookahead = _Lookahead(lines)
         self._games = games
         self._stated: Stated = {}
-        # Titles are accepted only while every board has had one. Among boards without titles, a
-        # line of words is more likely to be a damaged board.
+        # A title is accepted only if every earlier board had one. Among boards without titles, a
+        # line that looks like a title is more likely to be a damaged board.
         self._all_titled = True
         self._boards_read = 0
 
@@ -238,7 +241,8 @@ class _TypedText:
             if expected and expected.is_deal_line(cards):
                 self._all_titled = False
                 self._boards_read += 1
-                # Someone who names the game and spells cards as we do knows our order too.
+                # If the game is named and the cards are spelt as we write them, they are surely in
+                # the order of our deal line, so no note about the order is needed.
                 yield Entry(line_number, cards, self._stated, assumes_order=not expected.named)
             elif _NO_CARDS.match(text):
                 self._stated = {**self._stated, **read_comment(line_number, text)}
@@ -312,9 +316,9 @@ class _TypedText:
     def _up_to_next_board(self) -> Entry | None:
         """Read the lines up to the next board as one board, in any spelling.
 
-        If they hold no cards and no title, consume them and return None.
+        If the lines hold no cards and no title, consume them and return None.
         """
-        # This board serves only to find the end. `read_freely` gathers the lines again.
+        # `board` is used only to find where the lines end. `read_freely` builds the real board.
         board = TypedBoard()
         passage = _Passage(self._stated, board)
         lines: list[TypedLine] = []
@@ -336,7 +340,8 @@ class _TypedText:
                 passage.titles.append(line)
             elif line.groups or line.is_marked_pile:
                 lines.append(line)
-                # A lone number that is too big for a rank counts cards, and takes up no room.
+                # A lone number that is too big to be a rank is a count of cards. It is not added to
+                # `board`, where it would be mistaken for cards.
                 if line.labels or (lone_number(line) or 0) <= len(RANKS):
                     board.add(line)
                 token_count += len(line.tokens)
@@ -397,7 +402,7 @@ class _TypedText:
         return may_have_title and len(passage.titles) < _MAX_TITLE_LINES
 
     def _accept(self, passage: _Passage, entry: Entry) -> Entry:
-        """Consume a passage that was read as `entry`, and return it with a note on any titles."""
+        """Consume a passage that was read as `entry`. Return the entry, with notes on titles."""
         self._lookahead.skip(passage.line_count)
         self._stated = passage.stated
         self._boards_read += 1
@@ -439,8 +444,8 @@ def _lists_gone_cards(line_number: int, text: str) -> bool:
 def _is_plainly_a_title(line: TypedLine) -> bool:
     """Return whether a line is a title, by a stricter test than `TypedLine.title_word`.
 
-    A position may have any number of cards. If one of its lines were mistaken for a title, the
-    count would not reveal the loss, as it does for a whole deal.
+    If a line of a whole deal is mistaken for a title, the deal has too few cards and is refused. A
+    position may have any number of cards, so the same mistake there could go unnoticed.
     """
     if is_heading(line.text):
         return True
