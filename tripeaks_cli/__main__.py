@@ -80,14 +80,16 @@ def main() -> NoReturn:
         status = REFUSED
         print("Error: out of memory", file=sys.stderr)
     except Exception as error:
-        # Python would exit with status 1, which is reserved for faults such as those of `verify`.
+        # Python would exit with status 1, but that status means that a command such as `verify`
+        # found a fault in its input.
         status = CRASHED
         sys.excepthook(type(error), error, error.__traceback__)
         print("Error: tripeaks crashed, through a bug or a broken installation", file=sys.stderr)
     if status < REFUSED:
         gc.freeze()  # Otherwise Python scans every module for garbage as it exits.
         sys.exit(status)
-    # A thread may be deep in a kernel or in the compiler, and a normal exit would wait for it.
+    # Exit at once. Another thread may still be running a kernel or the compiler, and a normal exit
+    # would wait for it to finish.
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError, AttributeError):
             stream.flush()

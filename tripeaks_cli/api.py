@@ -1,4 +1,8 @@
-"""The public functions. Each takes what its command takes, and returns what `--json` prints."""
+"""The public functions.
+
+Most have a command of the same name. They take that command's arguments and flags, and return the
+data that it prints with `--json`.
+"""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -175,7 +179,11 @@ def generate(
     scheduler: str | None = None,
     **options: Unpack[Options],
 ) -> GenerateResult:
-    """Write a catalogue. It is a folder if `output` is one or ends in a slash, and else a file."""
+    """Write a catalogue.
+
+    The catalogue is a folder if `output` names an existing folder or ends in a slash. Otherwise it
+    is a single file.
+    """
     names = generating.extra_names(extras)
     source, workers = _open(boards, options, scheduler)
     done = generating.generate(source, output, names, workers, force=force)
@@ -191,7 +199,7 @@ def verify(
     scheduler: str | None = None,
     **options: Unpack[Options],
 ) -> VerifyResult:
-    """Check boards and their stored facts. They are correct if `faults` is empty."""
+    """Check boards and the results stored with them. All is correct if `faults` is empty."""
     faults: list[Fault] = []
     count = verifying.verify(
         *_open(boards, options, scheduler),
@@ -213,7 +221,7 @@ def stats(
     scheduler: str | None = None,
     **options: Unpack[Options],
 ) -> StatsResult:
-    """Count the first shuffles that are unsolvable, and the draws that the others need."""
+    """Count the unsolvable first shuffles, and the draws needed to win the solvable ones."""
     options["raw"] = None
     source, workers = _open(boards, options, scheduler)
     figures = counting.stats(
@@ -342,10 +350,10 @@ def simulate(
     scheduler: str | None = None,
     **options: Unpack[Options],
 ) -> "pd.DataFrame":
-    """Let players play the boards, and return a row of results for each player.
+    """Let each strategy play the boards, and return a row of results for each strategy.
 
-    A strategy is the name of a built-in player, or a function that takes the state that
-    `play --json` prints and returns a move.
+    A strategy is the name of a built-in player, or a function. The function receives the state
+    that `play --json` prints, and must return a move.
     """
     import pandas as pd
 

@@ -1,7 +1,7 @@
 """Checks the types of the public functions' arguments, and turns them into plain Python values.
 
 A keyword means the same in every function, so it has one entry in `_KINDS`. Only types are checked
-here. The jobs check the values, because the commands need those checks too.
+here. The values are checked in the package `jobs`, because the commands need those checks too.
 """
 
 import functools
@@ -20,7 +20,7 @@ from tripeaks_cli.wording import quoted
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-_MAX_BITS = 4096  # Python refuses to print integers that are much longer.
+_MAX_BITS = 4096  # the limit on an integer, because Python refuses to print far longer ones
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def _switch(value: Any) -> bool:
 def _text(value: Any) -> str:
     if not isinstance(value, str):
         raise TypeError
-    return str.__str__(value)  # str() would give the name of an enum's member.
+    return str.__str__(value)  # For a member of an enum, str() would give its name, not its value.
 
 
 def _names(value: Any) -> str | list[str]:
@@ -170,7 +170,7 @@ def checked(
 ) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
     """Return a decorator that checks each argument of a public function.
 
-    `own_kinds` overrides `_KINDS`. A parameter that is in neither fails when the API is imported.
+    `own_kinds` overrides `_KINDS`. If a parameter is in neither, importing the API raises KeyError.
     """
 
     def decorate(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:

@@ -6,7 +6,8 @@ import logging
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.wording import quoted
 
-# A word or two is not enough to tell code pages apart, so this one is assumed, with a warning.
+# The code page that is assumed, with a warning, for a file that is not Unicode. It is not detected,
+# because a file often has only a word or two outside ASCII, which is too little to go on.
 _USUAL_CODE_PAGE = "cp1252"
 _UNICODE = [
     "utf-8",
@@ -43,9 +44,9 @@ def check_encoding(encoding: str) -> None:
 def encoding_of(start: bytes, name: str, code_page: str | None, *, flag_wins: bool = False) -> str:
     """Detect a file's encoding from its first bytes.
 
-    `code_page` is the value of --encoding. One command may read several files, so it normally
-    applies only to those that are not Unicode. With `flag_wins`, it applies to any file without a
-    byte-order mark, because a word in a code page can be valid UTF-8 by chance.
+    `code_page` is the value of --encoding. One command may read several files, so that flag
+    normally applies only to the files that are not Unicode. With `flag_wins`, it applies to any
+    file without a byte-order mark, because text in a code page can be valid UTF-8 by chance.
     """
     import chardet  # This is imported late, because most commands read no text.
 
@@ -81,7 +82,8 @@ def encoding_of(start: bytes, name: str, code_page: str | None, *, flag_wins: bo
             code_page,
             found.upper(),
         )
-    # Under these two names, Python's decoders for streams insist on a byte-order mark.
+    # Python's stream decoders for "utf-16" and "utf-32" require a byte-order mark, which this file
+    # lacks, so assume that it is little-endian.
     return f"{given}-le" if given in ("utf-16", "utf-32") else code_page
 
 

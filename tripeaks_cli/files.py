@@ -1,4 +1,4 @@
-"""Write files atomically, and read the program's own stored files defensively."""
+"""Write files atomically, and read the program's own stored files, which may be damaged."""
 
 import json
 import os
@@ -23,7 +23,10 @@ TEMPORARY_SUFFIX = ".tmp"
 
 
 def check_target(path: PathLike, *, force: bool) -> None:
-    """Raise an error if `path` is not an ordinary file's name, or exists and `force` is false."""
+    """Raise an error if `path` cannot be used for an output file.
+
+    A folder, a pipe or a device is always refused. An existing file is refused without `force`.
+    """
     if os.path.isdir(path) or os.fspath(path).endswith(("/", os.sep)) or not os.fspath(path):
         raise TripeaksError(f"cannot write {path}: that names a folder, not a file")
     if os.path.exists(path) and not os.path.isfile(path):
@@ -42,7 +45,7 @@ def check_is_not(read: object, output: PathLike, what: str) -> None:
 
 
 def _create(path: Path, replacing: Path) -> BinaryIO:
-    """Create a file that gives no more access than the file that it will replace."""
+    """Create the file `path`, with permissions no wider than those of the file `replacing`."""
     try:
         old = replacing.stat()
     except FileNotFoundError:
@@ -53,7 +56,8 @@ def _create(path: Path, replacing: Path) -> BinaryIO:
         try:
             os.fchown(stream.fileno(), -1, old.st_gid)
         except OSError:
-            # The file keeps our own group, which must get no more access than other users had.
+            # The old file's group could not be set, so the new file has this process's group. Give
+            # that group no more access than the old file gave to "others".
             others_as_group = (mode & stat.S_IRWXO) << 3
             mode &= ~stat.S_IRWXG | others_as_group
         with suppress(OSError):  # Some file systems have no permission bits.
@@ -182,7 +186,7 @@ def typed(value: object, kind: type[Typed]) -> Typed:
         return msgspec.convert(value, kind, str_keys=True)
     except UnicodeEncodeError:
         # JSON can express a lone surrogate, which msgspec rejects. None of the program's own keys
-        # contains one, so it is safe to replace them.
+        # contains one, so it is safe to replace each lone surrogate with a question mark.
         encodable = json.dumps(value, ensure_ascii=False).encode(errors="replace")
         return typed(json.loads(encodable), kind)
     except msgspec.ValidationError as error:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from tripeaks_cli.game.variant import Variant
 
 GRADES = ("easy", "medium", "hard", "expert")
-MARKS = ("hinted", "restarted")  # the marks that a record can have
+MARKS = ("hinted", "restarted")  # the labels that say what help the player had in setting a record
 EXPORT_FORMATS = ("line", "csv", "json", "jsonl", "pysol", "solvitaire", "parquet", "pack")
 MAX_PLAYS = 10**6
 NEAR_MISS = 3  # A loss is a near miss if it leaves at most this many cards.
@@ -125,5 +125,5 @@ class Strategy(IntEnum):
 
 
 STRATEGIES = {strategy.label: strategy for strategy in Strategy}
-# The rules of thumb, which `simulate` compares by default.
+# The simple players that follow a rule of thumb. `simulate` compares these by default.
 QUICK_STRATEGIES = [strategy.label for strategy in Strategy if strategy < Strategy.REFERENCE]

@@ -35,7 +35,7 @@ class SolveResult(_OneBoard):
     draws: int | None
     cards_left: int | None
     reveals: NotRequired[list[int] | None]  # only for the goal "reveal"
-    rank: NotRequired[str]  # only for the goal "rank", like the next key
+    rank: NotRequired[str]  # This key and the next appear only for the goal "rank".
     rank_taken: NotRequired[int | None]
     positions: NotRequired[list[int | None]]  # only for a board that was typed without suits
 
@@ -75,7 +75,8 @@ class StatsResult(_Rules):
     undecided: int
     unsolvable_rate: float
     ci95: list[float]
-    min_draws: NotRequired[dict[int, int] | None]  # absent with `rate_only`, like the next key
+    # The next two keys are absent with `rate_only`.
+    min_draws: NotRequired[dict[int, int] | None]
     solvable_by_stock: NotRequired[dict[int, float] | None]
     stored: NotRequired[_StoredBoards]  # only for a catalogue
 

@@ -11,17 +11,21 @@ from typing import Any, NamedTuple
 from tripeaks_cli.errors import TripeaksError
 
 HEADER_WITHIN = 30  # A header must be within this many lines of the start.
-# A file with a single column is read with the first delimiter, so that it may hold decimal commas.
+# A file with a single column is read with the first of these delimiters. That is the semicolon, so
+# that a number with a decimal comma is not split in two.
 DELIMITERS = ";,\t|"
 _LONGEST_ROW = 1_000_000  # characters
 _MOST_HEADINGS = 200  # Only this many cells of a line count when detecting a header.
 
-# A spreadsheet runs a cell as a formula if it begins with one of these signs, narrow or wide.
+# A spreadsheet runs a cell as a formula if it begins with one of these signs, in its ASCII or its
+# full-width form. We guard against that by writing an apostrophe in front of the sign.
 _SIGN = "[-=+@\uff0d\uff1d\uff0b\uff20]"
-# Text that already has apostrophes there gets one more, so that `unguarded` can restore it.
+# Text that already has apostrophes in front of the sign gets one more, so that `unguarded` can
+# always remove exactly one.
 _FORMULA = rf"(?=['\s]*{_SIGN})"
-# In many countries, spreadsheets split our rows at semicolons and so overlook our quotes. A cell
-# can then begin after any of these characters.
+# In many countries, spreadsheets split rows at semicolons instead of commas, and so do not
+# recognise the quotes around our cells. They may then start a new cell after any of these
+# characters, so a sign that follows one needs an apostrophe too.
 _BREAKS = ";\t\r\n"
 _INNER_FORMULA = rf"""(?=(?:['"]|[^\S\t\r\n])*{_SIGN})"""
 _HAS_SIGN = re.compile(_SIGN)
@@ -33,7 +37,7 @@ _SIGNED_NUMBER = re.compile(rf"[-+]{_DECIMAL.pattern}", re.ASCII | re.IGNORECASE
 _WHOLE = re.compile(r"(\d{1,20})(?:[.,](?:0{0,2}|0{4,}))?", re.ASCII)
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,. '\u2019])\d{3}(?:\1\d{3}){0,5}", re.ASCII)
 _EXPONENT = re.compile(r"(\d)(?:[.,](\d+))?e\+?(\d{1,2})", re.ASCII)
-_ROUNDED_FROM = 11  # the exponent at which spreadsheets begin to shorten whole numbers
+_ROUNDED_FROM = 11  # From 1E+11 upwards, spreadsheets round whole numbers to a few digits.
 
 
 class Header(NamedTuple):
@@ -61,7 +65,7 @@ def as_header(line: str, likeness: Callable[[str], int]) -> Header:
 
 
 def read_rows(lines: Iterable[tuple[int, str]], delimiter: str) -> Iterator[Row]:
-    """Yield the CSV rows in (line number, line) pairs, whose lines have no line endings."""
+    """Parse CSV and yield its rows. `lines` holds (line number, line without its ending) pairs."""
     row_lines: list[str] = []
     line_number = length = 0
 
@@ -134,12 +138,15 @@ def unguarded(cell: str) -> str:
 
 
 def plain(cell: str) -> str:
-    """Normalise a cell: strip it, put it in lower case, and replace wide digits and odd spaces."""
+    """Strip a cell, put it in lower case, and turn full-width digits and spaces into ASCII."""
     return unicodedata.normalize("NFKC", cell[:200]).strip().lower()
 
 
 def decimal_in(cell: str) -> float | None:
-    """Parse a non-negative number with a decimal point or comma. Return None if there is none."""
+    """Parse a non-negative number, which may have a decimal point or a decimal comma.
+
+    Return None if the cell does not hold such a number.
+    """
     word = plain(cell).removeprefix("+")
     value = float(word.replace(",", ".")) if _DECIMAL.fullmatch(word) else math.nan
     return value if math.isfinite(value) else None

@@ -57,7 +57,7 @@ def wrapped(text: str, width: int) -> list[str]:
 
 
 def fitted(text: str, stream: TextIO) -> str:
-    """Wrap text if the stream is a terminal, which would otherwise break lines inside words.
+    """Wrap text if the stream is a terminal, because a terminal breaks long lines inside words.
 
     Text for a pipe or a file is returned unchanged.
     """
@@ -97,7 +97,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def percent(chance: float) -> str:
-    """Format a probability as a percentage, without ever rounding it to 0% or 100%."""
+    """Format a probability as a percentage. Only exactly 0 and 1 are shown as 0% and 100%."""
     if 0 < chance < 0.001:
         return "<0.1%"
     if 0.999 < chance < 1:

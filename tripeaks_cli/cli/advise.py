@@ -78,7 +78,8 @@ def command(
     from tripeaks_cli.jobs.advise import advise
     from tripeaks_cli.render.advice import advice_text
 
-    # On a terminal the answers themselves show the progress, and they would break up a bar.
+    # Show no progress bar if the answers go to a terminal. They show the progress themselves, and
+    # would be printed in the middle of the bar.
     workers = replace(workers, progress=not sys.stdout.isatty())
     answers = advise(source, workers, after, blind=blind, seed=seed)
     first = list(islice(answers, 2))

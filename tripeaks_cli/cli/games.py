@@ -44,7 +44,9 @@ def command(name: str | None, as_json: bool, options: BoardOptions) -> None:
         print(game_file_text(variant) if as_json else "\n".join(overview(variant)))
         return
     if options != BoardOptions():
-        raise TripeaksError("those flags change one game: give GAME, as in `tripeaks games golf`")
+        raise TripeaksError(
+            "flags such as --stock apply to one game: give GAME, as in `tripeaks games golf`"
+        )
     summaries = [Summary.of(choose_variant(game)) for game in BUILT_IN]
     if as_json:
         for summary in summaries:

@@ -7,7 +7,8 @@ from tripeaks_cli.errors import TripeaksError, located
 from tripeaks_cli.options import MARKS, BoardOptions
 from tripeaks_cli.wording import capitalised
 
-_ANY_BOARD = "1-999999"  # These numbers are short enough to tell a friend.
+# The range from which a random board is picked. Its numbers are short, and so are easy to share.
+_ANY_BOARD = "1-999999"
 
 
 @click.command("play", cls=shared.Subcommand)
@@ -91,9 +92,10 @@ def command(
         given = [name for name, value in others.items() if value]
         if given:
             raise TripeaksError(f"--daily is one solvable board for everyone: leave out {given[0]}")
-        boards = (f"0{daily_number(daily)}",)  # With the 0, it cannot be taken for a folder's name.
+        # The leading 0 keeps the number from being mistaken for a folder named after the date.
+        boards = (f"0{daily_number(daily)}",)
     boards = boards or (_ANY_BOARD,)
-    # A half-played position has no grade, so --difficulty rules positions out.
+    # A half-played position has no grade, so positions are refused if --difficulty is given.
     source = shared.open_source(boards, options, positions=not difficulty).rereadable()
     at_random = at_terminal and source.total != 1 and (number, level) == (None, None)
     if at_random and after:

@@ -39,7 +39,8 @@ _log = logging.getLogger(__name__)
 
 
 _COMPLETION_VARIABLE = "_TRIPEAKS_COMPLETE"
-# The names of the parameters for which the shell should offer files, and built-in games as well.
+# The names of the parameters that the shell completes. It offers file names for both groups, and
+# also the built-in games for the second group.
 _MAY_BE_PATHS = ("boards", "among", "games", "plan", "exclude", "output", "plot", "checkpoint")
 _MAY_BE_GAMES = ("game", "name")
 _GAME_SUFFIXES = (".toml", ".json")
@@ -93,7 +94,8 @@ class _Messages(logging.Handler):
     """Prints the package's notes and warnings on standard error."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        # If tqdm has been imported, a progress bar may be showing, and only tqdm can keep it whole.
+        # If tqdm has been imported, a progress bar may be showing. Printing through tqdm keeps the
+        # message from being mixed up with the bar.
         write = sys.modules["tqdm"].tqdm.write if "tqdm" in sys.modules else print
         write(fitted(record.getMessage(), sys.stderr), file=sys.stderr)
 
@@ -102,14 +104,15 @@ _MESSAGES = _Messages()
 
 
 class _GameOrPath(click.Path):
-    """The type that completes a game: a built-in name, or else a file."""
+    """A parameter type whose shell completion offers built-in games and file names."""
 
     def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> Any:
         from click.shell_completion import CompletionItem
 
         from tripeaks_cli.game.gamefile import BUILT_IN
 
-        # A shell cannot mix its own file names with our words, so we list matching files too.
+        # A shell offers either its own file names or our list, but not both. So if a built-in game
+        # matches, our list must include the matching game files too.
         names = [name for name in BUILT_IN if name.startswith(incomplete.lower())]
         if not names:
             return super().shell_complete(ctx, param, incomplete)
@@ -138,7 +141,7 @@ def run(arguments: Sequence[str]) -> int:
     logger = logging.getLogger("tripeaks_cli")
     logger.addHandler(_MESSAGES)
     logger.setLevel(logging.INFO)
-    # Dask logs a traceback for a lost scheduler, which we report in one line.
+    # Silence the traceback that Dask logs if it loses its scheduler. We report that in one line.
     logging.getLogger("distributed.client").disabled = True
     if sys.stdout is None:
         print("Error: standard output is closed", file=sys.stderr)
@@ -188,7 +191,7 @@ _NUMBERS = re.compile(r"\d[\d,_-]*")
 
 
 def with_cards_as_one_word(program: click.Group, arguments: Sequence[str]) -> list[str]:
-    """Return the arguments, with the cards of a board that was typed without quotes joined."""
+    """Return the arguments, after joining the cards of an unquoted board into one argument."""
     words = list(arguments)
     command = program.commands.get(words[0]) if words else None
     if command and any(parameter.name == "boards" for parameter in command.params):
@@ -227,10 +230,16 @@ def _are_one_board(words: list[str]) -> bool:
 
 
 def _check_excluded(words: list[str], places: list[int]) -> None:
-    """Catch `--exclude old/*.csv`, which would exclude the first file and export the others."""
+    """Refuse, or warn of, several files after one `--exclude`.
+
+    The shell expands `--exclude old/*.csv` to several words. Only the first file would be excluded,
+    and the others would be exported.
+    """
     for place in places:
         if place > 2 and words[place - 2] == "--exclude" and words[place] != "--":
             advice = "--exclude takes one BOARDS: repeat it for each"
             if place != places[0]:
-                raise TripeaksError(f"{advice}, or put {words[place]} before it to export that")
+                raise TripeaksError(
+                    f"{advice}. To export {words[place]} instead, put it before --exclude"
+                )
             _log.warning("Exporting %s and what follows. %s.", words[place], advice)

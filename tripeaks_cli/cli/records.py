@@ -47,7 +47,11 @@ def command(game: str | None, as_json: bool) -> None:
 
 
 def _of_game(entries: list[dict[str, Any]], game: str) -> list[dict[str, Any]]:
-    """Return the records of a game. A name matches any rules, and a file only its own content."""
+    """Return the entries for a game.
+
+    If `game` is a name, return its entries under every set of rules. If it is a game file, return
+    only the entry for exactly the variant that the file defines.
+    """
     from tripeaks_cli.game.choice import choose_variant
     from tripeaks_cli.game.gamefile import BUILT_IN
     from tripeaks_cli.play.records import variant_in

@@ -66,7 +66,8 @@ def command(
 
     objective = Objective.of(goal, rank)
     source = shared.open_positions(boards, options, number, level)
-    # On a terminal the answers themselves show the progress, and they would break up a bar.
+    # Show no progress bar if the answers go to a terminal. They show the progress themselves, and
+    # would be printed in the middle of the bar.
     answers = solve(source, replace(workers, progress=not sys.stdout.isatty()), objective, after)
     first = list(islice(answers, 2))
     alone = len(first) == 1

@@ -72,7 +72,7 @@ def command(
     except Interrupted as interrupted:
         show(interrupted.figures)
         if checkpoint:
-            shared.say(f"The counts are in {checkpoint}: the same command resumes.")
+            shared.say(f"The counts are in {checkpoint}: run the same command to resume.")
         raise
 
 
@@ -97,7 +97,7 @@ def _print_text(figures: Stats) -> None:
 
 
 def _print_stored(figures: Stats) -> None:
-    """Describe a catalogue's own boards, in which unsolvable shuffles may have been replaced."""
+    """Describe the boards that a catalogue stores, which may differ from the first shuffles."""
     tally, solvable = figures.tally, figures.tally.stored.total()
     text = f"\nAs stored: {solvable:,} of {counted(tally.boards, 'board')} solvable"
     if solvable and figures.has_draws:

@@ -54,7 +54,8 @@ def command(
 
     source = shared.open_source(boards, options)
     faults = 0
-    # There may be millions of faults, and the JSON must be printed whole, so it waits on disk.
+    # The JSON can be printed only when the check is complete. There may be millions of faults, so
+    # they are collected in a temporary file until then.
     with tempfile.SpooledTemporaryFile(1 << 20, "w+") as listed:
 
         def report(fault: Fault) -> None:

@@ -25,7 +25,8 @@ RANK_CODES = 16  # the number of ranks, including the three extra ones
 DECK_SIZE = 52
 WILD: Card = 4 * WILD_RANK
 NO_CARD: Card = 4 * NO_RANK  # a spot whose card is gone, or an empty waste
-TILE: Card = NO_CARD + 1  # A tile shows this instead of its dealt card. Its rank is NO_RANK.
+# The code that replaces the card dealt to a tile (see specials.py). Its rank is NO_RANK.
+TILE: Card = NO_CARD + 1
 UNKNOWN: Card = 4 * UNKNOWN_RANK
 
 MAX_SPOTS = 64  # A tableau must fit in a 64-bit bitboard.

@@ -29,7 +29,7 @@ _OVERRIDES = {
     "stock_size": "stock",
     "scoring": "scoring",
 }
-# The keys with which stored boards can state their game.
+# The keys under which a file of boards can record their game and rules.
 GAME_KEYS = ("game", *_OVERRIDES, "game_key", "definition")
 
 
@@ -103,15 +103,15 @@ class GameChoice:
     def _from_file(
         self, file: GameFile, stated: Mapping[str, Any], rules: dict[str, Any], place: str
     ) -> Variant:
-        """Return the variant that `--game` names, after checking that the boards are for it.
+        """Return the variant that `--game` names, after checking that the boards belong to it.
 
         Games are compared by content where possible, so a game file still matches after it has been
         renamed.
         """
         name = stated.get("game", file.definition["name"])
         renamed = name != file.definition["name"]
-        # If the names differ, this may be another game, for which the stated rules are invalid.
-        # That is reported below as a contradiction.
+        # If the names differ, the boards may belong to another game, whose rules are invalid for
+        # `file`. That error is suppressed, and a contradiction is reported below instead.
         with suppress(TripeaksError) if renamed else nullcontext():
             variant = _with_overrides(file, rules)
             if "game_key" in stated:
@@ -227,7 +227,8 @@ def dealt_alike(one: Variant, other: Variant) -> bool:
 def released_variants() -> tuple[Variant, ...]:
     """Return the six variants that catalogue format 1 can hold.
 
-    These are the three rule sets each of TriPeaks and Golf. Their grades have fixed thresholds.
+    These are TriPeaks and Golf, each under its three rule sets, with the usual stock and scoring.
+    The thresholds between their grades are constants in `analysis/difficulty.py`.
     """
     switches = ((True, True), (False, True), (False, False))
     return tuple(

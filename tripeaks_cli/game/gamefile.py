@@ -48,7 +48,8 @@ _GAME_KEYS = (
     "scoring",
 )
 _GEOMETRY_KEYS = ("card_size", "cover")
-# These keys of a game were added later. Unlike the others, a spot may use them as custom keys.
+# These keys of a game were added to the format after _GAME_KEYS. A spot may have a custom key with
+# one of these names, whereas a custom key from _GAME_KEYS, other than `name`, is an error.
 _LATER_KEYS = (*_GEOMETRY_KEYS, "specials")
 _SPOT_KEYS = ("x", "y", "covered_by", "face_up", "wild")
 # These custom keys of a spot get no warning, because nobody would mistake them for rules.
@@ -178,13 +179,13 @@ def _stock(definition: Definition, layout: Layout, deck: Deck, specials: Special
     rest = deck.left_for_stock(layout)
     if rest < 0:
         raise TripeaksError(
-            f"the deck is too small: it is {-rest} short of dealing {layout.size} spots, "
-            "before any stock. Raise decks"
+            f"the deck is too small: it needs {-rest} more to deal {layout.size} spots, "
+            "even with no stock. Increase the key decks"
         )
     rest = max(rest - sum(entry.reserved(layout.size) for entry in specials.entries), 0)
     if "stock" not in definition and rest > MAX_STOCK:
         raise TripeaksError(
-            f"stock is needed: the rest of the deck is {rest} cards, and the most is {MAX_STOCK}"
+            f"stock is needed: the rest of the deck is {rest} cards, but the limit is {MAX_STOCK}"
         )
     return _whole_number("stock", definition.get("stock", rest), 0, MAX_STOCK)
 
@@ -217,7 +218,7 @@ def _kind(fields: object) -> Kind:
 
 
 def _special_value(fields: Definition, key: str, form: type | range | tuple[Any, ...]) -> Any:
-    """Read one key of a special card's entry. `form` is its description in `specials.KEYS`."""
+    """Read one key of a special card's entry. `form` is its item in `specials.KEYS`."""
     if isinstance(form, tuple):
         value = fields.get(key, form[0])
         chosen = value.lower() if isinstance(value, str) else value
@@ -261,7 +262,10 @@ def _scoring(given: object) -> Scoring:
         chain = points("chain", [1, 1])
         peaks = points("peaks", [])
         if len(chain) != 2:
-            raise TripeaksError("chain must be two numbers: for a first take, and for each step up")
+            raise TripeaksError(
+                "chain must be two numbers: the points for a chain's first take, "
+                "and how many more each later take scores than the one before"
+            )
         while peaks and not peaks[-1]:
             peaks.pop()  # Drop trailing zeros, so that equivalent scorings compare equal.
         clear = _whole_number("clear", given.get("clear", 0), 0, _MAX_POINTS)
@@ -278,7 +282,9 @@ def _layout(definition: Definition) -> Layout:
     if "rows" in definition:
         for key in _GEOMETRY_KEYS:
             if key in definition:
-                raise TripeaksError(f"{key} needs spots: a picture in rows has its own covers")
+                raise TripeaksError(
+                    f"{key} needs spots: with rows, the picture itself says which cards cover which"
+                )
         with located("rows"):
             return _layout_from_picture(definition["rows"])
     entries = _list("spots", definition["spots"], "tables")
@@ -379,7 +385,7 @@ def _spot(fields: object) -> Spot:
 
 
 def _refuse_misspelt(fields: Definition, known: Collection[str]) -> None:
-    """Raise an error for a key that resembles a known key which is absent.
+    """Raise an error if a key resembles one of `known` that is missing from `fields`.
 
     Otherwise a misspelt key would be passed on as a custom key, and silently change the game.
     """
@@ -406,7 +412,9 @@ def _coordinate(fields: Definition, key: str) -> float:
 
 DEFAULT_GAME = "tripeaks"
 MAX_FILE_BYTES = 1_000_000
-_MOST_DIGITS = 400  # Every float has fewer, and Python refuses to print far longer integers.
+# The limit on the digits of an integer. Python refuses to print far longer integers, and even the
+# largest float has fewer digits than this.
+_MOST_DIGITS = 400
 _TOO_LARGE = 10**_MOST_DIGITS
 _MOST_KEY_PARTS = 30  # tomllib's time and memory are quadratic in the parts of a dotted key.
 _KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
@@ -454,7 +462,8 @@ def game_file(game: PathLike, encoding: str | None = None) -> GameFile:
             raise TripeaksError("a game file may be 1 MB at most")
         keys = parse_definition(decode(encoded, path, encoding))
     definition = {"name": Path(path).stem} | keys
-    # Only warn here. Errors are reported when the variant is built, once the stock size is known.
+    # Only give warnings here. Errors are reported later, when the variant is built with the stock
+    # size that the flags or the boards ask for.
     with suppress(TripeaksError):
         variant = variant_of(definition | {"stock": 0})
         _warn_of_layout(path, variant.layout)
@@ -486,7 +495,10 @@ def _warn_of_layout(path: str, layout: Layout) -> None:
 
 
 def _warn_of_touching_marks(path: str, layout: Layout) -> None:
-    """Warn if a picture has marks side by side, because a character is only half a card wide."""
+    """Warn if a picture has two marks with no space between them.
+
+    A character stands for half the width of a card, so those two cards overlap.
+    """
     neighbours = pairwise(layout.spots)
     rows = [int(a.y) + 1 for a, b in neighbours if b.y == a.y and b.x == a.x + 1]
     if rows:
@@ -499,7 +511,7 @@ def _warn_of_touching_marks(path: str, layout: Layout) -> None:
 
 
 def _warn_of_repeated_covers(path: str, spots: Any) -> None:
-    """Warn of a spot that is listed twice in a `covered_by`, where another was probably meant."""
+    """Warn if a `covered_by` lists a spot twice, which is probably a typo for another spot."""
     for index, spot in enumerate(spots):
         counts = Counter(spot.get("covered_by", []))
         repeated = [f"spot {int(other)}" for other, count in counts.items() if count > 1]

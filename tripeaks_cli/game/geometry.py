@@ -23,8 +23,8 @@ class Rectangle(NamedTuple):
     def overlaps(self, other: "Rectangle") -> bool:
         """Return whether two rectangles overlap. Rectangles that only touch do not.
 
-        This is the separating axis test: two rectangles are apart exactly if their projections are
-        apart along the direction of one of their edges.
+        This is the separating axis test: two rectangles are apart if, and only if, their
+        projections are apart along the direction of one of their edges.
         """
         tolerance = _OVERLAP_TOLERANCE * self.width
         for degrees in (self.degrees, self.degrees + 90, other.degrees, other.degrees + 90):

@@ -68,7 +68,10 @@ def row_distance(layout: Layout) -> float:
 
 
 def _horizontal_bands(layout: Layout) -> list[list[int]]:
-    """Group the spots that have about the same y. The cards of a fan are not exactly level."""
+    """Group the spots into bands, each of which has about the same y.
+
+    The y need not be equal, because cards that are spread in a fan are not exactly level.
+    """
     tolerance = min(row_distance(layout), neighbour_distance(layout)) / 3
     return _groups({index: spot.y for index, spot in enumerate(layout.spots)}, tolerance)
 
@@ -76,7 +79,7 @@ def _horizontal_bands(layout: Layout) -> list[list[int]]:
 def _rows_of_band(layout: Layout, band: list[int]) -> list[list[int]]:
     """Split a band into screen rows.
 
-    Cards that are stacked in one place are spread upwards, with the most buried card at the top.
+    Cards that are stacked in one place get a row each, with the most deeply covered at the top.
     """
     stacks = _groups({spot: layout.spots[spot].x for spot in band}, neighbour_distance(layout) / 8)
     for stack in stacks:
@@ -88,7 +91,8 @@ def _rows_of_band(layout: Layout, band: list[int]) -> list[list[int]]:
 def _groups(values: dict[int, float], tolerance: float) -> list[list[int]]:
     """Sort the keys by value, and split them into groups.
 
-    A new group starts when a value exceeds the first value of its group by more than `tolerance`.
+    A new group starts at each value that is more than `tolerance` above the first value of the
+    current group.
     """
     groups: list[list[int]] = []
     for key in sorted(values, key=values.__getitem__):
@@ -101,8 +105,9 @@ def _groups(values: dict[int, float], tolerance: float) -> list[list[int]]:
 def _columns_per_unit(xs: list[list[float]], room: int) -> float:
     """Return the number of screen columns for one unit of x.
 
-    This gives the closest neighbours the largest whole pitch at which the layout fits in `room`
-    columns. If no pitch fits, the layout is scaled to fill the room.
+    The scale puts the two closest cards of any row ROOMY_PITCH columns apart. If the layout is then
+    wider than `room` columns, smaller pitches are tried, down to CARD_WIDTH. If none of them fits,
+    the layout is scaled to be exactly `room` columns wide.
     """
     span = max(map(max, xs)) - min(map(min, xs))
     gap = min((b - a for row in xs for a, b in pairwise(row)), default=span)

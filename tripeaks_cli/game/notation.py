@@ -26,18 +26,18 @@ _RANK_NAMES = {*RANKS, "W"}
 _DRAW_NAMES = ("D", "DRAW")
 _USUAL_WORDS = {"d", *CARD_BY_NAME}
 BARE_NUMBER_RULE = (
-    "a bare number is read as a rank, and a place is written @spot, such as @12 "
+    "a bare number is read as a rank, and a card's place is written @spot, such as @12 "
     "(`tripeaks games GAME` shows the spots)"
 )
 
 
 def split_moves(text: str) -> list[str]:
-    """Split a move list into its words, which spaces or commas separate."""
+    """Split a move list into words at its spaces and commas."""
     return text.replace(",", " ").split()
 
 
 def has_bare_number(words: Iterable[str]) -> bool:
-    """Return whether a move is a number alone, which other programs use for a column."""
+    """Return whether any word is a bare number, which in other programs names a column."""
     return any(word.isdecimal() for word in words)
 
 
@@ -68,7 +68,7 @@ def spell_moves(position: Position, moves: Iterable[Move]) -> str:
 def parse_move(
     position: Position, word: str, *, ranks_alone: bool = False, named_draws: bool = False
 ) -> Move:
-    """Return the move that a word names. `Position.play` checks whether the card fits.
+    """Return the move that a word names. Whether the card fits the waste card is not checked.
 
     With `ranks_alone`, a rank without a suit names a card. With `named_draws`, the name of the
     next stock card means a draw, unless an open card has the same name.
@@ -100,7 +100,7 @@ def parse_move(
 
 
 def usual_spelling(word: str) -> str:
-    """Rewrite a move in the only spelling that the referee reads, such as `TH` for `10h`.
+    """Rewrite a move in the only spelling that `solver/referee.py` reads, such as `TH` for `10h`.
 
     `parse_move` gives both spellings the same meaning. A word that is not a move stays invalid.
     """
@@ -124,7 +124,7 @@ def _checked_spot(position: Position, spot: int, name: str) -> int:
     """Return `spot`, after checking that it is open and that its card matches `name`."""
     size = position.variant.layout.size
     if spot >= size:
-        raise IllegalMoveError(f"there is no spot {spot}: they are 0 to {size - 1}")
+        raise IllegalMoveError(f"there is no spot {spot}: the spots are 0 to {size - 1}")
     if not position.is_open(spot):
         raise IllegalMoveError("that card is not open")
     actual = CARD_NAMES[position.deal.tableau[spot]]

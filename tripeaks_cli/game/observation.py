@@ -12,14 +12,15 @@ from tripeaks_cli.game.variant import Variant
 
 class Observation(NamedTuple):
     variant: Variant
-    deal: Deal  # the cards as they lie now, with NO_CARD if gone and UNKNOWN if not seen
+    deal: Deal  # the cards as they lie now, where a card may be NO_CARD (gone) or UNKNOWN
     gone: bytes = b""  # the cards known to be out of play, not counting the waste card
 
     @classmethod
     def of(cls, position: Position, gone: bytes = b"") -> "Observation":
-        """Return an observation that knows every card that the position's deal names.
+        """Return an observation of `position` that hides nothing, not even face-down cards.
 
-        `gone` holds the cards that had already left play when that deal was recorded.
+        A card is unknown only if it is UNKNOWN in `position.deal`. `gone` holds the cards that were
+        already out of play at the start of that deal, which may be half played.
         """
         deal = position.deal
         spots = list(enumerate(deal.tableau))
@@ -37,7 +38,7 @@ class Observation(NamedTuple):
 
     @classmethod
     def undealt(cls, variant: Variant) -> "Observation":
-        """Return what is known about an opening from the rules alone, before a card is seen."""
+        """Return what the rules alone say about a new board, before any card is seen."""
         tableau = bytes(WILD if spot.wild else UNKNOWN for spot in variant.layout.spots)
         deal_line = tableau + variant.deck.named_waste
         return cls(
@@ -70,7 +71,8 @@ class Observation(NamedTuple):
     def _known_shuffled_cards(self) -> Counter[Card]:
         """Count the known cards that came from the shuffle.
 
-        This leaves out the cards that the rules place: wild spots and a named first waste card.
+        This leaves out the cards that are the same in every deal: the wilds of wild spots, and a
+        first waste card that the game file names.
         """
         variant, deal = self.variant, self.deal
         wild = variant.layout.wild
@@ -82,7 +84,10 @@ class Observation(NamedTuple):
         return known
 
     def unseen(self) -> Counter[Card]:
-        """Count the cards that an unknown card may be. All of them are equally likely."""
+        """Return the shuffled cards that have not been seen, with the number of copies of each.
+
+        Any unknown card is one of these copies, and each copy is equally likely.
+        """
         return Counter(self.variant.deck.shuffled) - self._known_shuffled_cards
 
     def blind(self) -> "Observation":
@@ -135,13 +140,17 @@ class Observation(NamedTuple):
         unseen = filled.unseen().total()
         if filled.unknown_count > unseen:
             raise TripeaksError(
-                f"{filled.unknown_count} cards are unknown, but only {unseen} of the deck "
-                "are left for them"
+                f"{filled.unknown_count} cards are unknown, but only {unseen} of the deck's cards "
+                "are not accounted for"
             )
         return filled
 
     def _check_gaps(self) -> None:
-        """Raise an error if a covered card is gone, or if the waste card is wrongly missing."""
+        """Raise an error if a card is missing that must be there.
+
+        A tableau card cannot be gone while another card covers it. The waste can be empty only
+        before the first move of a game that starts without a waste card.
+        """
         layout = self.variant.layout
         held = self.position.tableau
         for spot in spots_in(layout.full & ~held):

@@ -37,16 +37,16 @@ class SpecialState(NamedTuple):
     ropes: Bitboard = 0  # the spots whose ropes are not yet cut
     fuses: bytes = b""  # for each spot, the moves left on its fuse
     burnt_out: bool = False  # whether any fuse has run out
-    beneath: bytes = b""  # the cards under the waste card, the lowest first
-    thrown: bytes = b""  # the waste cards that cuts have used up
+    beneath: bytes = b""  # the cards under the waste card, from the bottom of the pile up
+    thrown: bytes = b""  # the waste cards that were thrown away to cut ropes
     streaks_paid: int = 0  # how many cards the streak has added to the stock
 
 
 class Position(NamedTuple):
     """A deal, and how far play has come. Draws, moves and points count from the deal's start.
 
-    Special cards change `deal` during play. Its tableau holds the faces that the cards show now,
-    and its stock includes every card that has been added.
+    Special cards change `deal` during play. `deal.tableau` holds the faces that the cards show now,
+    and `deal.stock` includes every card that has been added to the stock.
     """
 
     variant: Variant
@@ -110,7 +110,7 @@ class Position(NamedTuple):
 
     @property
     def _waste_was_emptied(self) -> bool:
-        """Return whether a cut has left the waste empty.
+        """Return whether cutting a rope has left the waste empty.
 
         No card fits such a waste, whereas any card fits a waste that is empty at the start.
         """
@@ -131,7 +131,7 @@ class Position(NamedTuple):
     def play(self, move: Move) -> "Position":
         """Return the position after `move`, or raise IllegalMoveError.
 
-        The error's message never reveals where an unseen card is.
+        The error's message never reveals where a hidden card is.
         """
         self.refuse_if_over()
         if self.variant.specials.entries:
@@ -219,7 +219,7 @@ class Position(NamedTuple):
         return position._remove_ready_tiles()
 
     def _play_with_specials(self, move: Move) -> "Position":
-        """Make a move, then advance ticks and fuses, pay a streak and remove tiles."""
+        """Make a move, then advance ticks and fuses, add any streak card and remove tiles."""
         if self.is_roped(move):
             action = "cut"
             after = self._cut(move)
@@ -242,7 +242,7 @@ class Position(NamedTuple):
         return self._replace(special=self.special._replace(**changes))  # type: ignore[arg-type]
 
     def _cut(self, spot: int) -> "Position":
-        """Cut the rope at a spot, which throws the waste card away and shows the one beneath."""
+        """Cut the rope at a spot, which throws the waste card away and shows the card under it."""
         self._fitting_card(spot)
         beneath = self.special.beneath
         after = self._replace(waste=beneath[-1] if beneath else NO_CARD, moves=self.moves + 1)
@@ -273,7 +273,7 @@ class Position(NamedTuple):
         )
 
     def _pay_streak(self) -> "Position":
-        """Put a card on top of the stock, if the chain is a multiple of the streak's count."""
+        """Put a card on top of the stock, if the streak's count divides the chain's length."""
         streak = self.variant.specials.streak
         if not streak or self.chain % streak.count:
             return self

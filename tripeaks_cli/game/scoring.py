@@ -5,7 +5,7 @@ from typing import Any
 
 Count = Any  # a whole number, or an array of them
 
-CUSTOM = "custom"  # the name in outputs of any scoring that is not in SCORINGS
+CUSTOM = "custom"  # the name that outputs give to any scoring that is not in SCORINGS
 
 
 @dataclass(frozen=True)

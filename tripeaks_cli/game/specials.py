@@ -20,6 +20,7 @@ class Kind(StrEnum):
     STREAK = "streak"
 
 
+# A tile has no rank and is never taken. It leaves the tableau by itself.
 TILES = (Kind.PLUS, Kind.PAIR)
 
 # The keys of each kind, and the values that they allow. `list` means a list of spots, and a range
@@ -81,7 +82,7 @@ def entry_name(number: int, kind: str = "") -> str:
 
 @dataclass(frozen=True)
 class Specials:
-    """All the special cards of a game. An instance is false if there are none."""
+    """All the special cards of a game. `bool()` of an instance is False if there are none."""
 
     entries: tuple[Special, ...] = ()
 
@@ -122,7 +123,8 @@ class Specials:
     def reserve_start(self, spot: int) -> int:
         """Return the index in the reserve of the first card of the plus tile at `spot`.
 
-        A streak's cards follow those of every tile, so pass MAX_SPOTS to find them.
+        The streak's cards come after the cards of all the tiles, so pass MAX_SPOTS to get the index
+        of the streak's first card.
         """
         return sum(entry.count for tile, entry in self.at[Kind.PLUS].items() if tile < spot)
 

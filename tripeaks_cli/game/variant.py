@@ -67,7 +67,8 @@ class Deck(NamedTuple):
 class Variant:
     """A game with one choice of stock size, rule switches and scoring.
 
-    Two variants are equal if their `key` is. Names and the coordinates of spots do not count.
+    Two variants are equal if they have the same `key`, which does not depend on the game's name or
+    on the coordinates of its spots.
     """
 
     name: str
@@ -94,7 +95,7 @@ class Variant:
         if self.stock_size > spare:
             raise TripeaksError(
                 f"stock is {self.stock_size}, but the deck has only {spare} cards left once "
-                f"{self.layout.size} spots are dealt: shorten it, or add decks"
+                f"{self.layout.size} spots are dealt: shorten the stock, or add decks"
             )
         self._check_room_for_specials(spare)
 
@@ -106,18 +107,18 @@ class Variant:
             if dealt > spare:
                 raise TripeaksError(
                     f"{name}: the deck is too small for its cards: with them, the stock and the "
-                    f"added cards are {dealt}, and only {spare} are left once {self.layout.size} "
+                    f"added cards total {dealt}, but only {spare} are left once {self.layout.size} "
                     "spots are dealt. Shorten the stock, or add decks"
                 )
             if most > MAX_STOCK:
                 raise TripeaksError(
-                    f"{name}: with its cards, the stock and all that can join it are {most}, and "
-                    f"the most is {MAX_STOCK}. Shorten the stock"
+                    f"{name}: with its cards, the stock and the cards that can be added to it "
+                    f"total {most}, but the limit is {MAX_STOCK}. Shorten the stock"
                 )
 
     @cached_property
     def key(self) -> str:
-        """Return a digest of the layout's covers, the deck and the rules.
+        """Return a digest of the layout without its coordinates, the deck and the rules.
 
         Stored files contain this key, so the key of an existing variant must never change.
         """
@@ -195,7 +196,8 @@ class Variant:
     def must_go(self) -> Bitboard:
         """Return the spots that must be cleared to win.
 
-        These are the goals and the spots that bury them, or every spot if there are no goals.
+        These are the goal cards and every spot that covers one, directly or indirectly. In a game
+        without goal cards, every spot must be cleared.
         """
         spots = self.specials.spots(Kind.GOAL)
         for goal in self.specials.at[Kind.GOAL]:
@@ -240,7 +242,7 @@ class Variant:
                 f"and {self.stock_size} in the stock"
             )
             if self.reserve_size:
-                message += f", and then {self.reserve_size} that can join it"
+                message += f", and then {self.reserve_size} that can be added to the stock"
             raise TripeaksError(message)
         for spot in spots_in(self.layout.wild):
             if deal_line[spot] != WILD:
@@ -253,7 +255,7 @@ class Variant:
             if waste != named:
                 raise TripeaksError(
                     f"first_waste is {CARD_NAMES[named]} in {self.title}, not {CARD_NAMES[waste]}: "
-                    'for any other, use a game file with first_waste = "dealt"'
+                    'for any other card, use a game file with first_waste = "dealt"'
                 )
         self.check_counts(deal_line)
 
@@ -274,14 +276,14 @@ class Variant:
         if self.specials:
             kinds = ", ".join(dict.fromkeys(entry.kind for entry in self.specials.entries))
             raise TripeaksError(
-                f"{what} cannot serve {self.title}, as it has special cards ({kinds})"
+                f"{what} does not support {self.title}, which has special cards ({kinds})"
             )
 
     @property
     def undo_by_default(self) -> bool:
         """Return whether `play` allows undo by default.
 
-        It does not if the whole tableau is face up and there is a stock, because undo would then
+        Undo is off if the whole tableau is face up and there is a stock, because it would then
         serve only to peek at the next stock card.
         """
         return self.layout.face_up != self.layout.full or not self.stock_size
@@ -291,7 +293,7 @@ class Variant:
         return _TITLES.get(self.name, self.name) if self.built_in else self.name
 
     def to_json(self) -> dict[str, Any]:
-        """Return the JSON keys that identify this variant in an answer."""
+        """Return the JSON keys that identify this variant in a command's output."""
         keys = {
             "game": self.name,
             "wrap": self.wrap,

@@ -30,7 +30,10 @@ class FunctionPlayer:
         return _SECONDS_PER_MOVE * variant.deal_line_length
 
     def play(self, batch: Batch, plays: int, seed: int) -> Outcomes:
-        """Play each board `plays` times. `seed` is unused: any randomness is the function's own."""
+        """Play each board `plays` times.
+
+        `seed` is unused, because the user's function must seed its own random numbers.
+        """
         out = Outcomes.blank(batch.origin.variant, len(batch))
         for row, board in enumerate(Board.all_in(batch)):
             for _ in range(plays):

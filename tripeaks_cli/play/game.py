@@ -1,4 +1,4 @@
-"""One game in progress, with its hints. The terminal and the pipe both drive it."""
+"""One game in progress, with its hints. Both `terminal.py` and `pipe.py` use it."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -30,11 +30,11 @@ class Hint(NamedTuple):
     solvable: bool | None  # None if the search ran out of effort
     move: Move | None = None  # the first move of a solution
     undos: int | None = None  # how many undos lead back to a position that is known to be winnable
-    lost_since: int | None = None  # how many moves ago the first provably lost position was
+    lost_since: int | None = None  # the number of moves since the first position proved to be lost
 
 
 def _state(position: Position) -> _State:
-    """Return a key that holds everything on which the rest of the game depends, within one deal."""
+    """Return a key for a position. In one deal, positions with equal keys have the same verdict."""
     plain = position.tableau, position.waste, position.draws
     if position.variant.specials:
         return (*plain, position.chain, position.deal, position.special)
@@ -50,7 +50,8 @@ class Hinter:
     def __init__(self, origin: Origin, *, was_asked: bool = False) -> None:
         self._origin = origin
         self._verdicts: dict[_State, bool | None] = {}
-        # Every move of a solution is kept, as a search from partway along it may fail to find it.
+        # Every move of a solution is kept. A new search from a position partway along the solution
+        # could run out of effort, and the hints would then stop.
         self._winning_moves: dict[_State, Move] = {}
         self.was_asked = was_asked
 
@@ -74,15 +75,15 @@ class Hinter:
         )
 
     def _moves_since_winnable(self, history: Sequence[Position]) -> int | None:
-        """Return how many moves ago the latest position known to be winnable was, if any."""
+        """Count the moves since the latest position known to be winnable, if there is one."""
         return min(self._moves_ago(history, verdict=True), default=None)
 
     def _moves_since_lost(self, history: Sequence[Position]) -> int | None:
-        """Return how many moves ago the earliest position known to be lost was, if any."""
+        """Count the moves since the earliest position known to be lost, if there is one."""
         return max(self._moves_ago(history, verdict=False), default=None)
 
     def _moves_ago(self, history: Sequence[Position], *, verdict: bool) -> list[int]:
-        """Return how many moves ago each position with this verdict was."""
+        """Return, for each position with this verdict, the number of moves made since then."""
         return [
             ago
             for ago, position in enumerate(reversed(history))
@@ -90,9 +91,10 @@ class Hinter:
         ]
 
     def _find_first_lost(self, history: Sequence[Position]) -> None:
-        """Find the first lost position by k-ary search, where k positions fit in one solver call.
+        """Find the first position in `history` that cannot be won.
 
-        This works because every position after a lost one is lost too. The result is left in
+        This is like a binary search, but each round tests as many positions as the solver has
+        lanes. It works because every position after a lost one is lost too. The result is left in
         `_verdicts`.
         """
         lanes = self._origin.solver.lanes
@@ -148,7 +150,8 @@ class Game:
     """One attempt at a board.
 
     `undo` allows or forbids undo, and None leaves that to the variant. `after` is a move list to
-    play first. `marks` are the marks from an earlier attempt at the board (see `marks`).
+    play first. `marks` holds "hinted" if the player has already had a hint on this board, and
+    "restarted" if they have already tried it.
     """
 
     def __init__(
@@ -161,9 +164,10 @@ class Game:
         self.moves: list[Move] = []
         self.hinter = Hinter(board.origin, was_asked="hinted" in marks)
         self.tried_before = "restarted" in marks
-        # Seen cards are remembered by their place, because a deck may hold a card twice.
+        # The cards that the player has seen are tracked by where they lie and not by name, because
+        # a deck may hold a card twice.
         self.seen_spots = _face_up(self.position)
-        self._drawn_from: set[bytes] = set()  # each stock whose top card has been seen
+        self._drawn_from: set[bytes] = set()  # the remaining stock as it was before each draw
         moves, _ = read_moves(self.position, after, ranks_alone=True)
         for move in moves:
             self.play(move)
@@ -184,7 +188,7 @@ class Game:
 
     @property
     def marks(self) -> list[str]:
-        """Return the MARKS that a record from this game would carry, to show what helped it."""
+        """Return the MARKS for a record from this game. They say what help the player had."""
         marks = []
         if self.hinter.was_asked:
             marks.append("hinted")
@@ -272,7 +276,8 @@ class Game:
         if self.variant.specials:
             state["beneath"] = spell(position.special.beneath).split()
             state["specials"] = specials_json(position)
-        # Remembered cards are keyed by their index in the deal line, which ends with the stock.
+        # "remembered" holds the cards that the player saw before an undo hid them again, keyed by
+        # their index in the deal line. The reserve is left out, so that the stock comes last.
         deal_line = self.variant.deal_line(position.deal._replace(reserve=b""))
         next_card = len(deal_line) - len(position.stock)
         stock_places = range(next_card, next_card + len(self.remembered_stock))

@@ -71,7 +71,7 @@ def _lost(game: Game, hint: Hint) -> str:
 
 
 def ending(game: Game, reply: Reply) -> list[str]:
-    """Return the lines that sum up a finished game, or none if it is still being played."""
+    """Return the lines that sum up a finished game, or an empty list for an unfinished one."""
     end = game.position
     if end.status is Status.PLAYING:
         return []
@@ -97,7 +97,7 @@ def new_records(reply: Reply) -> list[str]:
 
 
 def _bonuses(start: Position, end: Position) -> str:
-    """Return a clause that lists the bonuses earned, such as ", with 50 for peaks", if any."""
+    """Return a clause such as ", with 50 for peaks", or "" if no bonus was earned."""
     scoring, peaks = end.variant.scoring, end.variant.scoring_peaks
     peaks_before = (peaks & ~start.tableau).bit_count()
     peaks_after = (peaks & ~end.tableau).bit_count()

@@ -19,7 +19,7 @@ from tripeaks_cli.wording import printable
 
 _LONGEST_WORD = 40
 _GO = ("go", "g")
-_PIECE = re.compile(rb"[\s,]|[^\s,]+")  # one separator, or the text between two
+_PIECE = re.compile(rb"[\s,]|[^\s,]+")  # one separator, or the text between two separators
 _COMMANDS = {command.value: command for command in Command}
 _COMMANDS |= {"u": Command.UNDO, "h": Command.HINT, "c": Command.CHECK}
 
@@ -31,7 +31,7 @@ def play_piped(
 ) -> None:
     """Run commands until `quit` or the end of the input.
 
-    An illegal command raises an error, unless `as_json` is set. It then gets a reply with an
+    Without `as_json`, an illegal command raises an error. With `as_json`, it gets a reply with an
     `error` key, and play goes on.
     """
 
@@ -62,10 +62,10 @@ def play_piped(
 
 
 def _words(stream: io.BufferedIOBase) -> Iterator[str]:
-    """Yield each word as soon as the separator after it arrives, so a bot need not end its lines.
+    """Yield each word as soon as the separator after it arrives, without waiting for a newline.
 
-    A comma separates words too, except in the argument of `go`, which may be a number such as
-    1,000.
+    White space and commas separate words. The exception is a comma in the argument of `go`, which
+    may be a number such as 1,000.
     """
     unfinished = b""
     follows_go = False

@@ -18,7 +18,7 @@ from tripeaks_cli.store.batch import Batch, Origin
 from tripeaks_cli.store.columns import FACTS
 from tripeaks_cli.wording import counted, quoted
 
-_MAX_SKIPPED = 50  # the most undecided numbers that may be skipped in a row
+_MAX_SKIPPED = 50  # the most consecutive board numbers that may be skipped as undecided
 
 
 def playlist(
@@ -39,8 +39,9 @@ def playlist(
         start = random.randrange(source.total or 1) if at_random else 0
     size = source.origin.solver.lanes
     batches = chain(source.batches(size, start), source.batches(size, 0, start) if start else ())
-    # In a swept game, drop any stored verdicts and solve each board again. That gets the solver
-    # ready before the first hint. In a searched game it would be too expensive.
+    # In a swept game, drop any stored verdicts and solve each board again. This loads the solver
+    # now, so that the first hint does not have to wait for it. In a searched game, solving each
+    # board again would take too long.
     if all(map(is_swept, source.origins.variants)):
         computed = ["solvable"]
         dropped = [name for name in FACTS if name != "difficulty"]
@@ -60,7 +61,7 @@ def onwards(origin: Origin, number: int) -> Source:
 
 
 def starting_with(source: Source, difficulty: tuple[str, ...], word: str) -> Iterator[Board]:
-    """Return a playlist that starts at the level named `word`, or else the board of that number.
+    """Return a playlist that starts at the level or the board number that `word` names.
 
     `difficulty` filters the boards that follow, but not the first.
     """
@@ -82,7 +83,7 @@ def starting_with(source: Source, difficulty: tuple[str, ...], word: str) -> Ite
 
 
 def daily_number(day: str) -> int:
-    """Return a date's board number, which any program can work out: 2027-03-14 is 20270314."""
+    """Return the board number for a date, which is the date's digits: 20270314 for 2027-03-14."""
     try:
         when = date.today() if day.lower() == "today" else date.fromisoformat(day)
     except ValueError:
@@ -91,10 +92,10 @@ def daily_number(day: str) -> int:
 
 
 def _decided(rows: Iterator[Batch], asked_for: int | None) -> Iterator[Batch]:
-    """Yield the rows, but skip each number whose shuffle is undecided.
+    """Yield the one-board batches in `rows`, but skip each board whose shuffle is undecided.
 
-    Raise an error instead if that number is the one asked for, if too many in a row are undecided,
-    or if all are.
+    Raise an error instead if the undecided board has the number `asked_for`, if more than
+    _MAX_SKIPPED consecutive boards are undecided, or if every board is undecided.
     """
     skipped = []
     found_any = False

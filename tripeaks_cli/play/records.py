@@ -82,7 +82,7 @@ def _read_store() -> dict[str, Any]:
 def variant_in(entry: dict[str, Any]) -> Variant | None:
     """Return an entry's variant, or None if this release does not know its game or rules.
 
-    A rule switch that the entry leaves out has the game's default.
+    If the entry leaves out a rule such as `wrap`, the game's default for that rule is used.
     """
     try:
         return GameChoice().variant({k: value for k, value in entry.items() if value is not None})
@@ -91,7 +91,7 @@ def variant_in(entry: dict[str, Any]) -> Variant | None:
 
 
 def submit(game: Game) -> list[str]:
-    """Submit a game that has ended or been left, and return the kinds of record that it set."""
+    """Update the records from a finished or abandoned game. Return the KINDS that it set."""
     origin, number, known, level = game.board
     end = game.position
     if known.is_half_played:
@@ -133,11 +133,14 @@ def submit(game: Game) -> list[str]:
 
 
 def _variant_keys(variant: Variant) -> dict[str, Any]:
-    """Return the keys that identify a variant in its entry, in format 1 if that is enough."""
+    """Return the keys that identify a variant in its entry.
+
+    A variant that format 1 can hold gets only that format's keys. Any other gets its definition.
+    """
     if is_released(variant):
         released = next(known for known in released_variants() if known == variant).to_json()
         return {key: released[key] for key in _FORMAT_1_KEYS}
-    # A designer's own keys on the spots can be large, and records do not need them.
+    # The custom keys of the spots can be large, and records do not need them.
     bare = Layout(tuple(spot._replace(extra=()) for spot in variant.layout.spots))
     definition = json.dumps(definition_of(replace(variant, layout=bare)), separators=(",", ":"))
     return variant.to_json() | {"game_key": variant.key, "definition": definition}

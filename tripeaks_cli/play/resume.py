@@ -37,7 +37,8 @@ def resume_command(
     if isinstance(boards, str):
         boards = [boards]
     board = game.board
-    # A file may be wrong about its numbers, so each way of naming the deal is checked before use.
+    # A file may give a deal a number that would deal different cards. So the board is named by its
+    # number, or by its file, only after checking that this leads to the same deal.
     words = (
         _by_number(source, board) or _by_file(boards, options, source, board) or _by_cards(board)
     )
@@ -56,7 +57,10 @@ def resume_command(
 
 
 def _by_number(source: Source, board: Board) -> list[str]:
-    """Return arguments that name the board by its number, or none if that would not deal it."""
+    """Return arguments that name the board by its number.
+
+    Return an empty list if the number and flags are not enough to deal the same board again.
+    """
     origin = board.origin
     if origin.numbering is Numbering.IMPORTED or origin.variant.flags is None:
         return []
@@ -72,7 +76,7 @@ def _by_number(source: Source, board: Board) -> list[str]:
 
 
 def _is_dealt(origin: Origin, board: Board) -> bool:
-    """Return whether `origin` provably gives this very deal for the board's number."""
+    """Return whether dealing the board's number under `origin` is sure to give the same deal."""
     with suppress(TripeaksError):
         [batch] = NumberedSource([range(board.number, board.number + 1)], origin).batches(1)
         dealt = complete(batch, ())
@@ -83,9 +87,9 @@ def _is_dealt(origin: Origin, board: Board) -> bool:
 def _by_file(
     boards: Sequence[str], options: BoardOptions, source: Source, board: Board
 ) -> list[str]:
-    """Return arguments that name the board in its file, or none if it cannot be found there again.
+    """Return arguments that name the board in its file, or [] if it cannot be found there again.
 
-    The flags are repeated as they were given, since those are known to read the file correctly.
+    The flags are repeated as the user gave them, because the file was read correctly with them.
     """
     if any(os.path.exists(w) and not (os.path.isfile(w) or os.path.isdir(w)) for w in boards):
         return []  # a pipe cannot be read again

@@ -1,4 +1,4 @@
-"""A session of `play`, with the commands that the terminal and the pipe share."""
+"""A session of `play`, with the commands that work both at a terminal and from a pipe."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -21,7 +21,7 @@ class Command(StrEnum):
 
 @dataclass
 class Reply:
-    """The outcome of a command, for the terminal or the pipe to show."""
+    """The outcome of a command, which `terminal.py` or `pipe.py` shows to the player."""
 
     command: Command | Move | None = None
     hint: Hint | None = None  # after a hint or a check
@@ -47,15 +47,16 @@ class Session:
     ) -> None:
         """Start with the game `first`, to be followed by `boards`.
 
-        `starting_with` returns the boards from a typed number or level name onwards. `undo` and
-        `record` are the values of those flags, or None if they were not given.
+        `starting_with` takes a board number or a level name that the player typed, and returns the
+        boards from that one onwards. `undo` and `record` are the values of --undo and --record, or
+        None for a flag that was not given.
         """
         self.game = first
         self.record = record
         self._undo = undo
         self._boards = boards
         self._starting_with = starting_with
-        # For each board that was left, the marks with which another attempt at it would start.
+        # For each board that the player has left, the `Game.marks` that a new attempt starts with.
         self._marks: dict[Board, list[str]] = {}
 
     def opening(self) -> Reply:
@@ -92,7 +93,8 @@ class Session:
 
     def go_back(self, game: Game) -> Reply:
         """Return to a game that the player left."""
-        # If a restart drew further into the stock, the player has seen cards that are yet to come.
+        # If the player restarted this board and drew more cards than in `game`, they have seen
+        # stock cards that `game` has not reached, so it now counts as a second attempt.
         if game.board == self.game.board and self.game.position.draws > game.position.draws:
             game.tried_before = True
         return self._change_to(game, Reply())
@@ -100,7 +102,8 @@ class Session:
     def leave(self, reply: Reply) -> Reply:
         """Remember the current board's marks, and submit an unfinished game for the records.
 
-        The cards taken so far still score. A finished game was already submitted when it ended.
+        An unfinished game's score and longest chain still count. A finished game was already
+        submitted when it ended.
         """
         game = self.game
         if game.moves:
@@ -110,7 +113,7 @@ class Session:
         return self._submit(reply) if game.is_under_way else reply
 
     def _open(self, board: Board, reply: Reply) -> Reply:
-        # Leave first: if the same board is opened again, it needs the marks that leaving stores.
+        # Call `leave` first. It stores the marks that the new game needs if the board is the same.
         self.leave(reply)
         self.game = Game(board, undo=self._undo, marks=self._marks.get(board, ()))
         return reply

@@ -1,4 +1,4 @@
-"""Play at a terminal. Each move takes one key, and every layout fits a screen of 80 x 24."""
+"""Play at a terminal. Each move is one key press, and every layout fits a screen of 80 x 24."""
 
 import os
 import re
@@ -31,7 +31,7 @@ from tripeaks_cli.render.text import (
 from tripeaks_cli.solver.engine import is_swept
 from tripeaks_cli.wording import fitted, wrapped
 
-# --- The keyboard. The terminal's settings are restored however the game ends
+# --- The keyboard. The terminal's settings are restored, no matter how the game ends
 
 
 CTRL_C, CTRL_D, CTRL_Z = "\x03", "\x04", "\x1a"
@@ -60,14 +60,15 @@ def game_screen() -> Iterator[Iterator[str]]:
 def windows_keys(console: Any) -> Iterator[str]:
     """Yield the keys pressed on Windows. `console` is the module `msvcrt`.
 
-    An arrow key arrives as two characters. The first can be the same as the letter à, which
-    arrives alone.
+    An arrow key arrives as two characters, of which the first can be 0xE0. That is also the code
+    of the letter à, which arrives with no second character.
     """
     while True:
         key = console.getwch()
         if key in "\x00\xe0":
             # Push back a NUL, so that the next read cannot block after an à. If a second character
-            # is waiting, it fills the push-back buffer, so the push fails and that one is read.
+            # is waiting, it already fills the push-back buffer. Pushing the NUL then fails, and the
+            # next read returns that second character.
             with suppress(OSError):
                 console.ungetwch("\x00")
             key += console.getwch().strip("\x00")
@@ -88,8 +89,8 @@ else:
 
     @contextmanager
     def _raw_keys() -> Iterator[Iterator[str]]:
-        # click.getchar will not do: between its reads, Ctrl+Z would suspend the program, and typed
-        # keys would be lost.
+        # click.getchar is not used, because it restores the terminal's settings after each read.
+        # Between two reads, Ctrl+Z would suspend the program, and typed keys would be lost.
         terminal = sys.stdin.fileno()
         before, raw = termios.tcgetattr(terminal), termios.tcgetattr(terminal)
         raw[tty.LFLAG] &= ~(termios.ICANON | termios.ECHO | termios.IEXTEN)
@@ -118,9 +119,9 @@ else:
 
 HEIGHT = 24
 _MESSAGE_LINES = 4
-# Limits on the lines that the tableau and the rules of special cards take together.
-_ROOMY_TABLEAU = 12  # leaves room for everything else
-_TALLEST_TABLEAU = 16  # leaves room for a compact screen, without the legend of card frames
+# Two limits on the total number of screen lines for the tableau and the rules of special cards.
+_ROOMY_TABLEAU = 12  # Up to this many, every other part of the screen fits too.
+_TALLEST_TABLEAU = 16  # Up to this many, a compact screen fits, which leaves out `_legend`.
 
 
 class Notices(NamedTuple):
@@ -144,7 +145,8 @@ def key_place(layout: Layout, legend_lines: int = 0) -> KeyPlace:
 def screen(game: Game, notices: Notices, style: Style) -> list[str]:
     """Return the lines of the whole screen."""
     position = game.position
-    # Room is kept for the opening's rules, so that the arrangement stays the same during play.
+    # The rules of special cards take fewer lines as those cards leave. The screen is arranged for
+    # the lines that they took at the start, so that the arrangement stays the same during play.
     legend_lines = len(draw_legend(game.history[0], style))
     place = key_place(game.variant.layout, legend_lines)
     rules = draw_legend(position, style)
@@ -169,13 +171,14 @@ def screen(game: Game, notices: Notices, style: Style) -> list[str]:
 
 
 def _notice_lines(notices: Notices, style: Style, room: int) -> list[str]:
-    """Return the ending and the message, in at most `room` lines."""
+    """Return `notices.ending` and `notices.message`, in at most `room` lines."""
     width = WIDTH - MARGIN - 1
     ending = wrapped("\n".join(notices.ending), width)
     message = wrapped(notices.message, width)
     if ending:
         ending[0] = style.paint(ending[0], bold=True)
-    # If room is short, cut the ending rather than the message, as quitting prints the ending again.
+    # If there are too few lines, shorten the game's summary rather than the message, because the
+    # summary is printed again when the player quits.
     lines = ending[: max(1, room - len(message))] + message
     lines += [""] * (_MESSAGE_LINES - len(lines))
     return [INDENT + line for line in lines[:room]]
@@ -197,7 +200,7 @@ def _key_help(game: Game, place: KeyPlace) -> list[str]:
 
 
 def _legend(game: Game, style: Style) -> str:
-    """Return the line that explains the frames around cards."""
+    """Return the line that explains the characters around a card, such as the stars of *7H*."""
     marks = [f"{style.paint('*..*', **GOLD)} can be taken", f"{style.paint('>..<', **BLUE)} hint"]
     layout = game.variant.layout
     if layout.wild & ~layout.face_up:
@@ -320,7 +323,7 @@ class _Terminal:
         said = [reply.records_problem or messages.hint_message(before, reply, self._name_of_take)]
         if not self.ending():
             said += messages.new_records(reply)
-        # Restart and next take only one key each, so the player must be able to take them back.
+        # One wrong key press can restart the board or open the next, so offer a way to go back.
         if before is not self._session.game and before.is_under_way:
             self._abandoned = before
             said.append("Press b to go back to the game you left.")
@@ -347,7 +350,7 @@ def _command(game: Game, key: str) -> Command | Move:
         return COMMAND_KEYS[key.lower()]
     keys = list(keys_of(game.variant.layout))
     if key not in keys:
-        key = key.lower()  # Caps Lock does no harm in a game that needs no capitals
+        key = key.lower()  # Caps Lock may be on, since no card has this capital as its key.
     if key not in keys:
         raise IllegalMoveError("that key does nothing: the keys are listed below")
     for spot in game.position.open_spots():
