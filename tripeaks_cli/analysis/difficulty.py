@@ -27,10 +27,11 @@ from tripeaks_cli.store.columns import Columns
 # player changes, or the search solves a different set of boards within _SEARCH_EFFORT.
 GRADER = 1
 PLAYS = 200
-LOSS_PENALTY = 4  # A lost play counts as this many extra cards left.
+LOSS_PENALTY = 4  # A lost play counts as if it had left this many more cards.
 
-# The hardness at which medium, hard and expert begin. These are the rounded quartiles of hardness
-# over boards 1-20000.
+# A board's hardness is the mean number of cards left after a play, including LOSS_PENALTY. These
+# thresholds are the hardness at which medium, hard and expert begin. They are the rounded quartiles
+# of hardness over boards 1-20000.
 THRESHOLDS = {
     choose_variant("tripeaks"): (1.7, 3.6, 5.5),
     choose_variant("tripeaks", wrap=False): (4.5, 6.2, 7.8),
@@ -39,7 +40,7 @@ THRESHOLDS = {
     choose_variant("golf"): (7.4, 9.1, 11.1),
     choose_variant("golf", queens_on_kings=False): (8.6, 10.4, 12.5),
 }
-# Any other variant uses the quartiles of its own first boards.
+# Any other variant uses the quartiles over its own boards, from board 1 up to one of these numbers.
 _SWEPT_BOARDS = 500
 _SEARCHED_BOARDS = 200
 _SEARCH_EFFORT = 200_000  # for dealing the boards of a searched game
@@ -48,7 +49,7 @@ _SEARCH_EFFORT = 200_000  # for dealing the boards of a searched game
 def rate(variant: Variant, deals: Array, solvable: Array) -> Columns:
     """Return the difficulty columns for some deals.
 
-    A board that is not proved solvable gets the player's results, but no grade.
+    A board that is not proved solvable gets `win_rate` and `mean_left`, but no grade.
     """
     played = _play(variant, deals)
     with process_lock("grade thresholds"):
@@ -70,7 +71,7 @@ def _play(variant: Variant, deals: Array) -> Outcomes:
 
 
 def _hardness(played: Outcomes) -> Array:
-    """Return each board's hardness, summed over all its plays.
+    """Return each board's hardness as a sum over its plays, not as a mean.
 
     The sum is an integer, so rounding cannot move a board across a threshold, as it could with a
     mean.
@@ -85,13 +86,14 @@ def _grade_boundaries(variant: Variant) -> list[int]:
         return [round(threshold * PLAYS) for threshold in THRESHOLDS[variant]]
     numbers = np.arange(1, 1 + (_SWEPT_BOARDS if is_swept(variant) else _SEARCHED_BOARDS))
     origin = Origin(variant, Numbering.NATIVE, raw=False, effort=_SEARCH_EFFORT)
-    with located("grades rank a board among its game's numbered boards"):
+    with located("grading needs the game's numbered boards to compare with"):
         deals = first_solvable(origin, numbers, Detail.VERDICT).deals
     hardness = np.sort(_hardness(_play(variant, deals)))
     boundaries = [0]
     for quarter in (1, 2, 3):
         # A board that ties with a quartile stays in the easier grade. Where such ties would leave
-        # a grade empty, the boards that remain are shared among the grades that remain.
+        # a grade empty, the boards that have no grade yet are divided evenly among that grade and
+        # the harder ones.
         grade_start = boundaries[-1]
         hardest = hardness[len(hardness) * quarter // 4 - 1]
         if hardest < grade_start:

@@ -10,7 +10,8 @@ def wilson(share: float, sample: float) -> list[float]:
     spread = _Z * _Z / sample
     middle = (share + spread / 2) / (1 + spread)
     half = math.sqrt(spread * share * (1 - share) + spread * spread / 4) / (1 + spread)
-    # At 0 and 1 the formula gives the share itself, but rounding could miss it.
+    # If the share is 0 or 1, one end of the interval equals the share. That end is set directly,
+    # because rounding could make the formula slightly wrong.
     low = 0.0 if share == 0 else middle - half
     high = 1.0 if share == 1 else middle + half
     return [low, high]
@@ -20,8 +21,9 @@ def win_interval(boards: int, plays: int, wins: int, squared_wins: int) -> list[
     """Return the 95% interval for a win rate, when each board was played `plays` times.
 
     Plays of one board are not independent, so the board is the unit of sampling. The result is
-    Wilson's interval at the effective sample size: the size that gives the variance seen between
-    boards. `squared_wins` is the sum of the squares of each board's wins.
+    Wilson's interval at the effective sample size. That is the number of independent plays whose
+    win rate would have the same variance as the one estimated from these boards. `squared_wins` is
+    the sum of the squares of each board's wins.
     """
     rate = wins / (boards * plays)
     spread = boards * squared_wins - wins * wins
@@ -35,9 +37,9 @@ def win_interval(boards: int, plays: int, wins: int, squared_wins: int) -> list[
 def difference_interval(boards: int, plays: int, total: int, squares: int) -> list[float]:
     """Return the 95% interval for the difference of two players' win rates on the same boards.
 
-    `total` and `squares` are the sum and the sum of squares of each board's difference in wins. Two
-    imaginary boards add half a win in each direction, so that two players who never differed still
-    get an interval.
+    `total` and `squares` are the sum and the sum of squares of each board's difference in wins. The
+    variance also counts two imaginary boards, one in favour of each player, which together add 1
+    to `squares`. So the interval has some width even if the players' wins never differed.
     """
     units = boards + 2
     mean = total / (boards * plays)

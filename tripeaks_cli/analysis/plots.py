@@ -40,10 +40,10 @@ def plot_format(path: PathLike) -> str:
 
 
 def plot_file(path: PathLike | None, *, force: bool) -> AbstractContextManager[Save | None]:
-    """Return a context manager that gives a function to save a figure, or None if `path` is None.
+    """Return a context manager that gives a function for saving a figure to `path`.
 
-    The name is checked at once. Enter the context before the work starts, so that a file that
-    cannot be written is reported early.
+    If `path` is None, the context manager gives None. The file's name is checked at once. Enter the
+    context before the work starts, so that a file that cannot be written is reported early.
     """
     return nullcontext() if path is None else _saving(path, plot_format(path), force)
 
@@ -80,7 +80,7 @@ def plain_frame(panel: Axes) -> None:
 
 
 def _draws_panel(panel: Axes, stats: Stats) -> None:
-    """Draw a histogram of the fewest draws that the solvable boards need."""
+    """Plot a histogram of the fewest draws that the solvable boards need."""
     panel.bar(list(stats.min_draws), list(stats.min_draws.values()), color=BLUE)
     panel.set(xlabel="Fewest draws that clear the board", ylabel=f"Solvable {stats.unit}s")
     panel.locator_params(integer=True)

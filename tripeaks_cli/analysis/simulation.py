@@ -27,8 +27,10 @@ class Totals(NamedTuple):
     score: Array
     cards_left: Array
     spare: Array  # the stock cards left at the end of the plays that were won
-    win_products: Array  # [player, player]: the product of their wins, summed over the boards
-    boards_by_left: Array  # [player, mean cards left, rounded up]: a number of boards
+    # At [a, b], this holds player a's wins times player b's wins, summed over the boards.
+    win_products: Array
+    # At [a, n], this counts the boards on which player a left a mean of n cards, rounded up.
+    boards_by_left: Array
 
     @classmethod
     def of(cls, outcomes: Sequence[Outcomes], plays: int) -> "Totals":
@@ -74,8 +76,8 @@ class Standing(NamedTuple):
     mean_left: float
     near_misses: int
     near_miss_rate: float
-    mean_spare: float | None  # the mean stock left in its wins, or None if it never won
-    versus: dict[str, Versus]  # by the name of each other player
+    mean_spare: float | None  # the mean stock cards left after a win, or None with no wins
+    versus: dict[str, Versus]  # keyed by the name of the other player
 
 
 @dataclass(frozen=True)
@@ -123,7 +125,8 @@ class Simulation:
     def _versus(self, one: int, other: int) -> Versus:
         wins, products = self.totals.wins, self.totals.win_products
         total = wins[one] - wins[other]
-        # This is the sum over the boards of the squared difference in wins, multiplied out.
+        # This is the sum over the boards of the squared difference in wins. It is computed by
+        # expanding (a - b)^2 to a^2 - 2ab + b^2.
         squares = products[one, one] - 2 * products[one, other] + products[other, other]
         interval = difference_interval(self.totals.boards, self.plays, total, squares)
         return Versus(total / self.games, interval)

@@ -87,7 +87,9 @@ class Tally:
     def _check(self, draws: range) -> None:
         first, last = self.first, self.last
         if self.boards and (first is None or last is None or self.boards > last - first + 1):
-            raise TripeaksError("first and last do not span its boards")
+            raise TripeaksError(
+                "the range from first to last is missing, or too short for its boards"
+            )
         if not {*self.first_shuffles, *self.stored} <= set(draws):
             raise TripeaksError(f"it counts draws that are not from 0 to {draws[-1]}")
         counts = [*self.first_shuffles.values(), *self.grades.values(), first or 0]
@@ -118,14 +120,14 @@ class _SavedTally:
 class Stats:
     """The figures that are reported for a tally.
 
-    They describe first shuffles, except for `grades` and those with `stored` in their name. Those
+    Most of them describe first shuffles. But `grades`, and the figures with `stored` in their name,
     describe the boards as stored, after any unsolvable shuffles were replaced.
     """
 
     origin: Origin
     tally: Tally
     with_stored: bool = False  # whether to report on the boards as stored too
-    rate_only: bool = False  # whether the fewest draws were not asked for
+    rate_only: bool = False  # whether only verdicts were asked for, and not the fewest draws
     partial: bool = False  # whether the run stopped before its last board
 
     @property
@@ -146,7 +148,10 @@ class Stats:
 
     @property
     def interval(self) -> list[float]:
-        """Return the 95% interval of the unsolvable rate. Undecided boards may go either way."""
+        """Return the 95% interval of the unsolvable rate.
+
+        Undecided boards count as solvable for the lower end, and as unsolvable for the upper end.
+        """
         boards = self.tally.boards
         at_most = (self.unsolvable + self.undecided) / boards
         low, _ = wilson(self.unsolvable_rate, boards)
@@ -238,7 +243,10 @@ class Stats:
         return figures
 
     def _draw_figures(self, **figures: object) -> dict[str, object]:
-        """Return `figures`, omitted if draws were not asked for and null if they are unproved."""
+        """Return `figures`, which are about the fewest draws, for the JSON output.
+
+        With `rate_only`, none are returned. If the fewest draws are not proved, each is None.
+        """
         if self.rate_only:
             return {}
         return figures if self.has_draws else dict.fromkeys(figures)

@@ -1,4 +1,4 @@
-"""The `advise` job, which gives each legal move of each board its chance of a win."""
+"""The `advise` job, which finds the chance of a win after each legal move of each board."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,14 +16,14 @@ from tripeaks_cli.jobs.starts import BoardStart, refuse_provisional, starts_in
 from tripeaks_cli.store.batch import Batch, Origin
 from tripeaks_cli.store.columns import board_json
 
-_SECONDS_PER_BOARD = 0.2  # a rough time, which only sizes batches
+_SECONDS_PER_BOARD = 0.2  # a rough time, used only to choose the size of batches
 
 
 @dataclass(frozen=True)
 class BoardAdvice:
     origin: Origin
     start: BoardStart
-    known: Observation  # the cards that the advice was allowed to know
+    known: Observation  # the position, with only the cards that the advice may use
     advice: Advice
 
     def to_json(self) -> dict[str, Any]:
@@ -46,7 +46,7 @@ class BoardAdvice:
 
 
 def known_at(start: BoardStart, blind: bool) -> Observation:
-    """Return what the player knows once the moves of `--after` have been made.
+    """Return what is known about the board once the moves of `--after` have been made.
 
     With `blind`, the face-down cards and the stock are unknown.
     """

@@ -24,7 +24,8 @@ from tripeaks_cli.wording import counted, quoted
 
 _log = logging.getLogger(__name__)
 
-# How many levels are queued for each thread, so that one slow level does not leave the others idle.
+# How many levels are queued for each thread. A long queue keeps the other threads busy while one
+# thread works on a slow level.
 _AHEAD = 16
 
 # The table's columns and their types, in three groups: those that come first, those that repeat
@@ -50,7 +51,7 @@ class Audit:
 
     @cached_property
     def rows(self) -> list[dict[str, Any]]:
-        """Return the table's row for each level, with None in the cells that it lacks."""
+        """Return the table's row for each level, with None in each cell that has no value."""
         rows = []
         for level, finding in zip(self.levels, self.findings, strict=True):
             cells = _given_cells(level) | asdict(finding)
@@ -129,7 +130,7 @@ def _column_types(levels: Sequence[Order | BadRow]) -> dict[str, Any]:
 
 
 def _column_for(key: str) -> str:
-    """Return the name for a designer's own column, with a prefix if the table uses that name."""
+    """Return the heading for a designer's own column. It gets a prefix if its name is taken."""
     is_taken = key in _FIRST_COLUMNS or key in _PLAN_COLUMNS or key in _FINDING_COLUMNS
     return f"plan_{key}" if is_taken else key
 

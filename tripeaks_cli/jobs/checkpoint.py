@@ -34,11 +34,14 @@ class Checkpoint:
     """
 
     def __init__(self, path: Path, source: Source, seen: SeenBoards, *, rate_only: bool) -> None:
-        """Load the checkpoint if it exists. `source` must be rereadable, and `seen` tracks it."""
+        """Load the checkpoint if it exists.
+
+        `source` must allow its boards to be read more than once, and `seen` must track `source`.
+        """
         self._path, self._source = path, source
         encoded = read_small(path)
         self._settings = seen.fingerprint(_COUNTED)
-        del self._settings["raw"]  # the figures are the same either way
+        del self._settings["raw"]  # the figures are the same with and without --raw
         self._format = 1 if source.origin.format_version == 1 and not rate_only else 2
         if rate_only:
             self._settings["rate_only"] = True
@@ -123,7 +126,7 @@ def _checksum(counts: dict[str, Any]) -> str:
 
 
 def _counts_fit(source: Source, tally: Tally) -> bool:
-    """Return whether the counts agree with all that is known of the boards without solving them."""
+    """Return whether the counts fit the boards, as far as can be checked without solving any."""
     redealt = tally.stored.total() - tally.first_shuffles.total()
     if source.numbers and (numbers := source.numbers.as_range):
         counted = numbers[: tally.boards]

@@ -21,7 +21,10 @@ _log = logging.getLogger(__name__)
 
 
 def _check_version(worker: str, theirs: object, ours: str) -> None:
-    """Raise an error unless a worker has our version. `theirs` is an exception if it has none."""
+    """Raise an error unless a worker has our version.
+
+    `theirs` is the worker's version, or an exception if the worker does not have this package.
+    """
     if theirs != ours:
         has = f"tripeaks {theirs}" if isinstance(theirs, str) else "no tripeaks"
         raise TripeaksError(
@@ -30,7 +33,10 @@ def _check_version(worker: str, theirs: object, ours: str) -> None:
 
 
 def _run_checked(client_version: str, task: Callable[[Batch], Any], batch: Batch) -> Any:
-    """Run a task on a worker, first checking its version, as it may have joined during the run."""
+    """Check the worker's version, and then run a task on it.
+
+    The check is repeated here because the worker may have joined after the run began.
+    """
     _check_version("a worker", version.__version__, client_version)
     return task(batch)
 
@@ -49,8 +55,8 @@ class Cluster:
         self._threads = 0
         self._counted_at = -float("inf")
         self._has_no_workers = False
-        # Another thread waits for each result, and this one polls that thread. Polling Dask with a
-        # time-out would restart a slow transfer each time.
+        # A background thread waits for each result, and `result` polls that thread. Polling Dask
+        # itself with a time-out would restart a slow transfer each time.
         self._fetcher = ThreadPoolExecutor(1)
         try:
             self._client = distributed.Client(
@@ -73,11 +79,12 @@ class Cluster:
                 self._client.wait_for_workers(1, timeout=_FIRST_WORKER_SECONDS)
             except TimeoutError:
                 raise TripeaksError(f"the scheduler at {self._address} has no workers") from None
-        # Ask through a function of the standard library, as a worker may not have this package.
+        # Ask each worker for its version through a function of the standard library, because the
+        # worker may not have this package.
         name = f"{version.__name__}:__version__"
         versions = self._client.run(pkgutil.resolve_name, name, on_error="return")
         for worker, theirs in versions.items():
-            if not isinstance(theirs, OSError):  # which would mean that the worker has just died
+            if not isinstance(theirs, OSError):  # an OSError means that the worker has just died
                 _check_version(f"the worker at {worker}", theirs, version.__version__)
 
     @contextmanager

@@ -19,7 +19,7 @@ from tripeaks_cli.store.spelling import spell_move_lists
 
 _SHUFFLES_PER_BOARD = 2  # a guess, for sizing batches
 
-# The groups of columns that come from the solver, and the detail that each needs from it.
+# The groups of columns that come from the solver, and the `Detail` that each group needs.
 _SOLVED = {
     ColumnGroup.VERDICT: Detail.VERDICT,
     ColumnGroup.COUNTS: Detail.COUNTS,
@@ -27,7 +27,8 @@ _SOLVED = {
 }
 
 
-# These two functions import late, so that commands which need neither start sooner.
+# These two functions import their modules only when they are called, so that a command that uses
+# neither function starts sooner.
 def _optima(batch: Batch) -> Columns:
     from tripeaks_cli.solver.optima import optima
 
@@ -56,7 +57,10 @@ _COMPUTATIONS = {
 
 
 def check_provable(origin: Origin, wanted: Collection[str]) -> None:
-    """Raise an error if a wanted column cannot be computed for this game. Call it before work."""
+    """Raise an error if a wanted column cannot be computed for this game.
+
+    Call this before the work starts, so that the error comes early.
+    """
     if ColumnGroup.OPTIMA in _groups(wanted):
         require_swept(origin.variant, "best scores and chains")
 
@@ -130,5 +134,5 @@ def batch_size(
 def batch_size_for(
     runner: Runner, source: Source, wanted: Collection[str] = (), more: float = 0
 ) -> int:
-    """Return the `batch_size` for the slowest game of a source."""
+    """Return the `batch_size` for the source's game that takes the longest for each board."""
     return min(batch_size(runner, origin, source.total, wanted, more) for origin in source.origins)

@@ -62,13 +62,13 @@ def export(
     if not rates and form != "pack":
         raise TripeaksError(f"--no-rates applies to --format pack, not to {form}")
     if not rates and source.level_column:
-        _log.warning("--no-rates has no effect on the levels of a pack, which are kept whole.")
+        _log.warning("--no-rates has no effect on the levels of a pack, which are kept unchanged.")
     _check_holds(source, form)
     if chosen.solvable is False and all(origin.redeals_unsolvable for origin in source.origins):
         raise TripeaksError("numbered boards are all solvable: --unsolvable needs --raw boards")
     with workers.start() as runner:
         if output is not None:
-            check_target(output, force=force)  # fail before the slow work of excluding
+            check_target(output, force=force)  # fail before `excluding`, which can be slow
         candidates = source
         if excluded:
             candidates, deals = excluding(source, excluded, runner)
@@ -172,7 +172,7 @@ def _warn_of_reading_back(written: Sequence[Origin], form: str, names: Sequence[
         if GameChoice().variant(kept) == variant:
             return
     flags = "--game and its game file" if variant.flags is None else command_line(variant.flags)
-    _log.warning("This %s output does not hold the rules: read it back with %s.", form, flags)
+    _log.warning("This %s output does not record the rules: read it back with %s.", form, flags)
 
 
 def _warning_of_long_numbers(selection: Selection) -> Iterator[Batch]:

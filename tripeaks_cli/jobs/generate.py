@@ -34,7 +34,8 @@ from tripeaks_cli.wording import duration
 _log = logging.getLogger(__name__)
 
 
-# A part ends when it reaches either limit, so a crash loses little work even if boards are slow.
+# A part ends when it reaches either of these two limits, so a crash loses little work even if each
+# board takes a long time.
 PART_ROWS = 250_000
 PART_SECONDS = 10.0
 _LONG_RUN_SECONDS = 60
@@ -93,7 +94,7 @@ def _make_piece(origin: Origin, names: Sequence[str], batch: Batch) -> Piece:
 def _write_file(
     source: Source, path: Path, extras: Sequence[str], runner: Runner, force: bool
 ) -> tuple[Tally, int]:
-    """Write a single file. Return the counts of its boards, and 0 as none were there before."""
+    """Write a single file. Return its counts, and 0 for the number of boards already there."""
     names = _columns_of(source, extras)
     seen = SeenBoards(source)
     tally = Tally()
@@ -144,7 +145,8 @@ def _write_folder(
             batches = source.batches(size, gap.start, gap.stop, facts=False)
             pieces = runner.map(partial(_make_piece, source.origin, names), batches)
             row = gap.start
-            # Each pass writes one part, which takes as many more of `pieces` as it has room for.
+            # Each pass writes one part. The part starts with `first`, and then takes further items
+            # from `pieces` until it is full.
             for first in pieces:
                 part = _write_part(folder.part_path(row), chain([first], pieces), names, wanted)
                 tally += part
@@ -153,9 +155,11 @@ def _write_folder(
 
 
 def _origin_to_resume(origin: Origin, folder: Folder) -> Origin:
-    """Return the origin with its game as the folder's parts record it, if that is the same game.
+    """Return the origin to use for the new parts of a folder.
 
-    The game may have been renamed or redrawn since the folder was begun, and all parts must agree.
+    The game's name or appearance may have changed since the folder was begun, but all parts must
+    record the same definition. So if the existing parts are of the same game, their definition of
+    it is used.
     """
     with suppress(TripeaksError):  # the folder's own checks will report any damage
         if parts := folder.parts():
@@ -166,7 +170,7 @@ def _origin_to_resume(origin: Origin, folder: Folder) -> Origin:
 
 
 def _write_part(path: Path, pieces: Iterator[Piece], names: list[str], whole: Metadata) -> Tally:
-    """Write pieces until the part is full, and return their counts.
+    """Write pieces until the part reaches PART_ROWS or PART_SECONDS, and return their counts.
 
     Each part is a valid catalogue by itself.
     """
@@ -178,8 +182,8 @@ def _write_part(path: Path, pieces: Iterator[Piece], names: list[str], whole: Me
             tally += counts
             if tally.boards >= PART_ROWS or time.monotonic() > deadline:
                 break
-        # A part records no range, because pyarrow copies the first part's metadata to any file
-        # that it saves from the whole folder.
+        # A part records no range. If pyarrow saves the whole folder as one file, it copies the
+        # first part's metadata, and that part's range would be wrong for the new file.
         writer.metadata = replace(whole, first=None, last=None, boards=None)
     return tally
 
@@ -190,7 +194,8 @@ def _write_part(path: Path, pieces: Iterator[Piece], names: list[str], whole: Me
 class PartCheck:
     """A callable that raises an error if an existing part does not match the input of this run.
 
-    Call it with each part, in order. It solves nothing, so only `verify` checks the stored facts.
+    Call it with each part, in order. It solves no boards, and so does not check the stored facts.
+    Only `verify` does that.
     """
 
     def __init__(self, source: Source, names: Sequence[str]) -> None:

@@ -31,7 +31,8 @@ from tripeaks_cli.wording import as_word, counted
 _log = logging.getLogger(__name__)
 
 
-# How many levels are queued for each thread, so that one slow level does not leave the others idle.
+# How many levels are queued for each thread. A long queue keeps the other threads busy while one
+# thread works on a slow level.
 _AHEAD = 64
 
 # Upper bounds on the room that a level takes in a level pack: a fixed part, and a part per card.
@@ -144,7 +145,10 @@ def _max_pack_bytes(orders: Sequence[Order]) -> int:
 def _make(
     orders: list[Order], seed: int, options: BoardOptions, workers: Workers, journal: Journal
 ) -> list[Level | None]:
-    """Return each row's level, or None if it is left out. Levels in the journal are reused."""
+    """Return each row's level, or None if it is left out.
+
+    The journal holds the levels that an interrupted run finished, and those are not made again.
+    """
     stop = Event()
     effort = options.effort or DEFAULT_EFFORT
     if resumed := sum(key_of(order, seed, effort) in journal.made for order in orders):
@@ -181,7 +185,7 @@ def _why_left_out(order: Order) -> str:
         return "no deal was found that can be cleared"
     if is_swept(order.variant):
         return "its deal is unsolvable"
-    return "no line was found that clears its deal"
+    return "no move list was found that clears its deal"
 
 
 # --- Turning any boards into a level pack, for `export`
@@ -196,7 +200,7 @@ _BATCH_SIZE = 64
 
 
 def pack_of(batches: Iterable[Batch], runner: Runner, *, rates: bool) -> Iterator[str]:
-    """Yield the text of a level pack that holds the boards. With `rates`, they are also played."""
+    """Yield the text of a level pack of the boards. With `rates`, their rates are measured."""
     pieces: list[Batch] = []
     boards = 0
     for batch in batches:
@@ -217,7 +221,7 @@ def _check_names_are_unique(levels: Sequence[Level]) -> None:
         [(name, count)] = counts.most_common(1)
         raise TripeaksError(
             f"{count} levels would be named {as_word(name)}, "
-            "but each level of a pack has its own name"
+            "but each level of a pack must have its own name"
         )
 
 

@@ -1,4 +1,4 @@
-"""Find the boards that the games given to `replay` name, and cache each deal with its par."""
+"""Find the board that each input row of `replay` refers to, and cache each deal with its par."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
@@ -24,7 +24,7 @@ from tripeaks_cli.typed.resolve import plain_cards
 from tripeaks_cli.wording import quoted
 
 _CACHED_BOARDS = 20_000
-_PLAIN_DIGITS = 20  # a number with fewer digits is converted without the full parser
+_PLAIN_DIGITS = 20  # a number with fewer digits than this skips the slower `parse_value`
 
 
 class Board(NamedTuple):
@@ -50,7 +50,7 @@ class Named(NamedTuple):
 
 
 class Lookup:
-    """Finds boards in a source. Without a source, any valid number stands for a numbered board."""
+    """A finder of the boards in a source. Without a source, boards are dealt from their numbers."""
 
     def __init__(self, source: Source | None, options: BoardOptions, runner: Runner) -> None:
         self._source, self._runner = source, runner
@@ -94,7 +94,7 @@ class Lookup:
         return found
 
     def _row(self, key: int | bytes) -> Batch:
-        """Return a batch of one row for a number or a deal. Raise an error if it is no board."""
+        """Return a batch of one row for a number or a deal. Raise an error if no board matches."""
         source, origin = self._source, self._origin
         if isinstance(key, bytes):
             if source and len(source.origins.variants) > 1:
@@ -130,7 +130,10 @@ def _deal_line(cell: Any) -> bytes | None:
 
 
 def as_words(cell: Any, name: str) -> str:
-    """Return a cell that is text or a list of words as text. `name` is its column, for errors."""
+    """Return the text of a cell, which may hold a string or a list of words.
+
+    `name` is the cell's column, for error messages.
+    """
     if isinstance(cell, str):
         return cell
     if isinstance(cell, list | tuple | np.ndarray) and all(isinstance(word, str) for word in cell):
@@ -139,7 +142,10 @@ def as_words(cell: Any, name: str) -> str:
 
 
 def _dealt(batch: Batch) -> list[Board | str]:
-    """Deal a batch and find each par. A number whose shuffle is undecided gets a message."""
+    """Deal a batch, and return each board with its par.
+
+    For a number whose shuffle is undecided, return an error message in place of the board.
+    """
     batch = complete(batch, ())
     origin = batch.origin
     deals = batch.columns["deal"]

@@ -87,7 +87,9 @@ def replay(
     if boards is None:
         warn_of_order_flags(options)
         if options.numbers:
-            _log.warning("--numbers has no effect, because it describes a file after --boards.")
+            _log.warning(
+                "--numbers has no effect, because it applies only to a file given with --boards."
+            )
     source = None if boards is None else open_boards(boards, options)
     with workers.start() as runner:
         checker = _Checker(Lookup(source, options, runner), _Hinter(runner) if hint else None)
@@ -168,8 +170,9 @@ class _Checker:
     def _name_for(self, heading: str, taken: set[str]) -> str:
         """Return the output name of an input column. `taken` holds the names already in use.
 
-        A column that `replay` reads gets its usual spelling. A column that has the name of a key of
-        the answer is renamed, so that a submitted `score` cannot be mistaken for the real one.
+        A column that `replay` reads gets the standard spelling of its name. A column is renamed if
+        the answer has a key with the same name, so that a submitted `score` cannot be mistaken for
+        the real one.
         """
         known_name = known_key(heading)
         if known_name and known_name not in taken:
@@ -208,7 +211,8 @@ def _judge(games: list[_Game]) -> None:
     deals = np.frombuffer(b"".join(game.board.deal_line for game in games), np.uint8)
     deals = deals.reshape(len(games), -1)
     endings = referee.replay(variant, deals, [game.moves for game in games], named_draws=True)
-    # The referee reads only the usual spelling. Respell the move lists that it rejects, and retry.
+    # The referee reads moves only in their standard spelling. So convert the move lists that it
+    # rejects to that spelling, and replay them again.
     rejected = np.flatnonzero(endings["stop"])
     typed = [_words(variant, games[index].moves) for index in rejected]
     respelt = [" ".join(map(usual_spelling, words)) for words in typed]
@@ -246,15 +250,15 @@ def _judge(games: list[_Game]) -> None:
 
 
 def _words(variant: Variant, moves: str) -> list[str]:
-    """Return the words of a move list, up to one more than the longest legal game has."""
+    """Return the words of a move list, cut off one word after the most moves that can be legal."""
     return split_moves(moves)[: variant.most_moves + 1]
 
 
 def _reason_for_rejection(variant: Variant, ending: Any, word: str) -> str:
     """Return the message with which the Python rules refuse a word that the referee rejected.
 
-    The position is rebuilt from the referee's ending, with only the parts that decide whether a
-    move is legal.
+    `ending` is the referee's record of where the play stopped. The position is rebuilt from it,
+    with only the parts that decide whether a move is legal.
     """
     waste = int(ending["waste"])
     shown = ending["shown"][: variant.layout.size].tobytes()
@@ -289,8 +293,9 @@ class _Hint(NamedTuple):
 class _Hinter:
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
-        # A search that starts further along a solution may fail to find it again. So the rest of
-        # each solution is kept, under the board and the moves played once the hint is followed.
+        # After a hint is followed, a search from the new position may fail to find the rest of the
+        # same solution. So that rest is cached. Its key is the board and the moves played so far,
+        # including the hinted move.
         self._known_wins: LRUCache[tuple[Board, tuple[Move, ...]], tuple[Move, ...]]
         self._known_wins = LRUCache(_SOLUTIONS_KEPT)
 

@@ -1,6 +1,6 @@
 """Run a function on each batch of a stream, on threads or on Dask, and keep the results in order.
 
-Every job uses this runner. docs/internals/architecture.md follows the path of a batch.
+Every job uses this runner. docs/internals/architecture.md describes what happens to a batch.
 """
 
 import logging
@@ -29,13 +29,14 @@ _ABBREVIATE_FROM = 1000  # tqdm's abbreviations would show a small count such as
 
 
 class Progress:
-    """A progress bar on a terminal, and one logged estimate of the time left for a long run."""
+    """A progress bar on a terminal. A long run also logs one estimate of the time left."""
 
     def __init__(
         self, total: int | None, *, done: int = 0, bar: bool = False, unit: str = "boards"
     ) -> None:
         self._total, self._done, self._unit = total, done, unit
-        self._first_batch: tuple[float, int] | None = None  # when it ended, and the count then
+        # The time at which the first batch ended, and how many boards were done by then.
+        self._first_batch: tuple[float, int] | None = None
         self._estimated = total is None
         self._bar = None
         if bar and sys.stderr.isatty():
@@ -148,7 +149,8 @@ class Workers:
     def start(self) -> "closing[Runner]":
         """Return a context manager that gives a runner.
 
-        This connects at once, so that an unreachable cluster is reported before a file is touched.
+        With a scheduler, this connects at once, so that an unreachable cluster is reported before
+        any file is written.
         """
         if self.scheduler is None:
             cores = usable_cores()
@@ -171,7 +173,7 @@ class Runner:
         """Return how many boards to put in a batch.
 
         A batch is small enough that a run can stop promptly and that every thread gets work. If
-        possible it is a multiple of `lanes`, the number of deals that the solver takes at once.
+        possible, the size is a multiple of `lanes`, the number of deals that are solved at once.
         """
         seconds = _CLUSTER_BATCH_SECONDS if self._workers.scheduler else _LOCAL_BATCH_SECONDS
         size = min(_MAX_BATCH, int(seconds / seconds_per_board))
@@ -189,7 +191,8 @@ class Runner:
     ) -> Generator[Result, None, None]:
         """Yield `task(batch)` for each batch, in order.
 
-        To bound memory, it waits whenever more than `ahead` batches per thread are under way.
+        To limit memory use, no new batch is read while more than `ahead` batches per thread are
+        under way.
         """
         under_way: deque[tuple[Any, int]] = deque()
 

@@ -59,7 +59,10 @@ def _digests(batch: Batch) -> NDArray[np.uint64]:
 
 @cache
 def _codes(variant: Variant) -> NDArray[Any]:
-    """Return a random word for each card at each place of a deal line, seeded by the game."""
+    """Return a random 64-bit code for each card at each place of a deal line.
+
+    The codes are seeded by the game's key, so they differ from game to game.
+    """
     rng = np.random.PCG64(int(variant.key, 16))
     return rng.random_raw((variant.deal_line_length, max(variant.cards) + 1))
 
@@ -67,8 +70,8 @@ def _codes(variant: Variant) -> NDArray[Any]:
 def excluding(source: Source, excluded: Sequence[Source], runner: Runner) -> tuple[Source, DealSet]:
     """Return the boards to scan, and the deals that must be left out of them.
 
-    Where equal deals imply equal numbers, the excluded numbers are simply removed from the source.
-    That needs no dealing and no digests.
+    If the source and the excluded boards are numbered in the same way, the excluded numbers are
+    simply removed from the source. That needs no dealing and no digests.
     """
     parts = list(source.parts)
     digests: list[NDArray[np.uint64]] = []
@@ -91,7 +94,7 @@ def _without(source: Source, unwanted: Source) -> Source:
 
 
 def _are_numbered_alike(one: Source, other: Source) -> bool:
-    """Return whether two sources share a deal exactly where they share a number."""
+    """Return whether boards of two sources have equal deals if and only if their numbers match."""
     variant = one.origin.variant
     return (
         one.numbers is not None
@@ -174,8 +177,8 @@ class Filter:
 def _matching(chosen: Filter, names: Collection[str], batch: Batch) -> tuple[Batch, int]:
     """Return the matching boards with the columns in `names`, and the last number scanned."""
     last = int(batch.columns["number"][-1])
-    # The counts and the solution come almost free with the verdict. More expensive columns are
-    # computed at the end, and only for the boards that are kept.
+    # `min_draws`, `min_left` and `solution` take almost no extra time when they are computed with
+    # the verdict. Slower columns are computed at the end, and only for the boards that are kept.
     cheap = {*VERDICT, "solution"} & set(names)
     batch = complete(batch, {*chosen.columns, *cheap})
     keep = ~chosen.without.holds(batch) if chosen.without else np.ones(len(batch), bool)
@@ -285,7 +288,10 @@ def _seed_number(seed: int) -> int:
 
 
 def _shuffled(numbers: NumberRuns, origin: Origin, seed: int, size: int) -> Iterator[Batch]:
-    """Yield batches of the numbers in a seeded random order, each number with its row."""
+    """Yield batches of the numbers in a seeded random order.
+
+    The column _ROW holds each number's index in the original order.
+    """
     rows = permutation(numbers.count, seed)
     while some := list(islice(rows, size)):
         picked = column_of("number", list(map(numbers.at, some)))

@@ -44,7 +44,7 @@ _KINDS = {
     "near_misses": int,
     "mean_score": float,
     "mean_left": float,
-    "mean_spare": float,  # null with no win
+    "mean_spare": float,  # null if no play was won
 }
 
 
@@ -67,7 +67,7 @@ def rows_of(
     }
 
 
-# --- The games
+# --- The players and their plays
 
 
 class Contestant(Protocol):
@@ -109,7 +109,7 @@ def simulate(
     players = _contestants(strategies)
     check_plays(plays)
     if not all(isinstance(player, _BuiltIn) for player in players):
-        workers = replace(workers, jobs=1)  # a caller's function may remember earlier moves
+        workers = replace(workers, jobs=1)  # a caller's function may keep state between moves
     kinds = _KINDS | dict.fromkeys(source.level_column, str)
     # The files are opened first, so that a bad path is reported before any game is played.
     with (
@@ -124,7 +124,7 @@ def simulate(
 
 
 def _contestants(strategies: Iterable[str | Contestant]) -> list[Contestant]:
-    """Return the players, with each built-in strategy once. The default is the quick strategies."""
+    """Return the players, with no built-in strategy twice. The default is QUICK_STRATEGIES."""
     found: list[Contestant] = []
     for given in strategies:
         if isinstance(given, str):
@@ -156,7 +156,10 @@ def _played(
     seed: int,
     write: Write | None,
 ) -> Iterator[Totals]:
-    """Play every board, and yield the totals of each batch. Pass its rows to `write`, if given."""
+    """Play every board, and yield the totals of each batch.
+
+    If `write` is given, it is called with each batch's rows for the results file.
+    """
     seconds = plays * max(
         sum(p.seconds_per_play(v) for p in players) for v in source.origins.variants
     )
@@ -172,8 +175,8 @@ def _played(
             yield totals
     if provisional:
         _log.warning(
-            "%s of the deals played are undecided, and so may not be their numbers' boards: "
-            "give a larger --effort.",
+            "%s of the deals played are undecided, and would be replaced by other shuffles if "
+            "they proved unsolvable: give a larger --effort.",
             f"{provisional:,}",
         )
 
@@ -181,7 +184,10 @@ def _played(
 def _play(
     players: list[Contestant], plays: int, seed: int, with_rows: bool, batch: Batch
 ) -> tuple[Totals, Columns, int]:
-    """Play a batch. Return its totals, its rows if wanted, and how many boards are provisional."""
+    """Play a batch. Return its totals, its rows if wanted, and its count of provisional boards.
+
+    A numbered board is provisional if its shuffle is undecided.
+    """
     batch = complete(batch, ())
     outcomes = [player.play(batch, plays, seed) for player in players]
     rows = rows_of(batch, _names(players), outcomes, plays) if with_rows else {}

@@ -83,7 +83,7 @@ class Objective(NamedTuple):
 
     def check_provable(self, variant: Variant) -> None:
         if self.goal is not Goal.DRAWS:
-            require_swept(variant, f"the best line for --goal {self.goal}")
+            require_swept(variant, f"the best move list for --goal {self.goal}")
 
     def settle(self, start: Position, proof: Proof, quickest: Moves) -> tuple[Proof, Moves]:
         """Return the proof and the solution for this objective.
@@ -103,9 +103,9 @@ class Objective(NamedTuple):
 
 
 def revealed_by(end: Position) -> list[int]:
-    """Return the spots whose unknown cards have turned up.
+    """Return the spots whose unknown cards have been uncovered.
 
-    An unknown card cannot be taken, so each of them is still open.
+    An unknown card cannot be taken, so each of these spots is still open.
     """
     return [spot for spot in end.open_spots() if end.deal.tableau[spot] == UNKNOWN]
 
@@ -124,22 +124,26 @@ def _taking_most(start: Position, rank: int) -> list[Move]:
 
 
 def _revealing(start: Position, proof: Proof, quickest: Moves) -> tuple[Proof, Moves]:
-    """Return what can be proved despite unknown cards, and the moves that turn up most of them."""
+    """Return a proof, and the moves that uncover as many unknown cards as possible.
+
+    The proof claims only what is true whatever the unknown cards are.
+    """
     hidden = [spot for spot, card in enumerate(start.deal.tableau) if card == UNKNOWN]
     covers = words(start.variant.layout.covered_by[spot] for spot in hidden)
     pile_known = start.waste != UNKNOWN and UNKNOWN not in start.stock
     if not hidden:
         if pile_known:
             return proof, quickest
-        # A win on the known cards proves the position solvable. The fewest draws stay unproved,
-        # because an unknown card might allow a quicker win.
+        # A win that uses only known cards proves the position solvable. The fewest draws stay
+        # unproved, because an unknown card might allow a quicker win.
         return (Proof(solvable=True, min_left=0) if proof.solvable else Proof()), quickest
 
     def turned_up(tableaux: Array) -> Array:
         return np.sum([tableaux & cover == 0 for cover in covers], axis=0)  # type: ignore[no-any-return]
 
     moves = _best(start, turned_up)
-    # If no moves can reach an unknown card, the proof holds whatever those cards are.
+    # If no moves can uncover an unknown card, and the waste card and stock are known, the proof
+    # holds whatever the unknown cards are.
     is_stuck = not moves and not revealed_by(start)
     return (proof, quickest) if is_stuck and pile_known else (Proof(), moves)
 
@@ -165,7 +169,7 @@ class Answer:
     solution: str | None  # the moves as text
     end: Position | None  # the position that the moves reach
     made_up_suits: bool  # the board was typed as ranks alone
-    provisional: bool  # the deal may not be this number's board
+    provisional: bool  # the shuffle is undecided, so it may not be this number's board
 
     def to_json(self) -> dict[str, Any]:
         variant, position = self.origin.variant, self.start.position

@@ -81,7 +81,8 @@ def starts_in(batch: Batch, after: str) -> list[BoardStart]:
         with located(f"--after on {board_name(number, level)}"):
             position = position_after(known.position, after, ranks_alone=True, named_draws=True)
         found.append(BoardStart(number, known, position, level))
-    # Someone who typed the board with its suits may have meant the numbers as columns.
+    # A bare number in --after is read as a rank. Warn of that if the board has real suits, because
+    # the user may then have meant the number as a column.
     if len(found) == 1 and not batch.made_up_suits and has_bare_number(split_moves(after)):
         _log.warning("In --after, %s.", BARE_NUMBER_RULE)
     return found

@@ -47,7 +47,7 @@ def _solutions(batch: Batch, truth: Batch) -> list[str]:
 def accept_stored_wins(batch: Batch, truth: Batch) -> None:
     """Mark in `truth` each board whose stored solution wins, even if the search found no win.
 
-    If such a row also claims a number of fewest draws, try to prove that number too.
+    If such a row also has a `min_draws`, try to prove that value too.
     """
     origin, proved = batch.origin, truth.columns
     won = cleared(replay(origin.variant, proved["deal"], _solutions(batch, truth)))
@@ -92,10 +92,11 @@ _FIRST_GRADER = 1
 
 
 def other_graders(batch: Batch) -> NDArray[np.bool_]:
-    """Return a mask of the rows whose grades come from a method that this release cannot repeat."""
+    """Return a mask of the rows whose grades come from a different version of the grader."""
     if not batch.columns.keys() & set(DIFFICULTY):
         return np.zeros(len(batch), bool)
-    # Imported late, as reading the players' sources slows the start of commands that need none.
+    # This is imported here because importing the players reads their source files, which would slow
+    # the start of commands that need no players.
     from tripeaks_cli.analysis.difficulty import GRADER
 
     graders = batch.columns.get("grader", np.full(len(batch), _FIRST_GRADER))
@@ -140,7 +141,8 @@ def find_faults(batch: Batch, *, allow_unsolvable: bool, maybe_raw: bool) -> lis
             (row, why) for row, why in wrong if not (name in DIFFICULTY and unrepeatable[row])
         ]
     found += wrong_solutions(batch, truth)
-    # Whatever the other commands refuse is a fault, even where nothing could be worked out again.
+    # A value that the other commands refuse as impossible is a fault, even if the true value could
+    # not be computed.
     named = {row for row, _ in found}
     found += [(row, why) for row, why in impossible_facts(batch).items() if row not in named]
     found += _not_solvable(batch, truth, allow_unsolvable=allow_unsolvable)
@@ -288,7 +290,7 @@ def _verify_part(
 
 
 def _claimed_origin(source: Source) -> tuple[Origin, bool]:
-    """Return the origin to check the deals against, and whether they may be raw or not.
+    """Return the origin to check the deals against, and True if the file does not state `raw`.
 
     Other commands treat boards without a `redeals` column as imported. But if such boards have
     numbers and name a numbering, their deals can still be checked against those numbers.
@@ -302,9 +304,9 @@ def _claimed_origin(source: Source) -> tuple[Origin, bool]:
 
 
 def _warn_if_numbering_is_lost(source: Source, origin: Origin) -> bool:
-    """Return whether the boards may be numbered ones that lack a column needed to check that.
+    """Return whether the deals cannot be checked because `number` or `numbering` is missing.
 
-    Also warn of it, unless nothing suggests that they ever had numbers.
+    Also warn of the missing column, if any other column suggests that the boards were numbered.
     """
     stored = source.stored
     if stored.claimed_numbering is None or origin.numbering is not Numbering.IMPORTED:
@@ -369,7 +371,7 @@ class _NumberCheck:
             )
 
     def finish(self, *, subset: bool) -> None:
-        """Report missing boards once all chunks are added. With `subset`, they are no fault."""
+        """Report missing boards, unless `subset` allows them. Call this after the last `add`."""
         source, first, last = self._source, self._first, self._last
         if source.numbers:
             return
@@ -380,7 +382,9 @@ class _NumberCheck:
         else:
             self._check_count(subset=subset)
         if first is None or last is None:
-            beyond = "" if source.metadata.boards is None else ", beyond the count of its boards"
+            beyond = (
+                "" if source.metadata.boards is None else ", apart from the number of its boards"
+            )
             _log.warning(
                 "%s records no range, so completeness went unchecked%s.", source.name, beyond
             )

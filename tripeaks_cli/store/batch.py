@@ -120,7 +120,7 @@ class Origin:
         return {name: self.constants[name] for name in names}
 
     def game_json(self) -> dict[str, Any]:
-        """Return the JSON keys that identify an answer's variant and, if it matters, effort."""
+        """Return the JSON keys that give an answer's variant and, in a searched game, effort."""
         keys = self.variant.to_json()
         if self.may_be_undecided:
             keys["effort"] = self.effort
@@ -136,7 +136,7 @@ class Origins(tuple[Origin, ...]):
 
     @property
     def games(self) -> str:
-        """Name the variants for a message, or give their number if there are many."""
+        """Name the variants for a message, or only count them if there are too many to name."""
         if len(self.variants) > _MOST_GAMES_NAMED:
             return f"{len(self.variants):,} different games and rules"
         return " and ".join(map(str, self.variants))
@@ -149,7 +149,8 @@ class Origins(tuple[Origin, ...]):
     def require_one(self, what: str, source: str) -> None:
         """Raise an error if the boards differ in their variant or in how they were dealt.
 
-        In the message, `what` names the feature that needs this, and `source` names the boards.
+        In the message, `what` names the feature that needs the boards to be alike, and `source`
+        names the boards.
         """
         first, *others = self
         for other in others:
@@ -182,14 +183,16 @@ class Fault(NamedTuple):
 class Batch:
     """A group of boards, as columns.
 
-    The column `number` is always present. The others hold whatever is already known.
+    The column `number` is always present. Any other column is present only once its values are
+    known.
     """
 
     origin: Origin
     columns: Columns
     unreadable: list[Fault] = field(default_factory=list)  # stored rows left out of `columns`
     # `positions` and `levels` are each either empty or have one item for each row.
-    positions: list[Observation] = field(default_factory=list)  # These replace a `deal` column.
+    # A batch that has `positions` has no `deal` column.
+    positions: list[Observation] = field(default_factory=list)
     levels: list[Level] = field(default_factory=list)
     made_up_suits: bool = False  # whether the boards were typed as ranks alone
 
@@ -294,7 +297,10 @@ _Finding = tuple[str, NDArray[np.bool_], str]
 
 
 def impossible_facts(batch: Batch) -> dict[int, str]:
-    """Return a message about the first impossible value in each row that has one, by row index."""
+    """Return a message for each row that has an impossible value, keyed by the row's index.
+
+    If a row has several impossible values, the message is about the first one that is found.
+    """
     problems: dict[int, str] = {}
     columns, origin = batch.columns, batch.origin
     findings = [
@@ -347,7 +353,8 @@ def _verdict_findings(columns: Columns, *, all_proved: bool) -> Iterator[_Findin
 def _text_findings(columns: Columns) -> Iterator[_Finding]:
     for name in ("solution", "difficulty"):
         texts = columns[name].tolist() if name in columns else []
-        # Nearly every batch is all printable ASCII, which one pass over its joined text can show.
+        # Nearly every column holds only printable ASCII, and one pass over its joined text is
+        # enough to confirm that. The rows are checked one by one only if it finds other bytes.
         joined = "".join(filter(None, texts)).encode(errors="surrogatepass")
         other_bytes = joined.translate(None, delete=_PRINTABLE_ASCII)
         if other_bytes:

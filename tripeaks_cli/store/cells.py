@@ -58,7 +58,7 @@ def with_usual_name(stated: dict[str, Any]) -> dict[str, Any]:
 
 
 def parse_value(name: str, cell: object) -> Any:
-    """Convert a cell to the type of the column `name`. An ambiguous spelling is an error."""
+    """Convert a cell to the type of the column `name`. Raise an error if that fails."""
     column = COLUMNS[name]
     kind = column.kind
     if isinstance(cell, (list, dict)) or (kind is str and isinstance(cell, bool)):

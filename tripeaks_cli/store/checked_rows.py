@@ -2,6 +2,8 @@
 
 The rows are untrusted input. The columns are therefore chosen only after all rows have been seen,
 in a way that gives one unusual row as little influence as possible.
+
+In this module, the "answer" is the set of keys that `replay` adds to every row, such as `legal`.
 """
 
 import json
@@ -27,7 +29,7 @@ Rows = list[dict[str, Any]]
 
 MAX_COLUMNS = 200  # not counting the answer's own columns
 _ALWAYS_KEPT = ("number", "deal", "level", "moves")
-_MOST_CANDIDATES = 20_000  # the most keys whose votes are remembered
+_MOST_CANDIDATES = 20_000  # the most keys that `_WaitingRows` counts votes for
 _LARGEST_EXACT_FLOAT = 2**53
 
 _log = logging.getLogger(__name__)
@@ -47,7 +49,7 @@ def rows_file(path: PathLike, answer: Kinds, *, force: bool) -> Iterator[Callabl
         )
     check_target(path, force=force)
     # CSV and Parquet need their columns before the first row, but even the last row may add a key.
-    # So the rows wait in a temporary file.
+    # So the rows are kept in a temporary file until all of them have been seen.
     with file_errors("write", path), tempfile.TemporaryFile(dir=Path(path).parent) as file:
         waiting = _WaitingRows(file, answer, is_typed=suffix == ".parquet")
         yield waiting.add
@@ -63,7 +65,7 @@ class _WaitingRows:
         self._is_typed = is_typed
         self._batch_count = 0
         # The keys with the most votes become columns. Each row has one vote, which is divided among
-        # its keys. The keys are kept in order of first appearance.
+        # its keys, apart from those of the answer. The keys are kept in order of first appearance.
         self._votes: dict[str, float] = {}
 
     def add(self, rows: Rows) -> None:
@@ -98,7 +100,10 @@ class _WaitingRows:
                 write({headings[key]: _column(rows, key, kinds[key]) for key in kinds})
 
     def _leading(self, count: int) -> dict[str, float]:
-        """Return the `count` keys with the most votes, in order of first appearance."""
+        """Return the `count` keys with the most votes, in order of first appearance.
+
+        The keys in _ALWAYS_KEPT rank above all others, whatever their votes.
+        """
         votes = self._votes
         best = set(nlargest(count, votes, key=lambda key: (key in _ALWAYS_KEPT, votes[key])))
         return {key: votes[key] for key in votes if key in best}
@@ -110,9 +115,10 @@ class _WaitingRows:
 
 
 def _with_storable_number(row: dict[str, Any]) -> dict[str, Any]:
-    """Make the `number` of a row that names no board an integer or null.
+    """Return the row with an integer or null as its `number`. This is for rows with an error.
 
-    Any other value would turn the whole column into text. The row's error quotes the value.
+    Any other value would turn the whole column into text. If the number is invalid, the row's
+    error message quotes it, so it is not lost.
     """
     if "number" not in row:
         return row
@@ -165,7 +171,10 @@ def _column(rows: Rows, key: str, kind: type) -> Any:
 
 
 def _as_text(value: Any) -> Any:
-    """Return a value as text that UTF-8 can hold, using JSON for other types. None stays None."""
+    """Return a value as text that UTF-8 can hold.
+
+    None stays None, and any other value that is not a string is written as JSON.
+    """
     if value is None or (isinstance(value, str) and value.isascii()):
         return value
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

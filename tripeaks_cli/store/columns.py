@@ -70,7 +70,7 @@ EXTRAS = {"optima": OPTIMA, "difficulty": DIFFICULTY}
 FACTS = (*VERDICT, "solution", *OPTIMA, *DIFFICULTY)
 
 # For a board from a level pack, this column holds the level's name. It is written but never read
-# back, because in other files a column with this name belongs to the user.
+# back, because a user's file may have a column with this name that means something else.
 LEVEL = "level"
 
 # In memory, `deal` is a 2-D array with a row of card codes for each board. Other text columns are
@@ -112,7 +112,7 @@ def json_word(value: object) -> str:
 
 
 def are_catalogue_rows(names: Collection[str]) -> bool:
-    """Return whether rows with these columns state their board and its rules.
+    """Return whether rows with these columns state which board they hold, and its rules.
 
     Only then can their stored facts be used without computing them again.
     """

@@ -1,8 +1,9 @@
 """A catalogue as a folder of parts, which a run can resume and extend.
 
 A part is a Parquet file that is named after the number of rows before it, so the parts on disk
-show which rows are done. The manifest records only what the finished catalogue should hold. The
-names of all other files start with `_` or `.`, so that pandas ignores them.
+show which rows are done. The manifest, `_tripeaks.json`, records only what the finished catalogue
+should hold. Every file that we write, other than a part, has a name that starts with `_` or `.`,
+so that pandas ignores it.
 """
 
 import logging
@@ -43,7 +44,8 @@ class Part(NamedTuple):
 def misfits(files: Sequence[CatalogueFile], manifest: Metadata | None) -> Iterator[str]:
     """Yield a message for each sign that a folder's files do not form one catalogue.
 
-    Only the files' names and footers are used. Files that another tool named are not checked.
+    Only the files' names and Parquet footers are used. If any file is not named like a part,
+    another tool wrote the folder, and nothing is checked.
     """
     if not all(_PART.fullmatch(file.path.name) for file in files):
         return
@@ -114,7 +116,8 @@ class Folder:
     ) -> Iterator[list[range]]:
         """Lock the folder, write `wanted` as its manifest, and yield the ranges of missing rows.
 
-        `check` is called with each existing part, and raises an error if it must not be kept.
+        `check` is called with each existing part, and raises an error if that part must not be
+        kept.
         """
         lock = FileLock(self.path / _LOCK, timeout=0)
         with file_errors("write", self.path):
@@ -133,7 +136,10 @@ class Folder:
     def _prepare(
         self, wanted: Metadata, check: Callable[[Part], None], *, force: bool
     ) -> list[range]:
-        """Check the folder, delete leftovers, write the manifest, and return the missing rows."""
+        """Check the folder, write the manifest, and return the ranges of missing rows.
+
+        Temporary files that an interrupted run left behind are deleted.
+        """
         parts, others = self._parquet_files()
         if force:
             for part in parts:
@@ -170,7 +176,7 @@ class Folder:
         if parts and parts[-1].rows.stop > total:
             raise TripeaksError(
                 f"{self.path} already holds more than these {total:,} boards: "
-                "give a range as long as its own, or --force to start over"
+                "give a range that includes all its boards, or --force to start over"
             )
         gaps = []
         done = 0
@@ -184,7 +190,7 @@ class Folder:
 
 @contextmanager
 def _advising_deletion() -> Iterator[None]:
-    """Add the advice to delete a part to any error about that part."""
+    """Extend any error that the block raises about a part with advice to delete that part."""
     try:
         yield
     except TripeaksError as error:
@@ -194,7 +200,8 @@ def _advising_deletion() -> Iterator[None]:
 def _warn_of_other_files(paths: list[Path]) -> None:
     for path in paths:
         _log.warning(
-            "%s is not part of this catalogue, but pandas would read it so.", printable(path)
+            "%s is not part of this catalogue, but pandas would read it as if it were.",
+            printable(path),
         )
 
 

@@ -9,7 +9,7 @@ from tripeaks_cli.game.variant import Variant
 ABSENT = -1  # stands for a missing number, because a level pack has no nulls
 DRAW_SPOT = -1  # stands for a draw in `solution_spots`
 MAX_SEED = 2**53 - 1  # the largest integer that JavaScript holds exactly
-RATE_TOLERANCE = 1e-6  # a game's tools may save rates in single precision
+RATE_TOLERANCE = 1e-6  # other tools may save rates in single precision
 
 Extra = tuple[tuple[str, str], ...]  # a designer's own keys and values
 
@@ -25,7 +25,7 @@ class Band(NamedTuple):
         return self != (ABSENT, ABSENT)
 
     def filled(self) -> "Band":
-        """Return this band of a rate with its absent ends replaced by 0 and 1."""
+        """Return the band with an absent `least` as 0 and an absent `most` as 1, as for a rate."""
         return Band(max(self.least, 0), 1 if self.most == ABSENT else self.most)
 
     def holds(self, value: float) -> bool:
@@ -38,7 +38,7 @@ class Band(NamedTuple):
 
 @dataclass(frozen=True)
 class LevelFigures:
-    """What was measured or proved about a level. docs/reference/level-packs.md defines each."""
+    """What was measured or proved about a level. See docs/reference/level-packs.md."""
 
     win_rate: float = ABSENT
     near_miss: float = ABSENT
@@ -65,7 +65,7 @@ class Targets:
     close_win_max: float = ABSENT
 
     def band(self, figure: str) -> Band:
-        """Return the target for a field of `LevelFigures`. It is unset if there is none."""
+        """Return the target for a field of `LevelFigures`, or an unset band if it has none."""
         return Band(
             least=getattr(self, f"{figure}_min", ABSENT),
             most=getattr(self, f"{figure}_max", ABSENT),
@@ -110,7 +110,7 @@ def _spell_band(name: str, band: Band) -> str:
 
 @dataclass(frozen=True)
 class Sampling:
-    """The settings with which a level's rates were measured. They suffice to repeat that."""
+    """The settings that were used to measure a level's rates, and that reproduce them."""
 
     player: str
     player_version: int

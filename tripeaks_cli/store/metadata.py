@@ -39,7 +39,7 @@ class Metadata:
 
     @classmethod
     def decode(cls, encoded: bytes | None, name: object) -> "Metadata":
-        """Parse and check the metadata of the file `name`. Without any, return the defaults."""
+        """Parse and check the metadata of the file `name`. If it has none, return the defaults."""
         if encoded is None:
             return cls()
         stored = versioned_object(encoded, f"the metadata of {name}", NEWEST_FORMAT)
@@ -65,7 +65,8 @@ class Metadata:
 # introduced after a file was written, and so may be missing from it.
 _ALWAYS_RECORDED = (*FORMAT_1_CONSTANTS, "input", "first", "with")
 
-# For each later setting that changes results, this is the value to assume if a file lacks it.
+# These settings were introduced later, and they change results. Each has here the value to assume
+# if a file lacks that setting.
 IMPLIED_SETTINGS: dict[str, Any] = {"game_key": None, "rate_only": False}
 
 # These settings are digests, so messages describe a difference instead of showing the values.
@@ -83,9 +84,10 @@ def changed_settings(before: Mapping[str, Any], now: Mapping[str, Any]) -> str:
 
 
 def disagreements(found: Mapping[str, Any], wanted: Mapping[str, Any]) -> str:
-    """Describe the settings that both mappings have with different values, if there are any.
+    """Describe each setting that is in both mappings but has different values in them.
 
-    Two games with the same key are the same game, even if their names or drawings differ.
+    Two games with the same `game_key` are the same game, even if they have different names or
+    their layouts look different.
     """
     if wanted.get("game_key") and wanted["game_key"] == found.get("game_key"):
         wanted = {n: value for n, value in wanted.items() if n not in ("game", "definition")}

@@ -1,4 +1,4 @@
-"""Write and read level packs, the JSON files that a game loads.
+"""Write and read level packs, the JSON files that a game program loads.
 
 docs/reference/level-packs.md describes the format.
 """
@@ -44,9 +44,11 @@ MAX_PACK_BYTES = 50_000_000
 def pack_json(levels: Iterable[Level]) -> dict[str, Any]:
     """Return a level pack of these levels, in the oldest format that can hold them."""
     levels = list(levels)
-    # Games are told apart by their JSON text, because equal variants may be drawn differently.
+    # Games are told apart by their JSON text, because variants that compare equal may still have
+    # layouts that look different.
     index_by_text: dict[str, int] = {}
-    # This saves writing that text for every level. `levels` keeps the variants and their ids alive.
+    # This cache, keyed by `id(variant)`, avoids building that text for every level. An id cannot be
+    # reused in the meantime, because `levels` keeps every variant alive.
     index_by_identity: dict[int, int] = {}
     listed = []
     version = 2 if any(level.variant.specials for level in levels) else 1
@@ -82,7 +84,7 @@ def check_room(levels: int, size: int = 0) -> None:
     if levels > MAX_LEVELS or size > MAX_PACK_BYTES:
         raise TripeaksError(
             f"a level pack holds at most {MAX_LEVELS:,} levels and {MAX_PACK_BYTES // 10**6} MB: "
-            "make several"
+            "split the levels among several packs"
         )
 
 
@@ -123,7 +125,7 @@ def game_json(variant: Variant, version: int) -> dict[str, Any]:
 
 
 def _special_json(entry: Special) -> dict[str, Any]:
-    """Return an entry of a game's `specials`, with the keys of every kind of special card."""
+    """Return an entry of a game's `specials`, including the keys that its kind does not use."""
     return entry._asdict() | {"spots": [], "partners": []} | entry.to_json()
 
 
@@ -253,8 +255,8 @@ def read_pack(
 ) -> list[Level | Fault]:
     """Parse a level pack, and return each level, or a fault if the level is inconsistent.
 
-    `variant_for` is called with the text of a game file and a place to name in error messages,
-    and returns that game.
+    `variant_for` is called with the text of a game file and a place to name in error messages.
+    It returns the variant that the text defines.
     """
     content = versioned_object(text, f"the level pack {name}", PACK_FORMAT, MAX_PACK_BYTES)
     with located(name):
@@ -355,7 +357,10 @@ def _level(stored: dict[str, Any], variant: Variant) -> Level:
 
 
 def _wrong_cards(stored: dict[str, Any], level: Level) -> str | None:
-    """Return what is wrong with a level's deal, or with its piles of the same cards, or None."""
+    """Return a message if a level's deal is invalid or its piles differ from it, or else None.
+
+    The piles are the keys `tableau`, `waste`, `stock` and `reserve`.
+    """
     for word in stored["deal"].split():
         if word not in CARD_BY_NAME:
             return f"the deal has {as_word(word)}, which is not a card"
@@ -372,7 +377,7 @@ def _wrong_cards(stored: dict[str, Any], level: Level) -> str | None:
 def _wrong_scoring(game: dict[str, Any], variant: Variant) -> str | None:
     """Return a message if the name of a game's scoring contradicts its points, or else None.
 
-    A program that loads the pack may go by either, so they must agree.
+    A program that loads the pack may use either the name or the points, so they must agree.
     """
     name = str(game["scoring"].get("name")).lower()
     if SCORINGS.get(name, variant.scoring) != variant.scoring:

@@ -31,9 +31,9 @@ from tripeaks_cli.wording import as_word, printable
 # --- Writing
 
 
-_ROW_GROUP = 32_768  # small enough that memory reaches its plateau early in a run
+_ROW_GROUP = 32_768  # small enough that memory use stops growing early in a run
 ARROW_TYPES = {int: pa.int64(), bool: pa.bool_(), float: pa.float64(), str: pa.string()}
-_UNIQUE = ("number", "deal", "solution")  # columns that a dictionary would not make smaller
+_UNIQUE = ("number", "deal", "solution")  # dictionary encoding would not shrink these columns
 _LONG = ("deal", "solution", "definition")  # columns of long text, which get no statistics
 
 
@@ -47,7 +47,7 @@ def check_storable(largest_number: int) -> None:
 
 def _arrow_type(name: str) -> pa.DataType:
     kind = ARROW_TYPES[str if name == LEVEL else COLUMNS[name].kind]
-    # Every row has the same long definition, and a dictionary holds it only once in memory.
+    # Every row has the same long definition, and an Arrow dictionary stores it only once.
     return pa.dictionary(pa.int32(), kind) if name == "definition" else kind
 
 
@@ -85,7 +85,7 @@ class ParquetWriter:
             write_statistics=[name for name in schema.names if name not in _LONG],
             dictionary_pagesize_limit=2 * MAX_DEFINITION,
             write_page_checksum=True,
-            # With an embedded Arrow schema, pyarrow would not show metadata added at the end.
+            # With an embedded Arrow schema, pyarrow would hide the metadata that `finish` adds.
             store_schema=False,
         )
 
@@ -107,7 +107,7 @@ class ParquetWriter:
         self._parquet.close()
 
     def abandon(self) -> None:
-        # If it were left open, pyarrow would write a footer to the closed stream when the writer
+        # If pyarrow's writer were left open, it would write a footer to the closed stream when it
         # is garbage collected.
         with suppress(OSError, pa.ArrowException):
             self._parquet.close()
@@ -213,7 +213,7 @@ class CatalogueFile:
         with open_ordinary(self.path) as stream:
             try:
                 reader = BoundedReader(stream, self.name)
-                reader.parquet.schema_arrow.names  # noqa: B018 (damage shows on first use)
+                reader.parquet.schema_arrow.names  # noqa: B018 (raises if it is damaged)
             except _DAMAGE:
                 raise TripeaksError(
                     f"{self.name} is truncated or damaged: its Parquet footer cannot be read"
@@ -221,7 +221,7 @@ class CatalogueFile:
             yield reader
 
     def constants(self) -> dict[str, Any]:
-        """Return the values of the constant columns, from the first row or else the metadata."""
+        """Return each constant column's value, from the first row or else from the metadata."""
         names = [name for name in CONSTANTS if name in self.names]
         with self._opened() as reader:
             groups = range(reader.parquet.num_row_groups)
@@ -242,7 +242,7 @@ class CatalogueFile:
         """Yield the rows in order. A row that cannot be read becomes a fault in `unreadable`.
 
         Every row must have the values in `constants`. If the file has no numbers, its boards are
-        counted from `rows_before + 1`. `names` are the columns to read, by default all.
+        numbered from `rows_before + 1`. `names` are the columns to read, by default all.
         """
         names = names or self.names
         row = 0

@@ -1,6 +1,6 @@
 """Convert whole arrays of deals and move lists to text, and deal lines back to arrays.
 
-`game/` has the plain versions, which convert one at a time.
+`game/` has simpler functions that convert one deal or move list at a time.
 """
 
 from typing import Any
@@ -23,11 +23,12 @@ from tripeaks_cli.game.position import Position
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.solver.interface import words
 
-# Text is built from codes of one byte. A card is its own code, and these codes follow the cards.
+# Text is built from codes of one byte. A card's code is its usual number, and the codes below
+# come after those of the cards.
 _DRAWING = UNKNOWN + 1  # a draw
 _NOTHING = UNKNOWN + 2  # padding, which gives no text
 _LINE_END = UNKNOWN + 3
-_FIRST_SPOT = UNKNOWN + 4  # the suffix "@0", followed by those of the other spots
+_FIRST_SPOT = UNKNOWN + 4  # the suffix "@0", and the next codes are "@1", "@2" and so on
 
 _SPELLINGS = {card: f" {name}" for card, name in CARD_NAMES.items()}
 _SPELLINGS |= {_DRAWING: " d", _LINE_END: "\n"}
@@ -35,7 +36,7 @@ _SPELLINGS |= {_FIRST_SPOT + spot: f"@{spot}" for spot in range(MAX_SPOTS)}
 # The text of each code, padded to four bytes with zeros.
 _WORDS = np.array([_SPELLINGS.get(code, "") for code in range(256)], "S4").view(np.uint32)
 
-# The card for the two bytes of its name, or UNKNOWN if they name none.
+# Indexed by the two bytes of a card's name, this gives the card, or UNKNOWN for any other bytes.
 _CARD_BY_BYTES = np.full((256, 256), UNKNOWN, np.uint8)
 for _name, _card in CARD_BY_NAME.items():
     _CARD_BY_BYTES[ord(_name[0]), ord(_name[1])] = _card
@@ -55,7 +56,7 @@ def spell_move_lists(
 
     The moves start at the opening position, and each row is padded with NO_MOVE.
     """
-    if variant.specials:  # special cards can change during play, so the moves must be made
+    if variant.specials:  # special cards can change during play, so each move is played out
         openings = (Position.opening(variant, variant.deal(deal.tobytes())) for deal in deals)
         played = ([move for move in moves if move != NO_MOVE] for moves in move_lists.tolist())
         return list(map(spell_moves, openings, played))
@@ -74,11 +75,12 @@ def spell_move_lists(
 def _has_open_copy(
     variant: Variant, deals: NDArray[np.uint8], move_lists: NDArray[np.uint8]
 ) -> NDArray[np.bool_]:
-    """Return, for each move, whether another open card is identical to the card that it takes."""
+    """Return, for each move, whether the card that it takes is identical to another open card."""
     layout = variant.layout
     rows = np.arange(len(deals))
     bits = words([1 << spot if spot < layout.size else 0 for spot in range(NO_MOVE + 1)])
-    # The padding reaches index MAX_SPOTS, which `copy_spot` is in rows that have no copy left.
+    # In a row that has no copy left, `copy_spot` below is MAX_SPOTS. So `covered_by` is padded to
+    # make that a valid index.
     padding = [0] * (MAX_SPOTS + 1 - layout.size)
     covered_by = words([*layout.covered_by, *padding])
     spots_of_card = np.zeros((len(deals), UNKNOWN + 1), np.int64)
@@ -102,7 +104,7 @@ def parse_deals(variant: Variant, lines: list[Any]) -> tuple[NDArray[np.uint8], 
     """Return a row of cards for each deal line, and a mask of the lines that are valid.
 
     A valid line is written exactly as `spell_deals` writes it, and is a possible deal of the game.
-    The rows of the other lines are meaningless.
+    The row of cards for an invalid line is meaningless.
     """
     length = 3 * variant.deal_line_length
     padded = [f"{line} " if line and len(line) == length - 1 else "?" * length for line in lines]

@@ -11,7 +11,7 @@ from tripeaks_cli.spreadsheets import csv_header, csv_text
 from tripeaks_cli.store.columns import Columns
 
 Kinds = Mapping[str, Any]  # the type of each column, in the order of the columns
-Write = Callable[[Columns], None]  # A function that writes rows. None stands for null.
+Write = Callable[[Columns], None]  # A function that writes rows. A cell of None is null.
 
 
 def table_file(path: PathLike, kinds: Kinds, *, force: bool) -> AbstractContextManager[Write]:
