@@ -35,20 +35,21 @@ class Advice(NamedTuple):
 def advice_for(known: Observation, seed: int = 0, effort: int = DEFAULT_EFFORT) -> Advice:
     """Return every legal move with its chance of a win, best first.
 
-    If an open card is unknown, the player is assumed to see it once the first move has been made.
+    If an open card is unknown, the chances assume that it is revealed after the first move.
     """
     moves = known.position.legal_moves()
     exact = _exact(known, effort)
     certain = [MoveChance(move, chance, (chance, chance)) for move, chance in exact.items()]
     remaining = [move for move in moves if move not in exact]
     estimated = _estimated(known, remaining, seed) if remaining else []
-    # The sort is stable, so in a tie the estimator's choice stays first, and takes precede a draw.
+    # The sort is stable, so tied moves keep their order. The move that the estimator chose is
+    # first, and otherwise a take comes before a draw.
     ranked = sorted(estimated + certain, key=lambda move: -move.win_chance)
     return Advice(exact=not remaining, moves=ranked)
 
 
 def _exact(known: Observation, effort: int) -> dict[Move, float]:
-    """Return the exact chances that are affordable. This may be all, some or none of the moves."""
+    """Return the exact chances that are affordable. They may cover all, some or no moves."""
     if not known.position.legal_moves():
         return {}
     if not known.unknown_count:
@@ -74,7 +75,7 @@ def _solved(position: Position, effort: int) -> dict[Move, float]:
 def _estimated(known: Observation, moves: list[Move], seed: int) -> list[MoveChance]:
     """Return the estimated chance of each move, with the recommended move first.
 
-    That move is chosen on one set of deals and measured on another, to avoid selection bias.
+    The deals that measure that move have no part in choosing it, which avoids selection bias.
     """
     estimator = Estimator(known, seed)
     chosen = estimator.choose(moves)
@@ -85,6 +86,7 @@ def _estimated(known: Observation, moves: list[Move], seed: int) -> list[MoveCha
         low, high = wilson(rates[move], games)
         return MoveChance(move, rates[move], (low, high))
 
-    # Promoting a move that measured higher would bring the bias back, so its figure is capped.
+    # Another move may measure higher than the chosen one. Recommending it instead would bring the
+    # selection bias back, so its chance is capped at the chosen move's chance.
     others = [quoted(move).capped(rates[chosen]) for move in moves if move != chosen]
     return [quoted(chosen), *others]

@@ -44,13 +44,14 @@ from tripeaks_cli.solver.interface import RuleArrays, rule_arrays
 
 # --- The player for positions in which the whole tableau is known
 #
-# The expert makes a new plan again and again, which is too expensive for thousands of games. This
-# player follows a single plan, made for the position that was asked about. Near the end of a game,
-# where plans are cheap, it hands over to the expert.
+# A plan is a table of the values of positions: see `players/expert.py`. The expert makes many plans
+# in each game, which is too expensive for thousands of games. This player follows a single plan,
+# made for the position on which advice is wanted. Near the end of a game, where plans are cheap,
+# it hands over to the expert.
 
 
 _EXPERT_FROM_CARDS = 12  # the expert takes over once the tableau has at most this many cards
-_STEPS_PER_NODE = 2  # converts planned nodes to steps of work
+_STEPS_PER_NODE = 2  # work is counted in steps, and evaluating one node of a plan costs this many
 
 
 class FixedPlanPlayer(NamedTuple):
@@ -114,7 +115,7 @@ class ImaginedDeals:
     def __init__(
         self, known: Observation, player: LookaheadPlayer | FixedPlanPlayer, seed: int
     ) -> None:
-        self.games = 0  # the number played so far: one for each move on each deal
+        self.games = 0  # the games played so far; trying one move on one deal is one game
         self._deals_used = 0
         self._player = player
         self._rules = rule_arrays(known.variant)
@@ -186,7 +187,11 @@ def _try_moves(
 
 # --- Choosing a move and measuring the moves
 #
-# Work is counted in steps and never in time, so that every machine gives the same answer.
+# Work is counted in steps and never in time, so that every machine gives the same answer. A step is
+# a small unit of work: see `ImaginedDeals.steps`.
+#
+# In a *race*, the moves are tried on the same deals in several rounds. After each round, the moves
+# that are clearly worse than the best one are dropped.
 
 
 _STEPS_TO_CHOOSE = 2_500_000
@@ -195,11 +200,11 @@ _TRIAL_DEALS = 8  # these are played first, to learn how many steps a game costs
 _FEWEST_DEALS, _MOST_DEALS = 30, 16_000
 _FIRST_ROUND = 100  # the deals in a race's first round; each later round doubles the total
 _STANDARD_ERRORS_TO_DROP = 2.5  # a move leaves the race once it is this far behind the leader
-_HALVINGS = 22  # a win has a merit of 2**_HALVINGS
+_HALVINGS = 22  # a win has a merit of 2**_HALVINGS; see `_merit`
 
 
 class Estimator:
-    """The two stages of an estimate for one position: `choose` a move, then `measure` them all."""
+    """The two stages of an estimate for one position: `choose` a move, then `measure` each move."""
 
     def __init__(self, known: Observation, seed: int) -> None:
         deal = known.deal
@@ -252,8 +257,8 @@ class Estimator:
 def _merit(cards_left: Array) -> Array:
     """Return the merit of each imagined game, given the cards that it left.
 
-    Near misses count a little, so that moves can be told apart where wins are rare. One card left
-    earns about a quarter of a win, and each further card halves that.
+    Near misses count a little, so that moves can be told apart where wins are rare. A game that
+    leaves one card earns about a quarter of the merit of a win. Each further card halves that.
     """
     halvings = np.minimum(cards_left + (cards_left > 0), _HALVINGS)
     return (1 << (_HALVINGS - halvings)) - cards_left  # type: ignore[no-any-return]

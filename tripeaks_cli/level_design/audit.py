@@ -32,8 +32,10 @@ _SHUFFLES = 1000  # if it has no deal of its own; each shuffle is played once
 _PLAYS_OF_A_DEAL = 4000  # if it has one
 _EXPERT_PLAYS = 200  # in either case, if its player is an expert
 
-_TABLEAUX_TO_PROVE = 25 * 10**9  # the solver's budget, which all the levels of a plan share
-_MIN_PROOFS = 100  # the deals that a level may prove, however small its share
+# The solver's budget, which all the levels of a plan share. A verdict on one deal costs as many
+# tableaux as the layout has.
+_TABLEAUX_TO_PROVE = 25 * 10**9
+_MIN_PROOFS = 100  # a level may give the solver this many deals, even if that exceeds the budget
 _LARGE_GRAPH = 200_000  # above this number of tableaux, a sweep's graph is expensive to build
 
 
@@ -42,7 +44,8 @@ class Finding:
     """The result of auditing one level. A field is None if it could not be measured."""
 
     plays: int | None = None
-    deals_to_prove: int | None = None  # `solvable` and `undecided` are shares of these deals
+    # The number of deals that got a verdict. `solvable` and `undecided` are shares of this number.
+    deals_to_prove: int | None = None
     solvable: float | None = None
     undecided: float | None = None
     win_rate: float | None = None
@@ -144,7 +147,10 @@ def _default_plays(order: Order) -> int:
 
 
 def _affordable_proofs(variant: Variant, level_count: int) -> int:
-    """Return how many deals one level may prove. A search is priced like the largest sweep."""
+    """Return how many of one level's deals may get a verdict.
+
+    A deal of a searched game is assumed to cost as much as a deal of the largest swept game.
+    """
     tableaux = tableaux_up_to_limit(variant) if is_swept(variant) else MAX_SWEPT_TABLEAUX + 1
     return max(_TABLEAUX_TO_PROVE // level_count // tableaux, _MIN_PROOFS)
 
@@ -186,8 +192,9 @@ def _with_spare_and_chain(
 def _stock_for_target(order: Order, deals: _Deals, plays: int) -> int:
     """Return the stock size whose win rate is nearest to the middle of the level's band.
 
-    A longer stock only adds cards to the end of the same deals, and so wins more of them. It is
-    therefore enough to walk from a first guess until the win rate crosses the target.
+    A longer stock only adds cards to the end of the same deals, so more of the deals are won. It is
+    therefore enough to start from a first guess, and to change the size by one card at a time
+    until the win rate crosses the target.
     """
     variant = order.variant
     target = sum(order.targets.band("win_rate").filled()) / 2
@@ -205,7 +212,8 @@ def _stock_for_target(order: Order, deals: _Deals, plays: int) -> int:
     draws = np.where(played(longest).wins, longest - played(longest).spare, longest)
     stock = max(int(np.quantile(draws, target)), 0)
     step = 1 if above_target(stock) < 0 else -1
-    # The product is negative while the next size is still on the same side of the target.
+    # `above_target(...) * step` is negative as long as the win rate at the next size has not
+    # reached or crossed the target.
     while 0 <= stock + step <= longest and above_target(stock + step) * step < 0:
         stock += step
     next_stock = min(max(stock + step, 0), longest)

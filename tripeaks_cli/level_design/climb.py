@@ -4,29 +4,29 @@ Few shuffles meet a given set of targets, so one deal is improved a little at a 
 *distance* from the targets (`Aim.distance`) is 0 when it meets them all. The method has five parts:
 
 1. Shuffle. Start with a few random deals as the candidates (`Evaluator.shuffles`).
-2. Select. Play every candidate a few times, play the best ones more often, and keep the one with
+2. Select. Play every candidate a few times, give the best ones more plays, and keep the one with
    the least distance (`_Climb._select`).
 3. Confirm. If that deal seems to meet the targets, play it many more times (`_Climb._confirm`).
    If it still meets them, the climb ends.
 4. Swap. Otherwise the next candidates are that deal and copies of it with two cards swapped
-   (`Evaluator.neighbours`). Go back to part 2, or to part 1 after a long time without progress.
+   (`Evaluator.neighbours`). Go back to part 2, or to part 1 after many swaps without progress.
 5. Measure. Find a solution, and measure the figures that the level reports (`make_deal`).
 
-One pass through parts 2 to 4 is a *step*. If the steps run out, the level gets the nearest deal
-that was seen (`_Climb.nearest`).
+One pass through parts 2 to 4 is a *step*. If the steps run out, the level gets the deal that came
+nearest to its targets (`_Climb.nearest`).
 
 Rates are estimated from random plays, and the best of many estimates is partly luck. That is why
-parts 3 and 5 use fresh plays, and why the climb aims inside each target *band*, the range of rates
-that the plan allows.
+parts 3 and 5 use fresh plays. It is also why the climb keeps away from the ends of each target
+*band*, which is the range of values that the plan allows for a rate.
 
 Players have three roles:
 
 - The *target player* is the one that the plan names. The targets are for its rates.
-- The *proxy player* plays the candidates in part 2. It is the target player itself, unless that
-  is an expert, which is too slow.
+- The *proxy player* plays the candidates in part 2. It is normally the target player itself. An
+  expert is too slow for this, so `reference` is the proxy for an expert.
 - *Cross-check players* must win about as often as the target player, so that the deal does not
-  just exploit the habits of one program. If no such deal is found, they are dropped one at a time
-  (`_find_deal`).
+  just exploit the habits of one program. If no deal is found on which the players agree, the
+  cross-check players are dropped one at a time (`_find_deal`).
 
 All limits are counts, never times, so every machine finds the same deal.
 docs/internals/level-design.md gives the numbers.
@@ -59,7 +59,7 @@ from tripeaks_cli.store.pack import typed_json
 
 # --- How far a deal is from its targets
 #
-# Only arithmetic and square roots are used, because every machine rounds those alike.
+# The distance uses only arithmetic and square roots, because every machine rounds those alike.
 
 
 UNSOLVED = 1000.0  # the distance of a deal with no known win is at least this
@@ -72,17 +72,20 @@ _CARD_LEFT_WEIGHT = 0.1
 # The climb aims at a band that is narrower than the plan's by a margin at each end.
 _MARGIN_IN_STANDARD_ERRORS = 4
 _MAX_MARGIN = 0.35  # as a share of the band's width
-_CROWD_MARGIN = 0.6  # as a share of the usual margin, since a cross-check does not decide `met`
+# The margin for the crowd's cross-check, as a share of the usual margin. It can be smaller, because
+# a cross-check does not decide whether a level is reported as `met`.
+_CROWD_MARGIN = 0.6
 
-# Close wins are a share of the wins, so a target for them needs some wins. If the plan gives no
-# minimum win rate, the climb uses this share of the maximum.
+# Close wins are a share of the wins, so a target for them needs some wins. If the plan has such a
+# target but no minimum win rate, the climb takes this share of the maximum win rate as the minimum.
 _MIN_WINS_FOR_CLOSE_WINS = 0.25
 
 # How far the novices' win rate may lie below and above the plan's band.
 _NOVICES_BELOW = 0.08
 _NOVICES_ABOVE = 0.03
 
-# These players win so much more or less often than the crowd that it cannot cross-check them.
+# These target players get no cross-check. Each wins much more often, or much less often, than the
+# crowd, so the crowd could not be expected to agree with it.
 _NOT_CROSS_CHECKED = {
     Strategy.RANDOM,
     Strategy.NOVICE,
@@ -115,7 +118,7 @@ class Candidates:
     cards_left: Array  # summed over the plays
     cross_check_wins: Array  # [deal, strategy]
     min_left: Array  # the fewest cards that can be left, or ABSENT until that is proved
-    spare: Array  # the stock cards that the solver's win leaves, or ABSENT until it finds one
+    spare: Array  # the stock cards that the solver's win leaves, or ABSENT until a win is found
     chain_excess: Array  # see `chain_excess`; 0 if no chain is too long
 
     @classmethod
@@ -169,8 +172,8 @@ class Candidates:
 def chain_excess(counts: Array, chain_max: int) -> Array:
     """Return how far each deal's chains exceed `chain_max`, given the result of `chain_counts`.
 
-    Every chain that is too long counts, not only the longest. So the climb sees progress whenever
-    a swap breaks one of them.
+    The result grows with every chain that is too long, and not only with the longest chain. So the
+    climb sees progress whenever a swap breaks one of those chains.
     """
     excess_by_length = np.maximum(np.arange(counts.shape[1]) - chain_max, 0)
     excess_of_all = (counts * excess_by_length**2).sum(axis=1)
@@ -183,8 +186,9 @@ def _narrowed(band: Band, noise: float) -> Band:
     least, most = band.filled()
 
     def margin(end: float) -> float:
-        # The standard deviation of one play at this rate, estimated generously. It is 0 at a rate
-        # of 0 or 1. Those ends need no margin, because no measurement can fall beyond them.
+        # This is the standard deviation of one play's result at this rate, overestimated for
+        # safety. It is 0 if the band ends at 0 or 1. Such an end needs no margin, because no
+        # measured rate can fall beyond it.
         deviation = math.sqrt(min(0.25, 1.5 * end * (1 - end)))
         return min(_MARGIN_IN_STANDARD_ERRORS * noise * deviation, _MAX_MARGIN * (most - least))
 
@@ -227,10 +231,11 @@ class Aim(NamedTuple):
         return cls(rates, targets.band("spare"))
 
     def distance(self, candidates: Candidates, slack: float = 0) -> Array:
-        """Return how far each candidate is from the aim: a weighted sum of all that it misses by.
+        """Return each candidate's distance: a weighted sum of the amounts by which it misses.
 
         The distance is 0 for a deal that meets every target. A rate may lie outside its band by
-        `slack` at no cost, or by more if it was measured on only some of the plays.
+        `slack` without adding to the distance. The close-win rate and the win rates of some
+        cross-check players come from fewer plays, so they are allowed more slack.
         """
         mean_left = candidates.cards_left / candidates.plays
         total = _CHAIN_EXCESS_WEIGHT * candidates.chain_excess
@@ -241,7 +246,8 @@ class Aim(NamedTuple):
             trials = np.maximum(tally.trials, 1)
             rate = tally.hits / trials
             leeway = slack * np.sqrt(candidates.plays / trials)
-            # While nothing is won or nearly won, fewer cards left is the only sign of progress.
+            # A rate that is too low costs more if the plays leave many cards. Until some play is
+            # won or nearly won, leaving fewer cards is the only sign of progress.
             total += np.maximum(least - leeway - rate, 0) * (1 + _CARD_LEFT_WEIGHT * mean_left)
             total += np.maximum(rate - most - leeway, 0)
 
@@ -256,7 +262,7 @@ class Aim(NamedTuple):
             if self.spare.most != ABSENT:
                 total += _SPARE_CARD_WEIGHT * np.maximum(candidates.spare - self.spare.most, 0)
 
-        # Deals with no known win rank behind all others, in order of how near they come to one.
+        # Deals with no known win rank behind all others, in order of how few cards they leave.
         unsolved = UNSOLVED + np.maximum(candidates.min_left, 0) + _CARD_LEFT_WEIGHT * mean_left
         return np.where(candidates.solvable, total, unsolved)
 
@@ -266,8 +272,9 @@ class Aim(NamedTuple):
     def for_proxy(self, by_proxy: Candidates, by_target: Candidates) -> "Aim":
         """Return the aim, translated from the target player's rates to the proxy player's.
 
-        The arguments are the two players' results on the same deal. The translation assumes that
-        the ratio of their odds stays the same on similar deals.
+        The arguments are the two players' results on the same deal. The odds of a rate `r` are
+        `r / (1 - r)`. The translation assumes that the ratio of the two players' odds stays the
+        same on similar deals.
         """
         bands = []
         tallies = zip(self.rates, by_proxy.tallies, by_target.tallies, strict=True)
@@ -278,7 +285,10 @@ class Aim(NamedTuple):
 
 
 def _odds(tally: Tally) -> float:
-    """Return one deal's hits per miss. Adding a half to both keeps the odds finite and above 0."""
+    """Return the odds in one deal's tally: its hits divided by its misses.
+
+    A half is added to both counts, to keep the odds finite and above 0.
+    """
     hits, trials = tally.hits[0], tally.trials[0]
     return float((hits + 0.5) / (trials - hits + 0.5))
 
@@ -292,7 +302,7 @@ def cross_checks_for(order: Order, noise: float) -> list[CrossCheck]:
     """Return the cross-checks for a level. The last in the list is the first to be dropped.
 
     A deal that is tuned to one program exploits that program's habits. If other players agree on
-    its win rate, the rate is more likely to hold for yet others.
+    its win rate, that rate is more likely to hold for players that were not tried.
     """
     band = order.targets.band("win_rate")
     if order.player in _NOT_CROSS_CHECKED or not band.is_set:
@@ -304,7 +314,8 @@ def cross_checks_for(order: Order, noise: float) -> list[CrossCheck]:
         # In such a game plays are expensive, and the novices never win.
         return [] if target_is_crowd else [CrossCheck(Strategy.CROWD, crowd_band, _BRIEF_STEPS)]
 
-    # Without the novices, a rate of 30% may be a deal that only the strongest third ever win.
+    # The novices are checked separately. Otherwise the crowd might reach a win rate of 30% on a
+    # deal that only its strongest third can ever win.
     least, most = band.filled()
     novice_band = Band(least - _NOVICES_BELOW, most + _NOVICES_ABOVE)
     if target_is_crowd:
@@ -319,7 +330,8 @@ def cross_checks_for(order: Order, noise: float) -> list[CrossCheck]:
 
 
 # The limit on a climb's steps. In a swept game each step may need a sweep, so a larger layout gets
-# fewer steps: as many as fit in _TABLEAUX_TO_PROVE, within the first two bounds.
+# fewer steps. The limit is _TABLEAUX_TO_PROVE divided by the layout's number of tableaux, but it is
+# at least _MIN_STEPS and at most _MAX_STEPS.
 _MAX_STEPS = 1200
 _MIN_STEPS = 150
 _TABLEAUX_TO_PROVE = 100_000_000
@@ -330,17 +342,22 @@ _CROWD_STEPS = _MAX_STEPS // 2
 _NOVICE_STEPS = 250
 _BRIEF_STEPS = 32  # where agreement is hard to reach, or plays are expensive
 
-# A band that is narrower than usual gets more plays, up to this multiple.
+# A level with a band narrower than _USUAL_BAND_WIDTH gets more plays, up to _MAX_PLAYS_MULTIPLE
+# times the usual number.
 _USUAL_BAND_WIDTH = 0.1
 _MAX_PLAYS_MULTIPLE = 16
 
-# A layout is wide if its face-up cards times its open cards exceed this. The product is 245 in
-# Golf, and 676 in All in a Row.
+# A layout is wide if, at the start of play, its number of face-up cards times its number of open
+# cards exceeds this. The product is 245 in Golf, and 676 in All in a Row.
 _WIDE_LAYOUT = 300
 
 
 class StepSize(NamedTuple):
-    """The work of one selection: a heat for all the candidates, and a final for the best."""
+    """The amount of work in one selection.
+
+    A selection has two rounds. In the *heat* every candidate is played, and in the *final* only
+    the best few are.
+    """
 
     candidates: int
     heat_plays: int  # for each candidate
@@ -367,8 +384,8 @@ class Budget(NamedTuple):
     proxy: Strategy
     step_size: StepSize
     max_steps: int
-    max_confirmations: int  # how many deals may be tried for confirmation
-    confirmation_rounds: tuple[int, ...]  # the plays of each round; a failed round is the last
+    max_confirmations: int  # the most deals that the climb may try to confirm
+    confirmation_rounds: tuple[int, ...]  # the plays in each round; a failure skips the rest
     measuring_plays: int  # the plays from which the level's figures come
 
     @classmethod
@@ -408,7 +425,10 @@ class Budget(NamedTuple):
 
 
 def _plays_multiple(targets: Targets) -> int:
-    """Return the factor on the usual plays. A band half as wide needs four times as many."""
+    """Return the number by which to multiply the usual number of plays.
+
+    If the narrowest band is half the usual width, four times as many plays are needed.
+    """
     bands = [targets.band(name).filled() for name in RATES]
     narrowest = min(band.most - band.least for band in bands)
     ratio = _USUAL_BAND_WIDTH / max(narrowest, 0.001)
@@ -422,14 +442,14 @@ def _max_steps(variant: Variant) -> int:
     return min(max(affordable, _MIN_STEPS), _MAX_STEPS)
 
 
-# --- Evaluating candidates: play them, and prove what plays cannot show
+# --- Evaluating candidates: play them, and run the solver for facts that plays cannot give
 
 
 _CANDIDATE_EFFORT = 30_000  # the most effort for one candidate in a searched game
 
 
 class _WinningPlays(NamedTuple):
-    """The arguments that repeat a series of plays in which a deal was won at least once."""
+    """The arguments needed to repeat a series of plays that won a deal at least once."""
 
     player: Strategy
     plays: int
@@ -448,7 +468,7 @@ class Evaluator:
         self._targets = order.targets
         self._effort = effort
         self._candidates_per_step = candidates_per_step
-        # Only the raw stream is used, because NumPy keeps that the same in every release.
+        # Only `random_raw` is used, because NumPy keeps its output the same in every release.
         self._rng = np.random.PCG64(entropy)
         self._solver = solver_for(order.variant, min(effort, _CANDIDATE_EFFORT))
         self.is_swept = is_swept(order.variant)
@@ -466,7 +486,7 @@ class Evaluator:
         return Candidates.untried(decks, dealt(self._variant, decks))
 
     def _outcomes(self, deals: Array, player: Strategy, plays: int, seed: int) -> Outcomes:
-        """Play every deal with the same random numbers, so that the deals compare fairly."""
+        """Play every deal with the same random numbers, so that deals can be compared."""
         streams = np.zeros(len(deals), np.int64)
         return play_games(player, self._variant, deals, plays, seed, streams)
 
@@ -504,7 +524,7 @@ class Evaluator:
                 self._winning_plays.setdefault(candidates.deals[row].tobytes(), winning_plays)
 
     def play_cross_checks(self, candidates: Candidates, aim: Aim, plays: int) -> None:
-        """Let each cross-check player play its share of `plays`, and add up its wins."""
+        """Let each cross-check player play `plays // plays_divisor` times, and add up its wins."""
         for check in aim.cross_checks:
             share = plays // check.plays_divisor
             outcomes = self._outcomes(candidates.deals, check.player, share, self._new_seed())
@@ -545,8 +565,9 @@ class Evaluator:
     def winning_moves(self, deal: Array) -> list[Move]:
         """Return moves that win the deal, or an empty list if none are found.
 
-        First choice is the win with the fewest draws that the solver finds with a candidate's
-        effort. Next comes a player's win, and last a search with the whole effort.
+        First the solver looks for the win with the fewest draws, using the reduced effort that
+        each candidate gets. If it finds no win, a player's earlier win is repeated. If there was
+        no such win, the solver tries again with the full effort.
         """
         starts = Starts.openings(self._variant, deal[None])
         found = self._solver.solve(starts, Detail.FEWEST_DRAWS)
@@ -560,8 +581,8 @@ class Evaluator:
     def _replayed_win(self, deal: Array, series: _WinningPlays) -> list[Move]:
         """Return the moves of the first win in a series of plays.
 
-        `play_games` keeps only the moves of its last play. So find, by bisection, the number of
-        plays that makes the first win the last play.
+        `play_games` keeps only the moves of its last play. So use bisection to find how many plays
+        it takes to reach the first win, and repeat exactly that many.
         """
 
         def first_plays(count: int) -> Outcomes:
@@ -581,7 +602,7 @@ _OWN_DEAL_PLAYS = 1000  # to look for a win of a deal that the plan gives
 
 
 def fingerprint(order: Order, seed: int) -> bytes:
-    """Return a digest of the seed and the parts of a row that choose a level's random numbers."""
+    """Return a digest of the seed and parts of the order. It seeds the level's random numbers."""
     identity = [seed, order.name, order.variant.key, order.player.label, typed_json(order.targets)]
     return hashlib.sha256(json.dumps(identity).encode()).digest()
 
@@ -590,7 +611,8 @@ def make_deal(order: Order, seed: int, effort: int, stop: Event) -> MeasuredDeal
     """Return a level's deal, with its solution and figures.
 
     It is the plan's own deal, if the row gives one. Otherwise it is a deal that meets the targets,
-    or the nearest that was found. Return None if no win is known, or if `stop` was set.
+    or else the deal that came nearest to them. Return None if no win is known, or if `stop` was
+    set.
     """
     budget = Budget.of(order)
     entropy = int.from_bytes(fingerprint(order, seed))
@@ -614,8 +636,9 @@ def make_deal(order: Order, seed: int, effort: int, stop: Event) -> MeasuredDeal
 def _find_deal(order: Order, evaluator: Evaluator, budget: Budget, stop: Event) -> Candidates:
     """Climb with all the cross-checks, and drop one each time that no deal is confirmed.
 
-    Each climb continues from the best deal of the one before. The last has no cross-checks and
-    the whole budget, and returns its nearest deal if it confirms none.
+    Each climb continues from the best deal of the one before. The last climb has no cross-checks,
+    and gets the whole budget. If it too confirms no deal, return the deal that came nearest to
+    the targets.
     """
     aim = Aim.of(order.targets, budget.noise)
     candidates = evaluator.shuffles()
@@ -647,9 +670,9 @@ class _Climb:
         self._budget = budget
         self._has_rate_targets = any(order.targets.band(name).is_set for name in RATES)
         self._aim = aim  # what the target player must reach
-        self._proxy_aim = aim  # what the proxy player steers for; `_confirm` adjusts it
+        self._proxy_aim = aim  # what the proxy player must reach; `_confirm` adjusts it
         self._selected: list[_Selected] = []
-        self._tried: list[Candidates] = []  # the deals tried for confirmation, with those plays
+        self._tried: list[Candidates] = []  # the deals that `_confirm` played, with its results
 
     def run(self, candidates: Candidates, stop: Event) -> Candidates | None:
         """Climb from these candidates. Return a confirmed deal, or None if the budget runs out.
@@ -689,9 +712,9 @@ class _Climb:
         current = -1  # the row in which `neighbours` puts the deal that the last step kept
 
         self._play(candidates, self._budget.proxy, size.heat_plays)
-        # A win proves a deal solvable. So while the current deal is being won, only a target for
-        # spare stock needs the solver. A sweep is cheap enough for every candidate, whereas a
-        # search is run on the finalists alone.
+        # A win proves a deal solvable. So the solver is needed only if no play has just won the
+        # current deal, or if the level has a target for spare stock. A sweep is cheap enough for
+        # every candidate, whereas a search is run on the finalists alone.
         needs_solver = aim.spare.is_set or not candidates.wins[current]
         if needs_solver and evaluator.is_swept:
             evaluator.solve(candidates)
@@ -709,8 +732,9 @@ class _Climb:
     def _confirm(self, deal: Candidates) -> bool:
         """Return whether the deal meets the aim in fresh plays, which have no selection bias.
 
-        The target player plays in rounds, so that a clear failure costs few plays. The rates may
-        be off by a standard error after an early round, but not after the last.
+        The target player plays in rounds, so that a clear failure costs few plays. After an early
+        round, a rate may lie outside its band by one standard error. After the last round, every
+        rate must lie within its band.
         """
         if not self._has_rate_targets:
             return True
@@ -728,7 +752,7 @@ class _Climb:
         return True
 
     def _calibrate_proxy(self, deal: Candidates, by_target: Candidates) -> None:
-        """Shift the proxy player's aim by how it differs from the target player on this deal."""
+        """Adjust the proxy player's aim, by comparing the two players' rates on this deal."""
         by_proxy = deal.unplayed()
         self._evaluator.play(by_proxy, self._budget.proxy, _CALIBRATION_PLAYS)
         self._proxy_aim = self._aim.for_proxy(by_proxy, by_target)
@@ -741,7 +765,8 @@ class _Climb:
         """Return the deal that comes nearest to the aim, for a climb that confirmed none.
 
         The deals that looked best are played again, and the fresh plays decide among them. Up to
-        half of that shortlist are deals that failed confirmation, and the rest are selected deals.
+        half of those deals are ones that failed confirmation. The rest are the best of the deals
+        that `_select` returned.
         """
         selected = sorted(self._selected, key=lambda selected: selected.distance)
         best = selected[0]

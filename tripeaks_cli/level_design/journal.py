@@ -1,8 +1,8 @@
 """The journal: a file of the levels made so far, from which an interrupted run resumes.
 
-It lies beside the level pack. Each line holds a checksum, and the JSON of one level's key and deal.
-A line that is incomplete, damaged or from another plan is ignored, so the worst that can happen is
-that its level is made again. See docs/internals/level-design.md.
+It is in the same folder as the level pack. Each line holds a checksum, and then one level's key
+(see `key_of`) and deal as JSON. A line that is incomplete, damaged or from another plan is ignored,
+so the worst that can happen is that its level is made again. See docs/internals/level-design.md.
 """
 
 import hashlib
@@ -27,7 +27,7 @@ from tripeaks_cli.version import __version__
 
 _log = logging.getLogger(__name__)
 
-_Entry = tuple[str, MeasuredDeal | None]  # a key and its deal, or None if the level is left out
+_Entry = tuple[str, MeasuredDeal | None]  # a key and a deal; the deal is None for a level left out
 
 
 def key_of(order: Order, seed: int, effort: int) -> str:
@@ -67,9 +67,10 @@ def _checksum(entry: bytes) -> bytes:
 
 @contextmanager
 def journal_beside(output: PathLike | None) -> Iterator[Journal]:
-    """Open the journal for the level pack `output`, and remove its file if the block succeeds.
+    """Open the journal for the level pack `output`, and delete it if the `with` block succeeds.
 
-    If the block fails, the file is kept unless it is empty. Without an output there is no file.
+    If the block fails, the journal's file is kept unless it is empty. If `output` is None, the
+    journal has no file.
     """
     if output is None:
         yield Journal()
@@ -84,6 +85,6 @@ def journal_beside(output: PathLike | None) -> Iterator[Journal]:
             if os.path.isfile(path) and not path.stat().st_size:
                 path.unlink()
             elif path.exists():
-                _log.info("The levels made so far are kept: the same command goes on from them.")
+                _log.info("The levels made so far are kept. Run the same command again to resume.")
             raise
         path.unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""Measure a level's deal, and check the claims of a stored level against such a measurement."""
+"""Measure a level's deal, and check a stored level's solution and figures by measuring again."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -43,7 +43,8 @@ _log = logging.getLogger(__name__)
 # Every level is played with the random numbers of board 1. So its rates do not depend on its place
 # in the level pack, and `simulate` can repeat them from the deal alone.
 _STREAM = 1
-# The players whose win rates every level reports. Each gets the level's plays, divided by this.
+# The players whose win rates every level reports. Each player's number of plays is the level's
+# number of plays, divided by the divisor given here.
 _CROWD_PLAYS_DIVISORS = {Strategy.CROWD: 1, Strategy.NOVICE: 4, Strategy.SKILLED: 4}
 
 
@@ -76,7 +77,8 @@ def _crowd_rates(
 ) -> dict[str, Any]:
     """Return the win rates of the crowd players, keyed by their fields in `LevelFigures`.
 
-    If one of them is the level's own player, it gets `own_win_rate` and does not play again.
+    If one of these players is the level's own player, its rate is `own_win_rate`, and it does not
+    play again.
     """
     rates = {}
     for player, divisor in _CROWD_PLAYS_DIVISORS.items():
@@ -92,7 +94,7 @@ def _crowd_rates(
 def _figures(
     variant: Variant, deal_line: bytes, sampling: Sampling, *, crowd: bool
 ) -> LevelFigures:
-    """Measure every figure except `spare`. The crowd's rates are measured only if `crowd`."""
+    """Measure every figure except `spare`. The crowd's rates are skipped unless `crowd` is set."""
     if sampling == UNPLAYED:
         return LevelFigures()
     player = STRATEGIES[sampling.player]
@@ -163,7 +165,7 @@ def level_of(order: Order, deal: MeasuredDeal) -> Level:
 # --- Faults in stored levels
 
 
-# The fault of a level that has no solution, by the verdict on its deal.
+# The fault to report for a level that has no solution, keyed by the verdict on its deal.
 _WITHOUT_SOLUTION = {
     1: "the solution is missing",
     0: "unsolvable: every line loses",
@@ -172,7 +174,10 @@ _WITHOUT_SOLUTION = {
 
 
 def warn_of_levels(name: str, levels: Sequence[Level]) -> None:
-    """Warn about levels that have no fault, but need a look before the level pack is released."""
+    """Warn about levels whose rates cannot be checked, and about levels that miss their targets.
+
+    Neither is a fault, but the designer should know of them before releasing the level pack.
+    """
     if unchecked := sum(not _can_replay(level) for level in levels):
         _log.warning(
             "%s has rates from another player_version than this release's, which went unchecked "
@@ -188,14 +193,15 @@ def warn_of_levels(name: str, levels: Sequence[Level]) -> None:
 
 
 def _can_replay(level: Level) -> bool:
-    """Return whether this release has the player version that measured the level, if any did."""
+    """Return whether the level was measured with this release's players, or was never played."""
     return level.sampling.player_version == PLAYER_VERSION or level.sampling == UNPLAYED
 
 
 def level_faults(batch: Batch, *, allow_unsolvable: bool) -> list[Fault]:
     """Prove and measure the batch's levels again, and return every fault that is found."""
     origin, levels = batch.origin, batch.levels
-    # In a searched game, a level's own solution is its proof.
+    # In a searched game, a level's own solution proves it solvable, so the solver gets only the
+    # levels that have no solution.
     rows = [
         row for row, level in enumerate(levels) if not (origin.may_be_undecided and level.solution)
     ]
@@ -223,7 +229,7 @@ def _problems(level: Level, min_draws: int) -> Iterator[str]:
         )
     except IllegalMoveError as error:
         yield f"the solution is illegal at {error}"
-        if spare == ABSENT:  # nothing is left to check the stated figure against
+        if spare == ABSENT:  # the stated `spare` cannot be checked, so accept it
             spare = figures.spare
     else:
         if spots_of(moves) != level.solution_spots:

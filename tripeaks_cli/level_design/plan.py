@@ -1,4 +1,4 @@
-"""Turn the rows of a plan into checked orders, one for each level.
+"""Check the rows of a plan, and turn each into an `Order`: the specification of one level.
 
 docs/internals/level-design.md explains how a level is then made from its order.
 """
@@ -34,7 +34,7 @@ _log = logging.getLogger(__name__)
 Plan: TypeAlias = "PathLike | pd.DataFrame"
 
 
-_WIN_RATE_TOLERANCE = 0.05  # A `win_rate` target accepts this much more or less.
+_WIN_RATE_TOLERANCE = 0.05  # how far a rate may lie above or below the value in a `win_rate` cell
 _MOST_ERRORS = 10  # the most bad rows that are listed at once
 # The parser for the cells of each column. Columns that are not listed are kept as text.
 _READERS: dict[str, Callable[[str], Any]] = {
@@ -90,8 +90,8 @@ def read_plan(plan: Plan, options: BoardOptions, player: str | None = None) -> l
 def read_levels(plan: Plan, options: BoardOptions, player: str | None) -> list[Order | BadRow]:
     """Return the rows of a plan or a level pack, for auditing. Bad rows are returned too.
 
-    In a plan, `player` only fills empty cells. In a level pack every level names its player, so
-    `player` overrides them, as it would otherwise have no effect.
+    In a plan, `player` only fills empty cells. In a level pack every level names its own player,
+    so there would be nothing to fill. There, `player` replaces the player of every level instead.
     """
     name, content = _open(plan, options)
     if isinstance(content, Sheet):
@@ -108,9 +108,15 @@ def read_levels(plan: Plan, options: BoardOptions, player: str | None) -> list[O
 
 
 def _open(plan: Plan, options: BoardOptions) -> tuple[str, Sheet | str]:
-    """Return the input's name for messages, and either its sheet or the text of a level pack."""
+    """Return the input's name for messages, and its content.
+
+    The content is a `Sheet` if the input is a plan, and text if the input is a level pack.
+    """
     if options.numbering or options.raw or options.stock_reversed or options.open_row_first:
-        raise TripeaksError("levels are not numbered or typed: give only a game and its rules")
+        raise TripeaksError(
+            "the options for numbered and typed boards do not apply to levels: "
+            "give only a game and its rules"
+        )
     if not isinstance(plan, str | os.PathLike):
         return "the plan", sheet.frame_sheet(plan)
     path = os.fspath(plan)
@@ -148,15 +154,18 @@ class _PlanReader:
         self._has_player = player is not None
         self._player = default_player if player is None else sheet.player(player)
         self._known: dict[str, int] = {}  # the index of each column that we read
-        self._passed_on: dict[str, int] = {}  # the index of each other named column
-        self._place_by_name: dict[str, str] = {}  # the row of each level read so far
+        self._passed_on: dict[str, int] = {}  # the index of each other column that has a name
+        self._place_by_name: dict[str, str] = {}  # where each name was used, such as "row 7"
         self._variant = cache(self._choose_variant)
         self._file = cache(self._read_game)
         with located(table.header.place):
             self._classify_columns()
 
     def _classify_columns(self) -> None:
-        """Record each named column as either known or passed on, and refuse a repeated one."""
+        """Sort the named columns into those that we read and those that we copy to the output.
+
+        Raise an error if a column is repeated.
+        """
         for index, heading in enumerate(self._headings):
             known = sheet.known_column(heading)
             if not known:
@@ -179,14 +188,14 @@ class _PlanReader:
 
     def rows(self) -> list[Order | BadRow]:
         if not self._rows:
-            raise TripeaksError("no levels found: a plan has a row for each")
+            raise TripeaksError("no levels found: a plan needs one row for each level")
         check_room(len(self._rows))
         rows = [self._row(row, count) for count, row in enumerate(self._rows, 1)]
         self._note_other_columns()
         self._note_lone_cells()
         player_index = self._known.get("player")
         if self._has_player and all(self._cell(row, player_index) for row in self._rows):
-            _log.warning("--player has no effect, as every row names its own.")
+            _log.warning("--player has no effect, as every row names its own player.")
         return rows
 
     def _note_other_columns(self) -> None:
@@ -197,9 +206,10 @@ class _PlanReader:
                 _log.warning("Column %s has no name, and is left out.", index + 1)
 
     def _note_lone_cells(self) -> None:
-        """Warn of rows that fill only their first cell, if that cell sets nothing but a name.
+        """Warn of rows in which only the first cell is filled.
 
-        Such a row is read as a level, but it may really be a subheading or a footnote.
+        Such a row is read as a level, but it may really be a subheading or a footnote. There is no
+        warning if the first column is a setting, such as `game`, or if every row is like this.
         """
         lone = [row for row in self._rows if row.cells[0] and not any(row.cells[1:])]
         first_column_sets_nothing = self._known.get("level") == 0 or 0 not in self._known.values()
@@ -207,7 +217,7 @@ class _PlanReader:
             for row in lone[:_MOST_ERRORS]:
                 cell = quoted(row.cells[0])
                 _log.warning(
-                    "Taking %s, with only %s, for a level with no targets.", row.place, cell
+                    "Reading %s, with only %s, as a level with no targets.", row.place, cell
                 )
 
     def _cell(self, row: SheetRow, index: int | None) -> str:
@@ -247,7 +257,8 @@ class _PlanReader:
         with located(f"{row.place}, column deal"):
             decks = _decks_for(deal_line or b"")
         with located(f"{row.place}, column game"):
-            # Try the game without the row's stock first, so that an error names the right column.
+            # If the row gives a stock size, first try the game with a stock of 0. An error here is
+            # then the fault of the `game` column, and not of the `stock` column.
             self._variant(game, None if stock is None else 0, decks)
         with located(f"{row.place}, column stock"):
             variant = self._variant(game, stock, decks)
@@ -260,7 +271,7 @@ class _PlanReader:
         return Order(name, variant, player, targets, extra, deal_line)
 
     def _choose_variant(self, game: str | None, stock: int | None, decks: int) -> Variant:
-        """Return the variant for a row. The flags supply a game or stock that is None."""
+        """Return the variant for a row. If `game` or `stock` is None, use the command's options."""
         if stock is None:
             stock = self._options.stock
         file = self._file(game)
@@ -289,12 +300,13 @@ def _check_is_not_misspelt(heading: str) -> None:
     if meant is None:
         return
     if meant.startswith("close_win"):
-        # Plans for version 2.0.0, which has no such target, may use these names freely.
+        # Version 2.0.0 had no close-win target, so a plan written for it may use such a heading for
+        # its own notes. That plan must still be accepted, so this is only a warning.
         _log.warning("The column %s sets no target. Did you mean %s?", quoted(heading), meant)
         return
     raise TripeaksError(
         f"unknown column {quoted(heading)}: did you mean {meant}? "
-        "To have it passed on, give it a name less like that"
+        "To copy the column to the output as text, give it a clearly different name"
     )
 
 
@@ -306,7 +318,7 @@ def _decks_for(deal_line: bytes) -> int:
     [(card, copies)] = copies_by_card.most_common(1)
     if copies > MAX_DECKS:
         raise TripeaksError(
-            f"{CARD_NAMES[card]} appears {copies} times, and the most decks are {MAX_DECKS}"
+            f"{CARD_NAMES[card]} appears {copies} times, but a game has at most {MAX_DECKS} decks"
         )
     return copies
 
@@ -316,7 +328,8 @@ def _targets(given: dict[str, Any], variant: Variant, place: str) -> Targets:
     if (middle := given.pop("win_rate", None)) is not None:
         if given.keys() & {"win_rate_min", "win_rate_max"}:
             raise TripeaksError(
-                f"{place}, column win_rate: give it or win_rate_min and win_rate_max, not both"
+                f"{place}, column win_rate: give either win_rate or a range "
+                "(win_rate_min and win_rate_max), not both"
             )
         given["win_rate_min"] = max(0.0, round(middle - _WIN_RATE_TOLERANCE, 6))
         given["win_rate_max"] = min(1.0, round(middle + _WIN_RATE_TOLERANCE, 6))

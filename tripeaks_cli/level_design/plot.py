@@ -1,4 +1,4 @@
-"""The plots of `levels` and `audit`, which show each level's figures against its targets."""
+"""The plots of `levels` and `audit`, which show each level's measurements against its targets."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -25,11 +25,14 @@ _TITLES = {
     "spare": "Spare stock",
     "chain": "Longest chain",
 }
-_MAX_LABELS = 12  # level names along the x axis
+_MAX_LABELS = 12  # the most level names that are written along the x axis
 
 
 def levels_figure(orders: Sequence[Order], levels: Sequence[Level | None], title: str) -> "Figure":
-    """Return a plot with a panel for the win rate, and for each other figure that has a target."""
+    """Return a plot with a panel for the win rate.
+
+    Any other measurement also gets a panel, if some level has a target for it.
+    """
     names = [
         name
         for name in _TITLES
@@ -46,7 +49,10 @@ def levels_figure(orders: Sequence[Order], levels: Sequence[Level | None], title
 def audit_figure(
     rows: Sequence[Order | BadRow], findings: Sequence[Finding], title: str
 ) -> "Figure":
-    """Return a plot of each level's win rate, its target, and the range from novice to skilled."""
+    """Return a plot of each level's win rate and its target band.
+
+    A grey line runs from the win rate of `novice` to the win rate of `skilled`.
+    """
     bands = [row.targets.band("win_rate") if isinstance(row, Order) else Band() for row in rows]
     measured = {x: found for x, found in enumerate(findings) if found.win_rate is not None}
     with _panels(title, [row.name for row in rows], 1) as (figure, [panel]):
@@ -63,9 +69,9 @@ def audit_figure(
 def _panels(
     title: str, level_names: list[str], count: int
 ) -> Iterator[tuple["Figure", list["Axes"]]]:
-    """Yield a figure and `count` stacked panels, which share an x axis of levels.
+    """Yield a `Figure` and its `count` stacked panels, which share an x axis of levels.
 
-    The axis labels and the legend are added after the block has drawn on the panels.
+    The x axis's labels and the legend are added after the `with` block has drawn on the panels.
     """
     from matplotlib.figure import Figure
 
@@ -89,16 +95,17 @@ def _panels(
 def _draw_panel(
     panel: "Axes", name: str, bands: list[Band], values: dict[int, float], missing_label: str
 ) -> None:
-    """Draw the figure `name` of every level: its target band as a bar, and its value as a dot.
+    """Draw the measurement `name` for every level: the target band as a bar, the value as a dot.
 
-    `values` is keyed by the level's index. A level that is not in it gets a cross, which the
-    legend calls `missing_label`.
+    `values` is keyed by the level's index. A level that is missing from `values` gets a cross,
+    which the legend calls `missing_label`.
     """
     plain_frame(panel)
     reached = {x: value for x, value in values.items() if value != ABSENT}
     highest = max([*reached.values(), *(end for band in bands for end in band), 0.1])
     top = 1 if name == "win_rate" else 1.1 * highest
-    pad = 0.0 if name in RATES else 0.4  # gives a band of whole numbers some height around them
+    # For a count, the bar extends beyond both ends of the band, so that a dot at an end is inside.
+    pad = 0.0 if name in RATES else 0.4
     if wanted := {x: band for x, band in enumerate(bands) if band.is_set}:
         lows = [max(least, 0) - pad for least, _ in wanted.values()]
         highs = [(top if most == ABSENT else most) + pad for _, most in wanted.values()]

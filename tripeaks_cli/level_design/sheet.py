@@ -56,7 +56,7 @@ def text_sheet(text: str, name: str) -> Sheet:
     with located(name):
         if "\0" in text:
             raise TripeaksError("this is a binary file: save the plan as CSV")
-        # A pasted table may keep its Markdown fence.
+        # A table that was pasted from Markdown may still have its ``` lines, so blank them.
         lines = [re.sub(r"^```\w*$", "", line) for line in re.split(r"\r\n?|\n", text)]
         header_number, delimiter = _find_header(lines)
         # Messages count rows as a spreadsheet does, and one row may span several lines.
@@ -82,7 +82,10 @@ def _find_header(lines: list[str]) -> tuple[int, str]:
 
 
 def frame_sheet(frame: "pd.DataFrame") -> Sheet:
-    """Convert a DataFrame to the text that its CSV file would hold, so both give equal levels."""
+    """Convert a DataFrame to a sheet of the text that it would have in a CSV file.
+
+    A plan therefore gives the same levels whether it is a DataFrame or a file.
+    """
     places = [f"index {label}" for label in frame.index]
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index()  # A named index, such as `level`, counts as a column.
@@ -113,7 +116,8 @@ KNOWN = ("level", "game", "stock", "player", "deal", "win_rate", *(f.name for f 
 # The columns whose misspellings are detected, keyed by their names without underscores. `deal` is
 # left out, because too many ordinary words resemble it, such as "lead" and "ideal".
 _BY_LETTERS = {name.replace("_", ""): name for name in KNOWN if name != "deal"}
-# Headings that are not spelt like any column but are surely meant as one, with what to suggest.
+# Headings that are clearly meant as a known column, although they are not misspellings of its name.
+# Each maps to the text that the error message suggests instead.
 _MEANT = {
     "nearmiss": "near_miss_min or near_miss_max",
     "nearmisses": "near_miss_min or near_miss_max",
@@ -149,7 +153,8 @@ def meant_column(heading: str) -> str | None:
     letters = re.sub(r"[\W_]", "", slug(heading, ""))
     if letters in _MEANT:
         return _MEANT[letters]
-    # Try the same letters in another order first, as in `min_win_rate` or a transposition.
+    # First look for a column that has the same letters in another order. That catches
+    # `min_win_rate` for `win_rate_min`, and also two swapped letters.
     same = [known for known in _BY_LETTERS if sorted(known) == sorted(letters)]
     near = same or difflib.get_close_matches(letters, _BY_LETTERS, n=1, cutoff=0.8)
     return _BY_LETTERS[near[0]] if near else None

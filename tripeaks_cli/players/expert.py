@@ -12,16 +12,17 @@ many orders to consider, so the planner solves a simpler game:
   the real stock is, the steeper is that discount.
 
 A position of the simpler game is just a tableau and a waste rank. Its *value* is the expected worth
-of the discounted win under best play. A *plan* is a table of those values. The steps are:
+of the discounted win under best play. In this module a *plan* is a table of those values, and has
+nothing to do with the spreadsheet of levels that is also called a plan. The steps are:
 
 1. Weigh each rank by its chance of being drawn (`_weigh_ranks`).
 2. List the tableaux that can still be reached (`_list_nodes`).
-3. Go through the list backwards from the empty tableau, which is a win (`make_plan`). Under each
+3. Go through the list backwards from the empty tableau, which is a win (`make_plan`). For each
    waste rank, a tableau's value is the better of two options:
    a. Take the best card that fits. This leads to a smaller tableau, whose value is already known
       (`_value_of_taking`).
-   b. Draw until a good enough take comes up (`_value_of_drawing`). The eager expert may do this
-      only when no card fits.
+   b. Draw until the waste card allows a take that is good enough (`_value_of_drawing`). The eager
+      expert may do this only when no card fits.
 4. Make the legal move that has the highest value (`best_planned_move`).
 
 Real draws change the weights and the discount, so `Planner.choose` repeats steps 1 to 3 as the game
@@ -68,7 +69,7 @@ from tripeaks_cli.solver.engine import tableaux_up_to_limit
 from tripeaks_cli.solver.graph import Graph, graph_of
 from tripeaks_cli.solver.interface import RuleArrays
 
-# --- The sweep's graph of tableaux, with each take listed under the node that it leaves
+# --- The sweep's graph of tableaux, with each take listed under the node where it starts
 
 
 class ForwardGraph(NamedTuple):
@@ -106,7 +107,7 @@ def _list_outgoing_takes(graph: Graph, forward: ForwardGraph) -> None:
     for target in range(len(graph.tableau)):
         for take in range(graph.first_in[target], graph.first_in[target + 1]):
             source, spot = graph.in_source[take], graph.in_spot[take]
-            # The take goes after those takes out of its source that have a lower spot.
+            # The takes out of a node are sorted by spot, so count those that come before this one.
             place = np.int64(forward.first_take[source])
             for other in range(forward.first_take[source], forward.first_take[source + 1]):
                 place += graph.out_spot[other] < spot
@@ -116,7 +117,10 @@ def _list_outgoing_takes(graph: Graph, forward: ForwardGraph) -> None:
 
 @inlined
 def find_node(graph: ForwardGraph, node: int, tableau: Bitboard) -> int:
-    """Return the node of `tableau`, by following takes from an earlier `node` that leads to it."""
+    """Return the node of `tableau`, by following takes from `node`.
+
+    `tableau` must be reachable from `node`.
+    """
     while graph.tableau[node] != tableau:
         take = np.int64(graph.first_take[node])
         while tableau >> graph.spot[take] & 1:  # skip the cards that `tableau` still has
@@ -132,38 +136,46 @@ def find_node(graph: ForwardGraph, node: int, tableau: Bitboard) -> int:
 _VALUE_OF_A_WIN = 1 << 22
 _DRAW_DISCOUNT = 3  # each draw multiplies the value of a win by stock / (stock + _DRAW_DISCOUNT)
 _WEIGHT_PER_CARD = 16  # what each card that could be drawn adds to the weight of its rank
-# The limit on the total weight of those cards. It keeps a sum of weight * value within 32 bits.
+# The limit on the total weight of the cards that could be drawn. It keeps the sum of weight * value
+# over all ranks within 32 bits.
 _MOST_WEIGHT = 2**31 // _VALUE_OF_A_WIN - RANK_CODES
 
-# No take is entered in this lane of a node's vector, so the lane holds the value of drawing.
+# A node's vector of values has a lane for each waste rank. The planner allows no take in the lane
+# for an unknown waste card, so that lane always holds the value of drawing.
 _DRAW_LANE = UNKNOWN_RANK
 
-# A draw changes the odds, so a plan is made again after one. Planning a large tableau is expensive,
-# so above _SMALL_TABLEAU cards the planner also waits until _TAKES_BETWEEN_PLANS cards have gone.
+# A draw changes the odds, so the planner makes a new plan after a draw. That is expensive if the
+# tableau has more than _SMALL_TABLEAU cards. In that case the planner also waits until
+# _TAKES_BETWEEN_PLANS cards have been taken since the last plan.
 _SMALL_TABLEAU = 20
 _TAKES_BETWEEN_PLANS = 5
 
-# With more cards than this, testing every node is quicker than following the takes from the start.
+# `_list_nodes` finds the reachable nodes by following takes. If the tableau has more cards than
+# this, it tests every node of the graph instead, which is then quicker.
 _MOST_CARDS_TO_TRACE = 15
 
 
 class Plan(NamedTuple):
-    """The value of each reachable tableau under each waste rank, and the arrays to compute it.
+    """The value of each reachable tableau for each waste rank, and the arrays to compute it.
 
     A node's values form one SIMD vector, with a lane for each waste rank.
     """
 
     graph: ForwardGraph
-    goes_on: Vectors  # [rank]: a mask, all ones in the lanes of the waste ranks that it goes on
+    goes_on: Vectors  # [rank]: a mask that selects the waste ranks on which this rank goes
     values: Vectors  # [node, waste rank]
     weights: Array  # [rank]: its relative chance of being drawn; also read as one vector
     pending: Array  # a bit for each node that `_list_nodes` has yet to visit; clear between plans
     nodes: Array  # the nodes that the plan covers, in increasing order
-    work: Array  # one element: the number of nodes evaluated, summed over all plans made here
+    work: Array  # one element: the total number of nodes that `make_plan` has evaluated
 
     @classmethod
     def blank(cls, variant: Variant, purpose: str) -> "Plan":
-        """Return an empty plan. A thread's plans with the same `purpose` share their `values`."""
+        """Return an empty plan.
+
+        Plans that one thread makes with the same `purpose` use the same `values` array, if their
+        graphs have the same number of nodes.
+        """
         graph = forward_graph_of(variant.layout)
         node_count = len(graph.tableau)
         goes_on = vector_array(RANK_CODES, np.int32)
@@ -236,10 +248,11 @@ def make_plan(plan: Plan, view: View, start: int, stock_count: int, may_draw: bo
     for index in range(node_count - 2, -1, -1):
         node = plan.nodes[index]
         taking = _value_of_taking(plan, view, node)
-        # First suppose that the player draws only until any useful take comes up.
+        # First suppose that the player stops drawing at the first take with a value above 0.
         drawing = _value_of_drawing(plan, taking, stock_count, total_weight, filled(values, 0))
         if may_draw:
-            # Then improve on that, by also passing over each take that is no better than drawing.
+            # Then get a better value for drawing, by letting the player also decline each take that
+            # is worth no more than that first value.
             drawing = _value_of_drawing(plan, taking, stock_count, total_weight, drawing)
             store(values, node, maximum(taking, drawing))
         else:
@@ -251,7 +264,9 @@ def make_plan(plan: Plan, view: View, start: int, stock_count: int, may_draw: bo
 def _weigh_ranks(plan: Plan, view: View, stock_count: int) -> int:
     """Set each rank's relative chance of being drawn, and return the sum of these weights (step 1).
 
-    Every rank except the wild gets 1 more than its cards earn it, so that no plan is hopeless.
+    A rank's weight is in proportion to its number of cards that could be drawn. Every rank except
+    the wild then gets 1 more. Otherwise a rank with no cards left could give every move the value
+    0, and the planner could not tell the moves apart.
     """
     count_to_come(view, stock_count, plan.weights)
     cards = total_weight = 0
@@ -281,8 +296,9 @@ def _list_nodes(plan: Plan, start: int) -> int:
                 count += 1
         return count
 
-    # Visit the lowest pending node, and mark the targets of its takes as pending. Node `n` is bit
-    # `n & 63` of word `n >> 6`. Takes lead only to later nodes, so one pass finds them all.
+    # Visit the lowest-numbered pending node, and mark the targets of its takes as pending. Node `n`
+    # is bit `n & 63` of word `n >> 6`. Takes lead only to later nodes, so one pass finds every
+    # reachable node.
     pending[start >> 6] = 1 << (start & 63)
     for word in range(start >> 6, len(pending)):
         while pending[word]:
@@ -298,7 +314,7 @@ def _list_nodes(plan: Plan, start: int) -> int:
 
 @inlined
 def _value_of_taking(plan: Plan, view: View, node: int) -> Vec:
-    """Return the value of the best take under each waste rank, or 0 where none fits (step 3a)."""
+    """Return the value of the best take for each waste rank, or 0 where none fits (step 3a)."""
     graph, values = plan.graph, plan.values
     best = filled(values, 0)
     for take in range(graph.first_take[node], graph.first_take[node + 1]):
@@ -324,7 +340,8 @@ def _value_of_drawing(
         value = stock / (stock + _DRAW_DISCOUNT) * (gain + (1 - p) * value)
               = stock * gain / (_DRAW_DISCOUNT + stock * p)
 
-    The code uses weights in place of chances, which multiplies both parts by `total_weight`.
+    The code uses weights in place of chances. That multiplies both the numerator and the
+    denominator by `total_weight`.
     """
     hit_weights = where_above(taking, threshold, load(plan.weights, 0))
     gain = lane_sum(times(hit_weights, taking))
@@ -338,7 +355,7 @@ def best_planned_move(
 ) -> Move:
     """Write the value of each legal move to `move_values`, and return the best move (step 4).
 
-    In a tie, a take beats a draw, and a later spot beats an earlier one.
+    In a tie, a take beats a draw, and a higher-numbered spot beats a lower-numbered one.
     """
     graph, values = plan.graph, plan.values
     best = DRAW
@@ -354,28 +371,32 @@ def best_planned_move(
 
 # --- The rollout player, which imagines the unseen cards many times
 #
-# Every move is tried on the same imagined deals, so that luck cancels out. A quick rule plays each
-# imagined game to its end. That rule does not peek at hidden cards either: if it did, it would
-# favour moves that work only with foresight.
+# Every move is tried on the same imagined deals, so that luck cancels out when the moves are
+# compared. A quick rule of thumb plays each imagined game to its end. That rule does not look at
+# the hidden cards of the imagined deal. If it did, the rollouts would favour moves that work only
+# for someone who knows those cards.
 
 
 _MOVES_PER_CHOICE = 120_000  # the budget of imagined moves for one real move
-_ROUNDS = 3  # after each round the worst move is dropped, as long as more than two remain
+# The moves are tried in this many rounds. After each round the worst move is dropped, unless only
+# two moves remain.
+_ROUNDS = 3
 _FEWEST_DEALS = 16  # the fewest deals in a round, however many moves there are
 
 # An imagined win earns a reward of 2**_HALVINGS. Each card left halves the reward, so that near
-# misses count too. A large layout needs more halvings, and gets as many as the totals can hold.
+# misses count too. A large layout can leave more cards, so its reward must survive more halvings
+# before it reaches 0. Its reward is about as large as it can be without overflowing `totals`.
 _HALVINGS = 20
 _HALVINGS_IF_LARGE = 44
 _LARGE_LAYOUT = 28  # a layout is large if it has more spots than this
 
-# The quick rule's weights for a take. Hill climbing found them, on the shuffles numbered from
-# 1,000,000,000.
+# The quick rule adds up these weights to give each take a merit. They were tuned by hill climbing,
+# on the shuffles numbered from 1,000,000,000.
 _PER_CARD_OPENED = 6
-_PER_CARD_BURIED = 4
-_FOR_END_RANK = 12  # fewer than two ranks go on the card, as with an Ace or a King without wrap
-_FOR_SECOND_TAKE = 5  # an open card can follow it
-_FOR_THIRD_TAKE = 10  # another open card can follow the second
+_PER_CARD_BURIED = 4  # for each card that the taken card covers, directly or indirectly
+_FOR_END_RANK = 12  # if fewer than two ranks go on the card, as with an Ace or King without wrap
+_FOR_SECOND_TAKE = 5  # if an open card can be taken next
+_FOR_THIRD_TAKE = 10  # if yet another open card can be taken after that second take
 _FOR_WILD = -1000  # a wild is kept until nothing else fits
 
 
@@ -391,10 +412,10 @@ class RolloutPlayer(NamedTuple):
     rank_merit: Array  # [rank]: the part that depends only on its rank
     pool: Array  # the ranks of the unseen cards
     imagined: TrueRanks
-    # For the imagined deal, the bitboard of the tableau cards that go on:
-    on_rank: Array  # [rank]: a card of this rank
-    on_spot: Array  # [spot]: the card at this spot
-    on_draw: Array  # [place]: the stock card at this place, in the order of `View.stock`
+    # Each element of these arrays is a bitboard of tableau cards in the imagined deal.
+    on_rank: Array  # [rank]: the cards that go on a card of this rank
+    on_spot: Array  # [spot]: the cards that go on the card at this spot
+    on_draw: Array  # [place]: the cards that go on this stock card, indexed like `View.stock`
 
     @classmethod
     def of(cls, variant: Variant, may_draw: bool) -> "RolloutPlayer":
@@ -472,7 +493,10 @@ def _race(
 
 @inlined
 def _index_of_extreme(totals: Array, moves: Array, count: int, sign: int) -> int:
-    """Return the index of the first move with the highest total, or the lowest if `sign` is -1."""
+    """Return the index of the move with the highest total, or the lowest total if `sign` is -1.
+
+    In a tie, return the first such index.
+    """
     found = 0
     for index in range(1, count):
         if sign * totals[moves[index]] > sign * totals[moves[found]]:
@@ -504,7 +528,7 @@ def _index_imagined_deal(
 
 @inlined
 def _play_out(player: RolloutPlayer, rules: RuleArrays, turn: Turn, move: Move) -> int:
-    """Make `move` in the imagined deal, play on by the quick rule, and return the cards left."""
+    """Make `move` in the imagined deal, finish by the quick rule, and count the cards left."""
     tableau, open_cards, stock_count = turn.tableau, turn.open_cards, turn.stock_count
     takes = 0 if move == DRAW else 1 << move
     while True:
@@ -533,8 +557,8 @@ def _merit(
     """Return the quick rule's score for taking `spot`. It reads the ranks of open cards only."""
     in_sight = open_cards ^ (1 << spot)
     next_takes = in_sight & player.on_spot[spot]
-    # This is the hottest code of a rollout, so it avoids branches. If no card can follow, any card
-    # stands in as `second`, and the bonus is multiplied by zero.
+    # This is the hottest code of a rollout, so it avoids branches. If no card can be taken next,
+    # `second` is an arbitrary open card, and `chain_bonus` is multiplied by zero.
     second = lowest(next_takes or open_cards)
     third_takes = in_sight & ~(1 << second) & player.on_spot[second]
     merit = _PER_CARD_OPENED * popcount(opened_by(rules, tableau, spot))

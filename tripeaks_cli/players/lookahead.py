@@ -1,4 +1,4 @@
-"""The lookahead player, which searches the cards that it knows and evaluates where play leads.
+"""The lookahead player, which tries sequences of moves with the known cards, and scores each one.
 
 It is quick enough to play thousands of games. Advice uses it to play imagined deals, and the
 stronger members of the crowd consult it. docs/internals/strategies.md describes it.
@@ -29,8 +29,9 @@ from tripeaks_cli.solver.interface import RuleArrays, words
 
 # --- Evaluation: the value of a move sequence is a weighted sum of features, in integers
 #
-# One set of weights serves every game. A game may leave any number of cards undealt, so no feature
-# counts the unseen cards. Features count the cards that are expected to turn up instead.
+# One set of weights serves every game. A game may leave any number of cards undealt, and those
+# cards are unseen but never turn up. So the features do not count all the unseen cards. They count
+# only the number that can be expected to turn up.
 
 
 STUCK = -(1 << 40)  # the value of a position from which play cannot go on
@@ -41,8 +42,9 @@ ONE = 256  # the fixed-point scale: a probability or other fraction is multiplie
 class Feature(IntEnum):
     """The quantities that the evaluation adds up.
 
-    A card is "to come" if it is face down or in the stock. A card "buries" every card that cannot
-    be taken before it.
+    A card is "to come" if it is face down or in the stock. A card "buries" the cards that it
+    covers, directly or indirectly. In the comments below, "it" is the card for which the feature
+    is counted.
     """
 
     # Counted for each card that the sequence takes:
@@ -53,13 +55,13 @@ class Feature(IntEnum):
     FORERUNNER = auto()  # the number of cards to come that it could go on later
     RIVAL = auto()  # the number of cards to come that have its rank
     FOLLOWER = auto()  # the number of known tableau cards that go on it
-    LUCKY_TURN = auto()  # the cards that it opens, times the chance that an unseen card goes on it
+    LUCKY_TURN = auto()  # the number of cards it opens, times its chance to go on a card to come
     # Counted for each known open card at the end of the sequence:
     OPEN = auto()  # always 1
-    DUPLICATE = auto()  # 1 if an open card at an earlier spot has the same rank
+    DUPLICATE = auto()  # 1 if an open card at a lower-numbered spot has the same rank
     LINKED = auto()  # 1 if another open card goes on it
     COVER = auto()  # the number of cards that it buries
-    SCARCE = auto()  # 1 / (1 + the number of cards, open or to come, that could lead to it)
+    SCARCE = auto()  # 1 / (1 + the number of cards, open or to come, that it could go on)
     SCARCE_COVER = auto()  # SCARCE times COVER
     # Counted for each unknown open card at the end of the sequence:
     OPEN_UNKNOWN = auto()  # always 1
@@ -69,8 +71,8 @@ class Feature(IntEnum):
     DRAW_TWO = auto()  # the chance that a draw leads to two takes
 
 
-# `benchmarks/fit_lookahead.py` fitted these weights. The features overlap, so a single weight may
-# look odd.
+# `benchmarks/fit_lookahead.py` fitted these weights. Several features measure similar things, so a
+# weight may have a surprising sign or size when it is read alone.
 WEIGHTS = {
     Feature.TAKE: -155,
     Feature.WILD: -2197,
@@ -97,7 +99,7 @@ class Evaluator(NamedTuple):
     """The inputs to the evaluation that stay the same while one move is chosen."""
 
     weights: Array  # [feature]
-    buries: Array  # [spot]: the number of cards that cannot be taken before this one
+    buries: Array  # [spot]: how many of the cards that must be cleared are buried by this one
     to_come: Array  # [rank]: the expected number of cards to come, scaled by ONE
     forerunners: Array  # [rank]: the sum of `to_come` over the ranks that this rank goes on
     card_chance: Array  # one element: 1 / the number of cards to come, scaled by ONE squared
@@ -141,7 +143,7 @@ def expect_cards(evaluator: Evaluator, rules: RuleArrays, view: View, turn: Turn
 def take_value(evaluator: Evaluator, view: View, before: Turn, spot: int, after: Turn) -> int:
     """Return the value of taking `spot`, scaled by ONE.
 
-    A card is most worth taking if it will be hard to take later, and is not needed as a link.
+    A card is most worth taking if it will be hard to take later, and few tableau cards go on it.
     """
     weights = evaluator.weights
     rank = view.ranks[spot]
@@ -165,7 +167,7 @@ def take_value(evaluator: Evaluator, view: View, before: Turn, spot: int, after:
 def end_value(evaluator: Evaluator, rules: RuleArrays, view: View, turn: Turn) -> int:
     """Return the value of the position at the end of a sequence, scaled by ONE.
 
-    The value depends mostly on how well the cards to come suit the open cards.
+    The value depends mostly on how many of the cards to come would let an open card be taken.
     """
     weights, open_cards = evaluator.weights, turn.open_cards
     unknown = duplicates = linked = scarcity = scarce_cover = cover = 0
@@ -204,7 +206,10 @@ def end_value(evaluator: Evaluator, rules: RuleArrays, view: View, turn: Turn) -
 
 @inlined
 def _cards_to_come(evaluator: Evaluator, ranks: int) -> int:
-    """Return the expected number of cards to come in a bit set of ranks, scaled by ONE."""
+    """Return the expected number of cards to come whose rank is in `ranks`, scaled by ONE.
+
+    `ranks` is a bit set.
+    """
     count = 0
     for rank in range(RANK_CODES):
         # The mask is all ones or all zeros. Without a branch, this loop can be vectorised.
@@ -214,28 +219,30 @@ def _cards_to_come(evaluator: Evaluator, ranks: int) -> int:
 
 @inlined
 def _chance(evaluator: Evaluator, cards: int) -> int:
-    """Return the probability, scaled by ONE, that the next card to come is one of `cards`.
+    """Return the probability, scaled by ONE, that the next card to come is in a given group.
 
-    `cards` is a number of cards, also scaled by ONE.
+    `cards` is the number of cards in that group, also scaled by ONE.
     """
     return int(cards * evaluator.card_chance[0] // (ONE * ONE))
 
 
 # --- The player
 #
-# The player follows every sequence of takes through the known cards, and through the next stock
-# card if that card is known. It evaluates each sequence, and makes the first move of the best one.
+# The player tries every sequence of takes that uses only known cards. If the next stock card is
+# known, a sequence may also draw that card and go on. The player evaluates each sequence, and makes
+# the first move of the best one.
 #
 # A sequence never stops or draws while a take is possible, unless that take is a wild that covers
-# nothing. Allowing more such draws won no more games. It is also risky: if the weights valued a
-# draw above a take in some layout, the player would lose nearly every game there.
+# nothing. In experiments, letting the player draw in place of other takes did not raise its win
+# rate. It would also be risky: if the weights valued a draw above a take in some layout, the player
+# would lose nearly every game on that layout.
 
 
-# The most known draws in one sequence. A longer horizon won no more games, because the cards that
-# turn up on the way change the position.
+# The most stock cards that one sequence may draw. A larger number did not raise the win rate,
+# because the unknown cards that turn up in real play make a long sequence out of date.
 _HORIZON = 1
-_MOST_MOVES = 150  # the limit on the search for one choice, backtracking included
-_STEPS_PER_MOVE = 3  # converts searched moves to the steps in which advice counts its work
+_MOST_MOVES = 150  # the most moves that are searched for one choice; a backtrack counts as a move
+_STEPS_PER_MOVE = 3  # advice counts its work in steps, and one searched move costs this many
 
 
 class _SearchStack(NamedTuple):

@@ -60,11 +60,11 @@ def play_games(
     """Play each deal `plays` times, and return the results for each deal.
 
     `streams` has one integer for each deal, such as its board number. The random numbers of a play
-    depend only on `seed`, the stream and the index of the play, and never on the cards.
+    depend only on `seed`, that integer and the index of the play, and never on the cards.
     """
     deals = checked_deals(variant, deals)
     if len(streams) != len(deals) or (deals > WILD).any():
-        raise ValueError("each deal needs all its cards, and a stream")
+        raise ValueError("each deal must have only known cards, and one integer in `streams`")
     player = _player(strategy, variant)
     outcomes = Outcomes.blank(variant, len(deals))
     seed_word = np.uint64(seed % 2**64)
@@ -84,7 +84,7 @@ def play_games(
 
 
 def seconds_per_play(strategy: Strategy, variant: Variant) -> float:
-    """Return a rough time for one play. It only sizes batches, and no result depends on it."""
+    """Return a rough time for one play. It is used to choose batch sizes, and affects no result."""
     check_can_play(strategy, variant)
     if not strategy.plays_ahead:
         slowdown = 3 if variant.specials else 1

@@ -1,8 +1,10 @@
 """Players that follow one rule of thumb, and break ties at random.
 
 The `reference` player defines the difficulty grades. Any change to its moves, or to the random
-numbers that it uses, changes stored results: see GRADER in `analysis/difficulty.py` and
-PLAYER_VERSION in `run.py`. docs/internals/strategies.md describes the players.
+numbers that it uses, makes stored results out of date. After such a change, raise GRADER in
+`analysis/difficulty.py` and PLAYER_VERSION in `run.py`.
+
+docs/internals/strategies.md describes the players.
 """
 
 from typing import NamedTuple
@@ -27,9 +29,9 @@ from tripeaks_cli.players.state import (
 )
 from tripeaks_cli.solver.interface import RuleArrays, words
 
-_LAPSE_ONE_IN = 5  # the reference player picks a take at random in one of every five choices
-# The limit on the search for one chain. With one deck and no wilds, only a deal that was arranged
-# for the purpose comes near it.
+_LAPSE_ONE_IN = 5  # the reference player picks a take at random, on average once in five choices
+# The most takes that one call of `longest_chain` may try. With one deck and no wilds, a deal comes
+# near this limit only if its cards were arranged to allow very many chains.
 _MAX_CHAIN_STEPS = 10_000
 _NO_MERIT = -MAX_SPOTS - 1  # lower than the merit of any take
 
@@ -48,7 +50,9 @@ class ChainStack(NamedTuple):
 
 class SimplePlayer(NamedTuple):
     strategy: int
-    piles: Array  # the bitboard of each whole peak or column
+    piles: (
+        Array  # a bitboard for each peak, together with the spots that must be cleared to open it
+    )
     stack: ChainStack
 
     @classmethod
@@ -79,8 +83,8 @@ class SimplePlayer(NamedTuple):
             spot = lowest(takes)
             takes = without_lowest(takes)
             merit = _merit(strategy, self, rules, view, turn, spot)
-            # A higher merit replaces the best takes, and an equal one joins them. This is written
-            # without branches, which the processor could not predict.
+            # A take with a higher merit replaces `best_takes`, and a take with an equal merit is
+            # added to it. The code avoids branches, because the processor could not predict them.
             best_takes = best_takes if merit <= best_merit else 0
             best_takes |= (merit >= best_merit) << spot
             best_merit = max(best_merit, merit)
@@ -91,7 +95,7 @@ class SimplePlayer(NamedTuple):
 def _merit(
     strategy: int, player: SimplePlayer, rules: RuleArrays, view: View, turn: Turn, spot: int
 ) -> int:
-    """Return how much the strategy likes taking `spot`. `greedy` and `random` like all equally."""
+    """Return the strategy's merit for taking `spot`. It is always 0 for `greedy` and `random`."""
     if strategy == Strategy.LONGEST_RUN:
         return longest_chain(player.stack, rules, view, turn, spot, MAX_SPOTS)
     if strategy == Strategy.UNCOVER:
@@ -118,7 +122,10 @@ def cards_opened(rules: RuleArrays, view: View, turn: Turn, spot: int) -> int:
 def longest_chain(
     stack: ChainStack, rules: RuleArrays, view: View, turn: Turn, first: int, most: int
 ) -> int:
-    """Return the length of the longest chain of known cards from `first`, capped at `most`."""
+    """Return the length of the longest chain of known cards that starts at the spot `first`.
+
+    The result is at most `most`.
+    """
     tableau, open_cards, untried = turn.tableau, turn.open_cards, 1 << first
     depth = longest = 0
     for _ in range(_MAX_CHAIN_STEPS):

@@ -31,8 +31,10 @@ from tripeaks_cli.solver.interface import RuleArrays, words
 # --- What a player is given: the rules, the cards it has seen, and a random number generator
 
 
-CARD_RANKS = WILD_RANK + 1  # the ranks that a real card can have
-MOST_PLIES = 2 * MAX_SPOTS  # each card may need two moves: one to cut its rope, one to take it
+CARD_RANKS = WILD_RANK + 1  # the number of ranks that a real card can have, counting the wild
+# The most takes and cuts that a player can try in a row while it looks ahead. Each card may need
+# two moves: one to cut its rope, and one to take it.
+MOST_PLIES = 2 * MAX_SPOTS
 
 
 class Turn(NamedTuple):
@@ -42,7 +44,9 @@ class Turn(NamedTuple):
     open_cards: Bitboard
     waste_rank: int
     stock_count: int
-    ply: int = 0  # takes tried since the real position; only `SteppedRules` reads this
+    # While a player looks ahead, this is the number of takes that lead from the real position to
+    # this turn. Only `SteppedRules` reads it.
+    ply: int = 0
 
     @classmethod
     def of(cls, known: Observation) -> "Turn":
@@ -57,7 +61,7 @@ class View(NamedTuple):
     ranks: Array  # [spot]
     stock: Array  # [place]: from the bottom up, so the next card is at `stock_count - 1`
     fitting: Array  # [waste rank]: the bitboard of the known cards that go on it
-    unseen: Array  # [rank]: how many cards have not been seen, which anyone could count
+    unseen: Array  # [rank]: how many cards of this rank the player has not seen yet
 
     @classmethod
     def of(cls, known: Observation) -> "View":
@@ -169,7 +173,10 @@ def after_take(rules: RuleArrays, turn: Turn, spot: int, rank: int) -> Turn:
 
 @method
 def most_urgent(rules: RuleArrays, takes: Bitboard) -> Bitboard:
-    """Return the takes that cannot wait, or all of `takes` if none is urgent."""
+    """Return the urgent takes, or all of `takes` if none is urgent.
+
+    A take is urgent if its card has a fuse, so no take is urgent without special cards.
+    """
     return takes
 
 
@@ -223,8 +230,8 @@ class Player(Protocol):
     def begin(self, rng: Array, same_deal: bool) -> None:
         """Prepare for a new play.
 
-        `same_deal` is true if the previous play had the same deal. A player may use what it saw
-        then to save work, but never to choose a different move.
+        `same_deal` is true if the previous play had the same deal. A player may then reuse results
+        from the earlier plays to save work, but they must never change the move that it chooses.
         """
 
     def choose(
@@ -330,7 +337,7 @@ def _deal_onto(known: Array, places: int, pool: Array, count: int, rng: Array, o
     """Copy `known` to `out`, filling each unknown place at random from `pool[:count]`.
 
     Return the number of ranks still unused. This is a partial Fisher-Yates shuffle: a used rank is
-    swapped to the end, so the pool can serve again without being refilled.
+    swapped to the end of the pool, so the pool can be used again without being refilled.
     """
     for place in range(places):
         out[place] = known[place]

@@ -1,8 +1,8 @@
-"""The dealer for games with special cards, and the rules with which their players try out takes.
+"""The dealer for games with special cards, and the rules that a player uses to look ahead in them.
 
-The dealer makes every move on two states of `solver/step.py`: the true state, and a copy in which
-each hidden card is unknown. A player is given only the copy. docs/internals/strategies.md describes
-the players.
+The dealer keeps two `State` records, which `solver/step.py` defines: the true state, and a copy in
+which each hidden card is unknown. It makes every move on both. A player is given only the copy.
+docs/internals/strategies.md describes the players.
 """
 
 from typing import NamedTuple
@@ -49,12 +49,14 @@ class SteppedRules(NamedTuple):
     """What a player is given in place of a `RuleArrays` when the game has special cards.
 
     Its methods replace the functions of the same names in `state.py`. A `Turn` cannot hold the
-    state of the special cards, so its `ply` points to a full state in `states`.
+    state of the special cards, so `Turn.ply` is the index of the turn's full state in `states`.
     """
 
     goes_on: Array  # as in `RuleArrays`
     game: Array  # one element: the game's `step.Rules`
-    states: Array  # [ply]: as the player knows them; the real position, then one per take tried
+    # [ply]: states that hold only what the player knows. Element 0 is the real position, and
+    # element n is the position after the player has looked n takes ahead.
+    states: Array
 
     def takes_in(self, view: View, turn: Turn) -> Bitboard:
         return takes(self.game[0], self.states[turn.ply])
@@ -89,7 +91,7 @@ def _turn_of(game: Rules, state: State, ply: int) -> Turn:
 
 class _Openings(NamedTuple):
     truths: Array  # [row]: the true opening state of each deal
-    undealt: Array  # one element: the opening state as far as the rules alone determine it
+    undealt: Array  # one element: the opening state, with every shuffled card unknown
     undealt_view: View
     face_up: Bitboard
 
@@ -107,7 +109,8 @@ def play_stepped(
     known = Observation.undealt(variant)
     deal_line = np.frombuffer(variant.deal_line(known.deal), np.uint8)
     undealt = step.opening_states(variant, deal_line[None])
-    # A player counts the cards as they are drawn, but treats every card in the stock as unknown.
+    # The view treats every stock card as unknown. A card is removed from `view.unseen` only when it
+    # is drawn.
     view = View.of(known)._replace(stock=np.full(variant.most_draws, UNKNOWN_RANK))
     for tile in spots_in(variant.specials.tiles):
         view.ranks[tile] = NO_RANK
@@ -145,7 +148,8 @@ def _play_games(
             seed_rng(rng, seed, streams[row], play)
             begin(player, rng, play > 0)
             while not is_over(game, truth):
-                options = takes(game, seen)  # numba would lose the value of a := in the `if`
+                # Do not write `if options := ...` here, because numba would lose the value.
+                options = takes(game, seen)
                 if options:
                     move = choose(player, rules, view, _turn_of(game, seen, 0), options, rng)
                 elif truth.stock_count:

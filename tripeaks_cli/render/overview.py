@@ -81,7 +81,7 @@ def overview(variant: Variant) -> list[str]:
 
 
 def _special(entry: Special) -> list[str]:
-    """Return the lines that say where a kind of special card lies, and what it does."""
+    """Return the lines that say where a group of special cards lies, and what they do."""
     spots, partners = (", ".join(map(str, side)) for side in (entry.spots, entry.partners))
     where = f"at {spots}"
     if partners:
@@ -130,7 +130,10 @@ def _points(scoring: Scoring) -> str:
 
 
 def game_file_text(variant: Variant) -> str:
-    """Return the game file as JSON for editing: one line for each key, spot and special entry."""
+    """Return the game file as JSON that is easy to edit.
+
+    Each key, each spot and each entry of `specials` has a line of its own.
+    """
 
     def member(key: str, value: Any) -> str:
         if key not in ("spots", "specials"):

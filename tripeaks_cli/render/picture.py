@@ -26,12 +26,12 @@ from tripeaks_cli.render.text import Style
 
 _HEIGHT = 1.4  # the height of a card, unless the layout gives a card size
 _PITCH = 1.08  # the distance between the centres of two cards that lie side by side
-_STRIP = 0.5  # how much of a card must show for its name to be readable
+_STRIP = 0.5  # the height of the strip of a card that must show for its name to be readable
 _STOCK_PITCH = 0.72
 _MIN_STOCK_ROW = 12  # a row of the stock has room for at least this many cards
 _BORDER = 0.45
 _TINY = 1e-9
-_WIDEST_NAME = 1.75  # as a multiple of the label's height
+_WIDEST_NAME = 1.75  # the greatest width of a name with marks, as a multiple of its label's height
 
 _PANEL_INCHES = 6.0  # the width of a panel
 _TITLE_INCHES = 0.5
@@ -65,7 +65,8 @@ class _Point(NamedTuple):
 def write_sheet(boards: Sequence[tuple[str, Position]], stream: BinaryIO, kind: str) -> None:
     """Write one picture of all the titled positions. `kind` is the file format, such as "png"."""
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # a game may be named in any script
+        # A game's name may be written in an alphabet that the font does not have.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
         _sheet(boards).savefig(stream, format=kind)
 
 
@@ -95,7 +96,11 @@ def _sheet(boards: Sequence[tuple[str, Position]]) -> Figure:
 
 
 def laid_out(position: Position) -> list[Placed]:
-    """Return every card in drawing order: the tableau from the bottom up, the waste, the stock."""
+    """Return every card, in the order in which the cards are painted.
+
+    The tableau comes first, with each card after those that it covers. The waste card is next, and
+    the stock is last.
+    """
     layout, playable = position.variant.layout, position.playable()
     bodies = _bodies(layout)
     cards = []
@@ -126,7 +131,10 @@ def laid_out(position: Position) -> list[Placed]:
 
 
 def _bottom_up(layout: Layout) -> list[int]:
-    """Return the spots in order of `z`, except that a spot always follows those that it covers."""
+    """Return the spots in order of `z`, except that a spot always follows those that it covers.
+
+    `z` is the optional key of a spot that gives its height in the stack of cards.
+    """
     waiting = sorted(range(layout.size), key=lambda spot: layout.spots[spot].number("z", spot))
     order = []
     while waiting:
@@ -152,10 +160,11 @@ def _guessed_centres(layout: Layout) -> list[_Point]:
     """Return the centre of each spot's card, for a layout that gives no card size.
 
     The coordinates are scaled so that neighbours lie side by side. A card that would be hidden is
-    then moved up or down, away from the cards that cover it, until its name can show.
+    then moved up or down, away from the cards that cover it, until its name is visible.
     """
     across = _PITCH / max(_side_by_side(layout), _TINY)
-    # Rows are drawn apart to show their names, unless the cards are meant to lie in a heap.
+    # Stretch the y axis so that the rows are far enough apart to show the cards' names. Stretch it
+    # at most three times as much as the x axis, because rows that close are meant to be a heap.
     down = min(max(across, _STRIP / row_distance(layout)), 3 * across)
     centres: dict[int, _Point] = {}
     for index in layout.open_first:
@@ -178,8 +187,8 @@ def _hides(one: _Point, other: _Point) -> bool:
 def _side_by_side(layout: Layout) -> float:
     """Estimate the distance between cards that lie side by side, in the layout's own unit.
 
-    For each card, take the distance to the nearest card that is neither above nor beneath it. The
-    estimate is the lower quartile of those distances.
+    For each card, take the distance to the nearest other card. Ignore the cards that cover it or
+    that it covers, directly or indirectly. The estimate is the lower quartile of those distances.
     """
     nearest = []
     for index, spot in enumerate(layout.spots):
@@ -200,7 +209,7 @@ def _bounds(cards: list[Placed]) -> tuple[float, float, float, float]:
 
 
 def _transform_to(axes: Axes, shape: Rectangle) -> Transform:
-    """Return the transform that gives a drawing around the origin the shape's place and angle."""
+    """Return the transform that moves a drawing from the origin to the shape's place and angle."""
     return Affine2D().rotate_deg(shape.degrees).translate(shape.x, shape.y) + axes.transData
 
 

@@ -9,7 +9,8 @@ from tripeaks_cli.game.cards import Card
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.game.specials import Kind, Special
 
-# The kinds that put a mark on a card. Where only one mark fits, the earliest kind here is shown.
+# The kinds that put a mark on a card. If a card is of several kinds and there is room for only one
+# mark, the kind that comes first here is shown.
 _MARKED = (Kind.FUSE, Kind.ROPE, Kind.TICK, Kind.GOAL)
 _MARKS = {Kind.FUSE: "!", Kind.ROPE: "~", Kind.GOAL: "$", Kind.PLUS: "+N", Kind.PAIR: "&A &a"}
 _TICK_MARKS = {(1, "move"): "^", (-1, "move"): "v", (1, "draw"): "+", (-1, "draw"): "-"}
@@ -34,7 +35,10 @@ def rule_of(entry: Special) -> str:
 
 
 def in_force(position: Position, entry: Special, spots: tuple[int, ...]) -> list[int]:
-    """Return the `spots` at which the entry still applies: the card is there, or the rope uncut."""
+    """Return those of `spots` at which the entry still applies.
+
+    A rope applies until it is cut. Any other kind applies until its card has left the tableau.
+    """
     return list(filter(position.is_roped if entry.kind is Kind.ROPE else position.holds, spots))
 
 
@@ -57,13 +61,14 @@ def tile_name(position: Position, spot: int) -> str:
 def legend(
     position: Position, name: Callable[[Card], str], *, all_face_up: bool = False
 ) -> list[str]:
-    """Return a line for each rule that is still in force. `name` spells a card."""
+    """Return a line for each rule that still applies. `name` returns a card's name as text."""
 
     def card(spot: int) -> str:
         shows = all_face_up or position.is_face_up(spot)
         return name(position.deal.tableau[spot]) if shows else "##"
 
-    # Entries that differ only in their spots, or in a count for those spots, share a line.
+    # Entries share a line if they differ only in their spots and `count`. The `count` of a streak
+    # is kept, because the text of its rule includes that number.
     spots_by_rule: dict[Special, list[int]] = defaultdict(list)
     for entry in position.variant.specials.entries:
         rule = entry._replace(spots=(), partners=(), count=0 if entry.spots else entry.count)
@@ -78,7 +83,11 @@ def legend(
 def _details(
     position: Position, rule: Special, spots: list[int], card: Callable[[int], str]
 ) -> str:
-    """Return the end of a rule's line: its fuses' counts, or its cards that show another mark."""
+    """Return the text that follows a rule in the legend.
+
+    For a fuse, this gives the moves or takes that each card has left. For any other rule, it names
+    the cards to which the rule applies but which show the mark of a different rule.
+    """
     if rule.kind is Kind.FUSE:
         left = (f"{position.special.fuses[spot]} for [{card(spot)}!" for spot in sorted(spots))
         return f". {rule.on.capitalize()}s left: {', '.join(left)}"
@@ -88,7 +97,7 @@ def _details(
 
 
 def specials_json(position: Position) -> list[dict[str, Any]]:
-    """Return the game's special entries as JSON, each with only the spots still in force."""
+    """Return the game's special entries as JSON, each with only the spots where it applies."""
     listed = []
     for entry in position.variant.specials.entries:
         keys = entry.to_json()
