@@ -14,7 +14,7 @@ WEAK = ("--game", FIELD, "--effort", 3000)
 @pytest.fixture
 def weak(cli):
     """Write a catalogue with too little effort, and return the numbers of its undecided rows."""
-    assert "Undecided, with solvable null" in cli("generate 1-40 -o c.parquet", *WEAK).out
+    assert "Undecided, so solvable is null" in cli("generate 1-40 -o c.parquet", *WEAK).out
     rows = pd.read_parquet("c.parquet")
     undecided = rows.number[rows.solvable.isna()].tolist()
     assert 3 < len(undecided) < 37

@@ -29,7 +29,7 @@ FAIR = SAMPLES / "game.toml"  # a game with every kind of special card
         ({"kind": "rope", "spots": [0]}, "a tile (plus or pair) can be no other kind"),
         ({"kind": "tick", "spots": [1], "step": 2}, "step"),
         ({"kind": "fuse", "spots": [1]}, "count"),
-        ({"kind": "plus", "spots": [1, 2, 3], "count": 10}, "pack"),
+        ({"kind": "plus", "spots": [1, 2, 3], "count": 10}, "deck"),
     ],
 )
 def test_a_bad_entry_is_named(refused, entry, cause):

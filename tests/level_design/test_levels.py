@@ -83,7 +83,7 @@ def test_impossible_rows_are_named_and_cost_no_other(cli):
     assert (summary["planned"], summary["levels"], summary["met"]) == (3, 2, 1)
     assert summary["left_out"] == ["none"] and "not at most 2" in summary["missed"][0]["problem"]
     assert [level["met"] for level in json.loads(Path("p.json").read_text())["levels"]] == [0, 1]
-    assert "1 level with met false: hard" in cli("verify p.json").err
+    assert "1 level with a missed target: hard" in cli("verify p.json").err
 
 
 @pytest.mark.parametrize("effort", [1, None])

@@ -158,7 +158,7 @@ def test_enormous_metadata(refused, rows):
 
 def test_a_column_of_lists(refused, rows):
     rows.assign(deal=rows.deal.str.split()).to_parquet("c.parquet")
-    assert "one value a row" in refused("stats c.parquet")
+    assert "one value per row" in refused("stats c.parquet")
 
 
 PEAK = """

@@ -328,7 +328,7 @@ def test_a_counted_stock(cli, refused, piles):
         assert cli("show - --json", stdin=among_ranks).json()["stock"] == ["??"] * 22
     else:
         for count in ("22", "7", "12"):
-            assert "may count the stock" in refused(
+            assert "could be the stock's size" in refused(
                 "show -", stdin=among_ranks.replace("22", count)
             )
 
@@ -347,7 +347,7 @@ def test_a_stock_is_not_taken_as_empty_in_silence(cli, refused):
 @pytest.mark.parametrize("mark", ["*", ".", "--"])
 def test_marks_between_all_52_cards_only_separate(refused, mark):
     text = rows(DEAL.split(), 3, 6, 9, 10, 23, 1).replace(" ", f" {mark} ")
-    assert "may be the waste or end the stock" in refused("advise -", stdin=text)
+    assert "could be the waste card or a stock card" in refused("advise -", stdin=text)
 
 
 def test_a_waste_card_without_a_tableau_is_refused_with_a_message(refused):
@@ -358,3 +358,8 @@ def test_a_board_with_too_many_cards_above_a_title_is_refused_with_a_message(cli
     deal = cli("show 1 --raw --game black-hole --json").json()["deal"]
     text = f"{deal} 2C 3C 4C\nMy other board\n7H 8S\n"
     assert "line" in refused("show - --game black-hole", stdin=text)
+
+
+def test_a_lone_surrogate_is_not_read_as_an_unknown_card(cli, refused):
+    ranks = [card[0] for card in cli("show 1 --json").json()["deal"].split()]
+    assert "is not a card" in refused("show", " ".join([*ranks[:5], "\udcff", *ranks[6:]]))

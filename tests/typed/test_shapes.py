@@ -23,7 +23,7 @@ DEAL = read_csv("tripeaks.csv")[0]["deal"]
         ("stats 1-9 --game special-cards.json", 0, ["deals: type."]),
         ("show 1 --game fixed-cards.json", 0, ["deals: card."]),
         ("solve columns-in-game-file.txt --game columns-game.toml", 0, ["QD AD QH 2C TS 6C;"]),
-        ("solve waste-none.txt", 0, ["5H was turned first", 'first_waste = "none"']),
+        ("solve waste-none.txt", 0, ["5H was drawn first", 'first_waste = "none"']),
         ("solve open-card-first.txt --open-row-first", 0, ["cards JS 7S 9H 2D", "Unsolvable"]),
         ("solve piles-side-by-side.txt --game black-hole", 2, ["the piles of Black Hole"]),
         ("solve no-stock-shape.txt", 0, ["as one deal line", "--game black-hole"]),

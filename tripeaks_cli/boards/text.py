@@ -263,6 +263,6 @@ def _number_list(text: TextIO, name: str, options: BoardOptions) -> Source:
 def quoted_text(text: str, name: str, options: BoardOptions, positions: bool) -> Source:
     """Open boards that were given as a string."""
     # Encoding and decoding the string treats it like a file: any kind of line end is accepted, and
-    # lone surrogates are replaced.
-    stream = TextIOWrapper(BytesIO(text.encode(errors="replace")), "utf-8-sig")
+    # a lone surrogate becomes an escape, which cannot be mistaken for a card.
+    stream = TextIOWrapper(BytesIO(text.encode(errors="backslashreplace")), "utf-8-sig")
     return TextSource(stream, name, options, positions=positions).rereadable()

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 @click.option(
     "--blind",
     is_flag=True,
-    help="Hide the face-down cards and the stock, as a player would not know them.",
+    help="Hide the face-down cards and the stock, which you would not see during play.",
 )
 @click.option(
     "--follow",
@@ -52,7 +52,7 @@ def command(
     options: BoardOptions,
     workers: Workers,
 ) -> None:
-    """Give each legal move its chance of a win.
+    """List the legal moves, each with its chance of a win.
 
     When you type a position, write ?? for a card that you have not seen, and -- for a card that is
     gone. The chances are exact if few cards are unknown, and are estimates otherwise.

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     "--seed", default=0, metavar="S", show_default=True, help="The random seed for the players."
 )
 @shared.player_option(
-    help="The player for rows that name none, and for every level of a pack.  [default: crowd]"
+    help="The player for rows without one, and for every level of a pack.  [default: crowd]"
 )
 @shared.force_flag
 @shared.json_flag

@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     "--solvable/--unsolvable", default=None, help="Keep only solvable (or unsolvable) boards."
 )
 @click.option(
-    "--min-draws", metavar="A-B", help="Keep only boards whose best win takes A to B draws."
+    "--min-draws", metavar="A-B", help="Keep only boards whose fewest draws are from A to B."
 )
 @shared.difficulty_option
 @click.option(

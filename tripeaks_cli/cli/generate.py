@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     "extras",
     multiple=True,
     metavar="NAMES",
-    help="Add columns: optima (best scores and longest chain), difficulty, or both with a comma.",
+    help="Add columns: optima (best scores and longest chain), difficulty or optima,difficulty.",
 )
 @shared.force_flag
 @shared.json_flag
@@ -71,8 +71,8 @@ def command(
         print(figures.subject, figures.headline, sep="\n")
         if tally.undecided_stored:
             print(
-                f"Undecided, with solvable null: {counted(tally.undecided_stored, 'row')}. "
+                f"Undecided, so solvable is null: {counted(tally.undecided_stored, 'row')}. "
                 "A larger --effort may decide them, and export --solvable leaves them out."
             )
         elif figures.unsolvable and not figures.stored_unsolvable:
-            print("Those were dealt again: every board written is solvable.")
+            print("The unsolvable shuffles were replaced, so every board written is solvable.")

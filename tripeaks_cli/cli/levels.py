@@ -30,9 +30,7 @@ if TYPE_CHECKING:
     show_default=True,
     help="The random seed. Another seed gives other deals.",
 )
-@shared.player_option(
-    help="The player for rows that name none, such as crowd.  [default: reference]"
-)
+@shared.player_option(help="The player for rows without one, such as crowd.  [default: reference]")
 @click.option(
     "--plot", metavar="FILE", help="Also plot the targets and the results in a .png or .svg file."
 )
@@ -75,7 +73,7 @@ def command(
         print(made.headline)
         wins = [level.figures.win_rate for level in made.levels]
         if wins:
-            print(f"Win rates run from {max(wins):.0%} to {min(wins):.0%}, for a program.")
+            print(f"The program's win rates run from {max(wins):.0%} to {min(wins):.0%}.")
         written = f"{counted(len(wins), 'level')} of {counted(len(made.pack['games']), 'game')}"
         also = f", and the plot to {plot}" if plot else ""
         print(f"Wrote {written} to {output}{also}.")

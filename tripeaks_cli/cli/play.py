@@ -57,7 +57,7 @@ def command(
 ) -> None:
     """Play at a terminal, or from a script through a pipe.
 
-    At a terminal, the screen lists the keys. Unless you name one board, it picks one at random.
+    At a terminal, the screen lists the keys. Unless you name one board, a random one is opened.
     From a pipe, it reads these words: a card such as 7H, d, undo (u), hint (h), check (c), restart,
     next, go N and quit.
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     multiple=True,
     metavar="NAME",
     help=f"A player. Repeat the flag to compare several. The players are {', '.join(STRATEGIES)}.  "
-    "[default: the first six]",
+    "[default: the first six of these]",
 )
 @click.option(
     "--plays",

@@ -44,7 +44,7 @@ def command(
     options: BoardOptions,
     workers: Workers,
 ) -> None:
-    """Count the unsolvable deals, and the draws that the others need.
+    """Count the unsolvable deals, and the draws needed to win the rest.
 
     An unsolvable deal is normally shuffled again, so that every numbered board can be won. This
     command counts each number's first shuffle instead, with or without --raw. Ctrl-C prints the

@@ -35,7 +35,7 @@ def command(
 ) -> None:
     """Check that a catalogue is correct and its boards can be won.
 
-    It trusts nothing that is stored. It deals each number again, proves each fact again, and
+    It trusts nothing that is stored. It deals each number again, recomputes each result, and
     replays each solution under the rules. The exit status is 1 if it finds a fault.
 
     \b

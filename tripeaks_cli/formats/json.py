@@ -452,7 +452,7 @@ class _JsonBoards:
         self._empty_lists += 1
         if self._empty_lists > _MAX_EMPTY_LISTS:
             raise TripeaksError(
-                f"line {line_number}: over {_MAX_EMPTY_LISTS:,} lists hold no board"
+                f"line {line_number}: there are over {_MAX_EMPTY_LISTS:,} empty lists"
             )
 
     def _item(self, count: int, line_number: int, value: Any) -> Entry:

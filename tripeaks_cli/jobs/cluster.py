@@ -117,7 +117,7 @@ class Cluster:
         if not self._threads and not self._has_no_workers:
             _log.warning("Every worker has left %s: waiting for one to join.", self._address)
         elif self._threads and self._has_no_workers:
-            _log.info("A worker has joined %s: going on.", self._address)
+            _log.info("A worker has joined %s: continuing.", self._address)
         self._has_no_workers = not self._threads
 
     def submit(self, task: Callable[[Any], Any], batch: Any) -> Any:

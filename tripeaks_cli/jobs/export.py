@@ -110,7 +110,7 @@ def _format(form: str | None, output: PathLike | None) -> str:
     suffix = Path(output).suffix.lower() if output else ""
     if form is None and suffix not in _BY_SUFFIX:
         raise TripeaksError(
-            f"{suffix} is no format that export knows: give --format, "
+            f"export does not know the format {suffix}: give --format, "
             "or end the name in .txt, .csv, .json, .jsonl or .parquet"
         )
     form = form or _BY_SUFFIX[suffix]

@@ -69,7 +69,7 @@ def undecided_board(number: int, origin: Origin) -> str:
     return (
         f"board {number} is undecided: its shuffle was neither solved nor proved unsolvable "
         f"with --effort {origin.effort}. Give a larger --effort, "
-        "or that number with --raw for its first shuffle"
+        "or add --raw to use the number's first shuffle"
     )
 
 

@@ -188,7 +188,7 @@ def warn_of_levels(name: str, levels: Sequence[Level]) -> None:
     if missed := [as_word(level.name) for level in levels if not level.met]:
         count = counted(len(missed), "level")
         _log.warning(
-            "%s has %s with met false: %s.", name, count, printable(", ".join(missed), 200)
+            "%s has %s with a missed target: %s.", name, count, printable(", ".join(missed), 200)
         )
 
 

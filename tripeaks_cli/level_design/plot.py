@@ -76,7 +76,7 @@ def _panels(
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(10, 3.4 + 1.6 * count), dpi=120, layout="constrained")
-    figure.suptitle(f"{title}\nRates are a program's, not people's.", fontsize=11)
+    figure.suptitle(f"{title}\nThe rates come from a program, not from people.", fontsize=11)
     heights = [2] + [1] * (count - 1)
     panels = list(figure.subplots(count, sharex=True, squeeze=False, height_ratios=heights)[:, 0])
     yield figure, panels

@@ -63,10 +63,10 @@ def _lost(game: Game, hint: Hint) -> str:
         return f"This {start} cannot be won, whatever you play."
     lost = "This game can no longer be won."
     if hint.undos is None:
-        return f"{lost} The search could not tell whether it ever could (see --effort)."
+        return f"{lost} The search could not tell whether it could at the start (see --effort)."
     moves = counted(hint.undos, "move")
     if game.allows_undo:
-        return f"{lost} Undo {moves}, and it can."
+        return f"{lost} Undo {moves} to reach a position that can."
     return f"{lost} It could still be won {moves} ago. Restart to try again."
 
 

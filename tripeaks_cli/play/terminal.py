@@ -356,4 +356,4 @@ def _command(game: Game, key: str) -> Command | Move:
     for spot in game.position.open_spots():
         if keys[spot] == key:
             return spot
-    raise IllegalMoveError(f"no card is open at key {key}")
+    raise IllegalMoveError(f"no open card has the key {key}")

@@ -50,9 +50,8 @@ class ChainStack(NamedTuple):
 
 class SimplePlayer(NamedTuple):
     strategy: int
-    piles: (
-        Array  # a bitboard for each peak, together with the spots that must be cleared to open it
-    )
+    # A bitboard for each peak, together with the spots that must be cleared to open it.
+    piles: Array
     stack: ChainStack
 
     @classmethod

@@ -119,13 +119,13 @@ def _frame(layout: Layout, spot: int) -> str:
 
 def _points(scoring: Scoring) -> str:
     chain = ", ".join(str(scoring.for_take(earlier)) for earlier in range(3))
-    parts = [f"{chain}, ... along a chain"]
+    parts = [f"{chain}, ... for the takes of a chain"]
     if scoring.peaks:
         parts.append(f"{', '.join(map(str, scoring.peaks))} for peaks")
     if scoring.clear:
         parts.append(f"{scoring.clear} for clearing")
     if scoring.stock_left:
-        parts.append(f"{scoring.stock_left} a stock card saved")
+        parts.append(f"{scoring.stock_left} for each stock card left")
     return "; ".join(parts)
 
 

@@ -198,14 +198,14 @@ class CatalogueFile:
         self.names = [name for name in COLUMNS if name in present or name in self._ranges]
         if "deal" not in self.names:
             raise TripeaksError(
-                f"{self.name} is a Parquet file but no catalogue: it has no deal column"
+                f"{self.name} is a Parquet file but not a catalogue: it has no deal column"
             )
         if doubled := [name for name in self.names if present.count(name) > 1]:
             raise TripeaksError(f"{self.name} has more than one {doubled[0]} column")
         for column in schema:
             if column.name in self.names and not _is_flat(column.type):
                 raise TripeaksError(
-                    f"{self.name}: cannot read column {column.name}: it must hold one value a row"
+                    f"{self.name}: cannot read column {column.name}: it must hold one value per row"
                 )
 
     @contextmanager
@@ -307,7 +307,7 @@ class CatalogueFile:
                 shown = as_word(expected)
                 reject(
                     self._differs(column, name, expected),
-                    f"{name} is not {shown}, as in the first row",
+                    f"{name} differs from the first row, where it is {shown}",
                 )
                 continue
             column = self._typed(records.column(name), name)

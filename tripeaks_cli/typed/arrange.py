@@ -31,7 +31,7 @@ from tripeaks_cli.typed.shapes import (
 )
 from tripeaks_cli.wording import capitalised
 
-_USE_LABELS = "put Waste: and Stock: in front of those cards"
+_USE_LABELS = "put Waste: before the waste card, and Stock: before the stock"
 _USE_MARKS = "type -- for each card that is gone, and ?? for each that is hidden"
 # `_is_distinctive` is false for a shape with fewer spots than this.
 _DISTINCTIVE_SPOTS = 20
@@ -119,7 +119,7 @@ def _rows_and_piles(
         elif len(stock) - 1 in whole_stocks:
             waste, stock = stock[:1], stock[1:]
             notes.append(
-                f"there is no waste card, so {waste[0].name} was turned first. To begin with "
+                f"there is no waste card, so {waste[0].name} was drawn first. To begin with "
                 'an empty waste, use a game file with first_waste = "none"'
             )
     return rows, Arranged(variant, tableau=[], waste=waste, stock=stock, notes=notes)
@@ -331,7 +331,7 @@ def _waste_and_stock(
     waste_is_first = len(rows) > 1 and len(rows[0]) == 1
     waste_may_be_last = len(rows) > 1 and len(rows[-1]) == 1 and not waste_is_first
     if has_waste and waste_may_be_last and not backwards:
-        raise TripeaksError(f"the last card may be the waste or end the stock: {_USE_LABELS}")
+        raise TripeaksError(f"the last card could be the waste card or a stock card: {_USE_LABELS}")
     if backwards and waste_is_first and len(rows[1]) > 1:
         # The waste card has a line of its own, so only the stock is reversed.
         cards = [cards[0], *reversed(cards[1:])]

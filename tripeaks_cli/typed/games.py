@@ -186,7 +186,7 @@ class Games:
                 here, above = as_word(value), as_word(self._constants[name])
                 raise WrongGameError(
                     f"{self._name}: line {line_number}: {name} is {here} here, but the boards "
-                    f"above were read with {name} {above}: keep to one in a file"
+                    f"above were read with {name} {above}: use only one value in a file"
                 )
 
 

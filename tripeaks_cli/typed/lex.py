@@ -552,7 +552,7 @@ def _with_stock_counted(line: TypedLine, spelling: FreeSpelling) -> TypedLine:
             if ranks := " ".join(token.name for token in tokens):
                 advice += f", or `Stock: {counted(len(tokens), 'card')}: {ranks}`"
             raise TripeaksError(
-                f"line {line.number}: {word} may count the stock or be in it: {advice}"
+                f"line {line.number}: {word} could be the stock's size or a card in it: {advice}"
             )
     return line
 
