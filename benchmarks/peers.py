@@ -31,7 +31,10 @@ def black_hole_solver(
     for number, path in files.items():
         tripeaks_cli.export(number, path, raw=True, force=True, **options)
     solve = partial(_output_of, program, *BLACK_HOLE_FLAGS[options["game"]])
-    seconds, verdicts = timed(lambda: ["Solved!" in solve(path) for path in files.values()])
+    seconds, outputs = timed(lambda: [solve(path) for path in files.values()])
+    if not all("Solved!" in output or "Unsolved!" in output for output in outputs):
+        raise click.ClickException(f"{program} ended without a verdict")
+    verdicts = ["Solved!" in output for output in outputs]
     starting = timed(lambda: [_output_of(program, "--version") for _ in files])[0]
     return seconds - starting, verdicts
 

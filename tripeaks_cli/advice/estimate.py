@@ -187,8 +187,9 @@ def _try_moves(
 
 # --- Choosing a move and measuring the moves
 #
-# Work is counted in steps and never in time, so that every machine gives the same answer. A step is
-# a small unit of work: see `ImaginedDeals.steps`.
+# Work is counted in steps and never in time, so that every machine gives the same answer. A game
+# costs one step for each tableau spot and stock card, plus the steps that the player reports for
+# its own search.
 #
 # In a *race*, the moves are tried on the same deals in several rounds. After each round, the moves
 # that are clearly worse than the best one are dropped.

@@ -51,10 +51,10 @@ def command(
 ) -> None:
     """Make levels that meet targets, such as a win rate.
 
-    PLAN is a CSV file with a row for each level. All its columns are optional: level, game, stock,
-    player, deal, win_rate, chain_max, and win_rate, near_miss, close_win and spare with _min or
-    _max added. Any other column is copied into the level pack. --game, --stock and --player supply
-    the values for empty cells.
+    PLAN is a CSV file with a row for each level. All its columns are optional. They are level,
+    game, stock, player, deal, win_rate and chain_max. For a range, add _min or _max to win_rate,
+    near_miss, close_win or spare. Any other column is copied into the level pack. --game, --stock
+    and --player supply the values for empty cells.
 
     The win rates are those of a program, not of people. If a run is stopped, the same command
     resumes it. The exit status is 1 if a level misses a target.

@@ -134,8 +134,9 @@ class Observation(NamedTuple):
         if surplus:
             card = next(iter(surplus))
             raise TripeaksError(
-                f"there is one {CARD_NAMES[card]} too many: that of "
-                f"{'a wild spot' if card == WILD else 'the first waste card'} has been played"
+                f"there is one {CARD_NAMES[card]} too many, because "
+                f"{'the wild of a wild spot' if card == WILD else 'the first waste card'} "
+                "has already been played"
             )
         unseen = filled.unseen().total()
         if filled.unknown_count > unseen:

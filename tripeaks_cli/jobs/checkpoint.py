@@ -65,7 +65,7 @@ class Checkpoint:
         if changes := changed_settings(settings, self._settings):
             raise TripeaksError(
                 f"{path} was begun with different settings ({changes}): "
-                "repeat those, or name another checkpoint file"
+                "use its original settings, or name another checkpoint file"
             )
         try:
             tally = Tally.from_json(counts, self._draws)
@@ -134,6 +134,6 @@ def _counts_fit(source: Source, tally: Tally) -> bool:
     batches = source.batches(stop=tally.boards)
     if set(VERDICT) <= set(source.stored.facts):
         return tally == sum((Tally.of(complete(batch, VERDICT)) for batch in batches), Tally())
-    # A board that was dealt again is solvable but its first shuffle is not, so each adds 1 to
-    # `redealt`.
+    # A board that was dealt again is counted in `tally.stored` but not in `tally.first_shuffles`,
+    # so it adds 1 to `redealt`.
     return redealt == sum(np.count_nonzero(batch.columns.get("redeals", 0)) for batch in batches)

@@ -158,7 +158,7 @@ def _dealt(batch: Batch) -> list[Board | str]:
 
 
 class _Stored:
-    """All the boards of a catalogue or a pack, by number. No stored fact is used."""
+    """All the boards of a catalogue or a pack, by number. Stored verdicts are ignored."""
 
     def __init__(self, source: Source) -> None:
         self._name = source.name

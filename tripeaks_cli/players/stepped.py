@@ -109,8 +109,8 @@ def play_stepped(
     known = Observation.undealt(variant)
     deal_line = np.frombuffer(variant.deal_line(known.deal), np.uint8)
     undealt = step.opening_states(variant, deal_line[None])
-    # The view treats every stock card as unknown. A card is removed from `view.unseen` only when it
-    # is drawn.
+    # The view treats every stock card as unknown. A stock card stays in `view.unseen` until it is
+    # drawn.
     view = View.of(known)._replace(stock=np.full(variant.most_draws, UNKNOWN_RANK))
     for tile in spots_in(variant.specials.tiles):
         view.ranks[tile] = NO_RANK

@@ -20,14 +20,14 @@ from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.solver.graph import Graph, graph_of
 from tripeaks_cli.solver.interface import RuleArrays, Starts, rule_arrays
 
-_NEVER = MAX_STOCK + 1  # the number of draws of a take that cannot be made
+_NEVER = MAX_STOCK + 1  # stored in place of a number of draws if a take is impossible
 
 
 class _Arrivals(NamedTuple):
     """The fewest draws and the longest chain of each take.
 
-    The arrays are indexed by the take's slot. When they hold only the takes into one node, they
-    are indexed by the rank of the card taken.
+    In `by_slot`, the index is the take's storage slot (see `graph.py`). In `by_rank`, which merges
+    the takes that lead to one node, the index is the rank of the card taken.
     """
 
     draws: Array  # the fewest draws with which the take can be made
@@ -98,7 +98,7 @@ def _count_chains(
 
 @inlined
 def _find_next_fits(rules: RuleArrays, stock: Array, next_fit: Array) -> None:
-    """Fill `next_fit[draws, rank]` with the number of the next draw whose card `rank` goes on.
+    """Fill `next_fit[draws, rank]` with the number of the next draw that lets `rank` be taken.
 
     `draws` is the number of draws already made. The value is _NEVER if there is no such card.
     """

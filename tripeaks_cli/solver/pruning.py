@@ -301,8 +301,8 @@ _PER_PAIR_OF_A_RANK = 4
 _BY_SPARE_GIVERS = np.array([150, 65, 15, 0])
 
 _PLAIN = (1 << PLAIN_RANKS) - 1  # the bit set of the ranks from Ace to King
-# `_shortage` packs a count of cards and a bit set of ranks into one number, so that `max` compares
-# the counts and its result also holds the winning count's set:  count * _CARD + sign * set
+# `_shortage` packs a count of cards and a bit set of ranks into one number. `max` then picks the
+# largest count, and that count's set comes with it:  count * _CARD + sign * set
 _CARD = 1 << 16
 _IMPOSSIBLE = -(1 << 40)
 
@@ -406,7 +406,7 @@ def _shortage(puzzle: Puzzle, tableau: int, draws: int) -> tuple[int, int]:
 
 @inlined
 def _need(puzzle: Puzzle, tableau: int, place: int, sign: int) -> int:
-    """Return the count and the rank of the takers at `place`, packed as `_shortage` needs."""
+    """Return the taker's rank at `place` and how many cards have it, packed for `_shortage`."""
     rank: int = puzzle.ring[place, TAKER]
     return _takers(puzzle, tableau, place) * _CARD + (sign << rank)
 

@@ -153,7 +153,7 @@ class Folder:
         elif changes := changed_settings(before.settings, wanted.settings):
             raise TripeaksError(
                 f"{self.path} was begun with different settings ({changes}): "
-                "repeat those, or give --force to start over"
+                "use its original settings, or give --force to start over"
             )
         _warn_of_other_files(others)
         missing = self._missing(parts, wanted, check)

@@ -1,4 +1,4 @@
-"""Write one Parquet file of a catalogue, and read one even if another tool has saved it again."""
+"""Write and read a catalogue's Parquet files, including those that another tool has rewritten."""
 
 import json
 from collections.abc import Collection, Iterator, Sequence
