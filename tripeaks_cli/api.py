@@ -138,7 +138,7 @@ def advise(
     source = picked(source, None, level)
     answer, *more = islice(advising.advise(source, workers, after, blind=blind, seed=seed), 2)
     if more:
-        raise TripeaksError("advise takes one board")
+        raise TripeaksError("advise takes one board: call it once for each board")
     return cast(AdviseResult, answer.to_json())
 
 

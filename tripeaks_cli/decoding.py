@@ -77,7 +77,8 @@ def encoding_of(start: bytes, name: str, code_page: str | None, *, flag_wins: bo
             _log.warning("%s is %s, so --encoding does not apply to it.", name, found.upper())
             return found
         _log.warning(
-            "%s was read as %s, as --encoding says. If it is really %s, leave that flag out.",
+            "%s was read as %s, because --encoding says so. If the file is really %s, leave that "
+            "flag out.",
             name,
             code_page,
             found.upper(),

@@ -107,7 +107,7 @@ def test_pysolfc_numbers_are_never_taken_for_other_deals(cli, refused):
     for boards in ("ms32000", "#ms31990-32010"):
         assert "ms32000 is a Microsoft deal" in refused("show --numbering pysolfc", boards)
     assert "contradicts" in refused("show #ms24 --numbering native")
-    assert "PySolFC's number" in cli("show #42").err
+    assert "read as a PySolFC deal number" in cli("show #42").err
     cli("export 5 -o ms24")
     assert cli("show ms24 --json").json()["deal"] == cli("show 5 --json").json()["deal"]
 

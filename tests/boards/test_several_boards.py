@@ -174,7 +174,7 @@ def test_a_mixed_export_says_that_it_cannot_be_read_back(cli, refused, mixed):
     lines = Path("both.txt").read_text().splitlines()
     assert len(lines) == 10 and sum(line.startswith("# game=") for line in lines) == 2
     assert "read" not in cli(f"export {mixed} --limit 3 -o one.csv").err
-    assert "differ in numbering" in cli("export 1 ms1 -o dealt.csv").err
+    assert "different values in the numbering column" in cli("export 1 ms1 -o dealt.csv").err
 
 
 @pytest.mark.parametrize("words", ["stats", "generate -o c.parquet", "export -o c.parquet"])

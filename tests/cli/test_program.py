@@ -107,7 +107,7 @@ def test_a_first_run_says_that_it_compiles_and_can_be_interrupted():
 @posix_only
 def test_ctrl_c_leaves_no_file():
     with start("generate 1-999999999999 -o c.parquet") as run:
-        assert "With a folder (-o c/)" in run.stderr.readline()
+        assert "write to a folder instead (-o c/)" in run.stderr.readline()
         wait_until(lambda: any(path.stat().st_size > 10_000 for path in Path().iterdir()))
         run.send_signal(signal.SIGINT)
     assert (run.returncode, os.listdir()) == (130, [])

@@ -67,7 +67,7 @@ def test_numbers_of_a_tiny_game_share_deals(cli):
 
 def test_all_may_be_left_out(cli):
     assert "No board matched" in cli("export 1-5 --exclude 1-9 --format jsonl").err
-    assert "Only 0 matched" in cli("export 1-5 --exclude 1-9 --sample 2").err
+    assert "Only 0 boards matched" in cli("export 1-5 --exclude 1-9 --sample 2").err
 
 
 def test_what_is_left_is_a_sound_catalogue(cli):
@@ -76,8 +76,8 @@ def test_what_is_left_is_a_sound_catalogue(cli):
 
 
 def test_a_second_word_is_not_quietly_exported(cli, refused):
-    assert "repeat it for each" in refused("export 1-9 --exclude 3 4")
-    assert "repeat it for each" in cli("export --exclude 3 4 1-9").err
+    assert "repeat the flag for each" in refused("export 1-9 --exclude 3 4")
+    assert "repeat the flag for each" in cli("export --exclude 3 4 1-9").err
     assert "--exclude: cannot read gone.csv" in refused("export 1-9 --exclude gone.csv")
 
 

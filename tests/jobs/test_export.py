@@ -85,7 +85,7 @@ def test_the_next_batch_starts_after_the_last_number_scanned(cli):
     assert f"last number scanned was {whole[9]}." in first.err
     assert numbers(cli, f"{whole[9] + 1}-999999999 --min-draws 8-9 --limit 10") == whole[10:]
     short = cli(f"export 1-{whole[2] - 1} --min-draws 8-9 --limit 10").err
-    assert "Only 2 matched" in short and f"was {whole[2] - 1}." in short
+    assert "Only 2 boards matched" in short and f"was {whole[2] - 1}." in short
 
 
 def test_difficulty_is_graded_on_the_fly(cli):
@@ -132,7 +132,7 @@ def test_one_bad_board_leaves_no_file(cli, refused):
         ("--format csv --columns number,colour", "unknown column 'colour'"),
         ("--columns number", "not to line"),
         ("-o out.xlsx", "no format"),
-        ("--format parquet", "-o NAME.parquet"),
+        ("--format parquet", "-o with a name that ends in .parquet"),
         ("--limit 2 --sample 2", "not both"),
         ("--unsolvable", "--raw"),
         ("--min-draws few", "--min-draws"),

@@ -14,7 +14,10 @@ WEAK = ("--game", FIELD, "--effort", 3000)
 @pytest.fixture
 def weak(cli):
     """Write a catalogue with too little effort, and return the numbers of its undecided rows."""
-    assert "Undecided, so solvable is null" in cli("generate 1-40 -o c.parquet", *WEAK).out
+    assert (
+        "undecided, with null in the solvable column"
+        in cli("generate 1-40 -o c.parquet", *WEAK).out
+    )
     rows = pd.read_parquet("c.parquet")
     undecided = rows.number[rows.solvable.isna()].tolist()
     assert 3 < len(undecided) < 37
@@ -48,7 +51,7 @@ def test_verify_faults_provisional_rows_with_the_stored_effort(cli, weak):
     assert [(f["number"], f["problem"][:9]) for f in faults] == [(n, "undecided") for n in weak]
     cli("export c.parquet --solvable -o sound.parquet")
     assert cli("verify sound.parquet --json").json()["boards"] == 40 - len(weak)
-    assert "provisional" in cli("export c.parquet").err
+    assert "would be replaced by other shuffles" in cli("export c.parquet").err
 
 
 @pytest.mark.parametrize("output", ["better.parquet", "better/"])

@@ -294,7 +294,7 @@ def test_the_boards_of_a_pack_or_a_catalogue(cli):
         ("g.csv", "number,solution\n1,d", "no header was found"),
         ("g.csv", "number,moves,Moves\n", "two columns"),
         ("g.csv", '[{"number": 1, "moves": ""}]', "JSON Lines"),
-        ("g.csv -o g.csv --force", "", "files that are read"),
+        ("g.csv -o g.csv --force", "", "this command's input files"),
         ("g.csv -o out.txt", "", "must end in"),
         ("g.csv --boards ms1-3 --boards ms3", "", "twice"),
         ("none.csv", "", "cannot read none.csv"),

@@ -92,7 +92,7 @@ def test_duplicate_and_missing_rows(cli, table):
 
 def test_without_a_range_completeness_goes_unchecked(cli, table):
     pq.write_table(table.slice(3).replace_schema_metadata(), "c.parquet")
-    assert "completeness went unchecked" in cli("verify c.parquet").err
+    assert "not checked for missing boards" in cli("verify c.parquet").err
 
 
 def test_a_damaged_page(cli, refused):

@@ -96,7 +96,7 @@ def test_the_files_hold_what_json_does(cli):
     Path("plan.csv").write_text("level,game,win_rate,met\n=1+1,hill,5%,=A1\n2,none,,\n")
     done = cli("audit plan.csv --json -o t.parquet", status=1)
     rows = done.lines()
-    assert "passed on as plan_met" in done.err and rows[0]["plan_met"] == "=A1"
+    assert "copied to the output as plan_met" in done.err and rows[0]["plan_met"] == "=A1"
     assert json.loads(pd.read_parquet("t.parquet").to_json(orient="records")) == rows
     cli("audit plan.csv -o t.csv", status=1)
     first, second = csv.DictReader(Path("t.csv").read_text().splitlines())
@@ -114,7 +114,7 @@ def test_a_pack_is_measured_by_its_own_players(cli):
 
 def test_what_has_no_effect_is_named(caplog):
     audited("game,player,chain_max\nhill,dig,1\n", player="even", plays=9)
-    assert "--player has no effect" in caplog.text and "unchecked in 1 row" in caplog.text
+    assert "--player has no effect" in caplog.text and "not checked in 1 row" in caplog.text
 
 
 def test_results_do_not_depend_on_threads(cli):

@@ -78,7 +78,7 @@ def test_impossible_rows_are_named_and_cost_no_other(cli):
         "level,game,stock,win_rate,chain_max\nhard,hill,3,90%,2\nfine,hill,9,50%,\nnone,one.toml"
     )
     done = cli("levels plan.csv -o p.json --no-queens-on-kings --no-wrap --json", status=1)
-    assert "Level hard misses: " in done.err and "Level none is left out" in done.err
+    assert "Level hard misses a target: " in done.err and "Level none is left out" in done.err
     summary = done.json()
     assert (summary["planned"], summary["levels"], summary["met"]) == (3, 2, 1)
     assert summary["left_out"] == ["none"] and "not at most 2" in summary["missed"][0]["problem"]
@@ -192,7 +192,10 @@ def test_a_stopped_run_goes_on_to_the_same_bytes(cli, how):
     assert not Path("p.json").exists()
     damaged = second.replace(b'"plays":8', b'"plays":9')
     journal.write_bytes(b"\n".join([first, damaged, *rest, first[:50]]))
-    assert f"Resuming: {1 + len(rest)} levels" in cli("levels plan.csv -o p.json").err
+    assert (
+        f"Resuming: an earlier run already made {1 + len(rest)} levels"
+        in cli("levels plan.csv -o p.json").err
+    )
     assert Path("p.json").read_bytes() == Path("whole.json").read_bytes()
     assert sorted(os.listdir()) == ["p.json", "plan.csv", "whole.json"]
 

@@ -82,7 +82,7 @@ def test_a_parquet_file_is_no_plan(cli, refused):
 
 def test_a_footnote_is_not_silently_a_level(caplog):
     assert len(orders("level,stock\n1,5\nSee the wiki\n")) == 2
-    assert "row 3, with only 'See the wiki'" in caplog.text
+    assert "row 3, only the first cell ('See the wiki')" in caplog.text
 
 
 def test_game_files_lie_beside_the_plan():

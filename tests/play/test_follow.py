@@ -67,8 +67,8 @@ def test_other_moves_replace_those_named(followed):
         ("undo", "line 1: there is nothing to undo"),
         ("made d\n\x1b[2J", r"line 2: \x1b[2J is not a card"),
         ("made d\n3 3", "2 cards, but only 1"),
-        ("made d\nW", "no wild is left unseen"),
-        ("made d d", "a card turns up before d"),
+        ("made d\nW", "no wild that is still unseen"),
+        ("made d d", "a card turns up before the move d"),
         ("made 8", "does not go on the 10"),
         ("made 2", "not open"),
         ("made K", "write K@4 or K@5 (row 2, card 2; row 2, card 3)"),
@@ -87,7 +87,7 @@ def test_a_person_is_asked_again_after_a_slip():
 
     known, out = Observation.undealt(choose_variant("golf")), io.StringIO()
     follow(known, 0, 1, Terminal(b"7 7 7 7 7\n7H, 10\n"), out)
-    assert "no 7 is left unseen" in out.getvalue()
+    assert "no 7 that is still unseen" in out.getvalue()
     assert re.findall(r"Type the (\d+) cards", out.getvalue()) == ["36", "36", "34"]
 
 

@@ -258,8 +258,8 @@ def test_the_daily_board(cli, refused):
     number = cli("play --daily --json").json()["number"]
     assert str(number) in [f"{day:%Y%m%d}" for day in (*days, date.today())]
     assert "a date such as" in refused("play --daily 14/3/2027")
-    assert "leave out --raw" in refused("play --daily --raw")
-    assert "leave out BOARDS" in refused("play 5 --daily")
+    assert "cannot be used with --raw" in refused("play --daily --raw")
+    assert "cannot be used with BOARDS" in refused("play 5 --daily")
 
 
 def test_a_board_is_opened_by_its_number(cli):

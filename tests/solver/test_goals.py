@@ -70,8 +70,8 @@ def test_the_rank_goal(cli, rank):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        ("--goal rank", "go together"),
-        ("--rank K", "go together"),
+        ("--goal rank", "both --goal rank and --rank"),
+        ("--rank K", "both --goal rank and --rank"),
         ("--goal rank --rank Z", "not a"),
     ],
 )

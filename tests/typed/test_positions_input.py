@@ -34,11 +34,11 @@ DEAL, OTHER = (row["deal"] for row in read_csv("tripeaks.csv")[:2])
 CARDS = DEAL.split()
 ENDGAME = (DATA / "endgames" / "tripeaks-01.txt").read_text()
 REFUSALS = {
-    "half-played-whole-waste.txt": "type -- for each card already taken",
-    "one-for-ace.txt": "with 1 for an Ace",
+    "half-played-whole-waste.txt": "already taken, type -- for each of them",
+    "one-for-ace.txt": "uses 1 for an Ace",
     "pyramid-shape.txt": "1, 2, 3, 4, 5, 6, 7, 24 cards are not the rows of TriPeaks",
     "thirty-card-peaks.txt": "3, 6, 9, 12, 1, 21 cards are not the rows of TriPeaks",
-    "unknown-left-out.txt": "type ?? for each of the 18 hidden cards",
+    "unknown-left-out.txt": "Type ?? for each of the 18 hidden cards",
 }
 
 
@@ -142,9 +142,9 @@ def test_one_position_in_many_spellings(text):
         (rows(CARDS, 2, 4, 6, 8, 1, 15), "not the rows of TriPeaks"),
         (rows(DEAL[::3], 28) + f"Waste: {DEAL[84]}\nStock: 7", "`Stock: 7 cards`"),
         ("Stock: empty\ntableau_cards = []", "there is no tableau"),
-        (f"cards = {CARDS}", "names before = are not read"),
+        (f"cards = {CARDS}", "a name followed by = is not read"),
         (DEAL.replace("TS", "1OS"), "letter O"),
-        (" ".join(["--"] * 3 + CARDS[:27] + ["--"] * 5 + CARDS[40:]), "is this another game"),
+        (" ".join(["--"] * 3 + CARDS[:27] + ["--"] * 5 + CARDS[40:]), "If this is another game"),
     ],
     ids=lambda value: value[:14],
 )

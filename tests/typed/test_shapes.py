@@ -37,7 +37,7 @@ DEAL = read_csv("tripeaks.csv")[0]["deal"]
         ("solve no-talon.txt", 0, ["Golf", "cards AC AD 2S 7C 5S KS KC;"]),
         ("solve one-card-gone.txt", 0, ["cards 9S 4S AC AH KC", "from here"]),
         ("show dots-in-groups.txt --json", 0, ['"deal": "?? 3C 3D 8C ?? ?? 5H 2D TC 3H']),
-        ("solve short-line.txt", 2, ["type ??", "Waste: and Stock:"]),
+        ("solve short-line.txt", 2, ["Type ??", "Waste: and Stock:"]),
         ("solve solvitaire-text.txt", 2, ["'Hole Card'", "Waste:", "--stock-reversed"]),
         ("solve xml-save.kpat", 2, ["XML or HTML, which is not read"]),
         ("solve card-objects.json", 2, ['a card is text such as "7H"']),
@@ -167,7 +167,7 @@ def test_other_programs_positions_from_the_first_move_to_the_last(cli, game):
 def test_lines_of_no_shape_are_never_flattened_in_silence(cli, game):
     cards = spell(random_deal_line(choose_variant(game), random.Random(5))).split()
     text = "\n".join(" ".join(cards[start : start + 19]) for start in range(0, len(cards), 19))
-    assert "no shape of" in cli(f"show - --game {game}", stdin=text).err
+    assert "do not match the rows or piles of" in cli(f"show - --game {game}", stdin=text).err
 
 
 @pytest.mark.parametrize(
@@ -175,7 +175,7 @@ def test_lines_of_no_shape_are_never_flattened_in_silence(cli, game):
 )
 def test_a_short_line_is_not_shifted_into_place(refused, game, front):
     cards = spell(random_deal_line(choose_variant(game), random.Random(6))).split()
-    assert "type ??" in refused(f"show - --game {game}", stdin=front + " ".join(cards[4:]))
+    assert "Type ??" in refused(f"show - --game {game}", stdin=front + " ".join(cards[4:]))
 
 
 @pytest.mark.parametrize("title", ["Comodín QS 7D", "blank qs as", "Extra cards: 7H"])
@@ -196,7 +196,10 @@ def test_cards_above_a_header_are_skipped_with_a_note(cli):
 
 def test_notes_that_are_left_out_are_mentioned(cli):
     done = cli("show - --json", stdin=f"Spare 7H 8S\n{DEAL}\n\n" * 6)
-    assert done.err.count("read as a title") == 3 and done.err.count("later ones too") == 1
+    assert (
+        done.err.count("read as a title") == 3
+        and done.err.count("further notes are not shown") == 1
+    )
 
 
 @pytest.mark.parametrize(

@@ -79,7 +79,7 @@ def test_one_deal_in_many_spellings(cli, text):
         (rows(CARDS, 1, 10, 9, 6, 3, 23), "before the tableau"),
         (rows(CARDS, 16, *[5] * 7, 1), "before the tableau"),
         (rows(CARDS, 24, 28), "before the tableau"),
-        (rows(CARDS, 5, 5, 9, 6, 3, 1, 23), "nearly 10, 9, 6, 3"),
+        (rows(CARDS, 5, 5, 9, 6, 3, 1, 23), "rows of TriPeaks have 10, 9, 6, 3"),
         (rows(CARDS, 6, 6, 6, 10) + LABELLED, "lines have 6, 6, 6, 10 cards"),
         ("Row 2: " + rows(CARDS, *[7] * 5, 1, 16).replace("\n", "\nRow 1: ", 1), "in order"),
         (" ".join(["##"] * 18 + CARDS[18:]), "18 unknown cards"),
@@ -87,7 +87,7 @@ def test_one_deal_in_many_spellings(cli, text):
         (f"# no-wrap=true\n{DEAL}", "write wrap=true or wrap=false"),
         (f"1,{DEAL}", "header"),
         (rows(CARDS, 1, 23, 3, 6, 9, 10), "before the tableau"),
-        (rows(CARDS, *[5] * 10, 2), "piles of Golf, or one deal line folded"),
+        (rows(CARDS, *[5] * 10, 2), "piles of Golf, or one deal line that was broken"),
         (rows(CARDS, 10, 8, 7, 3, 1, 23), "on the wrong line"),
         (f"# game=golf\n{DEAL}\n# game=tripeaks\n{OTHER}\n", "line 4: game is tripeaks here"),
         (f"number,deal\n1.23457E+14,{DEAL}\n", "rounded"),
@@ -112,8 +112,8 @@ def test_a_huge_json_document_points_to_json_lines(refused, monkeypatch):
 
 
 def test_the_game_is_shown_given_or_said_to_be_assumed(cli, refused):
-    assert "assuming TriPeaks" in cli("solve", DEAL).err
-    assert "assuming" not in cli("solve --game golf", DEAL).err
+    assert "TriPeaks is assumed" in cli("solve", DEAL).err
+    assert "assumed" not in cli("solve --game golf", DEAL).err
     golf = DATA / "inputs" / "golf-columns.txt"
     assert "--game tripeaks contradicts" in refused("solve --game tripeaks", golf)
     assert "--wrap contradicts" in refused("solve - --wrap", stdin=f"# wrap=false\n{DEAL}")

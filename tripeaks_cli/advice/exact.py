@@ -294,7 +294,10 @@ def exact_chances(known: Observation, allowance: Allowance) -> dict[Move, float]
             unspent -= granted - int(search.states_left[0])
             if not warned and allowance.states - unspent >= 2 * _STATES_PER_CALL:
                 warned = True
-                _log.info("Still working out the exact chances: many cards could turn up.")
+                _log.info(
+                    "The exact chances are still being worked out, because many different cards "
+                    "could turn up."
+                )
         chances[move] = chance
     return chances
 

@@ -207,8 +207,8 @@ class Stats:
         )
         if self.undecided:
             text += (
-                f"\n{self.undecided:,} more stayed undecided with --effort {self.origin.effort}; "
-                "the interval allows for either outcome."
+                f"\nAnother {self.undecided:,} stayed undecided with --effort "
+                f"{self.origin.effort}. The interval holds whether they are solvable or not."
             )
         return text
 

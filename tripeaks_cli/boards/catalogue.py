@@ -70,7 +70,7 @@ class CatalogueSource(StoredSource):
         first = next(file for file in self._files if file.rows)
         for file in self._files:
             if required_columns(file.names) != required_columns(first.names):
-                raise TripeaksError(f"{file.name} has other columns than {first.name}")
+                raise TripeaksError(f"{file.name} does not have the same columns as {first.name}")
         return first
 
     def _warn_of_numbers(self, first: CatalogueFile) -> None:
@@ -78,8 +78,8 @@ class CatalogueSource(StoredSource):
             _log.warning("%s has no number column, so its boards are counted from 1.", self.name)
         if self.origin.numbering is Numbering.IMPORTED and first.numbered_by_index:
             _log.warning(
-                "%s keeps its numbers as a range in pandas' metadata. They are wrong if another "
-                "tool has reordered its rows.",
+                "%s keeps its board numbers as a range in pandas' metadata, and not in a column. "
+                "The numbers are wrong if another tool has reordered the rows.",
                 self.name,
             )
 

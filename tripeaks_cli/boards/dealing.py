@@ -102,7 +102,8 @@ def _moves_the_ace(variant: Variant) -> bool:
         if dealt_alike(variant, usual_variant(name)):
             return ace_last
     raise TripeaksError(
-        f"PySolFC has no deals of {variant.title}: its numbers are only for {', '.join(_ACE_LAST)}"
+        f"PySolFC has no deals of {variant.title}: its deal numbers work only for "
+        f"{', '.join(_ACE_LAST)}"
     )
 
 

@@ -40,8 +40,8 @@ def parse_pysolfc_range(text: str) -> range | None:
     if numbers and "ms" in text.lower() and numbers[-1] >= NEW_GENERATOR_FROM:
         other = max(numbers[0], NEW_GENERATOR_FROM)
         raise TripeaksError(
-            f"ms{other} is a Microsoft deal, and not PySolFC's deal {other}: "
-            f"tripeaks deals ms1 to ms{NEW_GENERATOR_FROM - 1} only"
+            f"ms{other} is a Microsoft deal that differs from PySolFC's deal {other}. Of the "
+            f"Microsoft deals, tripeaks can deal only ms1 to ms{NEW_GENERATOR_FROM - 1}"
         )
     return numbers
 

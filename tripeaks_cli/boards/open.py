@@ -144,7 +144,9 @@ def _numbers_in(item: Any) -> range | None:
         return None
     if isinstance(item, range):
         if item.step != 1 or not item:
-            raise TripeaksError(f"{item} is empty or has a step: give consecutive numbers")
+            raise TripeaksError(
+                f"{item} is empty or skips numbers: give a range of consecutive numbers"
+            )
         return item
     if isinstance(item, Real) and not isinstance(item, bool):
         if hasattr(item, "__index__"):
@@ -171,7 +173,11 @@ def open_boards(boards: Boards, options: BoardOptions, *, positions: bool = Fals
     if not any(part.stored.is_text for part in parts):
         warn_of_order_flags(options)
     if options.numbers and not any(part.stored.is_number_list for part in parts):
-        _log.warning("--numbers does not apply to %s: it is for a text file or -.", parts[0].name)
+        _log.warning(
+            "The flag --numbers does not apply to %s. It is only for a text file or standard "
+            "input.",
+            parts[0].name,
+        )
     return joined(parts)
 
 
@@ -179,14 +185,16 @@ def warn_of_order_flags(options: BoardOptions) -> None:
     """Warn that --stock-reversed and --open-row-first do nothing, as no typed board is read."""
     for name in ("stock_reversed", "open_row_first"):
         if getattr(options, name):
-            _log.warning("%s has no effect, because it is only for typed boards.", flag(name, True))
+            _log.warning(
+                "The flag %s has no effect, because it is only for typed boards.", flag(name, True)
+            )
 
 
 def _open_one(boards: Any, options: BoardOptions, positions: bool) -> Source:
     if isinstance(boards, GivenNumbers):
         for word in boards.with_commas[:_MOST_NOTES]:
             _log.warning(
-                "Taking %s for one board number. For several numbers, put spaces between them.",
+                "%s was read as one board number. For several numbers, put spaces between them.",
                 word,
             )
         return NumberedSource(boards.ranges, numbered_origin(options))
@@ -197,7 +205,7 @@ def _open_one(boards: Any, options: BoardOptions, positions: bool) -> Source:
 # --- Arguments that are not plain numbers: paths, cards and DataFrames
 
 
-_SEVERAL = ". To give several, put spaces between them, with no commas or quotes"
+_SEVERAL = ". To give several numbers, put spaces between them, with no commas or quotes"
 _FORMS = "give a number such as 42, a range such as 1-5000, a quoted deal, a file, or -"
 _PLAIN_RANGE = re.compile(r"[\d,_]+(-[\d,_]+)?")  # such as `42` or `1-5,000`
 _MISTYPED_NUMBERS = re.compile(r"[\d\s,.:_+-]{0,45}")  # such as `1, 2, 3` or `1:50`
@@ -245,11 +253,15 @@ def _open_pysolfc(text: str, numbers: range, options: BoardOptions) -> Source:
     """Open `numbers`, which `text` gave in PySolFC's notation, with `#` or `ms` in front."""
     if options.numbering not in (None, "pysolfc"):
         raise TripeaksError(
-            f"--numbering {options.numbering} contradicts {text}, which is how PySolFC writes its "
-            "numbers: give the digits alone"
+            f"{text} is written as a PySolFC number, which contradicts --numbering "
+            f"{options.numbering}: give the digits alone"
         )
     if options.numbering is None and "ms" not in text.lower():
-        _log.warning("Taking %s for PySolFC's number. Without the #, it is a native board.", text)
+        _log.warning(
+            "%s was read as a PySolFC deal number. For the tripeaks board of that number, leave "
+            "out the #.",
+            text,
+        )
     return NumberedSource([numbers], numbered_origin(replace(options, numbering="pysolfc")))
 
 
@@ -293,7 +305,7 @@ def open_excluded(boards: Boards, source: Source, options: BoardOptions) -> list
                 if opened is None:
                     opened = _open_with_rules_of(source, argument, options)
             except NoBoardsError as empty:
-                _log.warning("--exclude leaves nothing out for %s.", empty)
+                _log.warning("%s, so this --exclude leaves nothing out.", empty)
                 continue
             if opened.numbers:
                 found += _dealt_like(source, opened.numbers, opened.origin.numbering, options)
@@ -360,8 +372,8 @@ def _dealt_like(
 
     if any(origin.numbering is Numbering.IMPORTED for origin in source.origins):
         _log.warning(
-            "Excluding the boards that are dealt from %s, and not the rows of %s with those "
-            "numbers.",
+            "The numbers in --exclude (%s) stand for the boards that tripeaks deals from those "
+            "numbers. They do not stand for the rows of %s that have those numbers.",
             numbers,
             source.name,
         )

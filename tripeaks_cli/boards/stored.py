@@ -115,7 +115,11 @@ def stored_origin(
     if are_catalogue_rows(columns):
         stated = _with_usual_rules(stated)
     if not (options.choice.names_a_game or stated.keys() & {"game", "definition"}):
-        _log.warning("The game is not shown by %s: assuming TriPeaks (see --game).", name)
+        _log.warning(
+            "Nothing in %s says which game it is, so TriPeaks is assumed. For another game, give "
+            "--game.",
+            name,
+        )
     return Origin(options.choice.variant(stated, name), Numbering(numbering), raw, effort)
 
 

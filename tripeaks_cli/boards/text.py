@@ -43,8 +43,8 @@ _MARKUP = re.compile(r"\s*<(?:[?!]|[a-z][\w:-]{2,}[\s/>])", re.I)
 _LONGEST_MESSAGE = 1000
 _ASSUMED_ORDER = (
     "the cards were read in this order: the tableau from its top row, the waste card, and the "
-    "stock with its next card first. For another order, put Tableau:, Waste: and Stock: in front "
-    "of them, or give --open-row-first or --stock-reversed."
+    "stock with its next card first. If you typed them in another order, label the three parts "
+    "with Tableau:, Waste: and Stock:, or give --open-row-first or --stock-reversed."
 )
 
 
@@ -137,14 +137,19 @@ class TextSource(StoredSource):
         """Check that an entry has the same columns as the first entry, and log its note, if any."""
         place = f"{self.name}: line {entry.line_number}"
         if differing := entry.fields.keys() ^ self._first.fields.keys():
-            raise TripeaksError(f"{place}: some boards have {min(differing)} and some do not")
+            raise TripeaksError(
+                f"{place}: some boards give a value for {min(differing)} and some do not. Give it "
+                "for every board or for none"
+            )
         if not entry.note:
             return
         self._note_count += 1
         if self._note_count <= _MAX_NOTES:
             _log.warning("%s: %s.", place, printable(entry.note))
         elif self._note_count == _MAX_NOTES + 1:
-            _log.warning("%s: there are notes on this board and perhaps on later ones too.", place)
+            _log.warning(
+                "%s: further notes are not shown, for this board or for later ones.", place
+            )
 
 
 class PackSource(StoredSource):
@@ -245,10 +250,13 @@ def _number_list(text: TextIO, name: str, options: BoardOptions) -> Source:
             if word.lower() in ("", "number") or word.startswith("# "):
                 continue
             if "," in word and next(note_counter) < _MAX_NOTES:
-                _log.warning("%s: taking %s for one board number.", name, printable(word, 40))
+                _log.warning("%s: %s was read as one board number.", name, printable(word, 40))
             with located(f"line {line_number}"):
                 if not (numbers := parse_range(word)):
-                    raise TripeaksError(f"{quoted(word)} is not a board number (see --numbers)")
+                    raise TripeaksError(
+                        f"{quoted(word)} is not a board number. With --numbers, each line must "
+                        "hold one number or range"
+                    )
                 check_numbers(numbers[0], numbers[-1], origin.numbering)
             yield numbers
 

@@ -66,7 +66,10 @@ def command(
     if follow and as_json:
         raise click.UsageError("give --follow or --json, not both")
     if follow and ("-" in boards or not sys.stdin):
-        raise TripeaksError("--follow reads cards from standard input: give BOARDS another way")
+        raise TripeaksError(
+            "standard input cannot supply BOARDS, because --follow reads your answers from it: "
+            "give the board in a file or on the command line"
+        )
     if follow and not boards and (after or (number, level) != (None, None)):
         raise click.UsageError(f"{'--after' if after else '--board or --level'} needs BOARDS")
     source = shared.open_positions(boards, options, number, level) if boards else None

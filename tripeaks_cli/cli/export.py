@@ -59,7 +59,8 @@ if TYPE_CHECKING:
 @click.option(
     "--no-rates",
     is_flag=True,
-    help="Leave win rates and longest chains out of a level pack, which is much quicker.",
+    help="Leave win rates and longest chains out of a level pack. This makes the export much "
+    "quicker.",
 )
 @shared.force_flag
 @shared.board_flags
@@ -111,7 +112,9 @@ def command(
     )
     report = [f"Wrote {counted(done.boards, 'board')} to {output}."] if output else []
     if chosen.asked and done.boards < chosen.asked:
-        report.append(f"Only {done.boards:,} matched, fewer than the {chosen.asked:,} asked for.")
+        report.append(
+            f"Only {counted(done.boards, 'board')} matched, but you asked for {chosen.asked:,}."
+        )
     elif not done.boards:
         report.append("No board matched.")
     if chosen.picks and done.last_scanned is not None:

@@ -45,8 +45,9 @@ def command(
 ) -> None:
     """Deal and solve boards, and write them to a Parquet catalogue.
 
-    A file appears only when it is complete. A folder is written in parts, so the same command
-    resumes it after an interruption, and a longer range extends it.
+    If the output is a single file, it appears only when it is complete. If the output is a folder,
+    it is written in parts. You can then run the same command to resume after an interruption, or
+    give a longer range to add boards.
 
     \b
     Examples:
@@ -71,8 +72,9 @@ def command(
         print(figures.subject, figures.headline, sep="\n")
         if tally.undecided_stored:
             print(
-                f"Undecided, so solvable is null: {counted(tally.undecided_stored, 'row')}. "
-                "A larger --effort may decide them, and export --solvable leaves them out."
+                f"The solver left {counted(tally.undecided_stored, 'row')} undecided, with null in "
+                "the solvable column. A larger --effort may decide such rows, and "
+                "`tripeaks export --solvable` leaves them out."
             )
         elif figures.unsolvable and not figures.stored_unsolvable:
             print("The unsolvable shuffles were replaced, so every board written is solvable.")

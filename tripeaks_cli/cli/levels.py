@@ -73,7 +73,7 @@ def command(
         print(made.headline)
         wins = [level.figures.win_rate for level in made.levels]
         if wins:
-            print(f"The program's win rates run from {max(wins):.0%} to {min(wins):.0%}.")
+            print(f"The simulated players' win rates run from {max(wins):.0%} to {min(wins):.0%}.")
         written = f"{counted(len(wins), 'level')} of {counted(len(made.pack['games']), 'game')}"
         also = f", and the plot to {plot}" if plot else ""
         print(f"Wrote {written} to {output}{also}.")

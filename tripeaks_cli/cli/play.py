@@ -58,8 +58,8 @@ def command(
     """Play at a terminal, or from a script through a pipe.
 
     At a terminal, the screen lists the keys. Unless you name one board, a random one is opened.
-    From a pipe, it reads these words: a card such as 7H, d, undo (u), hint (h), check (c), restart,
-    next, go N and quit.
+    From a pipe, the command reads these words: a card such as 7H, d (to draw), undo (u), hint (h),
+    check (c), restart, next, go N and quit.
 
     \b
     Examples:
@@ -72,9 +72,15 @@ def command(
 
     at_terminal = bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty() and not as_json
     if "-" in boards or not sys.stdin:
-        raise TripeaksError("play reads its moves from standard input: give BOARDS another way")
+        raise TripeaksError(
+            "play reads its moves from standard input, so give BOARDS as a number, a quoted deal "
+            "or a file"
+        )
     if not (boards or at_terminal) and daily is None:
-        raise TripeaksError("from a pipe, play needs BOARDS: for instance, tripeaks play 42")
+        raise TripeaksError(
+            "play needs BOARDS when its input or output is not a terminal, or with --json. For "
+            "example, run `tripeaks play 42`"
+        )
 
     from contextlib import closing
     from functools import partial
@@ -91,7 +97,10 @@ def command(
         others |= {"--difficulty": difficulty, "--numbering": options.numbering == "pysolfc"}
         given = [name for name, value in others.items() if value]
         if given:
-            raise TripeaksError(f"--daily is one solvable board for everyone: leave out {given[0]}")
+            raise TripeaksError(
+                "the daily board is the same solvable board for everyone, so --daily cannot be "
+                f"used with {given[0]}"
+            )
         # The leading 0 keeps the number from being mistaken for a folder named after the date.
         boards = (f"0{daily_number(daily)}",)
     boards = boards or (_ANY_BOARD,)
@@ -99,7 +108,10 @@ def command(
     source = shared.open_source(boards, options, positions=not difficulty).rereadable()
     at_random = at_terminal and source.total != 1 and (number, level) == (None, None)
     if at_random and after:
-        raise TripeaksError("--after needs one board: give its number, or --board")
+        raise TripeaksError(
+            "the moves in --after are for one board: give that board's number, or choose it with "
+            "--board"
+        )
     if at_terminal and source.numbers and source.total == 1 and not difficulty:
         first = source.numbers.at(0)
         source = onwards(source.origin, first)

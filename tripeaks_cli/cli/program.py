@@ -237,9 +237,16 @@ def _check_excluded(words: list[str], places: list[int]) -> None:
     """
     for place in places:
         if place > 2 and words[place - 2] == "--exclude" and words[place] != "--":
-            advice = "--exclude takes one BOARDS: repeat it for each"
+            advice = (
+                "Each --exclude takes only one file or range, so repeat the flag for each one "
+                "that you want to leave out"
+            )
             if place != places[0]:
                 raise TripeaksError(
                     f"{advice}. To export {words[place]} instead, put it before --exclude"
                 )
-            _log.warning("Exporting %s and what follows. %s.", words[place], advice)
+            _log.warning(
+                "%s and the arguments after it are exported, and not excluded. %s.",
+                words[place],
+                advice,
+            )

@@ -33,7 +33,8 @@ def command(game: str | None, as_json: bool) -> None:
     if unknown := [entry["game"] for entry in entries if variant_in(entry) is None]:
         names = printable(", ".join(dict.fromkeys(unknown)))
         shared.say(
-            f"Kept but not shown, as this release does not know their rules: records of {names}."
+            f"The records of {names} are kept but not shown, because this release does not know "
+            "their rules."
         )
     known = [(entry, variant) for entry in entries if (variant := variant_in(entry))]
     for count, (entry, variant) in enumerate(known):

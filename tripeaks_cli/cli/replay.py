@@ -80,7 +80,7 @@ def command(
         raise TripeaksError("GAMES and --boards cannot both be standard input")
     if output:
         for given in (games, *among):
-            check_is_not(given, output, "one of the files that are read")
+            check_is_not(given, output, "one of this command's input files")
     boards = Words.expanded(among) if among else None
     outcomes: Counter[str] = Counter()
     with rows_file(output, answer_kinds(hint), force=force) if output else nullcontext() as write:

@@ -46,7 +46,7 @@ class Subcommand(click.Command):
             for parameter, count in Counter(given).items():
                 if count > 1 and _keeps_only_last_value(parameter):
                     name = "/".join([parameter.opts[0], *parameter.secondary_opts])
-                    say(f"{name} was given {count} times, and only the last one counts.")
+                    say(f"The flag {name} was given {count} times, and only the last one counts.")
         return super().parse_args(ctx, args)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -128,7 +128,8 @@ _RULE_FLAGS = (
     click.option(
         "--queens-on-kings/--no-queens-on-kings",
         default=None,
-        help="Let a Queen go on a King. It can be turned off only without wrap.  [default: on]",
+        help="Let a Queen go on a King. You can turn this off only if wrap is off too.  "
+        "[default: on]",
     ),
     click.option(
         "--stock",
@@ -146,8 +147,8 @@ _EFFORT_FLAG = click.option(
     "--effort",
     type=_GroupedInt(),
     metavar="N",
-    help="In a large game, the most states that the search may store before it leaves a deal "
-    f"undecided.  [default: {DEFAULT_EFFORT:,}]",
+    help="The most states that the solver may store for one deal of a large game. If it needs "
+    f"more, the deal is left undecided.  [default: {DEFAULT_EFFORT:,}]",
 )
 _ENCODING_FLAG = click.option(
     "--encoding",
@@ -158,7 +159,8 @@ _DEAL_FLAGS = (
     click.option(
         "--numbering",
         type=click.Choice(["native", "pysolfc"], case_sensitive=False),
-        help="Use our own deal numbers, or those of another program.  [default: native]",
+        help="Use the board numbers of tripeaks (native), or the deal numbers of PySolFC.  "
+        "[default: native]",
     ),
     click.option(
         "--raw", is_flag=True, help="Use each number's first shuffle, even if it is unsolvable."
@@ -251,7 +253,9 @@ def suggest_range(boards: tuple[str, ...], source: "Source") -> None:
         return
     number = source.numbers.at(0)
     if number > 1:
-        say(f"{number} is one board. For the first {number:,} boards, give 1-{number}.")
+        say(
+            f"{number} means only board {number}. For the first {number:,} boards, give 1-{number}."
+        )
 
 
 def print_json(value: Any) -> None:

@@ -28,7 +28,8 @@ _BAR_WIDTH = 22
 @click.option(
     "--rate-only",
     is_flag=True,
-    help="Count only the unsolvable deals and not the draws, which is quicker.",
+    help="Count only the unsolvable deals. This is quicker, because the fewest draws are not "
+    "worked out.",
 )
 @shared.force_flag
 @shared.json_flag
@@ -82,7 +83,10 @@ def _print_json(figures: Stats) -> None:
 
 def _print_text(figures: Stats) -> None:
     if figures.partial:
-        print(f"Partial: interrupted after {counted(figures.tally.boards, 'board')}.")
+        print(
+            "The run was interrupted, so these figures cover only "
+            f"{counted(figures.tally.boards, 'board')}."
+        )
     print(figures.subject, figures.headline, sep="\n")
     histogram = figures.min_draws
     if figures.has_draws and histogram:

@@ -35,8 +35,8 @@ def command(
 ) -> None:
     """Check that a catalogue is correct and its boards can be won.
 
-    It trusts nothing that is stored. It deals each number again, recomputes each result, and
-    replays each solution under the rules. The exit status is 1 if it finds a fault.
+    This command trusts nothing that is stored. It deals each number again, recomputes each result,
+    and replays each solution under the rules. The exit status is 1 if it finds a fault.
 
     \b
     Examples:

@@ -478,5 +478,6 @@ def _check_not_shared(line_number: int, keys: list[str]) -> None:
     """Refuse a key such as `game` next to the key `boards`, because it would be ignored."""
     if shared := [name for key in keys if (name := column_name(key))]:
         raise TripeaksError(
-            f"line {line_number}: put {shared[0]} in each board, not beside the list"
+            f"line {line_number}: {shared[0]} is given beside the list of boards, where it would "
+            "be ignored. Put it in each board instead"
         )

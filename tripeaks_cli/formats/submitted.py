@@ -31,7 +31,7 @@ MAX_NESTING = 20
 READ_BYTES = 1 << 18
 _BATCH_ROWS = 4096
 _TOO_LONG = f"the row is longer than {MAX_ROW:,} characters"
-_NEEDED = "it needs a column moves, and one of number, deal or level"
+_NEEDED = "the header needs a column named moves, and a column named number, deal or level"
 # Matches the first line of JSON that is not JSON Lines: `[{...`, or a lone `[` or `{`.
 _WHOLE_JSON = re.compile(r"\s*(\[\s*{|[\[{]\s*$)")
 # Matches a byte that could not be decoded, as the `surrogateescape` error handler represents it.
@@ -135,7 +135,10 @@ def _rows(lines: Iterator[_Line]) -> Iterator[Submitted | None]:
     above: list[_Line] = []
     for line in islice((line for line in lines if line.text.strip()), HEADER_WITHIN):
         if not above and _WHOLE_JSON.match(line.text):
-            raise TripeaksError("give JSON Lines, one object on each line, as jq -c '.[]' does")
+            raise TripeaksError(
+                "this is one JSON document, but JSON Lines are needed: put one object on each "
+                "line, as jq -c '.[]' does"
+            )
         if line.text.lstrip().startswith("{"):
             return _json_rows(chain(above, [line], lines))
         header = as_header(line.text, lambda cell: known_key(cell) is not None)

@@ -481,7 +481,7 @@ def _warn_of_layout(path: str, layout: Layout) -> None:
     unused = [as_word(key) for key in keys if key not in _COMMON_CUSTOM_KEYS]
     if unused:
         _log.warning(
-            "%s: these keys of its spots play no part in the rules or the deals: %s.",
+            "%s: its spots have keys that play no part in the rules or the deals: %s.",
             path,
             listed(unused, most=20),
         )
@@ -503,8 +503,9 @@ def _warn_of_touching_marks(path: str, layout: Layout) -> None:
     rows = [int(a.y) + 1 for a, b in neighbours if b.y == a.y and b.x == a.x + 1]
     if rows:
         _log.warning(
-            "%s: cards in row %s overlap, because a character is half a card wide. So a card may "
-            "cover more cards than you meant. Put a space between the marks.",
+            "%s: cards in row %s overlap, because each character of a row stands for half the "
+            "width of a card. So a card may cover more cards than you meant. Put a space between "
+            "the characters that mark cards.",
             path,
             rows[0],
         )
@@ -528,11 +529,25 @@ def _warn_of_specials(path: str, variant: Variant) -> None:
     layout = variant.layout
     for name, entry in variant.specials.named():
         if entry.kind is Kind.PAIR and len(entry.spots) != len(entry.partners):
-            _log.warning("%s: %s: its lists differ in length, so a tile never leaves.", path, name)
+            _log.warning(
+                "%s: %s: the lists spots and partners differ in length, so at least one tile can "
+                "never leave the tableau.",
+                path,
+                name,
+            )
         if entry.kind is Kind.STREAK and entry.count > layout.size:
-            _log.warning("%s: %s has no effect: no chain can be that long.", path, name)
+            _log.warning(
+                "%s: %s has no effect, because the tableau has too few cards for a chain as long "
+                "as this streak needs.",
+                path,
+                name,
+            )
     for spot in spots_in(layout.wild & variant.specials.tiles):
-        _log.warning("%s: spot %s is a tile, so its wild has no effect.", path, spot)
+        _log.warning(
+            "%s: spot %s holds a tile and not a card, so marking the spot as wild has no effect.",
+            path,
+            spot,
+        )
 
 
 def parse_definition(text: str) -> dict[str, Any]:

@@ -109,7 +109,10 @@ def _wait_for_lock(file: BinaryIO) -> None:
 
 @cache
 def _warn_once(why: str) -> None:
-    _log.warning("The next run will have to compile again, as the code cannot be saved: %s.", why)
+    _log.warning(
+        "The next run will have to compile again, because the compiled code cannot be saved: %s.",
+        why,
+    )
 
 
 def _remove_unused(folder: Path) -> None:

@@ -151,7 +151,12 @@ def _given_cells(row: Order | BadRow) -> dict[str, Any]:
 def _warn_of_renamed_columns(levels: Sequence[Order | BadRow]) -> None:
     for key in dict.fromkeys(key for row in levels for key, _ in row.extra):
         if _column_for(key) != key:
-            _log.warning("The column %s is passed on as %s.", quoted(key), _column_for(key))
+            _log.warning(
+                "The column %s is copied to the output as %s, because the output has its own "
+                "column of that name.",
+                quoted(key),
+                _column_for(key),
+            )
 
 
 def _warn_of_unchecked_targets(levels: Sequence[Order | BadRow]) -> None:
@@ -159,6 +164,7 @@ def _warn_of_unchecked_targets(levels: Sequence[Order | BadRow]) -> None:
     count = sum(any(row.targets.band(name).is_set for name in PROVED) for row in without_deal)
     if count:
         _log.warning(
-            "spare_min, spare_max and chain_max need a deal, and go unchecked in %s.",
+            "The targets spare_min, spare_max and chain_max are not checked in %s, because they "
+            "can be checked only in a row that has a deal.",
             counted(count, "row"),
         )

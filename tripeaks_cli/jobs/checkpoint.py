@@ -61,7 +61,9 @@ class Checkpoint:
         stored = versioned_object(encoded, f"the checkpoint {path}", NEWEST_FORMAT)
         settings, counts = stored.get("settings"), stored.get("counts")
         if not isinstance(settings, dict) or not isinstance(counts, dict):
-            raise TripeaksError(f"{path} is not a checkpoint of stats, or is damaged")
+            raise TripeaksError(
+                f"{path} is not a checkpoint that `tripeaks stats` wrote, or it is damaged"
+            )
         if changes := changed_settings(settings, self._settings):
             raise TripeaksError(
                 f"{path} was begun with different settings ({changes}): "
@@ -75,15 +77,15 @@ class Checkpoint:
             raise self._damaged("its counts do not match their checksum")
         if tally.boards > total:
             raise TripeaksError(
-                f"{path} already counts {tally.boards:,} boards, more than these {total:,}: "
+                f"{path} already counts {tally.boards:,} boards, but you asked for only {total:,}: "
                 "give a longer range, or another checkpoint file"
             )
         # An older checkpoint may lack the checksum, or some of the digests in the settings.
         has_digests = "checksum" in stored and settings.keys() >= self._settings.keys()
         if tally.boards and not has_digests and not _counts_fit(self._source, tally):
             raise TripeaksError(
-                f"the counts in {path} are not those of {self._source.name}: "
-                "delete it, or name another checkpoint file"
+                f"the counts in {path} are not those of {self._source.name}: delete the checkpoint "
+                "file, or name another one"
             )
         return tally
 

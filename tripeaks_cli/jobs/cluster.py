@@ -28,7 +28,8 @@ def _check_version(worker: str, theirs: object, ours: str) -> None:
     if theirs != ours:
         has = f"tripeaks {theirs}" if isinstance(theirs, str) else "no tripeaks"
         raise TripeaksError(
-            f"{worker} has {has}, but this is {ours}: install the same version everywhere"
+            f"{worker} has {has}, but this machine has tripeaks {ours}: install the same version "
+            "everywhere"
         )
 
 

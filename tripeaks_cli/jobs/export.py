@@ -62,10 +62,16 @@ def export(
     if not rates and form != "pack":
         raise TripeaksError(f"--no-rates applies to --format pack, not to {form}")
     if not rates and source.level_column:
-        _log.warning("--no-rates has no effect on the levels of a pack, which are kept unchanged.")
+        _log.warning(
+            "The flag --no-rates has no effect on levels that come from a level pack, because "
+            "they are copied unchanged."
+        )
     _check_holds(source, form)
     if chosen.solvable is False and all(origin.redeals_unsolvable for origin in source.origins):
-        raise TripeaksError("numbered boards are all solvable: --unsolvable needs --raw boards")
+        raise TripeaksError(
+            "numbered boards are all solvable, so --unsolvable would match none. Add --raw to use "
+            "their first shuffles"
+        )
     with workers.start() as runner:
         if output is not None:
             check_target(output, force=force)  # fail before `excluding`, which can be slow
@@ -85,12 +91,15 @@ def export(
             batches = _warning_of_long_numbers(selection) if has_number_cells else selection
             size = _write_text(as_text(form, source.origin, names, batches), output, force=force)
             if form == "json" and size > MAX_DOCUMENT:
-                _log.warning("JSON of over 100 MB cannot be read back by tripeaks; jsonl can.")
+                _log.warning(
+                    "This JSON output is over 100 MB, so tripeaks cannot read it back. If you "
+                    "need to read it back, use --format jsonl."
+                )
     _warn_of_reading_back(selection.origins or [source.origin], form, names)
     if selection.provisional:
         _log.warning(
-            "%s of the boards written are undecided, and so are provisional: "
-            "--solvable leaves them out.",
+            "%s of the boards written are undecided, and would be replaced by other shuffles if "
+            "they proved unsolvable. To leave them out, give --solvable.",
             f"{selection.provisional:,}",
         )
     return Exported(selection.matched, selection.last_scanned)
@@ -119,7 +128,10 @@ def _format(form: str | None, output: PathLike | None) -> str:
             f"unknown format {quoted(form)}: choose from {', '.join(EXPORT_FORMATS)}"
         )
     if (form == "parquet" and not output) or (form != "parquet" and suffix == ".parquet"):
-        raise TripeaksError("a catalogue needs -o NAME.parquet, and no other --format")
+        raise TripeaksError(
+            "to write a Parquet catalogue, give -o with a name that ends in .parquet. Such a name "
+            "cannot be used with any other --format"
+        )
     return form
 
 
@@ -161,7 +173,11 @@ def _warn_of_reading_back(written: Sequence[Origin], form: str, names: Sequence[
         return
     for name in CONSTANTS:
         if name in names and len({other.constants[name] for other in written}) > 1:
-            _log.warning("These boards differ in %s, so tripeaks cannot read them back.", name)
+            _log.warning(
+                "These boards have different values in the %s column, so tripeaks cannot read "
+                "them back.",
+                name,
+            )
             return
     if form == "line":
         names = origin.usual_constants(with_definition=False)

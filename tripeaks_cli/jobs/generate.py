@@ -105,8 +105,8 @@ def _write_file(
         expected = seconds * (source.total or 0) / runner.threads()
         if expected > _LONG_RUN_SECONDS:
             _log.info(
-                "This may take %s, and a single file is lost if the run is stopped. "
-                "With a folder (-o %s/) the same command resumes.",
+                "This may take %s, and all the work is lost if the run is stopped. If you write "
+                "to a folder instead (-o %s/), the same command can resume a stopped run.",
                 duration(expected),
                 path.with_suffix(""),
             )
@@ -212,7 +212,7 @@ class PartCheck:
     def __call__(self, part: Part) -> None:
         file, origin = part.file, self._source.origin
         if required_columns(file.names) != required_columns(self._names):
-            raise TripeaksError(f"{file.name} has other columns than this catalogue")
+            raise TripeaksError(f"{file.name} does not have the same columns as this catalogue")
         if changes := disagreements(file.constants(), origin.settings()):
             raise TripeaksError(f"{file.name} belongs to another catalogue ({changes})")
         if part.rows.start != self._row:
@@ -226,7 +226,8 @@ class PartCheck:
             for name in self._copied:
                 if not np.array_equal(found.columns[name], wanted.columns[name]):
                     raise TripeaksError(
-                        f"the {name} column of {file.name} is not that of {self._source.name}"
+                        f"the {name} column of {file.name} differs from the one in "
+                        f"{self._source.name}"
                     )
 
     def _take(self, count: int) -> Batch:

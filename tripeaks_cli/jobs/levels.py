@@ -152,7 +152,7 @@ def _make(
     stop = Event()
     effort = options.effort or DEFAULT_EFFORT
     if resumed := sum(key_of(order, seed, effort) in journal.made for order in orders):
-        _log.info("Resuming: %s made already.", counted(resumed, "level"))
+        _log.info("Resuming: an earlier run already made %s.", counted(resumed, "level"))
 
     def make(batch: list[Order]) -> Level | None:
         [order] = batch
@@ -175,7 +175,7 @@ def _make(
             if level is None:
                 _log.warning("Level %s is left out: %s.", name, _why_left_out(order))
             elif not level.met:
-                _log.warning("Level %s misses: %s.", name, _misses(level))
+                _log.warning("Level %s misses a target: %s.", name, _misses(level))
             results.append(level)
     return results
 

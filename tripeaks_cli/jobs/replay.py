@@ -88,7 +88,8 @@ def replay(
         warn_of_order_flags(options)
         if options.numbers:
             _log.warning(
-                "--numbers has no effect, because it applies only to a file given with --boards."
+                "The flag --numbers has no effect, because it applies only to a file given with "
+                "--boards."
             )
     source = None if boards is None else open_boards(boards, options)
     with workers.start() as runner:
@@ -179,15 +180,18 @@ class _Checker:
             return known_name
         if heading in CONSTANTS:
             self._note(
-                f"The column {quoted(heading)} does not set the rules. "
-                "They come from the flags or from --boards."
+                f"The column {quoted(heading)} does not set the rules. The rules come from the "
+                "flags or from --boards."
             )
         if heading not in self._blank:
             return heading
         name = heading
         while name in taken:
             name = f"given_{name}"
-        self._note(f"The column {quoted(heading)} is passed on as {as_word(name)}.")
+        self._note(
+            f"The column {quoted(heading)} is copied to the output as {as_word(name)}, because the "
+            "output has its own column of that name."
+        )
         return name
 
     def _note(self, note: str) -> None:

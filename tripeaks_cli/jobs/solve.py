@@ -75,7 +75,9 @@ class Objective(NamedTuple):
         if goal not in list(Goal):
             raise TripeaksError(f"unknown goal {quoted(goal)}: choose from {', '.join(Goal)}")
         if (goal == Goal.RANK) != (rank is not None):
-            raise TripeaksError("--goal rank and --rank go together, as in --goal rank --rank K")
+            raise TripeaksError(
+                "give both --goal rank and --rank, as in --goal rank --rank K, or give neither"
+            )
         number = None if rank is None else rank_named(str(rank))
         if rank is not None and (number is None or number > KING):
             raise TripeaksError(f"{quoted(rank)} is not a rank: choose from {' '.join(RANKS)}")
@@ -241,7 +243,8 @@ def _refuse_unknown_cards(starts: list[BoardStart]) -> None:
         if unknown := start.known.unknown_count:
             with located(f"board {start.number}"):
                 raise TripeaksError(
-                    f"{counted(unknown, 'unknown card')}: exact solving needs every card. "
-                    "`tripeaks advise` gives each move's chance of a win, and in a game that can "
-                    "be restarted, `tripeaks solve --goal reveal` turns up more cards"
+                    "exact solving needs every card, but this board has "
+                    f"{counted(unknown, 'unknown card')}. `tripeaks advise` gives each move's "
+                    "chance of a win. If you can restart the game, `tripeaks solve --goal reveal` "
+                    "finds moves that turn up more cards"
                 )

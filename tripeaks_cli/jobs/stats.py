@@ -80,7 +80,7 @@ def _figures(
     elif source.origin.numbering is Numbering.IMPORTED and tally.boards == tally.stored.total() > 1:
         _log.warning(
             "All these deals are solvable, so unsolvable shuffles may already have been replaced. "
-            "If they are numbered boards, give their numbers instead, such as 1-1000."
+            "If these deals are numbered boards, give their numbers instead, such as 1-1000."
         )
     return figures()
 

@@ -276,8 +276,8 @@ def _verify_part(
 
     if unchecked_grades:
         _log.warning(
-            "%s has grades from another grader version than this release's, which went unchecked "
-            "(%s of its rows).",
+            "%s has grades that went unchecked in %s of its rows, because they come from "
+            "another grader version than the one in this release.",
             source.name,
             f"{unchecked_grades:,}",
         )
@@ -383,10 +383,12 @@ class _NumberCheck:
             self._check_count(subset=subset)
         if first is None or last is None:
             beyond = (
-                "" if source.metadata.boards is None else ", apart from the number of its boards"
+                "" if source.metadata.boards is None else ". Only the number of boards was checked"
             )
             _log.warning(
-                "%s records no range, so completeness went unchecked%s.", source.name, beyond
+                "%s records no range of board numbers, so it was not checked for missing boards%s.",
+                source.name,
+                beyond,
             )
         elif not subset:
             for gap in self._seen.gaps(first, last):

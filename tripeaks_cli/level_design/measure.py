@@ -180,8 +180,8 @@ def warn_of_levels(name: str, levels: Sequence[Level]) -> None:
     """
     if unchecked := sum(not _can_replay(level) for level in levels):
         _log.warning(
-            "%s has rates from another player_version than this release's, which went unchecked "
-            "(%s).",
+            "%s has rates that went unchecked in %s, because they were measured with a different "
+            "version of the players (player_version).",
             name,
             counted(unchecked, "level"),
         )

@@ -90,8 +90,9 @@ def read_plan(plan: Plan, options: BoardOptions, player: str | None = None) -> l
 def read_levels(plan: Plan, options: BoardOptions, player: str | None) -> list[Order | BadRow]:
     """Return the rows of a plan or a level pack, for auditing. Bad rows are returned too.
 
-    In a plan, `player` only fills empty cells. In a level pack every level names its own player,
-    so there would be nothing to fill. There, `player` replaces the player of every level instead.
+    In a plan, `player` only fills empty cells. In a level pack, it replaces the player of every
+    level. Without `player`, a level that names no player, as in a pack written with --no-rates, is
+    played by the crowd.
     """
     name, content = _open(plan, options)
     if isinstance(content, Sheet):
@@ -114,8 +115,8 @@ def _open(plan: Plan, options: BoardOptions) -> tuple[str, Sheet | str]:
     """
     if options.numbering or options.raw or options.stock_reversed or options.open_row_first:
         raise TripeaksError(
-            "the options for numbered and typed boards do not apply to levels: "
-            "give only a game and its rules"
+            "the flags --numbering, --raw, --stock-reversed and --open-row-first do not apply to "
+            "levels: leave them out"
         )
     if not isinstance(plan, str | os.PathLike):
         return "the plan", sheet.frame_sheet(plan)
@@ -195,12 +196,15 @@ class _PlanReader:
         self._note_lone_cells()
         player_index = self._known.get("player")
         if self._has_player and all(self._cell(row, player_index) for row in self._rows):
-            _log.warning("--player has no effect, as every row names its own player.")
+            _log.warning("The flag --player has no effect, because every row names its own player.")
         return rows
 
     def _note_other_columns(self) -> None:
         if self._passed_on:
-            _log.info("Passed on as text: %s.", printable(", ".join(self._passed_on)))
+            _log.info(
+                "These columns set nothing, and are copied to the output as text: %s.",
+                printable(", ".join(self._passed_on)),
+            )
         for index, heading in enumerate(self._headings):
             if not heading and any(self._cell(row, index) for row in self._rows):
                 _log.warning("Column %s has no name, and is left out.", index + 1)
@@ -217,7 +221,10 @@ class _PlanReader:
             for row in lone[:_MOST_ERRORS]:
                 cell = quoted(row.cells[0])
                 _log.warning(
-                    "Reading %s, with only %s, as a level with no targets.", row.place, cell
+                    "In %s, only the first cell (%s) is filled, so the row is read as a level "
+                    "with no targets.",
+                    row.place,
+                    cell,
                 )
 
     def _cell(self, row: SheetRow, index: int | None) -> str:

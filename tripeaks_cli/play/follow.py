@@ -51,7 +51,7 @@ def with_cards(known: Observation, words: list[str]) -> Observation:
     """Return `known` with the typed cards put into its first unread places."""
     places = unread(known)
     if len(words) > len(places):
-        raise TripeaksError(f"that is {len(words)} cards, but only {len(places)} turned up")
+        raise TripeaksError(f"you typed {len(words)} cards, but only {len(places)} turned up")
     for place, word in zip(places, words, strict=False):
         card = _unseen_card(known, word)
         deal = known.deal
@@ -73,7 +73,8 @@ def _unseen_card(known: Observation, word: str) -> Card:
         if rank_of(card) == rank:
             return card
     raise TripeaksError(
-        f"no {rank_name(4 * rank)} is left unseen: check this card, or undo an earlier one"
+        f"the deck has no {rank_name(4 * rank)} that is still unseen: check this card, or type "
+        "`undo` if an earlier answer was wrong"
     )
 
 
@@ -88,7 +89,10 @@ def with_moves(known: Observation, words: list[str]) -> Observation:
     for word in words:
         shown = as_word(word)
         if unread(known):
-            raise TripeaksError(f"a card turns up before {shown}: give the moves up to there first")
+            raise TripeaksError(
+                f"a card turns up before the move {shown}. Give only the moves before {shown}, and "
+                "then type that card"
+            )
         try:
             known = after_move(known, _named_move(known.position, word))
         except IllegalMoveError as error:
@@ -103,7 +107,7 @@ def _named_move(position: Position, word: str) -> Move:
         name = CARD_NAMES[4 * rank][0]
     move = parse_move(position, name + at + spot, ranks_alone=True)
     if move != DRAW and move not in position.playable():
-        raise IllegalMoveError(f"it does not go on the {rank_name(position.waste)}")
+        raise IllegalMoveError(f"that card does not go on the {rank_name(position.waste)}")
     return move
 
 

@@ -1,4 +1,8 @@
-"""A session of `play`, with the commands that work both at a terminal and from a pipe."""
+"""A session of `play`, with the commands that work both at a terminal and from a pipe.
+
+A game's *marks* are the labels "hinted" and "restarted". They say that the player has had a hint on
+the board, or has tried it before, and they are stored with any record that the game sets.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field

@@ -16,7 +16,8 @@ def advice_text(answer: BoardAdvice, as_read: str) -> str:
     in_sight = [position.waste, *(position.deal.tableau[s] for s in position.open_spots())]
     if UNKNOWN in in_sight:
         lines.append(
-            "An open card or the waste card is unknown: type it in, as it may allow a take."
+            "An open card or the waste card is unknown. Type that card in place of its ??, "
+            "because it may allow another move."
         )
     return "\n".join(filter(None, lines))
 
@@ -27,7 +28,10 @@ def _heading(answer: BoardAdvice) -> str:
     unknown = counted(answer.known.unknown_count, "card")
     if answer.advice.exact:
         return f"Exact chances of a win under best play, with {unknown} unknown:"
-    return f"Estimated chances of a win, with {unknown} unknown (perfect play would beat them):"
+    return (
+        f"Estimated chances of a win, with {unknown} unknown (with perfect play, the chances would "
+        "be higher):"
+    )
 
 
 def _row(position: Position, chance: MoveChance) -> str:

@@ -16,7 +16,10 @@ def answer_text(answer: Answer, as_read: str = "") -> str:
     heading = f"{capitalised(answer.start.name)}: {answer.origin.variant}"
     lines = [heading, as_read, _verdict(answer)]
     if answer.provisional:
-        lines.append("Until it is decided, this shuffle is not known to be that board.")
+        lines.append(
+            "If this shuffle proves unsolvable, the board with this number will be a different "
+            "deal. A larger --effort may decide the shuffle."
+        )
     if answer.end is not None:
         lines.append(f"{_title(answer)}: {answer.solution or '(no more moves)'}")
         lines += [_outcome(answer, answer.end), *_places(answer)]
@@ -28,18 +31,24 @@ def _verdict(answer: Answer) -> str:
     solvable, min_draws, min_left = answer.proof
     here = " from here" if start.moves or NO_CARD in start.deal.tableau else ""
     if solvable and min_draws is None:
-        return f"Solvable{here}. The fewest draws were not proved."
+        return f"Solvable{here}. The solver could not prove how few draws a win needs."
     if solvable:
         return f"Solvable{here}, in {counted(min_draws or 0, 'draw')} at best."
     if solvable is False:
         least = f"leaves {counted(min_left, 'card')} or more" if min_left else "loses"
-        return f"Unsolvable{here}: every line {least}."
+        return f"Unsolvable{here}: every line of play {least}."
     if unknown := answer.start.known.unknown_count:
         text = f"Undecided, with {counted(unknown, 'card')} unknown."
         if UNKNOWN in start.stock:
-            text += " Only known cards are played: draw through the stock, and type it in."
+            text += (
+                " The solver cannot use stock cards that are unknown. Draw through the whole "
+                "stock in your game, type those cards in, and solve again."
+            )
         return text
-    return f"Undecided{here}: --effort {answer.origin.effort} found no win and no proof."
+    return (
+        f"Undecided{here}: with --effort {answer.origin.effort}, the solver found no win, and no "
+        "proof that there is none. Try a larger --effort."
+    )
 
 
 def _title(answer: Answer) -> str:
@@ -51,7 +60,7 @@ def _title(answer: Answer) -> str:
         return "Most cards turned up"
     if goal in (Goal.DRAWS, Goal.REVEAL):
         if proof.solvable is None:
-            return "On the known cards"
+            return "Best line using only the known cards"
         if proof.solvable:
             return "A winning line" if proof.min_draws is None else "Fewest draws"
         return "Fewest cards left"
@@ -66,18 +75,20 @@ def _outcome(answer: Answer, end: Position) -> str:
     if spots := revealed_by(end):
         places = "; ".join(map(end.variant.layout.describe, spots))
         return (
-            f"That line turns up {counted(len(spots), 'unknown card')} with {draws}: {places}.\n"
-            "Play it, type those cards in, restart the game, and solve again."
+            f"That line uses {draws} and turns up {counted(len(spots), 'unknown card')}: "
+            f"{places}.\nPlay the line, type those cards in, restart the game, and solve again."
         )
     if end.cards_left:
-        what = f"leaves {counted(end.cards_left, 'card')}"
+        what = f"leaves {counted(end.cards_left, 'card')} on the tableau"
     elif end.tableau:  # with special cards, a win need not clear every spot
         what = "wins"
     else:
         what = "clears the board"
-    if rank is not None:
-        what = f"takes {counted(rank_taken(end, rank), RANKS[rank])} and {what}"
-    return f"That line {what} with {draws}: score {end.score}, longest chain {end.longest_chain}."
+    taken = "" if rank is None else f", takes {counted(rank_taken(end, rank), RANKS[rank])}"
+    return (
+        f"That line uses {draws}{taken} and {what}: score {end.score}, "
+        f"longest chain {end.longest_chain}."
+    )
 
 
 def _places(answer: Answer) -> list[str]:
@@ -91,6 +102,7 @@ def _places(answer: Answer) -> list[str]:
         for move, word in zip(answer.moves, words, strict=True)
     ]
     return [
-        "The suits are made up, so here is where each card lies (row 1 is the most buried):",
+        "The suits were made up, so each move is listed with its card's place (row 1 is the most "
+        "buried row):",
         *(f"{count:>4}. {step}" for count, step in enumerate(steps, 1)),
     ]

@@ -26,7 +26,8 @@ from tripeaks_cli.solver import step
 from tripeaks_cli.solver.interface import UNPROVED, Detail, Starts, Verdicts, memory_for
 from tripeaks_cli.solver.step import Rules, State, apply, cards_left, moves_needed, takes, write_key
 
-# Each unit of effort allows this many words of keys. A longer key uses more than one unit.
+# The memo stores each state as a key of one or more 64-bit words. It has room for this many words
+# for each unit of effort, so a state with a longer key uses more than one unit.
 _WORDS_PER_STATE = 4
 _BYTES_PER_STATE = 8 * _WORDS_PER_STATE + 16  # an upper bound, including the hash table's slots
 _MOST_STATES = 2**31 - 1  # a slot holds a state's index as an int32

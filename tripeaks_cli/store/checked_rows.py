@@ -84,8 +84,8 @@ class _WaitingRows:
         keys = self._leading(MAX_COLUMNS)
         if left_out := [key for key in self._votes if key not in keys]:
             _log.warning(
-                "Only the %d most used columns are passed on, which leaves out %s. "
-                "A .jsonl file keeps them all.",
+                "Only the %d most used columns are copied to the output, which leaves out %s. To "
+                "keep every column, write a .jsonl file.",
                 MAX_COLUMNS,
                 quoted(left_out[0]) + (" and others" if len(left_out) > 1 else ""),
             )

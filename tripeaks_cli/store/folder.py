@@ -175,8 +175,8 @@ class Folder:
                 raise TripeaksError(problems[0])
         if parts and parts[-1].rows.stop > total:
             raise TripeaksError(
-                f"{self.path} already holds more than these {total:,} boards: "
-                "give a range that includes all its boards, or --force to start over"
+                f"{self.path} already holds more boards than the {total:,} that you asked for. "
+                "Give a range that includes all its boards, or give --force to start over"
             )
         gaps = []
         done = 0
@@ -194,7 +194,9 @@ def _advising_deletion() -> Iterator[None]:
     try:
         yield
     except TripeaksError as error:
-        raise TripeaksError(f"{error}. Delete that part to have it made again") from None
+        raise TripeaksError(
+            f"{error}. Delete that file, and run the command again to rebuild it"
+        ) from None
 
 
 def _warn_of_other_files(paths: list[Path]) -> None:

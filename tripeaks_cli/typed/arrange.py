@@ -1,5 +1,8 @@
 """Match the lines of a typed board against the shapes of its game's layout.
 
+A "shape" is one way to type a tableau on several lines, with one row or one pile on each line. It
+is recognised by the number of cards on each line, such as 3, 6, 9 and 10 for the rows of TriPeaks.
+
 If the labels Waste: and Stock: show where the tableau ends, cleared rows and taken cards may be
 left out. Without labels, every line of the tableau must be complete. Lines that fit no shape are
 read in the order of the deal line, with a note, unless they look like a shape with a mistake in it.
@@ -32,7 +35,7 @@ from tripeaks_cli.typed.shapes import (
 from tripeaks_cli.wording import capitalised
 
 _USE_LABELS = "put Waste: before the waste card, and Stock: before the stock"
-_USE_MARKS = "type -- for each card that is gone, and ?? for each that is hidden"
+_USE_MARKS = "type -- for each card that is gone, and ?? for each card that is hidden"
 # `_is_distinctive` is false for a shape with fewer spots than this.
 _DISTINCTIVE_SPOTS = 20
 
@@ -308,7 +311,8 @@ def _as_deal_line(board: TypedBoard, expected: Expected) -> Arranged:
     notes = []
     if len(lengths) > 1 and not _are_rows_in_order(lengths, variant.layout):
         notes.append(
-            f"the lines have no shape of {variant.title}, so they were read as one deal line{doubt}"
+            f"the lines do not match the rows or piles of {variant.title}, so their cards were "
+            f"read as one deal line{doubt}"
         )
     tableau = _in_spot_order(cards[:size], variant, expected)
     waste, stock = _waste_and_stock([cards[size:]], board, variant, expected)
@@ -323,8 +327,9 @@ def _waste_and_stock(
     backwards = expected.options.stock_reversed
     if any(token.name == GAP for token in cards):
         raise TripeaksError(
-            f"-- comes after the {variant.layout.size} spots of {variant.title}: "
-            "is this another game (see --game)? Leave out the stock cards already drawn"
+            f"the mark -- is only for the tableau, but one comes after the {variant.layout.size} "
+            f"tableau cards of {variant.title}. If it stands for a stock card that was already "
+            "drawn, leave it out. If this is another game, give --game"
         )
     is_opening = board.size == variant.deal_line_length and not board.has_gaps
     has_waste = variant.has_first_waste or not is_opening
@@ -363,15 +368,15 @@ def _tableau_of(
     (shape, lines, note), *others = matches
     tableau = shape.arranged(lines)
     if any(other.shape.arranged(other.lines) != tableau for other in others):
-        note = "the lines were read as rows. If they are piles, begin each with a colon"
+        note = "the lines were read as rows. If they are piles, begin each line with a colon"
     notes = [note] if note else []
     if not expected.options.open_row_first:
         return tableau, notes
     turned = _with_open_cards_first(shape, lines)
     if turned is None:
         notes.append(
-            f"--open-row-first has no effect, because lines of {spell_lengths(board.lengths)} "
-            "cards begin at the top row"
+            "the flag --open-row-first has no effect, because lines of "
+            f"{spell_lengths(board.lengths)} cards can only begin with the top row"
         )
     return turned or tableau, notes
 
@@ -429,8 +434,9 @@ def _is_folded_by_chance(lengths: Lengths, shape: Shape, variant: Variant) -> bo
     goes_on_alike = len(lengths) > len(shape.lines) + 1 and len(set(lengths[:-1])) == 1
     if goes_on_alike and not shape.in_spot_order:
         raise TripeaksError(
-            f"these lines of {lengths[0]} may be the {shape.name} of {variant.title}, or one deal "
-            f"line folded: {_USE_LABELS}, or join the lines"
+            f"these lines of {lengths[0]} cards may be the {shape.name} of {variant.title}, or one "
+            f"deal line that was broken into several lines. If they are the {shape.name}, "
+            f"{_USE_LABELS}. If they are one deal line, join them"
         )
     return goes_on_alike
 
@@ -438,12 +444,12 @@ def _is_folded_by_chance(lengths: Lengths, shape: Shape, variant: Variant) -> bo
 def _other_game_of_piles(lengths: Lengths, expected: Expected) -> str:
     """Return advice to add to a note, if the lines may be the piles of another game.
 
-    Return an empty string if they may not, or if the board's game has been named.
+    Return an empty string if they cannot be, or if the board's game has been named.
     """
     for variant in expected.rivals:
         piles = piles_of(variant.layout)
         if piles and not expected.named and lengths[: len(piles.lines)] == piles.lengths:
-            return f". If they are the piles of {variant.title}, give --game {variant.name}"
+            return f". If the lines are the piles of {variant.title}, give --game {variant.name}"
     return ""
 
 
@@ -462,15 +468,17 @@ def _check_tableau_lines(
         return []
     if says_spot_order or is_folded(lengths):
         return [
-            f"the tableau's lines have no shape of {variant.title}, "
-            f"so they were read in spot order{doubt}"
+            f"the tableau's lines do not match the rows or piles of {variant.title}, so their "
+            "cards were read in the order of the spot numbers, which `tripeaks games GAME` "
+            f"shows{doubt}"
         ]
     shapes = [
         f"{shape.name} of {spell_lengths(shape.lengths)}" for shape in shapes_of(variant.layout)
     ]
     raise TripeaksError(
         f"the tableau's lines have {spell_lengths(lengths)} cards: "
-        f"type {variant.title} on one line" + "".join(f", or in {shape}" for shape in shapes)
+        f"type the tableau of {variant.title} on one line"
+        + "".join(f", or in {shape}" for shape in shapes)
     )
 
 
@@ -487,8 +495,9 @@ def _check_other_peaks(lengths: Lengths, variant: Variant) -> None:
     if (like_one_peak or like_three_peaks) and lengths[: len(own)] != own:
         raise TripeaksError(
             f"lines of {spell_lengths(lengths)} cards are not the rows of {variant.title} "
-            f"({spell_lengths(own)}): type -- for each card already taken, give another layout "
-            "as a game file with --game, or type the deal on one line"
+            f"({spell_lengths(own)}). If cards were already taken, type -- for each of them. If "
+            "this is another layout, give its game file with --game. Otherwise, type the deal on "
+            "one line"
         )
 
 
@@ -504,12 +513,13 @@ def _check_near_misses(lengths: Lengths, expected: Expected) -> str:
             if shape.in_spot_order or not is_near_miss(lengths, shape):
                 continue
             meant = f"the {shape.name} of {variant.title}"
-            advice = "give each one a line of its own, or put | between them"
+            part = "pile" if shape.is_piles else "row"
+            advice = f"put each {part} on a line of its own, or put | between the {part}s"
             if is_folded(lengths):
-                return f". If they are {meant}, {advice}"
+                return f". If the lines are meant as {meant}, {advice}"
             raise TripeaksError(
-                f"the lines have {spell_lengths(lengths)} cards, which is nearly "
-                f"{spell_lengths(shape.lengths)}, {meant}: is a card on the wrong line? "
+                f"the lines have {spell_lengths(lengths)} cards, but {meant} have "
+                f"{spell_lengths(shape.lengths)}. Is a card on the wrong line? "
                 f"{capitalised(advice)}"
             )
     return ""
@@ -524,14 +534,14 @@ def _check_half_played(board: TypedBoard, expected: Expected) -> None:
     variant = expected.variant
     layout = variant.layout
     lengths = board.lengths
-    wrong_count = f"{board.size} cards instead of {variant.deal_line_length}"
+    wrong_count = f"there are {board.size} cards instead of {variant.deal_line_length}"
     # If a game begins with no waste card, a position can be one card longer than the deal line,
     # because it has a waste card as well as a card or a gap for every spot.
     most_cards = (
         variant.deal_line_length if variant.has_first_waste else variant.deal_line_length + 1
     )
     if not layout.size < board.size <= most_cards:
-        advice = f". In a position, {_USE_MARKS}" if board.size <= layout.size else ""
+        advice = f". If the game has begun, {_USE_MARKS}" if board.size <= layout.size else ""
         raise TripeaksError(
             f"{wrong_count}: the tableau, waste and stock of {variant.title} have "
             f"{_sizes(variant)}{advice}"
@@ -540,8 +550,8 @@ def _check_half_played(board: TypedBoard, expected: Expected) -> None:
         return
     if not is_folded(lengths):
         raise TripeaksError(
-            f"{wrong_count}, on lines of {spell_lengths(lengths)}, which are not the rows of "
-            f"{variant.title}. In a position, {_USE_MARKS}"
+            f"{wrong_count}, on lines of {spell_lengths(lengths)} cards, which are not the rows of "
+            f"{variant.title}. If the game has begun, {_USE_MARKS}"
         )
     # If cards were left out of the tableau, all later cards would shift into the wrong spots. So
     # the text must show that none was left out: it must have a -- or a Gone: label, or a ?? at
@@ -551,20 +561,25 @@ def _check_half_played(board: TypedBoard, expected: Expected) -> None:
     marks_all_hidden = unseen and not hidden & ~unseen
     if not (board.has_gaps or Pile.GONE in board.piles or marks_all_hidden):
         lacks_all = board.size == expected.longest - hidden.bit_count()
-        which = f"of the {hidden.bit_count()} hidden cards" if lacks_all else "card not seen"
+        which = (
+            f"of the {hidden.bit_count()} hidden cards"
+            if lacks_all
+            else "card that you have not seen"
+        )
         raise TripeaksError(
-            f"{wrong_count}: type ?? for each {which}. If the others have been drawn, {_USE_LABELS}"
+            f"{wrong_count}. Type ?? for each {which}. If cards are missing because they were "
+            f"drawn from the stock, {_USE_LABELS}"
         )
 
 
 def pile_sizes(board: TypedBoard, expected: Expected) -> str:
-    """Return a message that compares the sizes of a board's piles with those of each game."""
+    """Return a message that compares a board's tableau, waste and stock sizes with each game's."""
     waste, stock = (len(board.pile(pile)) for pile in (Pile.WASTE, Pile.STOCK))
     first, *others = expected.variants
     return (
-        f"tableau, waste and stock have {sum(board.lengths)}, {waste} and "
+        f"the tableau, waste and stock have {sum(board.lengths)}, {waste} and "
         f"{board.stock_count or stock} cards, but {first.title} has {_sizes(first)}"
-        + "".join(f", and {other.title} {_sizes(other)}" for other in others)
+        + "".join(f", and {other.title} has {_sizes(other)}" for other in others)
     )
 
 

@@ -548,11 +548,11 @@ def _with_stock_counted(line: TypedLine, spelling: FreeSpelling) -> TypedLine:
             groups = [*line.groups[:index], Segment(Pile.STOCK, []), *later_groups]
             return line._replace(groups=groups, stock_count=count)
         if count <= _MOST_IN_A_COUNT:
-            advice = f"write `Stock: {count} cards`"
+            advice = f"If it is the size, write `Stock: {count} cards`"
             if ranks := " ".join(token.name for token in tokens):
-                advice += f", or `Stock: {counted(len(tokens), 'card')}: {ranks}`"
+                advice += f". If it is not, write `Stock: {counted(len(tokens), 'card')}: {ranks}`"
             raise TripeaksError(
-                f"line {line.number}: {word} could be the stock's size or a card in it: {advice}"
+                f"line {line.number}: {word} could be the stock's size or a card in it. {advice}"
             )
     return line
 
@@ -566,8 +566,9 @@ def _counts_what_follows(count: int, line: TypedLine, later: list[TypedLine]) ->
     running_totals = list(accumulate(len(other.tokens) for other in later))
     if count not in running_totals and count + 1 in running_totals:
         raise TripeaksError(
-            f"line {line.number}: {count} is not a card, and as a count it leaves the waste card "
-            f"in doubt, since {count + 1} cards follow: put Waste: and Stock: in front of them"
+            f"line {line.number}: {count} is not a card, and seems to count the stock. But "
+            f"{count + 1} cards follow, and the waste card could be the first or the last of them. "
+            "Put Waste: before the waste card, and Stock: before the stock"
         )
     return count in running_totals
 

@@ -82,7 +82,7 @@ _LIKELY_CAUSES = [
         (r".*\ufffd.*", " (save the file as UTF-8)"),
         (r"\d+", f" (ranks are 1 to 13, and {_NEEDS_HEADER})"),
         (r"jokers|wilds", " (a wild is WW, in a game that has them)"),
-        (r"1?o[cdhs]", " (a ten is T, 10 or 0: this has the letter O)"),
+        (r"1?o[cdhs]", " (a ten is T, 10 or 0, but this word has the letter O in place of a zero)"),
         (r"[x_#]+", " (type ?? for a card not seen, and -- for one that is gone)"),
     ]
 ]
@@ -118,10 +118,12 @@ def check_words(board: TypedBoard) -> None:
         # Some cards have suits and some do not. Report a card of whichever kind is rarer.
         if len({token.word for token in ranks}) > len(suited):
             raise not_a_card(
-                suited[0].word, suited[0].line_number, " here: the others have no suit"
+                suited[0].word,
+                suited[0].line_number,
+                " here, because it has a suit and the other cards do not",
             )
         first_rank = ranks[0]
-        advice = ": it has no suit, and the others do"
+        advice = " here, because the other cards have suits and it does not"
         if first_rank is tokens[0] and first_rank.word.isdigit():  # It may be a board number.
             advice += f" ({_NEEDS_HEADER})"
         raise not_a_card(first_rank.word, first_rank.line_number, advice)
@@ -133,8 +135,8 @@ def _unknown_word_error(line: TypedLine, unknown: Tokens) -> TripeaksError:
     assignment = _ASSIGNMENT.match(line.text)
     if assignment and assignment[1] == word:
         return TripeaksError(
-            f"line {line.number}: names before = are not read: begin the lines with "
-            "Tableau:, Waste: and Stock:"
+            f"line {line.number}: a name followed by = is not read as a label: begin the lines "
+            "with Tableau:, Waste: and Stock:"
         )
     label = _UNKNOWN_LABEL.match(line.text)
     if label and word in label[1] and not line.labels:
@@ -170,12 +172,17 @@ def _check_ones(tokens: list[Token]) -> None:
         in_run = token.name == NOT_A_CARD and _ONE_AMONG_RANKS.fullmatch(token.word[:200])
         if (in_run and len(token.word) > 2) or (token.word == "1" and "0" in words):
             raise TripeaksError(
-                f"line {token.line_number}: with 1 for an Ace, 10 may be a ten, or an Ace and a 0 "
-                "for ten: write A for each Ace, or ranks as 1 to 13 with spaces between"
+                f"line {token.line_number}: this board uses 1 for an Ace, so 10 could be a ten, or "
+                "an Ace followed by a ten that is written as 0. Write A for each Ace, or write "
+                "the ranks as 1 to 13 with spaces between them"
             )
         if NUMBERED_RANKS.get(token.word) in words:
             rank = NUMBERED_RANKS[token.word]
-            raise not_a_card(token.word, token.line_number, f" here: its rank is {rank} elsewhere")
+            raise not_a_card(
+                token.word,
+                token.line_number,
+                f" here, because the same rank is written as {rank} elsewhere on this board",
+            )
 
 
 def one_deck_faults(names: list[str]) -> str:
@@ -252,7 +259,11 @@ def check_one_deck(names: list[str], expected: Expected, *, may_be_short: bool) 
     if repeats or one_short or count > DECK_SIZE:
         is_miscounted = count > DECK_SIZE or (count < DECK_SIZE and not may_be_short)
         size = f"{count} cards instead of {DECK_SIZE}" if is_miscounted else ""
-        hint = ". If it has been played, list it after Gone:" if one_short and not repeats else ""
+        hint = (
+            ". If the missing card has been played, list it after Gone:"
+            if one_short and not repeats
+            else ""
+        )
         raise TripeaksError(": ".join(filter(None, (size, one_deck_faults(names)))) + hint)
 
 
@@ -372,9 +383,13 @@ def _ineffective_flags_note(piles: Arranged, expected: Expected) -> str:
     variant = piles.variant
     notes = []
     if expected.options.stock_reversed and not variant.stock_size and not piles.stock:
-        notes.append(f"--stock-reversed has no effect, because {variant.title} has no stock")
+        notes.append(
+            f"the flag --stock-reversed has no effect, because {variant.title} has no stock"
+        )
     if expected.options.open_row_first and len(rows_of(variant.layout).lines) == 1:
-        notes.append(f"--open-row-first has no effect, because {variant.title} has one row")
+        notes.append(
+            f"the flag --open-row-first has no effect, because {variant.title} has one row"
+        )
     return "; ".join(notes)
 
 
@@ -508,7 +523,8 @@ def _check_stock_is_given(position: Observation, board: TypedBoard) -> str:
         return ""
     if board.is_labelled and Pile.STOCK not in board.piles:
         raise TripeaksError(
-            "the stock is missing: add `Stock: 12 cards`, its cards, or `Stock: empty`"
+            "the stock is missing: add `Stock:` followed by the stock's cards, by a count such as "
+            "`12 cards`, or by `empty`"
         )
     return "no stock is given, so it is taken as empty"
 
@@ -529,17 +545,23 @@ def _with_missing_as_gone(
     has_moved = bytes([position.deal.waste]) != variant.deck.named_waste
     if shortfall == 1 and board.stock_count is None and not (board.is_exported and has_moved):
         raise TripeaksError(
-            f"{count} cards instead of {variant.deal_line_length}: one is missing. "
-            "If it has been played, list it after Gone:"
+            f"there are {count} cards instead of {variant.deal_line_length}. If the missing card "
+            "has been played, list it after Gone:"
         )
     missing = variant.cards - Counter(variant.deal_line(position.deal))
+    verb = "is" if shortfall == 1 else "are"
     if missing.total() != shortfall:
         # Some cards are unknown or were never dealt, so we cannot tell which ones were played.
-        verb = "is" if shortfall == 1 else "are"
-        return position, f"{shortfall} of the deal's cards {verb} taken as gone"
+        return (
+            position,
+            f"{shortfall} of the deal's cards {verb} missing, and assumed to have been played",
+        )
     gone = bytes(sorted(missing.elements()))
     names = [CARD_NAMES[card][0] if ranks_only else CARD_NAMES[card] for card in gone]
-    note = f"{counted(shortfall, 'card')} missing, and taken as gone: {listed(names, DECK_SIZE)}"
+    note = (
+        f"{counted(shortfall, 'card')} {verb} missing, and assumed to have been played: "
+        f"{listed(names, DECK_SIZE)}"
+    )
     return position._replace(gone=gone), note
 
 
@@ -552,10 +574,13 @@ def _card_count(position: Observation) -> int:
 def _not_a_deal(position: Observation) -> TripeaksError:
     """Return the error for a position that was given to a command that needs a whole deal."""
     if position.unknown_count:
-        cause = f"{counted(position.unknown_count, 'unknown card')}: this command needs every card"
+        cause = (
+            f"the board has {counted(position.unknown_count, 'unknown card')}, but this command "
+            "needs every card"
+        )
     else:
         count, whole = _card_count(position), position.variant.deal_line_length
-        size = f"{count} cards instead of {whole}: " if count < whole else ""
+        size = f"there are {count} cards instead of {whole}, so " if count < whole else ""
         cause = f"{size}this board is half-played, and this command needs a whole deal"
     return TripeaksError(f"{cause}. {_FOR_POSITIONS}")
 
