@@ -170,7 +170,7 @@ def test_mixed_games_are_simulated_together(cli, mixed):
 
 def test_a_mixed_export_says_that_it_cannot_be_read_back(cli, refused, mixed):
     result = cli(f"export {mixed} --sample 8 -o both.txt")
-    assert "cannot read it back" in result.err and "keep to one" in refused("show both.txt")
+    assert "cannot read it back" in result.err and "use only one value" in refused("show both.txt")
     lines = Path("both.txt").read_text().splitlines()
     assert len(lines) == 10 and sum(line.startswith("# game=") for line in lines) == 2
     assert "read" not in cli(f"export {mixed} --limit 3 -o one.csv").err

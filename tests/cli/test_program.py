@@ -61,7 +61,7 @@ def test_a_repeated_flag_keeps_its_last_value_with_a_warning(cli):
         "solve 42 --json --json --stock 5 --stock=20 --no-wrap --wrap --game golf --game hill"
     )
     assert done.out == cli("solve 42 --json --stock 20 --wrap --game hill").out
-    warned = [line.split()[0] for line in done.err.splitlines() if "only the last" in line]
+    warned = [line.split()[2] for line in done.err.splitlines() if "only the last" in line]
     assert warned == ["--stock", "--wrap/--no-wrap", "--game"]
     assert "--rank was given 2" in cli("solve 42 --goal rank --rank 5 --rank K").err
     assert "given" not in cli("simulate 1-2 --strategy greedy --strategy dig").err
@@ -138,11 +138,11 @@ def test_a_checkpoint_survives_a_kill():
 
 @pytest.mark.parametrize("command", ["export", "solve"])
 def test_a_closed_pipe_ends_quietly(cli, command):
-    cli(command, 1)  # This may compile, which prints a note.
     with start(f"{command} 1-999999999") as run:
         run.stdout.readline()
         run.stdout.close()
-        assert (run.stderr.read(), run.wait()) == ("", 141)
+        notes = [line for line in run.stderr if not line.startswith("Compiling")]
+        assert (notes, run.wait()) == ([], 141)
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a full device")

@@ -64,7 +64,7 @@ def test_json_is_read_a_value_at_a_time(cli, refused, monkeypatch):
     for document in ([{"a": [[]] * 9000}], [["AS"] * 9000], {"a": [[]] * 9000}):
         assert "over 2 MB" in refused("show -", stdin=json.dumps(document, indent=0))
     assert "item 1 of the list" in refused("show -", stdin=json.dumps([[]] * 9000))
-    assert "hold no board" in refused("show -", stdin="[]" * 20_000)
+    assert "empty lists" in refused("show -", stdin="[]" * 20_000)
 
 
 def test_a_board_that_never_ends(refused):

@@ -145,7 +145,7 @@ def test_losing_every_worker_is_reported_and_survived(gate, monkeypatch, caplog,
             assert not run.done()
         local.scale(1)
         assert run.result()["stats"]["min_draws"] == tripeaks_cli.stats("1-80000")["min_draws"]
-    assert caplog.text.count("Every worker has left") == caplog.text.count("going on") == 1
+    assert caplog.text.count("Every worker has left") == caplog.text.count("continuing") == 1
 
 
 def test_a_worker_with_another_version(client, refused):

@@ -131,7 +131,7 @@ def test_one_bad_board_leaves_no_file(cli, refused):
     [
         ("--format csv --columns number,colour", "unknown column 'colour'"),
         ("--columns number", "not to line"),
-        ("-o out.xlsx", "no format"),
+        ("-o out.xlsx", "not know the format"),
         ("--format parquet", "-o with a name that ends in .parquet"),
         ("--limit 2 --sample 2", "not both"),
         ("--unsolvable", "--raw"),

@@ -67,7 +67,7 @@ def test_deals_from_text_keep_their_place(cli):
         ("99999999999999999999 --numbering pysolfc", "64-bit"),
         ("missing.txt", "no such file"),
         ("cut.parquet", "truncated"),
-        ("other.parquet", "no catalogue"),
+        ("other.parquet", "not a catalogue"),
         ("bad-51-cards.txt", "51 cards"),
         ("bad-card-twice.txt", "twice"),
         ("bad-third-board.txt", "line 3"),

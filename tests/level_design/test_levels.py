@@ -117,7 +117,9 @@ def test_the_summary_and_the_plot(cli):
     Path("plan.csv").write_text(PLAN.replace("\na,", "\n$\\bad{$,"))
     assert "4 levels planned: 4 met" in cli("levels plan.csv -o p.json --plot p.svg").out
     picture = Path("p.svg").read_text()
-    assert all(words in picture for words in ("Wanted", "Reached", "Spare stock", "not people"))
+    assert all(
+        words in picture for words in ("Wanted", "Reached", "Spare stock", "not from people")
+    )
 
 
 @pytest.mark.parametrize(

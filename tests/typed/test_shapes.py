@@ -37,7 +37,7 @@ DEAL = read_csv("tripeaks.csv")[0]["deal"]
         ("solve no-talon.txt", 0, ["Golf", "cards AC AD 2S 7C 5S KS KC;"]),
         ("solve one-card-gone.txt", 0, ["cards 9S 4S AC AH KC", "from here"]),
         ("show dots-in-groups.txt --json", 0, ['"deal": "?? 3C 3D 8C ?? ?? 5H 2D TC 3H']),
-        ("solve short-line.txt", 2, ["Type ??", "Waste: and Stock:"]),
+        ("solve short-line.txt", 2, ["Type ??", "put Waste: before"]),
         ("solve solvitaire-text.txt", 2, ["'Hole Card'", "Waste:", "--stock-reversed"]),
         ("solve xml-save.kpat", 2, ["XML or HTML, which is not read"]),
         ("solve card-objects.json", 2, ['a card is text such as "7H"']),

@@ -307,7 +307,7 @@ class CatalogueFile:
                 shown = as_word(expected)
                 reject(
                     self._differs(column, name, expected),
-                    f"{name} differs from the first row, where it is {shown}",
+                    f"{name} is not {shown}, as in the first row",
                 )
                 continue
             column = self._typed(records.column(name), name)
