@@ -4,7 +4,7 @@ Most have a command of the same name. They take that command's arguments and fla
 data that it prints with `--json`.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack, cast
@@ -46,7 +46,7 @@ _WITH_NULLS = {int: "Int64", bool: "boolean"}  # the pandas types that can hold 
 class Options(TypedDict, total=False):
     """The keywords that every function takes, named after the flags."""
 
-    game: PathLike | None
+    game: PathLike | Mapping[str, Any] | None
     wrap: bool | None
     queens_on_kings: bool | None
     stock: int | None

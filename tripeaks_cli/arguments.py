@@ -8,7 +8,7 @@ import functools
 import inspect
 import operator
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, ParamSpec, TypeVar, get_args
 
@@ -75,6 +75,10 @@ def _path(value: Any) -> Any:
     return value
 
 
+def _game(value: Any) -> Any:
+    return value if isinstance(value, Mapping) else _path(value)
+
+
 def _span(value: Any) -> str | int | tuple[int, ...]:
     if isinstance(value, tuple | list):
         return tuple(map(_whole, value))
@@ -101,6 +105,7 @@ TEXT = Kind("text", _text)
 NAMES = Kind("a name or a list of names", _names)
 PLAYERS = Kind("a name, a function or a list of them", _strategies)
 PATH = Kind("a path", _path)
+GAME = Kind("a name, a path or a dict", _game)
 SPAN = Kind("a number, a pair or text such as '8-12'", _span)
 RANK = Kind("a rank such as 'K'", lambda value: value if isinstance(value, str) else _whole(value))
 BOARDS = Kind("a number, a range, text, a path, a list, a dict or a DataFrame", _boards)
@@ -121,7 +126,7 @@ _KINDS = {
     "extras": NAMES,
     "force": SWITCH,
     "format": TEXT.or_none(),
-    "game": PATH.or_none(),
+    "game": GAME.or_none(),
     "games": _TABLE,
     "goal": TEXT,
     "hint": SWITCH,

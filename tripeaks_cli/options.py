@@ -13,7 +13,7 @@ from tripeaks_cli.wording import quoted
 
 if TYPE_CHECKING:
     from tripeaks_cli.game.choice import GameChoice
-    from tripeaks_cli.game.gamefile import GameFile
+    from tripeaks_cli.game.gamefile import Definition, GameFile
     from tripeaks_cli.game.variant import Variant
 
 GRADES = ("easy", "medium", "hard", "expert")
@@ -63,7 +63,7 @@ def names_of(what: str, given: str | Iterable[str], known: Collection[str]) -> l
 class BoardOptions:
     """The flags that go with BOARDS. A value is None if its flag was not given."""
 
-    game: "PathLike | GameFile | Variant | None" = None
+    game: "PathLike | Definition | GameFile | Variant | None" = None
     wrap: bool | None = None
     queens_on_kings: bool | None = None
     numbering: str | None = None

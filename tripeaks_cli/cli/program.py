@@ -109,11 +109,11 @@ class _GameOrPath(click.Path):
     def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> Any:
         from click.shell_completion import CompletionItem
 
-        from tripeaks_cli.game.gamefile import BUILT_IN
+        from tripeaks_cli.game.gamefile import BUILT_IN, OPEN_TRIPEAKS
 
         # A shell offers either its own file names or our list, but not both. So if a built-in game
         # matches, our list must include the matching game files too.
-        names = [name for name in BUILT_IN if name.startswith(incomplete.lower())]
+        names = [name for name in (*BUILT_IN, OPEN_TRIPEAKS) if name.startswith(incomplete.lower())]
         if not names:
             return super().shell_complete(ctx, param, incomplete)
         files = [path for path in sorted(glob(f"{incomplete}*")) if path.endswith(_GAME_SUFFIXES)]

@@ -11,10 +11,12 @@ from tripeaks_cli.files import PathLike
 from tripeaks_cli.game.gamefile import (
     BUILT_IN,
     DEFAULT_GAME,
+    Definition,
     GameFile,
     built_in,
     definition_of,
     game_file,
+    named_game,
     parse_definition,
     variant_of,
 )
@@ -41,7 +43,7 @@ class GameChoice:
 
     def __init__(
         self,
-        game: PathLike | GameFile | Variant | None = None,
+        game: PathLike | Definition | GameFile | Variant | None = None,
         wrap: bool | None = None,
         queens_on_kings: bool | None = None,
         stock: int | None = None,
@@ -91,9 +93,7 @@ class GameChoice:
             return stored
         rules = {name: stated[name] for name in _OVERRIDES if name in stated} | self._rules
         if self.file is None:
-            file = _stated_built_in(stated, place)
-            with located(place) if place else nullcontext():
-                variant = _with_overrides(file, rules)
+            variant = _stated_variant(stated, rules, place)
         else:
             variant = self._from_file(self.file, stated, rules, place)
         if stated.get("scoring", variant.scoring.name) != variant.scoring.name:
@@ -147,19 +147,25 @@ def contradiction(given: str, place: str, name: str, value: object) -> TripeaksE
     return TripeaksError(f"{given} contradicts {place}, where {name} is {as_word(value)}")
 
 
-def _stated_built_in(stated: Mapping[str, Any], place: str) -> GameFile:
-    """Return the built-in game that stored boards name, or the default game if they name none.
+def _stated_variant(stated: Mapping[str, Any], rules: Mapping[str, Any], place: str) -> Variant:
+    """Return the variant of the game that stored boards name, or else of the default game.
 
     A stored name is never treated as a path, because an input file could then choose which other
     files are read.
     """
     name = stated.get("game", DEFAULT_GAME)
-    if name not in BUILT_IN or "game_key" in stated:
+    with located(place) if place else nullcontext():
+        if name in BUILT_IN and "game_key" not in stated:
+            return _with_overrides(built_in(name), rules)
+        # A name such as golf-6x6 needs no file either. But a game file may have had the same name,
+        # so any stored key must match.
+        if name not in BUILT_IN and (file := named_game(name)):
+            variant = _with_overrides(file, rules)
+            if stated.get("game_key", variant.key) == variant.key:
+                return variant
         raise TripeaksError(
-            f"{place}: unknown game {quoted(name)}: it is not built in, "
-            "so give its game file with --game"
+            f"unknown game {quoted(name)}: it is not built in, so give its game file with --game"
         )
-    return built_in(name)
 
 
 def _check_agreement(variant: Variant, stated: Mapping[str, Any], place: str) -> None:

@@ -21,7 +21,7 @@ from typing import Any, NamedTuple
 from tripeaks_cli.decoding import decode
 from tripeaks_cli.errors import TripeaksError, file_errors, located
 from tripeaks_cli.files import PathLike
-from tripeaks_cli.game.cards import CARD_BY_NAME, CARD_NAMES, MAX_STOCK, WILD, plain_name
+from tripeaks_cli.game.cards import CARD_BY_NAME, CARD_NAMES, DECK_SIZE, MAX_STOCK, WILD, plain_name
 from tripeaks_cli.game.geometry import Rectangle
 from tripeaks_cli.game.layout import Layout, Spot, check_spot_count, spots_in
 from tripeaks_cli.game.scoring import CUSTOM, DEFAULT_SCORING, SCORINGS, Scoring
@@ -426,11 +426,15 @@ _TRIPEAKS_SHAPES = ("hill", "twins", "valley", "diamonds", "bridge", "volcano", 
 _SPECIAL_CARD_GAMES = ("harbour", "windmill", "quarry")
 # `tripeaks games` lists the games in this order.
 BUILT_IN = (*_CLASSIC_GAMES, *_TRIPEAKS_SHAPES, *_SPECIAL_CARD_GAMES)
+OPEN_TRIPEAKS = "tripeaks-open"
+_GOLF_SHAPE = re.compile(r"golf-(\d{1,9})x(\d{1,9})", re.ASCII)
 
 
 class GameFile(NamedTuple):
     definition: Definition  # This always includes the key `name`.
-    path: str | None = None  # None for a built-in game, or for one stored in a catalogue
+    # The path or the name to give to --game. It is None for a built-in game, and for a game that
+    # comes from a dict or a catalogue.
+    path: str | None = None
 
     def with_decks(self, least: int) -> "GameFile":
         """Return a copy that has at least `least` decks."""
@@ -445,15 +449,52 @@ def built_in(name: str) -> GameFile:
     )
 
 
-def game_file(game: PathLike, encoding: str | None = None) -> GameFile:
-    """Return the built-in game with this name, or else read the game file at this path."""
-    if isinstance(game, str) and game.lower() in BUILT_IN:
-        return built_in(game.lower())
+def named_game(name: str) -> GameFile | None:
+    """Return the game that a name stands for without any file, or None if there is none.
+
+    Such a name is a built-in game, `tripeaks-open`, or `golf-CxR` for C columns of R cards.
+    """
+    name = name.lower()
+    if name in BUILT_IN:
+        return built_in(name)
+    if name == OPEN_TRIPEAKS:
+        tripeaks = built_in("tripeaks").definition
+        rows = [row.replace("#", "o") for row in tripeaks["rows"]]
+        return GameFile({**tripeaks, "name": name, "rows": rows}, name)
+    if shape := _GOLF_SHAPE.fullmatch(name):
+        return _golf_shape(columns=int(shape[1]), cards_per_column=int(shape[2]))
+    return None
+
+
+def _golf_shape(columns: int, cards_per_column: int) -> GameFile:
+    name = f"golf-{columns}x{cards_per_column}"
+    cards = columns * cards_per_column
+    if not 1 <= cards < DECK_SIZE:
+        raise TripeaksError(
+            f"{name} has {cards:,} tableau cards, but one deck allows only 1 to {DECK_SIZE - 1}, "
+            "because one card goes to the waste"
+        )
+    golf = built_in("golf")
+    rows = [" ".join(["o"] * columns)] * cards_per_column
+    if rows == golf.definition["rows"]:
+        return golf
+    return GameFile({**golf.definition, "name": name, "rows": rows}, name)
+
+
+def game_file(game: PathLike | Definition, encoding: str | None = None) -> GameFile:
+    """Return the game that is given by a name, by a path, or as the keys of a game file."""
+    if isinstance(game, Mapping):
+        return _from_keys(game)
     path = os.fspath(game)
+    # A built-in name wins over a file of the same name. Any other name is tried as a file first.
+    is_file = os.path.isfile(path) and path.lower() not in BUILT_IN
+    if isinstance(game, str) and not is_file and (named := named_game(game)):
+        return named
     if not os.path.exists(path):
         raise TripeaksError(
             f"unknown game {quoted(path)}: there is no such file, and the built-in games are "
-            f"{', '.join(BUILT_IN)}"
+            f"{', '.join(BUILT_IN)}. You can also name {OPEN_TRIPEAKS}, or a shape of Golf such "
+            "as golf-6x4"
         )
     with file_errors("read", path), open(path, "rb") as stream:
         encoded = stream.read(MAX_FILE_BYTES + 1)
@@ -462,6 +503,24 @@ def game_file(game: PathLike, encoding: str | None = None) -> GameFile:
             raise TripeaksError("a game file may be 1 MB at most")
         keys = parse_definition(decode(encoded, path, encoding))
     definition = {"name": Path(path).stem} | keys
+    _warn_of_likely_mistakes(path, definition)
+    return GameFile(definition, path)
+
+
+def _from_keys(keys: Definition) -> GameFile:
+    """Return the game that a Python dict defines. The dict is checked like a JSON file."""
+    place = "the game's dict"
+    with located(place):
+        try:
+            text = json.dumps(dict(keys))
+        except (TypeError, ValueError, RecursionError) as error:
+            raise TripeaksError(f"it must hold only what JSON can hold: {error}") from None
+        definition = {"name": "custom"} | parse_definition(text)
+    _warn_of_likely_mistakes(place, definition)
+    return GameFile(definition)
+
+
+def _warn_of_likely_mistakes(path: str, definition: Definition) -> None:
     # Only give warnings here. Errors are reported later, when the variant is built with the stock
     # size that the flags or the boards ask for.
     with suppress(TripeaksError):
@@ -472,7 +531,6 @@ def game_file(game: PathLike, encoding: str | None = None) -> GameFile:
             _warn_of_touching_marks(path, variant.layout)
         else:
             _warn_of_repeated_covers(path, definition["spots"])
-    return GameFile(definition, path)
 
 
 def _warn_of_layout(path: str, layout: Layout) -> None:

@@ -14,7 +14,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 from tripeaks_cli.errors import TripeaksError, located
 from tripeaks_cli.files import PathLike, input_name
 from tripeaks_cli.game.cards import CARD_NAMES, MAX_SPOTS, MAX_STOCK, WILD
-from tripeaks_cli.game.gamefile import BUILT_IN, DEFAULT_GAME, MAX_DECKS, GameFile, game_file
+from tripeaks_cli.game.gamefile import (
+    BUILT_IN,
+    DEFAULT_GAME,
+    MAX_DECKS,
+    GameFile,
+    game_file,
+    named_game,
+)
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.level_design import sheet
 from tripeaks_cli.level_design.sheet import Sheet, SheetRow
@@ -293,9 +300,11 @@ class _PlanReader:
         """Return the built-in game or the game file that a cell names, or else the default."""
         if game is None:
             return self._options.choice.file or game_file(DEFAULT_GAME)
-        if (name := sheet.slug(game, "-")) in BUILT_IN:
-            return game_file(name)
+        name = sheet.slug(game, "-")
         path = os.path.join(self._folder, game)
+        is_file = os.path.isfile(path) and name not in BUILT_IN
+        if not is_file and (named := named_game(name)):
+            return named
         if "\0" in path or (os.path.exists(path) and not os.path.isfile(path)):
             raise TripeaksError(f"{quoted(path)} is not a game file")
         return game_file(path, self._options.encoding)
