@@ -25,6 +25,7 @@ lint: .venv/installed-dev
 
 bench: .venv/installed build/$(RELEASE) bench-start
 	$(BIN)/python benchmarks/speed.py --release build/$(RELEASE) $(PEERS)
+	$(BIN)/python benchmarks/comparing.py
 
 bench-start: .venv/installed build/$(RELEASE)
 	$(BIN)/python benchmarks/startup.py --release build/$(RELEASE) $(GOLF_PEER)
@@ -55,10 +56,14 @@ data: .venv/installed
 	$(TRIPEAKS) generate 1-5000 --with optima,difficulty -o data/tripeaks.parquet --force
 	$(TRIPEAKS) generate 1-5000 --game golf --with optima,difficulty -o data/golf.parquet --force
 	$(BIN)/python data/solvability.py
+	$(BIN)/python data/golf_survey.py
 
 pictures: .venv/installed-dev
 	mkdir -p build
 	$(TRIPEAKS) stats 1-5000 --game golf --plot docs/images/golf-stats.png --force
+	$(TRIPEAKS) compare 1-20000 --game golf --game golf-6x6 --game golf-8x4 --stock 8-15 \
+		--plot docs/images/golf-shapes.png --force
+	$(BIN)/python data/survey_plot.py
 	$(TRIPEAKS) generate 1-1000 --game golf --with difficulty -o build/golf.parquet --force
 	$(TRIPEAKS) stats build/golf.parquet --plot docs/images/golf-catalogue.png --force
 

@@ -21,8 +21,8 @@ LAYERS = [
 def test_the_public_names():
     names = (
         "AdviseResult ExportResult GenerateResult LevelsResult SolveResult StatsResult "
-        "TripeaksError VerifyResult __version__ advise audit export generate levels load replay "
-        "simulate solve solve_many stats verify"
+        "TripeaksError VerifyResult __version__ advise audit compare export generate levels load "
+        "replay simulate solve solve_many stats verify"
     )
     assert tripeaks_cli.__all__ == names.split()
     assert all(getattr(tripeaks_cli, name) for name in names.split())

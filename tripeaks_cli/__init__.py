@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from tripeaks_cli.api import (
         advise,
         audit,
+        compare,
         export,
         generate,
         levels,
@@ -46,6 +47,7 @@ __all__ = [
     "__version__",
     "advise",
     "audit",
+    "compare",
     "export",
     "generate",
     "levels",

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack, cast
 
-from tripeaks_cli.arguments import BOARDS, PATH, WHOLE, checked
+from tripeaks_cli.arguments import BOARDS, GAMES, PATH, STOCKS, SWITCHES, WHOLE, checked
 from tripeaks_cli.boards.open import Boards, open_boards, open_excluded
 from tripeaks_cli.boards.source import Source, picked
 from tripeaks_cli.errors import TripeaksError
@@ -40,13 +40,14 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _Strategy = str | Callable[[dict[str, Any]], str]
+_Game = PathLike | Mapping[str, Any]
 _WITH_NULLS = {int: "Int64", bool: "boolean"}  # the pandas types that can hold a null
 
 
 class Options(TypedDict, total=False):
     """The keywords that every function takes, named after the flags."""
 
-    game: PathLike | Mapping[str, Any] | None
+    game: _Game | None
     wrap: bool | None
     queens_on_kings: bool | None
     stock: int | None
@@ -228,6 +229,64 @@ def stats(
         source, workers, checkpoint=checkpoint, plot=plot, force=force, rate_only=rate_only
     )
     return cast(StatsResult, figures.to_json())
+
+
+@checked(
+    boards=BOARDS.or_none(),
+    game=GAMES,
+    stock=STOCKS,
+    wrap=SWITCHES,
+    queens_on_kings=SWITCHES,
+    output=PATH.or_none(),
+)
+def compare(
+    boards: Boards | None = None,
+    *,
+    game: _Game | Iterable[_Game] | None = None,
+    stock: int | str | Iterable[int | str] | None = None,
+    wrap: bool | Iterable[bool] | None = None,
+    queens_on_kings: bool | Iterable[bool] | None = None,
+    precision: float | None = None,
+    strategy: str | None = None,
+    plays: int = 1,
+    seed: int = 0,
+    numbering: str | None = None,
+    effort: int | None = None,
+    encoding: str | None = None,
+    output: PathLike | None = None,
+    plot: PathLike | None = None,
+    force: bool = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = False,
+) -> "pd.DataFrame":
+    """Measure every combination of the rules on the same first shuffles, with a row for each.
+
+    `game`, `stock`, `wrap` and `queens_on_kings` each take one value or a list. The first
+    combination is the baseline, with which the others are compared.
+    """
+    import pandas as pd
+
+    from tripeaks_cli.boards.numbers import range_of
+    from tripeaks_cli.game.combinations import Combinations
+    from tripeaks_cli.jobs import compare as comparing
+
+    # `checked` has turned each of these arguments into a list, unless it was left out.
+    games, stocks, wraps, queens = (
+        cast(list[Any], values or []) for values in (game, stock, wrap, queens_on_kings)
+    )
+    done = comparing.compare(
+        boards,
+        Combinations(games, [range_of("stock", size) for size in stocks], wraps, queens),
+        BoardOptions(numbering=numbering, effort=effort, encoding=encoding),
+        Workers(jobs, scheduler, progress),
+        comparing.measure_of(strategy, plays, seed),
+        precision=precision,
+        output=output,
+        plot=plot,
+        force=force,
+    )
+    return pd.DataFrame(done.to_json()).astype({"difference": "float64"})
 
 
 @checked(output=PATH.or_none())

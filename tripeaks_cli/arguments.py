@@ -10,11 +10,14 @@ import operator
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import islice
+from numbers import Real
 from typing import Any, ParamSpec, TypeVar, get_args
 
 import numpy as np
 
 from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.options import MAX_VARIANTS
 from tripeaks_cli.wording import quoted
 
 Arguments = ParamSpec("Arguments")
@@ -79,10 +82,38 @@ def _game(value: Any) -> Any:
     return value if isinstance(value, Mapping) else _path(value)
 
 
+def _one_or_more(convert: Callable[[Any], Any]) -> Callable[[Any], list[Any]]:
+    """Return a function that converts one value, None or a list of values into a list."""
+
+    def as_list(value: Any) -> list[Any]:
+        if value is None:
+            return []
+        is_several = isinstance(value, Iterable) and not isinstance(value, str | Mapping)
+        if not is_several:
+            return [convert(value)]
+        # A longer list would be refused anyway, and a huge range must not be read to its end.
+        values = [convert(item) for item in islice(value, MAX_VARIANTS + 1)]
+        if not 1 <= len(values) <= MAX_VARIANTS:
+            raise ValueError
+        return values
+
+    return as_list
+
+
+def _real(value: Any) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError
+    return float(value)
+
+
+def _text_or_whole(value: Any) -> str | int:
+    return _text(value) if isinstance(value, str) else _whole(value)
+
+
 def _span(value: Any) -> str | int | tuple[int, ...]:
     if isinstance(value, tuple | list):
         return tuple(map(_whole, value))
-    return _text(value) if isinstance(value, str) else _whole(value)
+    return _text_or_whole(value)
 
 
 def _table(value: Any) -> Any:
@@ -107,8 +138,12 @@ PLAYERS = Kind("a name, a function or a list of them", _strategies)
 PATH = Kind("a path", _path)
 GAME = Kind("a name, a path or a dict", _game)
 SPAN = Kind("a number, a pair or text such as '8-12'", _span)
-RANK = Kind("a rank such as 'K'", lambda value: value if isinstance(value, str) else _whole(value))
+RANK = Kind("a rank such as 'K'", _text_or_whole)
 BOARDS = Kind("a number, a range, text, a path, a list, a dict or a DataFrame", _boards)
+_OR_LIST = f"or a list of 1 to {MAX_VARIANTS:,} of them"
+GAMES = Kind(f"a name, a path, a dict, {_OR_LIST}", _one_or_more(_game))
+STOCKS = Kind(f"a number, text such as '8-12', {_OR_LIST}", _one_or_more(_text_or_whole))
+SWITCHES = Kind("true, false or a list of them", _one_or_more(_switch))
 _TABLE = Kind("a path or a DataFrame", _table)
 
 _KINDS = {
@@ -142,6 +177,7 @@ _KINDS = {
     "player": TEXT.or_none(),
     "plays": WHOLE,
     "plot": PATH.or_none(),
+    "precision": Kind("a number", _real).or_none(),
     "progress": SWITCH,
     "queens_on_kings": SWITCH,
     "rank": RANK.or_none(),
@@ -156,6 +192,7 @@ _KINDS = {
     "stock": WHOLE.or_none(),
     "stock_reversed": SWITCH,
     "strategies": PLAYERS,
+    "strategy": TEXT.or_none(),
     "subset": SWITCH,
     "wrap": SWITCH,
 }

@@ -20,6 +20,7 @@ GRADES = ("easy", "medium", "hard", "expert")
 MARKS = ("hinted", "restarted")  # the labels that say what help the player had in setting a record
 EXPORT_FORMATS = ("line", "csv", "json", "jsonl", "pysol", "solvitaire", "parquet", "pack")
 MAX_PLAYS = 10**6
+MAX_VARIANTS = 1000  # in one comparison
 NEAR_MISS = 3  # A loss is a near miss if it leaves at most this many cards.
 CLOSE_WIN = 2  # A win is close if it leaves at most this many cards in the stock.
 MAX_EFFORT = 10**15
@@ -38,7 +39,17 @@ class Goal(StrEnum):
 class Numbering(StrEnum):
     NATIVE = "native"
     PYSOLFC = "pysolfc"
+    KPAT = "kpat"
+    SOLVITAIRE = "solvitaire"
     IMPORTED = "imported"
+
+
+# The numberings that belong to other programs.
+PROGRAM_NAMES = {
+    Numbering.PYSOLFC: "PySolFC",
+    Numbering.KPAT: "KPat",
+    Numbering.SOLVITAIRE: "Solvitaire",
+}
 
 
 def check_plays(plays: int) -> None:

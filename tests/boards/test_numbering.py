@@ -4,12 +4,13 @@ import random
 import numpy as np
 import pytest
 import twins
-from support import GOLF, as_rows, each_game, each_rules, read_csv, switches
+from support import DATA, GOLF, as_rows, each_game, each_rules, read_csv, switches
 
 import tripeaks_cli
-from tripeaks_cli.boards.dealing import pysolfc_deals
+from tripeaks_cli.boards.other_programs import deals_of
 from tripeaks_cli.boards.seen import NumberSet
 from tripeaks_cli.game.cards import spell
+from tripeaks_cli.options import Numbering
 from tripeaks_cli.solver.engine import solver_for
 from tripeaks_cli.solver.interface import Detail, Starts
 from tripeaks_cli.solver.shuffle import shuffles
@@ -64,7 +65,7 @@ def test_rows_depend_on_neither_jobs_nor_range(game):
 
 def test_pysolfc_deals(cli):
     rows = read_csv("golf.csv")
-    decks = pysolfc_deals(GOLF, np.array([int(row["number"]) for row in rows]))
+    decks = deals_of(Numbering.PYSOLFC, GOLF, np.array([int(row["number"]) for row in rows]))
     assert list(map(spell, decks)) == [row["deal"] for row in rows]
     kept = cli("solve 1-20 --game golf --numbering pysolfc --json").lines()
     assert [(board["deal"], board["solvable"]) for board in kept] == [
@@ -128,3 +129,40 @@ def test_the_number_set_agrees_with_a_set():
         missing = [number for gap in numbers.gaps(500, 9500) for number in gap]
         assert missing == sorted(set(range(500, 9501)) - plain)
     assert (numbers.first, numbers.last, numbers.count) == (min(plain), max(plain), len(plain))
+
+
+def test_a_kpat_deal(cli):
+    saved = cli("show --json", DATA / "reports" / "kpat-number.txt").json()
+    assert cli("show 1608574274 --game golf --numbering kpat --json").json() == saved | {
+        "number": 1608574274
+    }
+
+
+def test_a_solvitaire_deal(cli):
+    saved = cli("solve --json", DATA / "reports" / "solvitaire-seed.json").json()
+    dealt = cli("solve 3701483 --game golf --numbering solvitaire --json").json()
+    assert dealt == saved | {"number": 3701483} and dealt["min_draws"] == 10
+
+
+@pytest.mark.parametrize(
+    ("game", "solvable", "unsolvable"),
+    [
+        ("golf", [37, 50, 5994, 19950, 4912819], [33, 41, 199, 18637, 1254958]),
+        ("black-hole", [3833, 187212, 4814356, 6476518], [1663958, 3448330, 6492656, 6848018]),
+    ],
+)
+def test_the_verdicts_that_resolvitaire_publishes(game, solvable, unsolvable):
+    rows = tripeaks_cli.load(solvable + unsolvable, game=game, numbering="solvitaire")
+    assert rows.number[rows.solvable].tolist() == solvable and not rows.redeals.any()
+    assert rows.number[~rows.solvable].tolist() == unsolvable
+
+
+@pytest.mark.parametrize("numbering", ["kpat", "solvitaire"])
+def test_another_programs_numbers_are_stored_and_checked(cli, refused, numbering):
+    flags = f"--game golf --numbering {numbering}"
+    cli(f"generate 2147483640-2147483647 {flags} -o c.parquet")
+    cli("verify c.parquet --allow-unsolvable")
+    assert f"{numbering} deals 2147483640-" in cli("stats c.parquet").out.lower()
+    assert len(cli("export c.parquet --exclude 2147483641 --format jsonl").lines()) == 7
+    assert "too large" in refused(f"show 2147483648 {flags}")
+    assert "has no deals of TriPeaks" in refused(f"show 1 --numbering {numbering}")

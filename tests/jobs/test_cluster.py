@@ -89,6 +89,7 @@ def gate(tmp_path_factory, monkeypatch):
         "stats 1-20000 --json",
         "simulate 1-3000 --game golf --json",
         "stats 1-200 --game quarry --json",
+        "compare --game hill --game twins --stock 10-12 --precision 1 --json",
     ],
 )
 def test_the_same_figures_as_a_local_run(cli, client, words):

@@ -3,20 +3,20 @@
 import random
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise, product
 
 import numpy as np
 import pytest
 from support import GAMES, PLAIN_GAMES, opening, played, random_position, random_variant, read_csv
 
-from tripeaks_cli.boards.dealing import pysolfc_deals
+from tripeaks_cli.boards.other_programs import deals_of
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.game.cards import DRAW, NO_CARD, NO_RANK, UNKNOWN, WILD, Deal
 from tripeaks_cli.game.choice import choose_variant
 from tripeaks_cli.game.gamefile import BUILT_IN, variant_of
 from tripeaks_cli.game.position import Position
-from tripeaks_cli.options import DEFAULT_EFFORT
+from tripeaks_cli.options import DEFAULT_EFFORT, Numbering
 from tripeaks_cli.solver.engine import is_swept, solver_for
 from tripeaks_cli.solver.interface import UNPROVED, Detail, Starts
 from tripeaks_cli.solver.pruning import OneStart, Puzzle
@@ -51,7 +51,7 @@ def reference(game, count):
     rows = [row for row in read_csv("large.csv") if row["game"] == game][:count]
     verdicts = np.array([int(row["solvable"] or UNPROVED) for row in rows])
     if game in BUILT_IN:
-        return openings(choose_variant(game), count, pysolfc_deals), verdicts
+        return openings(choose_variant(game), count, partial(deals_of, Numbering.PYSOLFC)), verdicts
     return openings(choose_variant(GAMES / game), count), verdicts
 
 

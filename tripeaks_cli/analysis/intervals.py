@@ -48,12 +48,31 @@ def difference_interval(boards: int, plays: int, total: int, squares: int) -> li
     return [max(-1.0, mean - half), min(1.0, mean + half)]
 
 
+def paired_interval(boards: int, plays: int, total: int, squares: int) -> list[float]:
+    """Return the 95% interval for the difference of two rates on the same boards.
+
+    The arguments are those of `difference_interval`. This is the adjusted Wald interval of Bonett
+    and Price (2012). It adds two imaginary boards, and each side wins every play of one of them.
+    That keeps the interval honest when the two sides rarely or never differ.
+    """
+    units = boards + 2
+    mean = total / (units * plays)
+    variance = (squares / (plays * plays) + 2) / units - mean * mean
+    half = _Z * math.sqrt(variance / units)
+    return [max(-1.0, mean - half), min(1.0, mean + half)]
+
+
 def percent_with_interval(share: float, interval: list[float]) -> tuple[str, str, str]:
     """Format a share and the two ends of its interval as percentages.
 
     A narrower interval gets more decimals.
     """
     low, high = interval
-    width = 100 * (high - low)
-    decimals = max(1, 1 - math.floor(math.log10(width)))
+    decimals = decimals_for(interval)
     return f"{share:.{decimals}%}", f"{low:.{decimals}%}", f"{high:.{decimals}%}"
+
+
+def decimals_for(interval: list[float]) -> int:
+    """Return how many decimals of a percentage show the interval's width to two digits or more."""
+    low, high = interval
+    return max(1, 1 - math.floor(math.log10(100 * (high - low))))

@@ -1,16 +1,18 @@
-"""The output file of `--plot`, and the figures that `stats` and `simulate` draw in it."""
+"""The output file of `--plot`, and the figures that `stats`, `simulate` and `compare` draw."""
 
 from __future__ import annotations
 
 import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tripeaks_cli.analysis.intervals import percent_with_interval
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import PathLike, published
 from tripeaks_cli.options import NEAR_MISS
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+    from tripeaks_cli.analysis.comparison import Comparison, Result
     from tripeaks_cli.analysis.simulation import Simulation
     from tripeaks_cli.analysis.stats import Stats
 
@@ -161,3 +164,78 @@ def _left_panel(panel: Axes, simulation: Simulation) -> None:
     panel.set(ylim=(-0.02, 1.02))
     panel.locator_params(axis="x", integer=True)
     panel.legend(curves, simulation.names, frameon=False, loc="lower right")
+
+
+# --- The plot of `compare`
+
+
+_MOST_INCHES = 40
+_LINE_STYLES = ("-", "--", ":", "-.")
+_COLOURS = 10  # the number of colours in matplotlib's cycle
+
+
+def comparison_figure(comparison: Comparison) -> Figure:
+    """Return a plot of the rates and their intervals. It has curves if the stock size varies."""
+    from matplotlib.figure import Figure
+
+    # A curve joins the variants that differ only in their stock size.
+    curves: dict[object, list[int]] = {}
+    for row, origin in enumerate(comparison.origins):
+        variant = origin.variant
+        curves.setdefault((variant.name, replace(variant, stock_size=0)), []).append(row)
+    has_curves = len(curves) < len(comparison.origins) and "Stock" in comparison.varied
+    height = 1.7 + 0.4 * len(comparison.origins)
+    if has_curves:
+        height = max(5, 1 + 0.22 * len(curves))  # enough for the legend
+    figure = Figure(figsize=(9, min(height, _MOST_INCHES)), dpi=120, layout="constrained")
+    figure.suptitle(textwrap.fill(comparison.subject, 100), fontsize=11, parse_math=False)
+    panel = figure.subplots()
+    plain_frame(panel)
+    if has_curves:
+        _curves_panel(panel, comparison, list(curves.values()))
+    else:
+        _points_panel(panel, comparison)
+    rate_axis = panel.yaxis if has_curves else panel.xaxis
+    rate_axis.set_label_text(f"{comparison.rate_name}, with 95% intervals")
+    rate_axis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
+    return figure
+
+
+def _rates_and_ends(results: list[Result]) -> tuple[np.ndarray, np.ndarray]:
+    """Return the rates, and an array whose two rows are their intervals' lower and upper ends."""
+    return np.array([r.rate for r in results]), np.array([r.ci95 for r in results]).T
+
+
+def _curves_panel(panel: Axes, comparison: Comparison, curves: list[list[int]]) -> None:
+    variants = [origin.variant for origin in comparison.origins]
+    lines, labels = [], []
+    for index, rows in enumerate(curves):
+        rows = sorted(rows, key=lambda row: variants[row].stock_size)
+        stock_sizes = [variants[row].stock_size for row in rows]
+        rates, ends = _rates_and_ends([comparison.results[row] for row in rows])
+        style = _LINE_STYLES[index // _COLOURS % len(_LINE_STYLES)]
+        bars = panel.errorbar(
+            stock_sizes, rates, abs(ends - rates), fmt=f"o{style}", markersize=3, capsize=3
+        )
+        lines.append(bars)
+        labels.append(comparison.label(variants[rows[0]], with_stock=False))
+    panel.set(xlabel="Cards in the stock")
+    panel.locator_params(axis="x", integer=True)
+    if 1 < len(curves) <= _COLOURS * len(_LINE_STYLES):  # More curves could not be told apart.
+        legend = panel.legend(lines, labels, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+        for text in legend.get_texts():
+            text.set_parse_math(False)
+
+
+def _points_panel(panel: Axes, comparison: Comparison) -> None:
+    rates, ends = _rates_and_ends(comparison.results)
+    places = np.arange(len(rates))
+    panel.errorbar(rates, places, xerr=abs(ends - rates), fmt="o", capsize=4, color=BLUE)
+    labels = [comparison.label(origin.variant) for origin in comparison.origins]
+    panel.set_yticks(places, labels, parse_math=False)
+    panel.set(ylim=(len(rates) - 0.3, -0.7))
+    panel.margins(x=0.08)
+    for place, result in zip(places, comparison.results, strict=True):
+        rate, _, _ = percent_with_interval(result.rate, result.ci95)
+        point = result.rate, float(place)
+        panel.annotate(rate, point, (0, 6), textcoords="offset points", ha="center", fontsize=9)

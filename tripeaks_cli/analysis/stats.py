@@ -183,13 +183,9 @@ class Stats:
     @property
     def subject(self) -> str:
         """Return a heading that names the game, the rules and the boards."""
-        first, last = self.tally.first, self.tally.last
-        nouns = {Numbering.NATIVE: "board", Numbering.PYSOLFC: "PySolFC deal"}
-        noun = nouns.get(self.origin.numbering, "deal")
-        numbers = f"{noun} {first}" if first == last else f"{noun}s {first}-{last}"
-        if first is not None and last is not None and self.tally.boards != last - first + 1:
-            numbers = f"{self.tally.boards:,} of {numbers}"
-        return f"{self.origin.variant}, {numbers}"
+        tally = self.tally
+        boards = self.origin.name_boards(tally.first or 0, tally.last or 0, tally.boards)
+        return f"{self.origin.variant}, {boards}"
 
     @property
     def unit(self) -> str:

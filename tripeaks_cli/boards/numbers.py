@@ -9,12 +9,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tripeaks_cli.boards.dealing import NEW_GENERATOR_FROM
-from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.boards.other_programs import NEW_GENERATOR_FROM
+from tripeaks_cli.errors import TripeaksError, located
 from tripeaks_cli.options import Numbering
 from tripeaks_cli.store.columns import MAX_STORED_NUMBER
+from tripeaks_cli.wording import quoted
 
-LAST_NUMBER = {Numbering.NATIVE: 10**15 - 1, Numbering.PYSOLFC: 10**20 - 1}
+LAST_NUMBER = {
+    Numbering.NATIVE: 10**15 - 1,
+    Numbering.PYSOLFC: 10**20 - 1,
+    Numbering.KPAT: 2**31 - 1,
+    Numbering.SOLVITAIRE: 2**31 - 1,
+}
 
 _MOST_NAMED = 5  # the most ranges of numbers that a message lists
 _NUMBER = r"(\d{1,3}(?:[,_]\d{3}){1,30}|\d{1,100})"
@@ -30,6 +36,21 @@ def parse_range(text: str) -> range | None:
     if last < first:
         raise TripeaksError(f"the range {text} is reversed: write {last}-{first}")
     return range(first, last + 1)
+
+
+def range_of(name: str, given: str | int) -> range:
+    """Return the value of the setting `name`, which is a number or a range, as a range."""
+    if isinstance(given, int):
+        return range(given, given + 1)
+    with located(name):
+        if not (numbers := parse_range(given)):
+            raise TripeaksError(f"give a number or a range such as 8-12, not {quoted(given)}")
+    return numbers
+
+
+def spell_range(numbers: range) -> str:
+    """Return the text that `parse_range` reads as these numbers."""
+    return f"{numbers[0]}-{numbers[-1]}" if numbers[1:] else str(numbers[0])
 
 
 def parse_pysolfc_range(text: str) -> range | None:
@@ -71,9 +92,7 @@ class NumberRuns:
         *self._first_rows, self.count = accumulate(lengths, initial=0)
 
     def __str__(self) -> str:
-        named = [
-            f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in self.runs[:_MOST_NAMED]
-        ]
+        named = [spell_range(run) for run in self.runs[:_MOST_NAMED]]
         if self.as_range:
             noun = "boards" if self.count > 1 else "board"
             return f"{noun} {named[0]}"
@@ -105,6 +124,11 @@ class NumberRuns:
         if any(run.stop > MAX_STORED_NUMBER for run in runs):
             return np.array(list(chain(*runs)), object)
         return np.concatenate([np.arange(run.start, run.stop, dtype=np.int64) for run in runs])
+
+    def head(self, count: int) -> "NumberRuns":
+        """Return the first `count` numbers."""
+        runs = zip(self._first_rows, self.runs, strict=True)
+        return NumberRuns(run[: max(0, count - first)] for first, run in runs)
 
     def without(self, unwanted: "NumberRuns") -> "NumberRuns":
         """Return these numbers, in the same order, without those in `unwanted`."""

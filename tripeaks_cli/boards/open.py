@@ -20,7 +20,7 @@ from tripeaks_cli.boards.source import NumberedSource, Source, joined, numbered_
 from tripeaks_cli.errors import NoBoardsError, TripeaksError, file_errors, located
 from tripeaks_cli.files import PathLike
 from tripeaks_cli.game.choice import flag
-from tripeaks_cli.options import BoardOptions, Numbering
+from tripeaks_cli.options import PROGRAM_NAMES, BoardOptions, Numbering
 from tripeaks_cli.store.batch import Origin
 from tripeaks_cli.wording import printable, quoted
 
@@ -349,8 +349,8 @@ def _open_with_rules_of(source: Source, argument: Any, options: BoardOptions) ->
     options = replace(options, game=source.origin.variant, raw=None, effort=None)
     if not (isinstance(argument, GivenNumbers) or options.numbers):
         options = replace(options, numbering=None)
-    elif source.origin.numbering is Numbering.PYSOLFC:
-        options = replace(options, numbering=Numbering.PYSOLFC)
+    elif source.origin.numbering in PROGRAM_NAMES:
+        options = replace(options, numbering=source.origin.numbering)
     return _open_one(argument, options, positions=False)
 
 
@@ -364,8 +364,8 @@ def _dealt_like(
 
     def dealing(origin: Origin) -> Origin:
         """Return the origin with which to deal `numbers`, to compare with boards of `origin`."""
-        if numbering is Numbering.PYSOLFC:
-            return replace(origin, numbering=Numbering.PYSOLFC, raw=True)
+        if numbering in PROGRAM_NAMES:
+            return replace(origin, numbering=numbering, raw=True)
         if origin.numbering is Numbering.NATIVE:
             return origin
         return replace(origin, numbering=Numbering.NATIVE, raw=bool(options.raw))

@@ -10,10 +10,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tripeaks_cli.boards.dealing import check_in_pysolfc
 from tripeaks_cli.boards.numbers import LAST_NUMBER, NumberRuns, check_numbers
+from tripeaks_cli.boards.other_programs import game_in
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.options import DEFAULT_EFFORT, BoardOptions, Numbering
+from tripeaks_cli.options import DEFAULT_EFFORT, PROGRAM_NAMES, BoardOptions, Numbering
 from tripeaks_cli.store.batch import Batch, Origin, Origins
 from tripeaks_cli.store.columns import FACTS, LEVEL, are_catalogue_rows
 from tripeaks_cli.store.metadata import Metadata
@@ -118,11 +118,13 @@ def numbered_origin(options: BoardOptions) -> Origin:
     """Return the origin of boards that are dealt from their numbers under these options."""
     name = options.numbering or Numbering.NATIVE
     if name not in LAST_NUMBER:
-        raise TripeaksError(f"unknown numbering {quoted(name)}: choose native or pysolfc")
+        raise TripeaksError(
+            f"unknown numbering {quoted(name)}: choose from {', '.join(LAST_NUMBER)}"
+        )
     variant = options.choice.variant()
     numbering = Numbering(name)
-    if numbering is Numbering.PYSOLFC:
-        check_in_pysolfc(variant)
+    if numbering in PROGRAM_NAMES:
+        game_in(numbering, variant)  # This raises an error if the program lacks the game.
     raw = bool(options.raw) or numbering is not Numbering.NATIVE
     return Origin(variant, numbering, raw, options.effort or DEFAULT_EFFORT)
 

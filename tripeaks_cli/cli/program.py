@@ -17,6 +17,7 @@ import click
 from tripeaks_cli.cli import (
     advise,
     audit,
+    compare,
     export,
     games,
     generate,
@@ -42,13 +43,13 @@ _COMPLETION_VARIABLE = "_TRIPEAKS_COMPLETE"
 # The names of the parameters that the shell completes. It offers file names for both groups, and
 # also the built-in games for the second group.
 _MAY_BE_PATHS = ("boards", "among", "games", "plan", "exclude", "output", "plot", "checkpoint")
-_MAY_BE_GAMES = ("game", "name")
+_MAY_BE_GAMES = ("game", "games_to_compare", "name")
 _GAME_SUFFIXES = (".toml", ".json")
 
 
 _COMMAND_SECTIONS = {
     "Build catalogues": (generate, verify, export),
-    "Measure solvability and players": (stats, simulate),
+    "Measure solvability and players": (stats, compare, simulate),
     "Play and solve": (play, solve, show, advise, replay, records),
     "Design games and levels": (games, levels, audit),
 }

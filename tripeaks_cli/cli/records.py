@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from tripeaks_cli.cli import shared
+from tripeaks_cli.options import PROGRAM_NAMES
 from tripeaks_cli.wording import printable
 
 
@@ -85,6 +86,6 @@ def _board(record: dict[str, Any]) -> str:
     if record["numbering"] == "native":
         flag = " (--raw)" if record["raw"] else ""
         return f"board {record['number']}{flag}"
-    if record["numbering"] == "pysolfc":
-        return f"PySolFC deal {record['number']}"
+    if program := PROGRAM_NAMES.get(record["numbering"]):
+        return f"{program} deal {record['number']}"
     return f"your own deal {record['deal']}"

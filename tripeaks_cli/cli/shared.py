@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tripeaks_cli.game.scoring import SCORINGS
-from tripeaks_cli.options import DEFAULT_EFFORT, GRADES, STRATEGIES, BoardOptions
+from tripeaks_cli.options import DEFAULT_EFFORT, GRADES, PROGRAM_NAMES, STRATEGIES, BoardOptions
 from tripeaks_cli.wording import fitted
 
 if TYPE_CHECKING:
@@ -155,13 +155,15 @@ _ENCODING_FLAG = click.option(
     metavar="NAME",
     help="The encoding of input files that are not Unicode.  [default: cp1252]",
 )
+_NUMBERING_FLAG = click.option(
+    "--numbering",
+    type=click.Choice(["native", *map(str, PROGRAM_NAMES)], case_sensitive=False),
+    metavar="NAME",
+    help="Use the board numbers of tripeaks (native), or the deal numbers of another program: "
+    f"{', '.join(PROGRAM_NAMES)}.  [default: native]",
+)
 _DEAL_FLAGS = (
-    click.option(
-        "--numbering",
-        type=click.Choice(["native", "pysolfc"], case_sensitive=False),
-        help="Use the board numbers of tripeaks (native), or the deal numbers of PySolFC.  "
-        "[default: native]",
-    ),
+    _NUMBERING_FLAG,
     click.option(
         "--raw", is_flag=True, help="Use each number's first shuffle, even if it is unsolvable."
     ),
@@ -202,6 +204,7 @@ def _as_options(*flags: Callable[[Command], Command]) -> Callable[[Command], Com
 
 board_flags = _as_options(_GAME_FLAG, *_RULE_FLAGS, *_DEAL_FLAGS, _ENCODING_FLAG)
 making_flags = _as_options(_GAME_FLAG, *_RULE_FLAGS, _EFFORT_FLAG, _ENCODING_FLAG)
+comparing_flags = _as_options(_NUMBERING_FLAG, _EFFORT_FLAG, _ENCODING_FLAG)
 rule_flags = _as_options(*_RULE_FLAGS, _ENCODING_FLAG)
 
 

@@ -159,10 +159,11 @@ def _stated_variant(stated: Mapping[str, Any], rules: Mapping[str, Any], place: 
             return _with_overrides(built_in(name), rules)
         # A name such as golf-6x6 needs no file either. But a game file may have had the same name,
         # so any stored key must match.
-        if name not in BUILT_IN and (file := named_game(name)):
-            variant = _with_overrides(file, rules)
-            if stated.get("game_key", variant.key) == variant.key:
-                return variant
+        with suppress(TripeaksError):
+            if name not in BUILT_IN and (file := named_game(name)):
+                variant = _with_overrides(file, rules)
+                if stated.get("game_key", variant.key) == variant.key:
+                    return variant
         raise TripeaksError(
             f"unknown game {quoted(name)}: it is not built in, so give its game file with --game"
         )

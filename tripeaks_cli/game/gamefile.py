@@ -524,7 +524,7 @@ def _warn_of_likely_mistakes(path: str, definition: Definition) -> None:
     # Only give warnings here. Errors are reported later, when the variant is built with the stock
     # size that the flags or the boards ask for.
     with suppress(TripeaksError):
-        variant = variant_of(definition | {"stock": 0})
+        variant = variant_of({**definition, "stock": 0})
         _warn_of_layout(path, variant.layout)
         _warn_of_specials(path, variant)
         if "rows" in definition:

@@ -15,7 +15,7 @@ from tripeaks_cli.game.choice import is_released
 from tripeaks_cli.game.gamefile import definition_of
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.variant import Variant
-from tripeaks_cli.options import DEFAULT_EFFORT, Numbering
+from tripeaks_cli.options import DEFAULT_EFFORT, PROGRAM_NAMES, Numbering
 from tripeaks_cli.solver.engine import is_swept, solver_for
 from tripeaks_cli.solver.interface import Solver
 from tripeaks_cli.store.columns import (
@@ -69,7 +69,17 @@ class Origin:
     def kind_of_board(self) -> str:
         if self.numbering is Numbering.NATIVE:
             return "raw board" if self.raw else "solvable board"
-        return "raw PySolFC deal" if self.numbering is Numbering.PYSOLFC else "imported deal"
+        if self.numbering in PROGRAM_NAMES:
+            return f"raw {PROGRAM_NAMES[self.numbering]} deal"
+        return "imported deal"
+
+    def name_boards(self, first: int, last: int, count: int) -> str:
+        """Name `count` boards by their lowest and highest numbers, as in "boards 1-5000"."""
+        noun = "board" if self.numbering is Numbering.NATIVE else "deal"
+        if self.numbering in PROGRAM_NAMES:
+            noun = f"{PROGRAM_NAMES[self.numbering]} deal"
+        numbers = f"{noun} {first}" if first == last else f"{noun}s {first}-{last}"
+        return numbers if count == last - first + 1 else f"{count:,} of {numbers}"
 
     @property
     def format_version(self) -> int:
