@@ -14,7 +14,7 @@ from tripeaks_cli.options import Strategy
 from tripeaks_cli.store.batch import Origins
 from tripeaks_cli.store.columns import json_number
 from tripeaks_cli.version import __version__
-from tripeaks_cli.wording import capitalised, counted
+from tripeaks_cli.wording import counted
 
 
 class Measure(NamedTuple):
@@ -156,15 +156,15 @@ class Comparison:
 
     @property
     def subject(self) -> str:
-        """Return a heading with the settings that all the variants share, and the boards."""
+        """Return a heading with the boards, and the settings that all the variants share."""
         baseline = _settings(self.origins[0].variant)
-        parts = [text for name, text in baseline.items() if name not in self.varied]
-        boards = self.origins[0].name_boards(*self.span, self.totals.boards)
-        parts.append(f"first shuffles of {boards}")
+        shared = [text for name, text in baseline.items() if name not in self.varied]
+        text = f"First shuffles of {self.origins[0].name_boards(*self.span, self.totals.boards)}"
+        if shared:
+            text += f" ({', '.join(shared)})"
         if self.measure.strategy is not None:
-            parts += [f"{counted(self.measure.plays, 'play')} each", f"seed {self.measure.seed}"]
-        text = ", ".join(parts)
-        return capitalised(text) if "Game" in self.varied else text
+            text += f", {counted(self.measure.plays, 'play')} each, seed {self.measure.seed}"
+        return text
 
     @cached_property
     def varied(self) -> list[str]:

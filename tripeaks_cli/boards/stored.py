@@ -24,7 +24,11 @@ class StoredSource(Source):
     def _settle(
         self, options: BoardOptions, stated: Mapping[str, Any], columns: Collection[str]
     ) -> None:
-        """Set `origins` and `stored` from the names of the columns and the `stated` constants."""
+        """Set `origins` and `stored`.
+
+        `columns` names the file's columns. `stated` holds the settings that the file gives for all
+        its rows, such as the game.
+        """
         origin = stored_origin(options, stated, self.name, columns)
         outdated: tuple[str, ...] = ()
         if origin.may_be_undecided and stated.get("effort", origin.effort) != origin.effort:
@@ -87,7 +91,7 @@ class StoredSource(Source):
 def stored_origin(
     options: BoardOptions, stated: Mapping[str, Any], name: str, columns: Collection[str]
 ) -> Origin:
-    """Return the origin of stored boards, from the constants that their file has `stated`.
+    """Return the `Origin` of a file's boards. `stated` holds the settings that the file gives.
 
     The flags in `options` supply whatever the file leaves out. A flag that contradicts the file is
     an error, except that the effort may differ.

@@ -28,7 +28,8 @@ if TYPE_CHECKING:
     "extras",
     multiple=True,
     metavar="NAMES",
-    help="Add columns: optima (best scores and longest chain), difficulty or optima,difficulty.",
+    help="Add the columns for optima (best scores and longest chain) or for difficulty. For both, "
+    "give optima,difficulty.",
 )
 @shared.force_flag
 @shared.json_flag

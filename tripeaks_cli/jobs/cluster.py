@@ -34,7 +34,7 @@ def _check_version(worker: str, theirs: object, ours: str) -> None:
 
 
 def _run_checked(client_version: str, task: Callable[[Batch], Any], batch: Batch) -> Any:
-    """Check the worker's version, and then run a task on it.
+    """Check that this worker has the client's version, and then run `task` on `batch`.
 
     The check is repeated here because the worker may have joined after the run began.
     """
