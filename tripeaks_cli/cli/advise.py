@@ -29,8 +29,8 @@ if TYPE_CHECKING:
 @click.option(
     "--follow",
     is_flag=True,
-    help="Guide you through a game in another program, by naming moves and asking for the cards "
-    "that turn up. Without BOARDS, it asks for the opening cards too.",
+    help="Follow a game that you are playing in another program: suggest each move, and ask for "
+    "the cards that turn up. Without BOARDS, ask for the opening cards too.",
 )
 @click.option(
     "--seed", default=0, metavar="S", show_default=True, help="The random seed for estimates."
