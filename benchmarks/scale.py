@@ -17,6 +17,7 @@ COMMANDS = (
     "verify {n}.parquet",
     "stats 1-{n}",
     "stats 1-{n} --rate-only",
+    "compare 1-{n} --stock 14-23",
     "export {n}.parquet -o {n}.txt",
     "stats {n}.txt",
 )

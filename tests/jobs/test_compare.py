@@ -62,6 +62,8 @@ def test_undecided_deals_widen_the_difference():
     assert weak.undecided.min() > 10 and not proved.undecided.any()
     (low, high), (weak_low, weak_high) = proved.difference_ci95[1], weak.difference_ci95[1]
     assert weak_low < low < high < weak_high
+    baseline, other = weak.undecided / 60
+    assert weak_low < weak.difference[1] - baseline and weak_high > weak.difference[1] + other
 
 
 def test_the_order_of_the_variants_and_those_that_are_skipped(cli):
