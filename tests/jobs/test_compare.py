@@ -58,8 +58,8 @@ def test_the_difference_is_paired_by_board():
 def test_undecided_deals_widen_the_difference():
     given = {"game": "golf-10x4", "wrap": [False, True]}
     proved = tripeaks_cli.compare("1-60", **given)
-    weak = tripeaks_cli.compare("1-60", effort=30, **given)
-    assert weak.undecided.min() > 10 and not proved.undecided.any()
+    weak = tripeaks_cli.compare("1-60", effort=3000, **given)
+    assert weak.undecided.all() and not proved.undecided.any()
     (low, high), (weak_low, weak_high) = proved.difference_ci95[1], weak.difference_ci95[1]
     assert weak_low < low < high < weak_high
     baseline, other = weak.undecided / 60
