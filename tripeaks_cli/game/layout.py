@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
@@ -139,7 +139,7 @@ class Layout:
 
     def open_in(self, tableau: Bitboard) -> list[int]:
         """Return the spots of `tableau` that are open."""
-        return [spot for spot in spots_in(tableau) if not tableau & self.covered_by[spot]]
+        return list(_open_in(self, tableau))
 
     def describe(self, spot: int) -> str:
         """Describe a spot as in "row 2, card 3", counting from the top and from the left."""
@@ -147,6 +147,12 @@ class Layout:
         row = len({other.y for other in self.spots if other.y <= here.y})
         in_row = [(other.x, i) for i, other in enumerate(self.spots) if other.y == here.y]
         return f"row {row}, card {sorted(in_row).index((here.x, spot)) + 1}"
+
+
+@lru_cache(maxsize=4096)  # One move asks about the same tableau several times.
+def _open_in(layout: Layout, tableau: Bitboard) -> list[int]:
+    spots = enumerate(layout.covered_by)
+    return [spot for spot, covers in spots if not tableau & covers and tableau >> spot & 1]
 
 
 def _inverse(relation: tuple[Bitboard, ...]) -> tuple[Bitboard, ...]:

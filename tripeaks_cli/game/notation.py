@@ -73,6 +73,13 @@ def parse_move(
     With `ranks_alone`, a rank without a suit names a card. With `named_draws`, the name of the
     next stock card means a draw, unless an open card has the same name.
     """
+    # Programs write nearly every move in one of two ways, which are tried first for speed.
+    if word == "d":
+        return DRAW
+    cards, card = position.deal.tableau, CARD_BY_NAME.get(word)
+    if card is not None and cards.count(card) == 1 and position.is_open(cards.index(card)):
+        position.refuse_if_over()
+        return cards.index(card)
     with_spot = _WITH_SPOT.fullmatch(word)
     name = plain_name(with_spot[1] if with_spot else word)
     if ranks_alone and name not in CARD_BY_NAME:

@@ -80,9 +80,9 @@ class Position(NamedTuple):
 
     @property
     def status(self) -> Status:
-        if not self.cards_left:
+        if not self.tableau & self.variant.must_go:
             return Status.WON
-        can_draw = self.stock and not self.special.burnt_out
+        can_draw = self.draws < len(self.deal.stock) and not self.special.burnt_out
         return Status.PLAYING if can_draw or self.playable() else Status.LOST
 
     def holds(self, spot: int) -> bool:
@@ -106,7 +106,8 @@ class Position(NamedTuple):
         if self._waste_was_emptied or self.special.burnt_out or not self.cards_left:
             return []
         fits = self.variant.fits[rank_of(self.waste)]
-        return [spot for spot in self.open_spots() if fits[rank_of(self.deal.tableau[spot])]]
+        cards = self.deal.tableau
+        return [spot for spot in self.open_spots() if fits[rank_of(cards[spot])]]
 
     @property
     def _waste_was_emptied(self) -> bool:

@@ -6,11 +6,12 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from tripeaks_cli.errors import IllegalMoveError
-from tripeaks_cli.game.cards import CARD_NAMES, DRAW, NO_CARD, TILE, UNKNOWN, Move, spell
+from tripeaks_cli.game.cards import CARD_NAMES, DRAW, NO_CARD, Move, spell
 from tripeaks_cli.game.layout import Bitboard, bitboard, spots_in
 from tripeaks_cli.game.notation import read_moves, spell_move
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.position import Position, Status
+from tripeaks_cli.play.visible import VisibleCards
 from tripeaks_cli.render.specials import specials_json
 from tripeaks_cli.solver.engine import fewest_moves
 from tripeaks_cli.solver.interface import UNPROVED, Detail, Starts
@@ -164,10 +165,13 @@ class Game:
         self.moves: list[Move] = []
         self.hinter = Hinter(board.origin, was_asked="hinted" in marks)
         self.tried_before = "restarted" in marks
-        # The cards that the player has seen are tracked by where they lie and not by name, because
-        # a deck may hold a card twice.
-        self.seen_spots = _face_up(self.position)
-        self._drawn_from: set[bytes] = set()  # the remaining stock as it was before each draw
+        # The cards that the player saw before an undo are tracked by where they lie and not by
+        # name, because a deck may hold a card twice.
+        self._seen_spots: Bitboard = 0
+        self._drawn_from: set[bytes] = set()  # the remaining stock after each draw was undone
+        self._board_and_rules = board_json(board.number, board.level) | self.variant.to_json()
+        self._gone_before = spell(board.known.gone).split()  # in a board that is half played
+        self._visible = VisibleCards(self.position)
         moves, _ = read_moves(self.position, after, ranks_alone=True)
         for move in moves:
             self.play(move)
@@ -209,10 +213,7 @@ class Game:
 
     def play(self, move: Move) -> None:
         self.history.append(self.position.play(move))
-        if move == DRAW:
-            self._drawn_from.add(self.history[-2].stock)
         self.moves.append(move)
-        self.seen_spots |= _face_up(self.position)
 
     def undo(self) -> None:
         if not self.allows_undo:
@@ -221,8 +222,9 @@ class Game:
             raise IllegalMoveError(f"{self.variant.title} has no undo unless you give --undo")
         if not self.moves:
             raise IllegalMoveError("there is nothing to undo")
-        self.history.pop()
-        self.moves.pop()
+        self._seen_spots |= _face_up(self.history.pop())
+        if self.moves.pop() == DRAW:
+            self._drawn_from.add(self.position.stock)
 
     def restarted(self) -> "Game":
         """Return a new attempt at the same board."""
@@ -238,7 +240,7 @@ class Game:
     def remembered_spots(self) -> Bitboard:
         """Return the spots whose cards were seen before an undo turned them face down again."""
         cards = self.position.tableau & ~self.variant.specials.tiles
-        return self.seen_spots & cards & ~_face_up(self.position)
+        return self._seen_spots & cards & ~_face_up(self.position)
 
     @property
     def remembered_stock(self) -> bytes:
@@ -252,21 +254,14 @@ class Game:
     def to_json(self) -> dict[str, Any]:
         """Return the state that `play --json` prints. It holds only cards that have been seen."""
         position = self.position
-
-        def shown(spot: int) -> str | None:
-            if not position.holds(spot):
-                return None
-            card = position.deal.tableau[spot]
-            return CARD_NAMES[card if card == TILE or position.is_face_up(spot) else UNKNOWN]
-
+        tableau, gone = self._visible.tableau_and_gone(position)
         state: dict[str, Any] = {
-            **board_json(self.board.number, self.board.level),
-            **self.variant.to_json(),
-            "status": position.status.value,
-            "tableau": [shown(spot) for spot in range(self.variant.layout.size)],
+            **self._board_and_rules,
+            "status": str(position.status),
+            "tableau": tableau,
             "waste": None if position.waste == NO_CARD else CARD_NAMES[position.waste],
             "stock": len(position.stock),
-            "gone": spell(Observation.of(position, self.board.known.gone).gone).split(),
+            "gone": self._gone_before + gone,
             "playable": [spell_move(position, spot) for spot in position.playable()],
             "chain": position.chain,
             "longest_chain": position.longest_chain,
@@ -276,11 +271,17 @@ class Game:
         if self.variant.specials:
             state["beneath"] = spell(position.special.beneath).split()
             state["specials"] = specials_json(position)
-        # "remembered" holds the cards that the player saw before an undo hid them again, keyed by
-        # their index in the deal line. The reserve is left out, so that the stock comes last.
+        has_undone = self._seen_spots or self._drawn_from
+        if has_undone and (remembered := self._remembered_json()):
+            state["remembered"] = remembered
+        return state
+
+    def _remembered_json(self) -> dict[int, str]:
+        """Return the cards that an undo has hidden again, keyed by their index in the deal line."""
+        position = self.position
+        # The reserve is left out, so that the stock comes last.
         deal_line = self.variant.deal_line(position.deal._replace(reserve=b""))
         next_card = len(deal_line) - len(position.stock)
         stock_places = range(next_card, next_card + len(self.remembered_stock))
-        if places := [*spots_in(self.remembered_spots), *stock_places]:
-            state["remembered"] = {place: CARD_NAMES[deal_line[place]] for place in places}
-        return state
+        places = [*spots_in(self.remembered_spots), *stock_places]
+        return {place: CARD_NAMES[deal_line[place]] for place in places}
