@@ -1,18 +1,24 @@
-"""A bot that takes the first card it can, and otherwise draws: python bot.py 1-20"""
+"""A bot for `tripeaks simulate --bot`. It prefers a take that another take could follow."""
 
 import json
-import subprocess
 import sys
 
-command = ["tripeaks", "play", *sys.argv[1:], "--json"]
-with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as game:
-    for reply in game.stdout:
-        state = json.loads(reply)
-        if "error" in state:  # there is no next board
-            break
-        if state["status"] == "playing":
-            word = state["playable"][0] if state["playable"] else "d"
-        else:
-            print(f"board {state['number']}: {state['status']}, score {state['score']}")
-            word = "next"
-        print(word, file=game.stdin, flush=True)
+RANKS = "A23456789TJQK"
+
+
+def are_neighbours(card, other):
+    if card[0] not in RANKS or other[0] not in RANKS:  # a wild, a tile or a face-down card
+        return False
+    return abs(RANKS.index(card[0]) - RANKS.index(other[0])) == 1
+
+
+def choose(state):
+    def followers(move):
+        return sum(are_neighbours(move, card) for card in state["tableau"] if card)
+
+    return max(reversed(state["playable"]), key=followers, default="d")
+
+
+if __name__ == "__main__":
+    for line in sys.stdin:
+        print(choose(json.loads(line)), flush=True)

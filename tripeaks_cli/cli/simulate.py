@@ -8,8 +8,9 @@ import click
 
 from tripeaks_cli.analysis.intervals import percent_with_interval
 from tripeaks_cli.cli import shared
+from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.options import MAX_PLAYS, NEAR_MISS, STRATEGIES, BoardOptions
-from tripeaks_cli.wording import counted
+from tripeaks_cli.wording import counted, printable
 
 if TYPE_CHECKING:
     from tripeaks_cli.analysis.simulation import Simulation
@@ -25,7 +26,15 @@ if TYPE_CHECKING:
     multiple=True,
     metavar="NAME",
     help=f"A player. Repeat the flag to compare several. The players are {', '.join(STRATEGIES)}.  "
-    "[default: the first six of these]",
+    "[default: the first six of these, or none with --bot]",
+)
+@click.option(
+    "--bot",
+    "bot_commands",
+    multiple=True,
+    metavar="COMMAND",
+    help="A program to run as a player. It reads one JSON state on each line, and answers each "
+    "with one move. Repeat the flag to compare several.",
 )
 @click.option(
     "--plays",
@@ -51,6 +60,7 @@ if TYPE_CHECKING:
 def command(
     boards: tuple[str, ...],
     strategies: tuple[str, ...],
+    bot_commands: tuple[str, ...],
     plays: int,
     seed: int,
     output: str | None,
@@ -70,18 +80,35 @@ def command(
       tripeaks simulate 1-500 --game golf --strategy greedy --strategy expert
       tripeaks simulate 42 --strategy uncover --plays 1000 --seed 7
       tripeaks simulate 1-500 --plays 100 -o plays.csv --plot plays.png
+      tripeaks simulate 1-1000 --strategy greedy --bot "python bot.py"
     """
-    from tripeaks_cli.jobs.simulate import simulate
+    if bot_commands and workers.scheduler is not None:
+        raise TripeaksError("a bot runs on this computer, so --bot cannot be used with --scheduler")
+    from contextlib import ExitStack
+
+    from tripeaks_cli.jobs.simulate import Contestant, simulate
+    from tripeaks_cli.play.bot import running_bot
 
     source = shared.open_source(boards, options)
     if plays == 1:
         shared.suggest_range(boards, source)
-    done = simulate(source, workers, strategies, plays, seed, output=output, plot=plot, force=force)
+    with ExitStack() as running:
+        players: list[str | Contestant] = [*strategies]
+        players += [running.enter_context(running_bot(command)) for command in bot_commands]
+        done = simulate(
+            source, workers, players, plays, seed, output=output, plot=plot, force=force
+        )
+    bot_names = done.names[len(done.names) - len(bot_commands) :]
+    commands = dict(zip(bot_names, bot_commands, strict=True))
     if as_json:
         for result in done.to_json():
+            if result["strategy"] in commands:
+                result["command"] = commands[result["strategy"]]
             shared.print_json(result)
     else:
         _print_table(done)
+        for name, command in commands.items():
+            print(f"The player {name} is: {printable(command)}")
     if output is not None:
         shared.say(f"Wrote {counted(done.totals.boards * len(done.names), 'row')} to {output}.")
     if plot is not None:

@@ -71,7 +71,7 @@ def rows_of(
 
 
 class Contestant(Protocol):
-    """A player in a simulation: a built-in strategy, or a function that the caller supplies."""
+    """A player in a simulation: a built-in strategy, or a user's function or bot."""
 
     @property
     def name(self) -> str: ...
@@ -109,7 +109,7 @@ def simulate(
     players = _contestants(strategies)
     check_plays(plays)
     if not all(isinstance(player, _BuiltIn) for player in players):
-        workers = replace(workers, jobs=1)  # a caller's function may keep state between moves
+        workers = replace(workers, jobs=1)  # a function or a bot may keep state between moves
     kinds = _KINDS | dict.fromkeys(source.level_column, str)
     # The files are opened first, so that a bad path is reported before any game is played.
     with (

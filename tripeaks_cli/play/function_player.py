@@ -1,5 +1,6 @@
-"""A player for `simulate` that calls a user's Python function to choose each move."""
+"""Players for `simulate` whose moves are chosen by a user's code, such as a Python function."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -18,13 +19,12 @@ Chooser = Callable[[dict[str, Any]], str]  # takes the result of `Game.to_json`,
 _SECONDS_PER_MOVE = 1e-4  # a guess, for sizing batches
 
 
-@dataclass(frozen=True)
-class FunctionPlayer:
-    choose: Chooser
+class UserPlayer(ABC):
+    """A player that plays one game at a time, in Python. A subclass chooses the moves."""
 
-    @property
-    def name(self) -> str:
-        return str(getattr(self.choose, "__name__", type(self.choose).__name__))
+    @abstractmethod
+    def play_to_end(self, game: Game) -> None:
+        """Make moves until the game is won or lost."""
 
     def seconds_per_play(self, variant: Variant) -> float:
         return _SECONDS_PER_MOVE * variant.deal_line_length
@@ -32,12 +32,13 @@ class FunctionPlayer:
     def play(self, batch: Batch, plays: int, seed: int) -> Outcomes:
         """Play each board `plays` times.
 
-        `seed` is unused, because the user's function must seed its own random numbers.
+        `seed` is unused, because the user's code must seed its own random numbers.
         """
         out = Outcomes.blank(batch.origin.variant, len(batch))
         for row, board in enumerate(Board.all_in(batch)):
             for _ in range(plays):
-                game = self._played_out(board)
+                game = Game(board, undo=False)
+                self.play_to_end(game)
                 end = game.position
                 out.near_misses[row] += 0 < end.cards_left <= NEAR_MISS
                 out.score[row] += end.score
@@ -49,17 +50,24 @@ class FunctionPlayer:
             out.last_moves[row, : len(game.moves)] = game.moves
         return out
 
-    def _played_out(self, board: Board) -> Game:
-        game = Game(board, undo=False)
-        while game.position.status is Status.PLAYING:
-            word: object = self.choose(game.to_json())
+
+@dataclass(frozen=True)
+class FunctionPlayer(UserPlayer):
+    choose: Chooser
+
+    @property
+    def name(self) -> str:
+        return str(getattr(self.choose, "__name__", type(self.choose).__name__))
+
+    def play_to_end(self, game: Game) -> None:
+        while (state := game.to_json())["status"] == "playing":
+            word: object = self.choose(state)
             try:
                 if not isinstance(word, str):
                     raise NotAMoveError("return a card of state['playable'], or 'd' to draw")
                 game.play(parse_move(game.position, word))
             except IllegalMoveError as refusal:
                 raise IllegalMoveError(
-                    f"strategy {self.name}, {board.name}, "
+                    f"strategy {self.name}, {game.board.name}, "
                     f"move {len(game.moves) + 1} ({quoted(word)}): {refusal}"
                 ) from None
-        return game
