@@ -25,6 +25,9 @@ if TYPE_CHECKING:
 )
 @click.option("--rank", metavar="RANK", help="The rank for --goal rank: A, 2 to 10, J, Q or K.")
 @click.option("--moves", is_flag=True, help="Print only the moves.")
+@click.option(
+    "--exit-status", is_flag=True, help="Exit with status 1 unless every board is proved solvable."
+)
 @shared.one_board_flags()
 @shared.after_option
 @shared.json_flag
@@ -37,6 +40,7 @@ def command(
     goal: str,
     rank: str | None,
     moves: bool,
+    exit_status: bool,
     after: str,
     as_json: bool,
     options: BoardOptions,
@@ -74,7 +78,10 @@ def command(
     read = as_read(first[0].start.known.position) if alone and source.is_typed else ""
     if read and (moves or as_json):
         shared.say(read)
+    all_solvable = True
     for count, answer in enumerate(chain(first, answers)):
+        if not answer.proof.solvable:
+            all_solvable = False
         if as_json:
             shared.print_json(answer.to_json())
         elif moves:
@@ -84,3 +91,5 @@ def command(
                 shared.say(word if alone else f"{answer.start.name}: {word}")
         else:
             shared.print_section(answer_text(answer, read), count)
+    if exit_status and not all_solvable:
+        raise click.exceptions.Exit(1)
