@@ -85,6 +85,6 @@ def test_a_lost_large_game_is_bisected(monkeypatch):
 def test_too_little_effort_is_undecided_and_never_no_win(cli):
     command = "play 1 --game black-hole --numbering pysolfc --effort 1"
     text = cli(command, stdin="h c").out
-    assert text.count("Undecided: the search ran out of effort") == 2 and "No win" not in text
+    assert text.count("Undecided: the solver reached its limit") == 2 and "No win" not in text
     state = cli(f"{command} --json", stdin="h").lines()[-1]
     assert (state["solvable"], state["hint"], state["undos"]) == (None, None, None)

@@ -17,11 +17,14 @@ from support import (
     each_game,
     each_rules,
     random_deal_line,
+    random_position,
+    random_specials,
+    random_variant,
     start,
 )
 
 import tripeaks_cli
-from tripeaks_cli.game.cards import CARD_NAMES, spell
+from tripeaks_cli.game.cards import CARD_NAMES, TILE, spell
 from tripeaks_cli.game.choice import choose_variant
 from tripeaks_cli.game.notation import spell_move
 from tripeaks_cli.game.observation import Observation
@@ -105,6 +108,34 @@ def test_unseen_cards_make_no_difference(cli, variant, form):
         assert not [name for name in hidden if name in one]
 
 
+def test_the_state_names_the_same_cards_as_the_plain_rules():
+    def name_at(position, spot):
+        card = position.deal.tableau[spot]
+        if not position.holds(spot):
+            return None
+        return CARD_NAMES[card] if position.is_face_up(spot) or card == TILE else "??"
+
+    rng = random.Random(9)
+    for variant in (make(rng) for make in (random_variant, random_specials) for _ in range(150)):
+        game = game_of(variant, random_deal_line(variant, rng))
+        if not variant.specials:  # Start from a half-played board.
+            game = Game(game.board._replace(known=Observation.of(random_position(variant, rng))))
+            game.allows_undo = True
+        while moves := game.position.legal_moves():
+            if game.moves and rng.random() < 0.2:
+                game.undo()
+            else:
+                game.play(rng.choice(moves))
+            if rng.random() < 0.3:  # The names must also be right after several moves at once.
+                continue
+            state, position = game.to_json(), game.position
+            assert state["tableau"] == [name_at(position, s) for s in range(variant.layout.size)]
+            gone = Observation.of(position, game.board.known.gone).gone
+            assert state["gone"] == spell(gone).split()
+            state["tableau"].clear()  # A strategy may change the state that it is given.
+            state["gone"].append("AC")
+
+
 def test_the_json_conversation(cli):
     script = "KH\n5s  hint\tcheck undo undo next nonsense restart quit d"
     opening, wrong, took, hint, check, undone, *refusals, restarted = cli(
@@ -184,7 +215,32 @@ def test_replies_are_flushed_one_by_one():
 
 
 def test_letters_stand_for_commands(cli):
-    assert cli("play 42", stdin="d h C u").out == cli("play 42", stdin="d hint check undo").out
+    words = cli("play 42-43", stdin="d hint check undo d restart next quit d").out
+    assert cli("play 42-43", stdin="d h C u d r n Q d").out == words
+
+
+def test_the_exit_status_tells_whether_the_last_game_was_won(cli):
+    win = cli("solve 42 --moves").out
+    assert cli("play 42 --exit-status", stdin=win).out == cli("play 42", stdin=win).out
+    for unwon in ("", "d " * 23 + "AD KH QS", f"{win} undo", f"{win} next"):
+        cli("play 42-43 --exit-status --json", stdin=unwon, status=1)
+    cli("play 42 --exit-status", stdin="KH", status=2)
+
+
+def test_the_exit_status_tells_whether_every_board_is_proved_solvable(cli):
+    cli("solve 1-3 --game golf --exit-status")
+    last = next(row for row in cli("solve 2-9 --game golf --raw --json").lines() if row["solvable"])
+    words = f"solve 1 {last['number']} --game golf --raw --json"
+    assert cli(words, "--exit-status", status=1).out == cli(words).out
+    cli("solve 42 --exit-status --after", "d " * 15, status=1)
+    undecided = cli("solve 1 --game black-hole --raw --effort 1 --json --exit-status", status=1)
+    assert undecided.json()["solvable"] is None
+
+
+def test_a_card_that_a_streak_adds_is_hidden_even_if_its_twin_was_just_drawn(cli):
+    flags = saved(rows=["# # #"], stock=1, specials=[{"kind": "streak", "count": 2}])
+    last = cli(f"play --json {flags}", "6C 7C KC 9D 5H 5H", stdin="d 6C 7C").lines()[-1]
+    assert last["stock"] == 1 and "remembered" not in last
 
 
 @pytest.mark.parametrize("name", ["crown.toml", "fans.json", "no-stock.toml", "scored.toml"])
@@ -259,6 +315,8 @@ def test_the_daily_board(cli, refused):
     assert str(number) in [f"{day:%Y%m%d}" for day in (*days, date.today())]
     assert "a date such as" in refused("play --daily 14/3/2027")
     assert "cannot be used with --raw" in refused("play --daily --raw")
+    assert "cannot be used with --numbering" in refused("play --daily --numbering pysolfc")
+    cli("play --daily --numbering native")
     assert "cannot be used with BOARDS" in refused("play 5 --daily")
 
 

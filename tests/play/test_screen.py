@@ -1,8 +1,8 @@
-"""Every layout must fit a screen of 80 x 24, with a key shown for every open card."""
+"""Every layout must fit a window of 80 x 24 or more, with a key shown for every open card."""
 
 import random
 import re
-from itertools import pairwise
+from os import terminal_size
 
 import numpy as np
 import pytest
@@ -15,18 +15,14 @@ from tripeaks_cli.game.grid import CARD_WIDTH, grid_of
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.options import Numbering
 from tripeaks_cli.play.game import Board, Game
-from tripeaks_cli.play.terminal import (
-    BACK_KEYS,
-    COMMAND_KEYS,
-    GO_KEYS,
-    QUIT_KEYS,
-    Notices,
-    key_place,
-    screen,
-)
-from tripeaks_cli.render.text import CARD_KEYS, KeyPlace, Style, draw_legend, keys_of
+from tripeaks_cli.play.screen import STANDARD_WINDOW, Notices, drawing_for, game_lines, help_pages
+from tripeaks_cli.play.terminal import BACK_KEYS, COMMAND_KEYS, GO_KEYS, HELP_KEY, QUIT_KEYS
+from tripeaks_cli.render.text import CARD_KEYS, Style, keys_of
 from tripeaks_cli.solver.shuffle import shuffles
 from tripeaks_cli.store.batch import Origin
+
+LARGE, SMALL = terminal_size((160, 48)), terminal_size((50, 16))
+WINDOWS = [STANDARD_WINDOW, LARGE, SMALL, terminal_size((110, 30)), terminal_size((40, 30))]
 
 
 def made(name, **keys):
@@ -63,38 +59,58 @@ LISTED = [
 ]
 
 
-def check_every_screen_of_a_game(variant, rng):
-    deal = variant.deal(shuffles(variant, np.array([rng.randrange(99)]))[0].tobytes())
-    board = Board(Origin(variant, Numbering.NATIVE, True), 2**64 - 1, Observation(variant, deal))
-    game, keys = Game(board, undo=True), keys_of(variant.layout)
-    place = key_place(variant.layout, len(draw_legend(game.position, Style())))
+def opened(variant, number=1, *, undo=None):
+    variant = choose_variant(variant) if isinstance(variant, str) else variant
+    deal = variant.deal(shuffles(variant, np.array([number % 99]))[0].tobytes())
+    board = Board(Origin(variant, Numbering.NATIVE, True), number, Observation(variant, deal))
+    return Game(board, undo=undo)
+
+
+def text_of(game, window=STANDARD_WINDOW, **style):
+    return "\n".join(game_lines(game, Notices([]), Style(**style), window))
+
+
+def check_every_screen_of_a_game(variant, rng, window):
+    game = opened(variant, 2**64 - rng.randrange(1, 99), undo=True)
+    keys, drawing = keys_of(variant.layout), drawing_for(game, window)
+    if drawing is None:
+        assert window.columns < 80 or window.lines < 24
+        assert "too small" in text_of(game, window).replace("\n", " ")
+        return
+    for page in help_pages(game, window):
+        assert fits(page, window)
     while True:
         position = game.position
-        lines = screen(game, Notices(["ending " * 15] * 3, "message " * 30), Style())
-        assert len(lines) <= 24 and max(map(len, lines)) < 80
+        lines = game_lines(game, Notices(["ending " * 15] * 3, "message " * 30), Style(), window)
+        assert fits(lines, window)
+        if not position.legal_moves():
+            return
         assert len({keys[spot] for spot in position.open_spots()}) == len(position.open_spots())
         for spot in position.open_spots():
             card = position.deal.tableau[spot]
-            assert card == TILE or shows_key(lines, place, keys[spot], CARD_NAMES[card])
-        if not position.legal_moves():
-            return
+            assert card == TILE or shows_key(lines, drawing.size, keys[spot], CARD_NAMES[card])
         game.play(rng.choice(position.playable() or position.legal_moves()))
 
 
-def shows_key(lines, place, key, name):
-    if place is not KeyPlace.BELOW:
+def fits(lines, window):
+    return len(lines) <= window.lines and max(map(len, lines)) < window.columns
+
+
+def shows_key(lines, size, key, name):
+    if size.key_is_beside:
         return re.search(rf"{re.escape(key)}[\[*]{name}", "\n".join(lines))
     return any(
-        below[found.start() :].startswith(key)
-        for line, below in pairwise(lines)
+        key in below[found.start() : found.end()]
+        for line, below in zip(lines, lines[size.height // 2 :], strict=False)
         for found in re.finditer(name, line)
     )
 
 
 @pytest.mark.parametrize("variant", DRAWN + LISTED, ids=lambda variant: variant.name[:20])
 def test_a_game_fits_and_shows_every_key(variant):
-    assert (key_place(variant.layout) is KeyPlace.LISTED) == (variant in LISTED)
-    check_every_screen_of_a_game(variant, random.Random(1))
+    assert (drawing_for(opened(variant), STANDARD_WINDOW).grid is None) == (variant in LISTED)
+    for window in WINDOWS:
+        check_every_screen_of_a_game(variant, random.Random(1), window)
 
 
 def test_random_layouts_fit_and_no_card_hides_another():
@@ -102,7 +118,8 @@ def test_random_layouts_fit_and_no_card_hides_another():
     for variant in (
         make(rng) for make in (random_variant, random_specials, scattered) for _ in range(20)
     ):
-        check_every_screen_of_a_game(variant, rng)
+        window = terminal_size((rng.randint(30, 200), rng.randint(8, 60)))
+        check_every_screen_of_a_game(variant, rng, rng.choice([window, STANDARD_WINDOW]))
         if grid := grid_of(variant.layout):
             assert sorted(s for row in grid for s, _ in row) == list(range(variant.layout.size))
             assert all((np.diff([column for _, column in row]) >= CARD_WIDTH).all() for row in grid)
@@ -121,21 +138,49 @@ def test_the_classics_keep_their_keys():
 
 def test_no_card_key_is_a_command():
     assert len(set(CARD_KEYS)) == 64
-    assert not set(CARD_KEYS.lower()) & {*COMMAND_KEYS, *QUIT_KEYS, *BACK_KEYS, *GO_KEYS}
-
-
-def opened(game):
-    variant = choose_variant(game)
-    deal = variant.deal(shuffles(variant, np.array([1]))[0].tobytes())
-    return Game(Board(Origin(variant, Numbering.NATIVE, True), 1, Observation(variant, deal)))
+    assert not set(CARD_KEYS.lower()) & {*COMMAND_KEYS, *QUIT_KEYS, *BACK_KEYS, *GO_KEYS, HELP_KEY}
 
 
 def test_covered_cards_that_show_are_dimmed():
-    text = "".join(screen(opened("golf"), Notices([]), Style(colour=True)))
-    assert len(re.findall(r"\x1b\[2m\[", text)) == 28
+    assert len(re.findall(r"\x1b\[2m\[", text_of(opened("golf"), colour=True))) == 28
 
 
 def test_a_game_with_no_stock_shows_none():
     for game, has_stock in (("golf", True), ("black-hole", False)):
-        text = "".join(screen(opened(game), Notices([]), Style()))
-        assert ("Stock" in text, "draw" in text, "Waste" in text) == (has_stock, has_stock, True)
+        for window in (STANDARD_WINDOW, LARGE):
+            text = text_of(opened(game), window)
+            assert ("Stock" in text, "draw" in text) == (has_stock, has_stock) and "Waste" in text
+
+
+def test_a_special_card_keeps_its_outline():
+    assert "[##~]" in text_of(opened("harbour")) and "[##$]" in text_of(opened("quarry"))
+    assert re.search(r"([\[*])\w\w~[\]*]", text_of(opened("harbour")))
+    assert re.search(r"\|#+ \$ #+\|", text_of(opened("quarry"), LARGE))
+
+
+def test_a_tile_has_no_key():
+    pair = {"kind": "pair", "spots": [2], "partners": [0]}
+    game = opened(made("tiles", rows=["#", "# # #"], specials=[pair]))
+    assert game.position.open_spots() == [1, 2, 3]
+    assert re.search(r"&A.*(\n.*)*\n +1 +3\n", text_of(game))
+
+
+def test_a_finished_game_offers_no_moves():
+    game = opened("golf")
+    offers = ["take the card", "draw", "can be taken", "1     2     3"]
+    assert all(offer in text_of(game) for offer in offers)
+    while moves := game.position.legal_moves():
+        game.play(moves[-1])
+    assert not any(offer in text_of(game) for offer in offers)
+    assert not re.search(r"^[ \d]*\d$", text_of(game), re.MULTILINE)
+
+
+@pytest.mark.parametrize("game", BUILT_IN)
+def test_the_help_is_one_page_with_the_rules_of_this_game(game):
+    variant = choose_variant(game)
+    [page] = help_pages(opened(game), STANDARD_WINDOW)
+    text = " ".join(page)
+    assert ("Ace and King are neighbours" in text) == variant.wrap
+    assert ("Draw a card" in text) == variant.has_stock
+    assert ("Undo" in text) == variant.undo_by_default
+    assert ("goal cards" in text) == (game == "quarry")

@@ -1,9 +1,11 @@
-"""Tests that run the real program on a pseudo-terminal of 80 x 24."""
+"""Tests that run the real program on a pseudo-terminal, and read its screen through an emulator."""
 
 import os
 import re
 import shlex
 import signal
+from datetime import date, timedelta
+from itertools import count, takewhile
 
 import pexpect
 import pyte
@@ -22,12 +24,13 @@ GOLD, BLUE = "ffd700", "005fd7"
 
 
 class Terminal:
-    def __init__(self, words, **settings):
+    def __init__(self, words, columns=80, lines=24, ready="q quit", **settings):
         env = os.environ | {"TERM": "xterm", "LC_ALL": "C.UTF-8", "NO_COLOR": ""} | settings
-        self.child = pexpect.spawn(PROGRAM[0], [*PROGRAM[1:], *words], env=env, dimensions=(24, 80))
-        self.screen, self.received = pyte.Screen(80, 24), b""
+        program, *arguments = PROGRAM + words
+        self.child = pexpect.spawn(program, arguments, env=env, dimensions=(lines, columns))
+        self.screen, self.received = pyte.Screen(columns, lines), b""
         self.stream = pyte.ByteStream(self.screen)
-        self.press("", "q quit")
+        self.press("", ready)
 
     @property
     def text(self):
@@ -47,10 +50,17 @@ class Terminal:
 
         wait_until(shown, 60)
 
+    def resize(self, columns, lines, until):
+        self.screen.resize(lines, columns)
+        self.screen.reset()
+        self.child.setwinsize(lines, columns)
+        self.press("", until)
+
     def painted(self, colour):
         """Return the text above the legend that has this background colour."""
-        rows = (self.screen.buffer[y] for y in range(1, 13))
-        return "".join(row[x].data for row in rows for x in range(80) if row[x].bg == colour)
+        lines = takewhile(lambda y: "q quit" not in self.screen.display[y], count())
+        cells = (self.screen.buffer[y][x] for y in lines for x in range(self.screen.columns))
+        return "".join(cell.data for cell in cells if cell.bg == colour)
 
     def end(self):
         """Wait for the exit. Return what was printed after the game's screen, and the status."""
@@ -103,15 +113,65 @@ def test_golf_in_plain_ascii_and_resumed(cli):
     assert "*8D*" in terminal.text
     terminal.press("u", "Golf has no undo")
     terminal.press("4235", "CHAIN OF 4")
-    terminal.press("r" + keys[:5] + "c", "can still be cleared")
+    terminal.press("r" + keys[:5] + "c", "can still be won")
     assert terminal.received.isascii() and not re.search(rb"\x1b\[[\d;]*m", terminal.received)
     terminal.child.send("q")
     resumed = Terminal(shlex.split(terminal.end()[0].splitlines()[-1])[1:])
     resumed.press(keys[5:], "You won board 1")
-    assert resumed.screen.display[0].startswith("Golf board 1")
+    assert "Golf board 1   Cards left 0" in resumed.text
     resumed.child.send("q")
     resumed.end()
     assert cli("records").out.count("board 1, with hints, after a restart") == 3
+
+
+@pytest.mark.parametrize(
+    ("columns", "lines", "card"), [(80, 24, "[K♥]"), (160, 48, "│   K♥   │"), (50, 16, "[K♥]")]
+)
+def test_a_new_player_learns_and_wins_in_any_window(columns, lines, card):
+    keys, _ = winning_keys(TRIPEAKS, 42)
+    terminal = Terminal(["play", "42", "--exit-status"], columns, lines)
+    assert "TriPeaks board 42" in terminal.text and "*5♠*" in terminal.painted(GOLD)
+    [open_row] = [line for line in terminal.screen.display if card in line]
+    assert "9♣" in open_row and abs(len(open_row.lstrip()) - len(open_row.rstrip())) <= 2
+    terminal.press("?", "Clear all the cards to win")
+    if lines < 24:
+        terminal.press(" ", "Draw a card")
+    while "return to the game" not in terminal.text:
+        terminal.press(" ", "return to the game")
+    terminal.press("q", "Cards left 28")
+    terminal.press("1", "Wrong rank")
+    assert "one rank above or below" in terminal.text
+    terminal.press(keys[0] + "ur", "Cards left 28")
+    assert "one rank above or below" not in terminal.text
+    terminal.press(keys, "You won board 42!")
+    terminal.press("1", "The game is over")
+    terminal.child.send("q")
+    assert terminal.end()[1] == 0
+
+
+def test_a_window_that_is_too_small_says_so_until_it_is_enlarged():
+    words = ["play", "1", "--game", "quarry", "--exit-status"]
+    terminal = Terminal(words, 50, 16, ready="too small")
+    assert "[##" not in terminal.text
+    terminal.press("d", "too small")
+    terminal.resize(80, 24, "Stock [##] 22")
+    assert "[##$]" in terminal.text
+    terminal.resize(160, 48, "Stock 22")
+    terminal.press("?", "return to the game")
+    terminal.resize(30, 6, "too small")
+    terminal.child.send("q")
+    assert terminal.end()[1] == 1
+
+
+def test_each_board_after_the_daily_one_says_what_it_is():
+    tomorrow = date.today() + timedelta(1)
+    terminal = Terminal(["play", "--daily", "2020-03-30"])
+    assert "This is the daily board for 2020-03-30." in terminal.text
+    terminal.press("n", "This is the daily board for 2020-03-31.")
+    terminal.press("n", "This is not a daily board.")
+    terminal.press(f"g{tomorrow:%Y%m%d}\r", f"This is the daily board for tomorrow, {tomorrow}.")
+    terminal.child.send("q")
+    terminal.end()
 
 
 def test_a_board_pasted_at_a_terminal_ends_with_one_ctrl_d():
@@ -136,7 +196,7 @@ def test_a_game_from_a_file_is_played_by_letters_and_resumed():
     keys, _ = winning_keys(choose_variant(path), 1, path)
     assert any(key.isalpha() for key in keys)
     terminal = Terminal(["play", "1", "--game", path])
-    terminal.press(keys[:9] + "c", "can still be cleared")
+    terminal.press(keys[:9] + "c", "can still be won")
     terminal.child.send("q")
     resumed = Terminal(shlex.split(terminal.end()[0].splitlines()[-1])[1:])
     resumed.press(keys[9:].upper(), "You won board 1")

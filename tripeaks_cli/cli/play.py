@@ -4,7 +4,7 @@ import click
 
 from tripeaks_cli.cli import shared
 from tripeaks_cli.errors import TripeaksError, located
-from tripeaks_cli.options import MARKS, BoardOptions
+from tripeaks_cli.options import MARKS, BoardOptions, Numbering
 from tripeaks_cli.wording import capitalised
 
 # The range from which a random board is picked. Its numbers are short, and so are easy to share.
@@ -40,6 +40,9 @@ _ANY_BOARD = "1-999999"
     multiple=True,
     hidden=True,  # Only the command that resumes a game uses it, to keep that game's marks.
 )
+@click.option(
+    "--exit-status", is_flag=True, help="Exit with status 1 unless the last game was won."
+)
 @shared.json_flag
 @shared.board_flags
 def command(
@@ -52,14 +55,15 @@ def command(
     undo: bool | None,
     record: bool | None,
     marks: tuple[str, ...],
+    exit_status: bool,
     as_json: bool,
     options: BoardOptions,
 ) -> None:
     """Play at a terminal, or from a script through a pipe.
 
-    At a terminal, the screen lists the keys. Unless you name one board, a random one is opened.
-    From a pipe, the command reads these words: a card such as 7H, d (to draw), undo (u), hint (h),
-    check (c), restart, next, go N and quit.
+    At a terminal, press ? for the rules and the keys. Unless you name one board, a random one is
+    opened. From a pipe, the command reads these words: a card such as 7H, d (to draw), undo (u),
+    hint (h), check (c), restart (r), next (n), go N (g N) and quit (q).
 
     \b
     Examples:
@@ -85,16 +89,24 @@ def command(
     from contextlib import closing
     from functools import partial
 
+    from tripeaks_cli.game.position import Status
     from tripeaks_cli.play.game import Game
     from tripeaks_cli.play.pipe import play_piped
-    from tripeaks_cli.play.playlist import daily_number, onwards, playlist, starting_with
+    from tripeaks_cli.play.playlist import (
+        daily_note,
+        daily_number,
+        onwards,
+        playlist,
+        starting_with,
+    )
     from tripeaks_cli.play.resume import resume_command
     from tripeaks_cli.play.session import Session
     from tripeaks_cli.play.terminal import play_at_terminal
 
     if daily is not None:
         others = {"BOARDS": boards, "--board": number, "--level": level, "--raw": options.raw}
-        others |= {"--difficulty": difficulty, "--numbering": options.numbering == "pysolfc"}
+        is_foreign = options.numbering not in (None, Numbering.NATIVE)
+        others |= {"--difficulty": difficulty, "--numbering": is_foreign}
         given = [name for name, value in others.items() if value]
         if given:
             raise TripeaksError(
@@ -126,12 +138,13 @@ def command(
         record = record if at_terminal else bool(record)
         go_to = partial(starting_with, source, difficulty)
         session = Session(game, queue, go_to, undo=undo, record=record)
-        if not at_terminal:
+        if at_terminal:
+            greeting = f"{capitalised(board.name)} was picked at random." if at_random else ""
+            if game.resumed and record is None:
+                greeting = "A game begun with --after sets no record, unless you give --record."
+            resume = partial(resume_command, boards, options, source)
+            play_at_terminal(session, resume, greeting, None if daily is None else daily_note)
+        else:
             play_piped(session, sys.stdin.buffer, sys.stdout, as_json=as_json)  # type: ignore[arg-type]
-            return
-        greeting = f"{capitalised(board.name)} was picked at random." if at_random else ""
-        if daily is not None:
-            greeting = f"This is the daily board for {daily}."
-        if game.resumed and record is None:
-            greeting = "A game begun with --after sets no record, unless you give --record."
-        play_at_terminal(session, partial(resume_command, boards, options, source), greeting)
+    if exit_status and session.game.position.status is not Status.WON:
+        raise click.exceptions.Exit(1)

@@ -14,8 +14,7 @@ from tripeaks_cli.game.layout import Layout
 WIDTH = 79  # A line that fills column 80 would wrap on some terminals.
 MARGIN = 2
 CARD_WIDTH = 4  # the width of [7H]
-# A pitch is the number of columns from the start of one card to the start of the next.
-ROOMY_PITCH = 6  # the pitch to use where there is room
+_GAP = 2  # the columns between two neighbouring cards, where there is room
 _MAX_ROWS = 20
 
 
@@ -28,24 +27,27 @@ Grid = tuple[tuple[Cell, ...], ...]  # rows from top to bottom, and cells from l
 
 
 @lru_cache(maxsize=64)
-def grid_of(layout: Layout, least_pitch: int = CARD_WIDTH) -> Grid | None:
+def grid_of(
+    layout: Layout, card_width: int = CARD_WIDTH, width: int = WIDTH, margin: int = MARGIN
+) -> Grid | None:
     """Return a cell for each spot, such that no two cards overlap on the screen.
 
-    Return None if the layout is too wide or too tall for that.
+    The cards start at column `margin`, and end within `width` columns. Return None if the layout is
+    too wide or too tall for that.
     """
     rows = [row for band in _horizontal_bands(layout) for row in _rows_of_band(layout, band)]
-    room = WIDTH - MARGIN - CARD_WIDTH
-    if len(rows) > _MAX_ROWS or (max(map(len, rows)) - 1) * least_pitch > room:
+    room = width - margin - card_width
+    if len(rows) > _MAX_ROWS or (max(map(len, rows)) - 1) * card_width > room:
         return None
     xs = [[layout.spots[spot].x for spot in row] for row in rows]
     left = min(map(min, xs))
-    scale = _columns_per_unit(xs, room)
+    scale = _columns_per_unit(xs, card_width, room)
     grid = []
     for row, row_xs in zip(rows, xs, strict=True):
         # Round before truncating, so that 5.999999 becomes column 6.
         wanted = [int(round((x - left) * scale, 3)) for x in row_xs]
-        placed = zip(row, _spread(wanted, least_pitch, room), strict=True)
-        grid.append(tuple(Cell(spot, MARGIN + column) for spot, column in placed))
+        placed = zip(row, _spread(wanted, card_width, room), strict=True)
+        grid.append(tuple(Cell(spot, margin + column) for spot, column in placed))
     return tuple(grid)
 
 
@@ -102,18 +104,19 @@ def _groups(values: dict[int, float], tolerance: float) -> list[list[int]]:
     return groups
 
 
-def _columns_per_unit(xs: list[list[float]], room: int) -> float:
+def _columns_per_unit(xs: list[list[float]], card_width: int, room: int) -> float:
     """Return the number of screen columns for one unit of x.
 
-    The scale puts the two closest cards of any row ROOMY_PITCH columns apart. If the layout is then
-    wider than `room` columns, smaller pitches are tried, down to CARD_WIDTH. If none of them fits,
-    the layout is scaled to be exactly `room` columns wide.
+    A pitch is the number of columns from the start of one card to the start of the next. The scale
+    leaves _GAP columns between the two closest cards of any row. If the layout is then wider than
+    `room` columns, smaller pitches are tried, down to `card_width`. If none of them fits, the
+    layout is scaled to be exactly `room` columns wide.
     """
     span = max(map(max, xs)) - min(map(min, xs))
     gap = min((b - a for row in xs for a, b in pairwise(row)), default=span)
     if span < 1e-9:
         return 0
-    for pitch in range(ROOMY_PITCH, CARD_WIDTH - 1, -1):
+    for pitch in range(card_width + _GAP, card_width - 1, -1):
         scale = pitch / max(gap, span / room)
         if span * scale <= room:
             return scale

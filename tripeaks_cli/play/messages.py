@@ -14,12 +14,17 @@ _LONGEST_NAME = 20
 
 
 def status_line(game: Game) -> str:
-    position, level = game.position, game.board.level
+    return f"{title(game)}   {figures(game.position)}"
+
+
+def title(game: Game) -> str:
+    level = game.board.level
     name = game.board.name if level is None else f"level {_shortened(printable(level))}"
-    return (
-        f"{_shortened(game.variant.title)} {name}   Cards left {position.cards_left}   "
-        f"Chain {position.chain}   Score {position.score}"
-    )
+    return f"{_shortened(game.variant.title)} {name}"
+
+
+def figures(position: Position) -> str:
+    return f"Cards left {position.cards_left}   Chain {position.chain}   Score {position.score}"
 
 
 def _shortened(name: str) -> str:
@@ -41,9 +46,9 @@ def hint_message(game: Game, reply: Reply, name_of_take: Callable[[int], str]) -
     if not hint.solvable:
         return _lost(game, hint)
     if hint.move is None:
-        return "The board is cleared."
+        return "You have already won this game."
     if reply.command is Command.CHECK:
-        return "Yes: this board can still be cleared."
+        return "This game can still be won."
     if hint.move == DRAW:
         return "Hint: draw."
     verb = "cut the rope of" if game.position.is_roped(hint.move) else "take"
@@ -51,9 +56,9 @@ def hint_message(game: Game, reply: Reply, name_of_take: Callable[[int], str]) -
 
 
 def _undecided(game: Game, hint: Hint) -> str:
-    message = "Undecided: the search ran out of effort (see --effort)."
+    message = "Undecided: the solver reached its limit, which you can raise with --effort."
     if hint.undos and game.allows_undo:
-        message += f" Undo {counted(hint.undos, 'move')}, and it can be won for certain."
+        message += f" Undo {counted(hint.undos, 'move')} to reach a winnable position."
     return message
 
 
@@ -63,10 +68,10 @@ def _lost(game: Game, hint: Hint) -> str:
         return f"This {start} cannot be won, whatever you play."
     lost = "This game can no longer be won."
     if hint.undos is None:
-        return f"{lost} The search could not tell whether it could at the start (see --effort)."
+        return f"{lost} The solver could not decide whether it was ever winnable (see --effort)."
     moves = counted(hint.undos, "move")
     if game.allows_undo:
-        return f"{lost} Undo {moves} to reach a position that can."
+        return f"{lost} Undo {moves} to reach a winnable position."
     return f"{lost} It could still be won {moves} ago. Restart to try again."
 
 

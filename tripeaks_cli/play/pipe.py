@@ -14,14 +14,24 @@ from tripeaks_cli.game.notation import parse_move, spell_move
 from tripeaks_cli.play import messages
 from tripeaks_cli.play.game import Game
 from tripeaks_cli.play.session import Command, Reply, Session
-from tripeaks_cli.render.text import Style, draw_legend, draw_piles, draw_tableau, faces_of
+from tripeaks_cli.render.text import (
+    INDENT,
+    Style,
+    draw_legend,
+    draw_next_cards,
+    draw_piles,
+    draw_tableau,
+    faces_of,
+    printed_cards,
+)
 from tripeaks_cli.wording import printable
 
 _LONGEST_WORD = 40
 _GO = ("go", "g")
+_QUIT = ("quit", "q")
 _PIECE = re.compile(rb"[\s,]|[^\s,]+")  # one separator, or the text between two separators
 _COMMANDS = {command.value: command for command in Command}
-_COMMANDS |= {"u": Command.UNDO, "h": Command.HINT, "c": Command.CHECK}
+_COMMANDS |= {command[0]: command for command in Command}  # The first letter is enough.
 
 _log = logging.getLogger(__name__)
 
@@ -45,7 +55,7 @@ def play_piped(
     answer(session.opening())
     words = _words(commands)
     for count, word in enumerate(words, 1):
-        if word.lower() == "quit":
+        if word.lower() in _QUIT:
             break
         try:
             if word.lower() in _GO:
@@ -118,8 +128,9 @@ def _as_text(game: Game, reply: Reply) -> str:
     hint = messages.hint_message(game, reply, partial(spell_move, position))
     lines = [
         messages.status_line(game),
-        *draw_tableau(position, faces),
-        *draw_piles(position, style, remembered=game.remembered_stock),
+        *draw_tableau(position, printed_cards(faces, style)),
+        INDENT + draw_piles(position, style),
+        *draw_next_cards(game.remembered_stock, style),
         *draw_legend(position, style),
         messages.chain_banner(game),
         hint,

@@ -91,6 +91,17 @@ def daily_number(day: str) -> int:
     return int(f"{when:%Y%m%d}")
 
 
+def daily_note(board: Board) -> str:
+    """Return a sentence that says for which date, if any, this is the daily board."""
+    number = board.number
+    try:
+        when = date(number // 10_000, number // 100 % 100, number % 100)
+    except (ValueError, OverflowError):
+        return "This is not a daily board."
+    day = {0: "today, ", 1: "tomorrow, "}.get((when - date.today()).days, "")
+    return f"This is the daily board for {day}{when}."
+
+
 def _decided(rows: Iterator[Batch], asked_for: int | None) -> Iterator[Batch]:
     """Yield the one-board batches in `rows`, but skip each board whose shuffle is undecided.
 

@@ -12,7 +12,7 @@ from tripeaks_cli.game.grid import CARD_WIDTH, Grid, grid_of
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.render.specials import specials_json
-from tripeaks_cli.render.text import INDENT, Style, draw_grid, draw_legend, faces_of
+from tripeaks_cli.render.text import INDENT, Style, draw_grid, draw_legend, faces_of, printed_cards
 from tripeaks_cli.store.columns import board_json
 from tripeaks_cli.wording import board_name, capitalised, counted
 
@@ -63,7 +63,7 @@ class Shown(NamedTuple):
         lines = [self.heading, ""]
         faces = faces_of(self.position, style, all_face_up=True)
         if grid := grid_of(variant.layout):
-            lines += [*draw_grid(grid, faces), ""]
+            lines += [*draw_grid(grid, printed_cards(faces, style)), ""]
         # With special cards the tableau is not read back, so any drawing is enough.
         drawing_is_enough = bool(grid) if variant.specials else self._picture_reads_back(grid)
         if not drawing_is_enough:

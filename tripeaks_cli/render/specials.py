@@ -24,6 +24,20 @@ def rule_of(entry: Special) -> str:
     """Return the entry's rule in words, short enough for one line of the screen."""
     way = "up" if entry.step > 0 else "down"
     return {
+        Kind.ROPE: "play the card once to cut its rope, which discards the waste card",
+        Kind.PLUS: f"when the tile is open, it adds cards to the {entry.to} of the stock",
+        Kind.PAIR: "a tile and its partner leave as soon as both are open",
+        Kind.TICK: f"while the card is open, its rank goes {way} by one after each {entry.on}",
+        Kind.FUSE: "once the card is open, take it in time or lose",
+        Kind.GOAL: "you win as soon as all goal cards are gone",
+        Kind.STREAK: f"every {entry.count} takes in a row put a {entry.gives} on top of the stock",
+    }[entry.kind]
+
+
+def _json_rule(entry: Special) -> str:
+    """Return the value of the JSON key `rule`. Programs may compare it, so it must not change."""
+    way = "up" if entry.step > 0 else "down"
+    return {
         Kind.ROPE: "the first move on it only cuts the rope, and uses up the waste card",
         Kind.PLUS: f"once open, the tile leaves and adds its cards to the stock's {entry.to}",
         Kind.PAIR: "once a tile and its partner are both open, both leave",
@@ -89,11 +103,11 @@ def _details(
     the cards to which the rule applies but which show the mark of a different rule.
     """
     if rule.kind is Kind.FUSE:
-        left = (f"{position.special.fuses[spot]} for [{card(spot)}!" for spot in sorted(spots))
+        left = (f"{position.special.fuses[spot]} for {card(spot)}" for spot in sorted(spots))
         return f". {rule.on.capitalize()}s left: {', '.join(left)}"
     shown = {spot: marks_at(position, spot)[:1] for spot in spots}
     unmarked = [card(spot) + mark for spot, mark in shown.items() if mark not in mark_of(rule)]
-    return f" (also {' '.join(unmarked)})" if unmarked else ""
+    return f" (also applies to {', '.join(unmarked)})" if unmarked else ""
 
 
 def specials_json(position: Position) -> list[dict[str, Any]]:
@@ -105,5 +119,5 @@ def specials_json(position: Position) -> list[dict[str, Any]]:
             keys[side] = in_force(position, entry, keys[side])
         if entry.kind is Kind.FUSE:
             keys["left"] = [position.special.fuses[spot] for spot in keys["spots"]]
-        listed.append(keys | {"rule": rule_of(entry)})
+        listed.append(keys | {"rule": _json_rule(entry)})
     return listed

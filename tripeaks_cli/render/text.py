@@ -4,14 +4,13 @@ import os
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
 from functools import lru_cache
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 import click
 
 from tripeaks_cli.game.cards import CARD_NAMES, DRAW, NO_CARD, SUITS, TILE, Card, Move
-from tripeaks_cli.game.grid import CARD_WIDTH, MARGIN, ROOMY_PITCH, WIDTH, Grid, grid_of
+from tripeaks_cli.game.grid import CARD_WIDTH, MARGIN, WIDTH, Grid, grid_of
 from tripeaks_cli.game.layout import Bitboard, Layout, spots_in
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.render.specials import legend, marks_at, tile_name
@@ -54,16 +53,33 @@ class Style:
         """Return the card's name between the two parts of `frame`. `look` is for `click.style`."""
         if card == NO_CARD:
             return f"{frame[0]}  {frame[1]}"
-        if CARD_NAMES[card][1] in "DH":
-            look = {"fg": "red"} | look
-        return self.paint(frame[0] + self.name(card) + frame[1], **look)
+        return self.paint(frame[0] + self.name(card) + frame[1], **(ink(card) | look))
+
+
+def ink(card: Card) -> dict[str, Any]:
+    """Return the colour of a card's name, for `click.style`."""
+    return {"fg": "red"} if CARD_NAMES[card][1] in "DH" else {}
+
+
+class Face(NamedTuple):
+    """What a card shows, at any size."""
+
+    name: str  # such as 7H, ## for a face-down card, or +3 for a tile
+    frame: str  # the two characters around the name, such as ** for a card that can be taken
+    look: dict[str, Any]  # the colours, for `click.style`
+    mark: str = ""  # the mark of a special card
+
+    @property
+    def text(self) -> str:
+        """Return the face on one line and with its whole frame, as in [7H] or *7H~*."""
+        return f"{self.frame[0]}{self.name}{self.mark}{self.frame[1]}"
 
 
 # --- The key that takes the card at each spot
 
 
-# There are enough keys for 64 spots. The letters of commands are left out, in upper and lower case.
-CARD_KEYS = "1234567890aefijkmpstvwxyzloAEFJKLMPSTVWXYZ-=,./;!@$%&+:?_|{}IO'\\"
+# There are enough keys for 64 spots. The keys of commands are left out, in upper and lower case.
+CARD_KEYS = "1234567890aefijkmpstvwxyzloAEFJKLMPSTVWXYZ-=,./;!@$%&+:\"_|{}IO'\\"
 
 
 @lru_cache(maxsize=64)
@@ -97,17 +113,8 @@ def keys_of(layout: Layout) -> str:
 
 
 INDENT = " " * MARGIN
-_MAX_NEXT_CARDS = 17  # the remembered stock cards that fit on one line
 
-Faces = Mapping[int, str]  # for each spot that holds a card, CARD_WIDTH columns of text
-
-
-class KeyPlace(Enum):
-    """Where an open card's key is shown."""
-
-    BELOW = auto()
-    BESIDE = auto()
-    LISTED = auto()  # in a list of the open cards, which replaces the drawing of the tableau
+Faces = Mapping[int, Face]  # for each spot that holds a card
 
 
 def faces_of(
@@ -118,7 +125,7 @@ def faces_of(
     remembered: Bitboard = 0,
     hint: Move | None = None,
 ) -> Faces:
-    """Return the text of each tableau card.
+    """Return the face of each tableau card.
 
     `remembered` holds the spots whose cards the player has already seen. They are shown even if
     they are face down.
@@ -126,30 +133,44 @@ def faces_of(
     playable = position.playable()
     known = remembered | position.variant.layout.wild
 
-    def face(spot: int) -> str:
+    def face(spot: int) -> Face:
         card = position.deal.tableau[spot]
         if card == TILE:
-            return f"[{tile_name(position, spot)}]"[:CARD_WIDTH]
-        mark = marks_at(position, spot)[:1]  # a mark replaces the right side of the frame
+            return Face(tile_name(position, spot), "[]", {})
+        mark = marks_at(position, spot)[:1]
         if spot == hint:
-            return style.face(card, (">", mark or "<"), **BLUE)
-        if spot in playable:
-            return style.face(card, ("*", mark or "*"), **GOLD)
-        if all_face_up or position.is_open(spot):
-            return style.face(card, ("[", mark or "]"))
-        if position.is_face_up(spot):
-            return style.face(card, ("[", mark or "]"), **DIM)
-        if known >> spot & 1:
-            return style.face(card, ("(", mark or ")"), **DIM)
-        return f"[##{mark or ']'}"
+            frame, look = "><", BLUE
+        elif spot in playable:
+            frame, look = "**", GOLD
+        elif all_face_up or position.is_open(spot):
+            frame, look = "[]", {}
+        elif position.is_face_up(spot):
+            frame, look = "[]", DIM
+        elif known >> spot & 1:
+            frame, look = "()", DIM
+        else:
+            return Face("##", "[]", {}, mark)
+        return Face(style.name(card), frame, ink(card) | look, mark)
 
     return {spot: face(spot) for spot in spots_in(position.tableau)}
+
+
+def printed_cards(faces: Faces, style: Style) -> dict[int, str]:
+    """Return each face as `show` and a piped `play` print it, in CARD_WIDTH columns.
+
+    A mark replaces the right side of the frame. Other programs read this text, so it must not
+    change.
+    """
+    return {
+        spot: style.paint(f"{frame[0]}{name}{mark or frame[1]}"[:CARD_WIDTH], **look)
+        for spot, (name, frame, look, mark) in faces.items()
+    }
 
 
 def draw_grid(grid: Grid, texts: Mapping[int, str], width: int = CARD_WIDTH) -> list[str]:
     """Return a line for each row of the grid, with each spot's text in its place.
 
-    Every text must be `width` columns wide. It is aligned with the right edge of its card.
+    Every text must be `width` columns wide.
     """
     lines = []
     for row in grid:
@@ -157,65 +178,61 @@ def draw_grid(grid: Grid, texts: Mapping[int, str], width: int = CARD_WIDTH) -> 
         filled = 0  # the columns used so far; `len(line)` would count colour codes too
         for spot, column in row:
             if spot in texts:
-                line += " " * (column + CARD_WIDTH - width - filled) + texts[spot]
-                filled = column + CARD_WIDTH
+                line += " " * (column - filled) + texts[spot]
+                filled = column + width
         lines.append(line)
     return lines
 
 
-def draw_tableau(position: Position, faces: Faces) -> list[str]:
+def draw_tableau(position: Position, cards: Mapping[int, str]) -> list[str]:
     """Draw the tableau, or list its open cards if the layout is too large to draw."""
     if grid := grid_of(position.variant.layout):
-        return draw_grid(grid, faces)
-    return _listed([faces[spot] for spot in position.open_spots()], CARD_WIDTH + 1)
+        return draw_grid(grid, cards)
+    return draw_list([cards[spot] for spot in position.open_spots()])
 
 
-def draw_with_keys(position: Position, faces: Faces, place: KeyPlace) -> list[str]:
-    """Draw the tableau with the key of each open card."""
-    layout = position.variant.layout
-    keys = {spot: keys_of(layout)[spot] for spot in position.open_spots()}
-    if place is KeyPlace.BELOW and (grid := grid_of(layout)):
-        labels = draw_grid(grid, {spot: f" {key}  " for spot, key in keys.items()})
-        rows = zip(draw_grid(grid, faces), labels, strict=True)
-        return [line.rstrip() for row in rows for line in row]
-    keyed = {spot: keys.get(spot, " ") + face for spot, face in faces.items()}
-    if place is KeyPlace.BESIDE and (grid := grid_of(layout, ROOMY_PITCH)):
-        return draw_grid(grid, keyed, CARD_WIDTH + 1)
-    return _listed([keyed[spot] for spot in keys], CARD_WIDTH + 3, gap="  ")
-
-
-def _listed(cards: list[str], pitch: int, gap: str = " ") -> list[str]:
-    """Return the cards as a labelled list, wrapped to the screen. Each takes `pitch` columns."""
+def draw_list(cards: list[str], width: int = CARD_WIDTH) -> list[str]:
+    """Return open cards as a labelled list, wrapped to the screen. Each is `width` columns wide."""
     label = f"{INDENT}Open  "
-    per_line = (WIDTH - len(label)) // pitch
+    per_line = (WIDTH - len(label)) // (width + 1)
     return [
-        (" " * len(label) if first else label) + gap.join(cards[first : first + per_line])
+        (" " * len(label) if first else label) + " ".join(cards[first : first + per_line])
         for first in range(0, len(cards), per_line)
     ]
 
 
-def draw_piles(
-    position: Position, style: Style, *, remembered: bytes = b"", hint: Move | None = None
-) -> list[str]:
-    """Draw the stock and the waste on one line, and any `remembered` stock cards on a second."""
-    stock = position.stock
-    known = "".join(style.face(card, "()", **DIM) for card in remembered[:_MAX_NEXT_CARDS])
+def stock_face(position: Position, hint: Move | None) -> Face:
     if hint == DRAW:
-        top = style.paint(">##<", **BLUE)
-    elif stock:
-        top = "[##]"
-    else:
-        top = "[  ]"
-    left = f"Stock {top} {len(stock):<2}"
-    right = f"Waste {style.face(position.waste)}"
-    if position.special.ropes and position.special.beneath:
-        right += f" on {style.name(position.special.beneath[-1])}"
-    line = INDENT + (f"{left}{' ' * 6}{right}" if position.variant.has_stock else right)
-    return [line, f"{INDENT}Next  {known}"] if known else [line]
+        return Face("##", "><", BLUE)
+    return Face("##" if position.stock else "  ", "[]", {})
 
 
-def draw_legend(position: Position, style: Style, *, all_face_up: bool = False) -> list[str]:
+def beneath_waste(position: Position, style: Style) -> str:
+    """Return a phrase such as " on 8D" while a rope is left, because a cut uncovers that card."""
+    special = position.special
+    return f" on {style.name(special.beneath[-1])}" if special.ropes and special.beneath else ""
+
+
+def draw_piles(position: Position, style: Style, hint: Move | None = None) -> str:
+    """Draw the stock and the waste on one line."""
+    waste = f"Waste {style.face(position.waste)}{beneath_waste(position, style)}"
+    if not position.variant.has_stock:
+        return waste
+    top = stock_face(position, hint)
+    return f"Stock {style.paint(top.text, **top.look)} {len(position.stock):<2}{' ' * 6}{waste}"
+
+
+def draw_next_cards(remembered: bytes, style: Style, width: int = WIDTH) -> list[str]:
+    """Return a line of the stock cards that were seen before an undo, or no line if none were."""
+    label = f"{INDENT}Next  "
+    shown = remembered[: (width - len(label)) // CARD_WIDTH]
+    return [label + "".join(style.face(card, "()", **DIM) for card in shown)] if shown else []
+
+
+def draw_legend(
+    position: Position, style: Style, *, all_face_up: bool = False, width: int = WIDTH
+) -> list[str]:
     """Return the rules of the special cards, wrapped to the width of the screen."""
-    wrap = textwrap.TextWrapper(WIDTH - 1, INDENT, INDENT * 2).wrap
+    wrap = textwrap.TextWrapper(width - 1, INDENT, INDENT * 2).wrap
     rules = legend(position, style.name, all_face_up=all_face_up)
     return [line for rule in rules for line in wrap(rule)]
