@@ -1,7 +1,7 @@
 """Time a Python strategy, `play --json` and bots, in turns with an earlier release.
 
-Every player takes the first card that it can, and otherwise draws. Each is timed in a whole process
-on one core, in CPU seconds. The time of the same process on one board is subtracted as start-up.
+Every player takes the first card that it can, and otherwise draws. Times are CPU times on one core,
+without start-up. Where two processes play, the time of both is counted.
 """
 
 import json
@@ -21,10 +21,14 @@ from timing import FOLDER, cores, report
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = [sys.executable, "-m", "tripeaks_cli"]
-ROUNDS = 5
 STRATEGY = """
-import sys, tripeaks_cli
-tripeaks_cli.simulate(sys.argv[1], lambda state: (state["playable"] or ["d"])[0], game=sys.argv[2])
+import sys, time, tripeaks_cli
+def play(boards):
+    tripeaks_cli.simulate(boards, lambda state: (state["playable"] or ["d"])[0], game=sys.argv[2])
+play(1)
+began = time.process_time()
+play(f"1-{sys.argv[1]}")
+print(time.process_time() - began)
 """
 PYTHON_BOT = """
 import json, sys
@@ -46,14 +50,12 @@ def start(package: Path, *command: str) -> subprocess.Popen[str]:
     return subprocess.Popen(command, env=env, cwd=gettempdir(), **pipes)
 
 
-def finish(process: subprocess.Popen[str]) -> None:
-    process.communicate()
+def finish(process: subprocess.Popen[str]) -> str:
+    """Wait for a process, and return the rest of its output."""
+    output, _ = process.communicate()
     if process.returncode:
         raise click.ClickException(f"{process.args} exited with status {process.returncode}")
-
-
-def strategy(package: Path, boards: str, game: str) -> None:
-    finish(start(package, sys.executable, "-c", STRATEGY, boards, game))
+    return output
 
 
 def piped_play(package: Path, boards: str, game: str) -> None:
@@ -82,29 +84,38 @@ def cpu_seconds(job: Job, boards: str, game: str) -> float:
 
 
 def seconds_per_game(job: Job, games: int, game: str) -> float:
+    """Time a job, and subtract its time for one board, which is nearly all start-up."""
     return (cpu_seconds(job, f"1-{games + 1}", game) - cpu_seconds(job, "1", game)) / games
+
+
+def time_strategy(package: Path, games: int, game: str) -> float:
+    with cores(1):
+        printed = finish(start(package, sys.executable, "-c", STRATEGY, str(games), game))
+    return float(printed) / games
+
+
+def time_piped_play(package: Path, games: int, game: str) -> float:
+    return seconds_per_game(partial(piped_play, package), games, game)
 
 
 @click.command(help=__doc__)
 @click.option("--release", type=FOLDER, required=True, help="A folder with the earlier package.")
 @click.option("--game", default="tripeaks")
 @click.option("--games", default=2000, help="The earlier release plays a fifth as many.")
-def main(release: Path, game: str, games: int) -> None:
-    print(f"Games of {game}, as medians of {ROUNDS} rounds")
-    for name, play in {"a Python strategy": strategy, "play --json": piped_play}.items():
-        old, new = partial(play, release), partial(play, ROOT)
-        old("1", game), new("1", game)  # These compile the kernels.
-        rounds = [
-            (seconds_per_game(old, games // 5, game), seconds_per_game(new, games, game))
-            for _ in range(ROUNDS)
-        ]
-        befores, nows = zip(*rounds, strict=True)
-        ratio = median(before / now for before, now in rounds)
+@click.option("--rounds", default=5)
+def main(release: Path, game: str, games: int, rounds: int) -> None:
+    print(f"Games of {game}, as medians of {rounds} rounds")
+    for name, time in {"a Python strategy": time_strategy, "play --json": time_piped_play}.items():
+        for package in (release, ROOT):
+            time(package, 1, game)  # This compiles the kernels.
+        pairs = [(time(release, games // 5, game), time(ROOT, games, game)) for _ in range(rounds)]
+        befores, nows = zip(*pairs, strict=True)
+        ratio = median(before / now for before, now in pairs)
         report(f"{name}, in {release.name}", median(befores))
         report(name, median(nows), f"{ratio:.1f} times as fast")
     for language, command in BOTS.items():
         if shutil.which(command[0]):
-            times = [seconds_per_game(partial(bot, command), games, game) for _ in range(ROUNDS)]
+            times = [seconds_per_game(partial(bot, command), games, game) for _ in range(rounds)]
             report(f"--bot, in {language}", median(times))
 
 
