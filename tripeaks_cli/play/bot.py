@@ -29,7 +29,7 @@ _log = logging.getLogger(__name__)
 
 @contextmanager
 def running_bot(command: str) -> Iterator["Bot"]:
-    """Start a bot. When the block ends, for any reason, stop it and every process it started."""
+    """Start a bot. When the block ends, for any reason, stop it and its process group."""
     with _started(command) as process:
         stopped = threading.Event()
         try:

@@ -230,9 +230,8 @@ class _Terminal:
 
     def press(self, key: str) -> None:
         try:
-            if (
-                key == RESIZED or self._is_too_small()
-            ):  # No move is made on cards that are not shown.
+            # While the cards are not shown, a key must not make a move.
+            if key == RESIZED or self._is_too_small():
                 self._paint()
             elif self._typed is not None:
                 self._go_on_typing(self._typed, key)
@@ -306,7 +305,8 @@ def _sentence(refusal: str, style: Style) -> str:
 
 def _command(game: Game, key: str) -> Command | Move:
     """Return the command or the move that a key stands for."""
-    if isinstance(command := COMMAND_KEYS.get(key.lower()), Command):
+    command = COMMAND_KEYS.get(key.lower())
+    if isinstance(command, Command):
         return command
     if game.position.status is not Status.PLAYING:
         raise IllegalMoveError("the game is over: press r to restart, or n for the next board")
