@@ -8,7 +8,7 @@ NOTEBOOKS := notebooks/solvability.ipynb notebooks/advice.ipynb
 GOLF_PEER := $(if $(BLACK_HOLE_SOLVER),--black-hole-solver "$(BLACK_HOLE_SOLVER)")
 PEERS := $(GOLF_PEER) $(if $(SOLITAIRE_PLAYER),--solitaire-player "$(SOLITAIRE_PLAYER)")
 
-.PHONY: catalogue test lint bench bench-start bench-scale bench-levels bench-site notebooks notebooks-check data pictures
+.PHONY: catalogue test lint bench bench-start bench-scale bench-levels bench-site bench-scripted notebooks notebooks-check data pictures
 
 catalogue: .venv/installed
 	mkdir -p build
@@ -43,6 +43,9 @@ bench-levels: .venv/installed build/$(RELEASE)
 
 bench-site: .venv/installed
 	$(BIN)/python benchmarks/website.py
+
+bench-scripted: .venv/installed build/$(RELEASE)
+	$(BIN)/python benchmarks/scripted.py --release build/$(RELEASE)
 
 notebooks: .venv/installed-dev
 	$(BIN)/jupyter-execute --inplace $(NOTEBOOKS)

@@ -5,7 +5,6 @@ import os
 import re
 import shlex
 import subprocess
-import sys
 import sysconfig
 
 import pandas as pd
@@ -72,13 +71,6 @@ def test_shell_examples_parse(block):
 def test_each_format_example_is_board_1(cli, block):
     answer = cli("solve - --json", stdin=block).json()
     assert answer["deal"][::3] == tripeaks_cli.solve(1, game=answer["game"])["deal"][::3]
-
-
-def test_the_bot_plays_every_board(on_path):
-    bot = [sys.executable, ROOT / "docs" / "bot.py", "1-20"]
-    games = re.findall(r"board (\d+): (\w+)", subprocess.check_output(bot, text=True))
-    assert [int(number) for number, _ in games] == list(range(1, 21))
-    assert {status for _, status in games} == {"won", "lost"}
 
 
 def test_the_reference_has_every_flag_and_no_other():

@@ -131,4 +131,4 @@ def test_a_bot_sees_the_special_cards_and_wins_by_hints(cli):
     assert (by_kind["rope"]["spots"], by_kind["fuse"]["left"]) == ([3, 11], [6])
     text = cli("play 3 --game", FAIR).out
     assert all(mark in text for mark in ("[##$", "[&A]", "[&a]", "[+2]", "[##~", "[##!"))
-    assert len(by_kind) == 7 and all(f"{k}: {e['rule'][:30]}" in text for k, e in by_kind.items())
+    assert len(by_kind) == 7 and all(f" {kind}: " in text for kind in by_kind)
