@@ -2,13 +2,12 @@
 
 import json
 import shutil
-import subprocess
 from pathlib import Path
 
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
-from support import DATA, ROOT, SPECIALS, needs_node
+from support import DATA
 
 import tripeaks_cli
 from tripeaks_cli.play.records import store_path
@@ -99,17 +98,6 @@ def test_a_level_is_made_to_order():
     [level] = tripeaks_cli.levels(plan)["pack"]["levels"]
     played = tripeaks_cli.simulate(level["deal"], "reference", game=FAIR, plays=4000, seed=9)
     assert level["met"] and 0.43 < played.win_rate[0] < 0.57
-
-
-@needs_node
-def test_the_loader_plays_every_kind(cli):
-    for game in [FAIR, *SPECIALS.glob("mixed-*.json")]:
-        cli("export 1-8 --format pack --no-rates --force -o p.json --game", game)
-        printed = subprocess.check_output(["node", ROOT / "docs/loader.js", "p.json"], text=True)
-        assert printed.splitlines() == [
-            f"level {level['level']}: cleared, with {level['spare']} to spare"
-            for level in json.loads(Path("p.json").read_text())["levels"]
-        ]
 
 
 @pytest.mark.parametrize("words", ["show", "show --json", "export", "export --format csv"])

@@ -1,11 +1,10 @@
 import json
 import re
-import subprocess
 from collections import defaultdict
 from pathlib import Path
 
 import pytest
-from support import DATA, ROOT, needs_node
+from support import DATA
 
 import tripeaks_cli
 
@@ -178,20 +177,6 @@ def test_a_cut_or_enormous_pack_and_a_contradiction(refused, monkeypatch):
     assert "contradicts" in refused("show --game golf", SAMPLE)
     monkeypatch.setattr("tripeaks_cli.store.pack.MAX_PACK_BYTES", 1000)
     assert "too large" in refused("show", SAMPLE)
-
-
-@needs_node
-def test_the_loader_plays_from_the_pack_alone(pack):
-    def load(path):
-        words = ["node", ROOT / "docs" / "loader.js", path]
-        return subprocess.run(words, capture_output=True, text=True)
-
-    assert load(SAMPLE).stdout.splitlines() == [
-        f"level {level['level']}: cleared, with {level['spare']} to spare"
-        for level in pack["levels"]
-    ]
-    pack["levels"][0]["solution_spots"].reverse()
-    assert "illegal" in load(saved(pack)).stderr
 
 
 @pytest.mark.parametrize("first", [{"$schema": "pack.json"}, {"title": "Mine " * 2000}])

@@ -1,0 +1,1 @@
+"""The JavaScript module, and the playable page that `export` builds on it."""
