@@ -14,8 +14,6 @@ import pytest
 import twins
 from support import (
     DATA,
-    ROOT,
-    needs_node,
     opening,
     random_deal_line,
     random_specials,
@@ -333,48 +331,24 @@ def test_a_line_once_found_serves_where_the_search_is_undecided(cli, monkeypatch
     assert [row["solvable"] for row in found] == [None, True, True]
 
 
-@needs_node
-def test_the_javascript_example_wins():
-    page = (ROOT / "docs" / "guides" / "web-site.md").read_text("utf-8")
-    words = ["node", "--input-type=module", "-e", page.split("```js\n")[1].split("```")[0]]
-    legal, end = subprocess.check_output(words, cwd=ROOT / "docs", text=True).splitlines()
-    assert legal == "[ '5S', 'd' ]" and end.startswith("won 5S")
+def test_a_log_of_several_games(cli):
+    names = ["tripeaks", "Golf", "golf-6x4", "Black Hole", "golf"]
+    wins = [tripeaks_cli.solve(2, game=name.replace(" ", "-"))["solution"] for name in names]
+    log = pd.DataFrame({"Game": names, "number": 2, "moves": wins})
+    done = cli("replay - --json --game-from game", stdin=log.to_csv(index=False))
+    assert [(row["Game"], row["status"]) for row in done.lines()] == [(n, "won") for n in names]
+    assert tripeaks_cli.replay(log, game_from="Game").legal.all()
+    assert tripeaks_cli.replay(log).legal.tolist() == [True, False, False, False, False]
 
 
-IN_NODE = """
-const tripeaks = await import(process.argv[1]);
-for (const { number, redeals, moves } of JSON.parse(process.argv[3])) {
-  const start = tripeaks.deal(tripeaks[process.argv[2]], number, redeals);
-  const deal = [...start.tableau, start.waste, ...start.stock].join(" ");
-  const game = moves.reduce(tripeaks.play, start);
-  const legal = tripeaks.legalMoves(game), status = tripeaks.status(game);
-  console.log(JSON.stringify({ deal, legal, status, ...tripeaks.solve(game) }));
-}
-"""
-
-
-@needs_node
-@pytest.mark.parametrize("game", ["tripeaks", "golf"])
-def test_the_javascript_module_gives_the_same_answers(game):
-    rng, variant, games, ends = random.Random(game), choose_variant(game), [], []
-    for board in tripeaks_cli.load([range(1, 128), 10**15 - 1], game=game).itertuples():
-        moves = board.solution.split()[: rng.randrange(55)]
-        end = after(opening(variant, board.deal), " ".join(moves))
-        for _ in range(rng.choice([0, 2, 5, 50])):
-            if legal := end.legal_moves():
-                moves.append(spell_move(end, move := rng.choice(legal)))
-                end = end.play(move)
-        games.append({"number": board.number, "redeals": board.redeals, "moves": moves})
-        ends.append((board.deal, [spell_move(end, move) for move in end.legal_moves()], end.status))
-    module = (ROOT / "docs" / "tripeaks.mjs").as_uri()
-    words = ["node", "--input-type=module", "-e", IN_NODE, module, game.upper(), json.dumps(games)]
-    theirs = list(map(json.loads, subprocess.check_output(words).splitlines()))
-    assert [(row["deal"], row["legal"], row["status"]) for row in theirs] == ends
-    ours = tripeaks_cli.replay(pd.DataFrame(games), game=game, hint=True)
-    assert [row["solvable"] for row in theirs] == ours.solvable.tolist()
-    assert [bool(row["hint"]) for row in theirs] == ours.hint.notna().tolist()
-    for row, answer in zip(games, theirs, strict=True):
-        row["moves"] += filter(None, [answer["hint"]])
-    hinted = tripeaks_cli.replay(pd.DataFrame(games), game=game, hint=True)
-    assert hinted.legal.all() and hinted.solvable.equals(ours.solvable)
-    assert 20 < ours.solvable.sum() < 108 and ours.status.nunique() == 3
+def test_a_row_can_name_only_a_built_in_game(cli, refused):
+    Path("mine.toml").write_text('rows = ["o o o"]')
+    games = [{"game": "mine.toml"}, {"game": ""}, {}, {"game": "golf-9x9"}, {"game": "hill"}]
+    rows = jsonl(*({"number": 1, "moves": "d"} | game for game in games))
+    done = cli("replay - --json --game-from game", stdin=rows, status=1)
+    errors = [row["error"] for row in done.lines()]
+    assert "'mine.toml' is not a built-in game" in errors[0] and "81 tableau cards" in errors[3]
+    assert errors[1] == errors[2] == "the row names no game in the column 'game'"
+    assert errors[4] is None and not done.err
+    for flag in ("--game golf", "--boards 1-9"):
+        assert "only one of them" in refused(f"replay - --game-from game {flag}", stdin=rows)

@@ -29,6 +29,11 @@ _OUTCOMES = {"won": "won", "lost": "lost", "playing": "unfinished", "illegal": "
     "[default: the usual numbered boards]",
 )
 @click.option(
+    "--game-from",
+    metavar="COLUMN",
+    help="The column that names each row's game. Only built-in games can be named.",
+)
+@click.option(
     "--hint",
     is_flag=True,
     help="Also say whether each game can still be won, and give the next move of a win.",
@@ -46,6 +51,7 @@ _OUTCOMES = {"won": "won", "lost": "lost", "playing": "unfinished", "illegal": "
 def command(
     games: str,
     among: tuple[str, ...],
+    game_from: str | None,
     hint: bool,
     output: str | None,
     force: bool,
@@ -64,6 +70,7 @@ def command(
     Examples:
       tripeaks replay today.csv -o checked.csv
       tripeaks replay today.jsonl --boards campaign.json
+      tripeaks replay today.csv --game-from game
       echo '{"number": 42, "moves": "5S 4S d"}' | tripeaks replay - --hint --json
     """
     import json
@@ -84,7 +91,7 @@ def command(
     boards = Words.expanded(among) if among else None
     outcomes: Counter[str] = Counter()
     with rows_file(output, answer_kinds(hint), force=force) if output else nullcontext() as write:
-        for batch in replay(games, boards, options, workers, hint=hint):
+        for batch in replay(games, boards, options, workers, hint=hint, game_from=game_from):
             rows = [game.row for game in batch]
             outcomes.update(row["status"] if row["legal"] else "illegal" for row in rows)
             if write:

@@ -11,10 +11,10 @@ import numpy as np
 from tripeaks_cli.boards.dealing import first_solvable, shuffles_of
 from tripeaks_cli.boards.source import Source
 from tripeaks_cli.jobs.runner import Runner
-from tripeaks_cli.solver.engine import require_swept
+from tripeaks_cli.solver.engine import fewest_moves, require_swept
 from tripeaks_cli.solver.interface import Detail, Starts, Verdicts
 from tripeaks_cli.store.batch import Batch, Origin, column_of
-from tripeaks_cli.store.columns import COLUMNS, OPTIMA, ColumnGroup, Columns
+from tripeaks_cli.store.columns import COLUMNS, OPTIMA, PAR, ColumnGroup, Columns
 from tripeaks_cli.store.spelling import spell_move_lists
 
 _SHUFFLES_PER_BOARD = 2  # a guess, for sizing batches
@@ -93,6 +93,9 @@ def complete(batch: Batch, wanted: Collection[str]) -> Batch:
             columns |= _verdict_columns(origin, columns["deal"], verdicts, detail)
     for step in steps:
         columns |= step.work(Batch(origin, columns))
+    if PAR in missing:
+        openings = Starts.openings(origin.variant, columns["deal"])
+        columns[PAR] = np.array(fewest_moves(origin.variant, origin.effort, openings), object)
     return batch.with_columns(columns)
 
 
@@ -118,9 +121,9 @@ def estimated_seconds(origin: Origin, wanted: Collection[str] = ()) -> float:
     """Estimate the time that `complete` takes for one board. No result depends on this."""
     dealing = origin.solver.seconds * (_SHUFFLES_PER_BOARD if origin.redeals_unsolvable else 1)
     groups = _groups(wanted)
-    return dealing + sum(
-        step.seconds(origin) for group, step in _COMPUTATIONS.items() if group in groups
-    )
+    par = origin.solver.seconds if PAR in wanted else 0
+    steps = sum(step.seconds(origin) for group, step in _COMPUTATIONS.items() if group in groups)
+    return dealing + par + steps
 
 
 def batch_size(

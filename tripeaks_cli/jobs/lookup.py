@@ -1,6 +1,7 @@
 """Find the board that each input row of `replay` refers to, and cache each deal with its par."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,17 +10,17 @@ from cachetools import LRUCache
 from tripeaks_cli.boards.numbers import check_numbers
 from tripeaks_cli.boards.source import Source, numbered_origin
 from tripeaks_cli.errors import TripeaksError, located
+from tripeaks_cli.game.gamefile import named_game
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.jobs.computed import batch_size, complete
 from tripeaks_cli.jobs.runner import Runner
 from tripeaks_cli.jobs.starts import provisional_numbers, undecided_board
 from tripeaks_cli.level_design.sheet import cards
 from tripeaks_cli.options import BoardOptions
-from tripeaks_cli.solver.engine import fewest_moves
-from tripeaks_cli.solver.interface import Starts
+from tripeaks_cli.spreadsheets import plain
 from tripeaks_cli.store.batch import Batch, Origin, column_of
 from tripeaks_cli.store.cells import parse_value
-from tripeaks_cli.store.columns import LEVEL
+from tripeaks_cli.store.columns import LEVEL, PAR
 from tripeaks_cli.typed.resolve import plain_cards
 from tripeaks_cli.wording import quoted
 
@@ -86,7 +87,7 @@ class Lookup:
             except TripeaksError as error:
                 found[key] = str(error)
         for (origin, _), rows in new.items():
-            size = batch_size(self._runner, origin, len(rows), more=origin.solver.seconds)
+            size = batch_size(self._runner, origin, len(rows), [PAR])
             pieces = Batch.joined(list(rows.values())).pieces(size)
             dealt = (board for piece in self._runner.map(_dealt, pieces) for board in piece)
             for key, board in zip(rows, dealt, strict=True):
@@ -110,6 +111,37 @@ class Lookup:
         elif self._stored or source.row_of(key) is None:
             raise TripeaksError(f"board {key} is not in {source.name}")
         return Batch(origin, {"number": column_of("number", [key])})
+
+
+class GameLookups:
+    """A `Lookup` for each game that the rows name in `column`, for --game-from."""
+
+    def __init__(self, column: str, options: BoardOptions, runner: Runner) -> None:
+        self._column, self._options, self._runner = column, options, runner
+        self._by_name: dict[str, Lookup] = {}
+
+    def reads(self, heading: str) -> bool:
+        return plain(heading) == plain(self._column)
+
+    def for_row(self, cells: Mapping[str, Any]) -> Lookup:
+        """Return the lookup for a row's game. The row is untrusted, so it cannot name a file."""
+        found = [cell for heading, cell in cells.items() if self.reads(heading)]
+        if len(found) > 1:
+            raise TripeaksError(f"the row has two columns named {quoted(self._column)}")
+        if not found or _is_empty(found[0]):
+            raise TripeaksError(f"the row names no game in the column {quoted(self._column)}")
+        name = plain(str(found[0])).replace(" ", "-")
+        if name in self._by_name:
+            return self._by_name[name]
+        game = named_game(name)
+        if game is None:
+            raise TripeaksError(
+                f"{quoted(found[0])} is not a built-in game: `tripeaks games` lists them"
+            )
+        name = game.definition["name"]  # the usual spelling, so that a game has only one lookup
+        if name not in self._by_name:
+            self._by_name[name] = Lookup(None, replace(self._options, game=game), self._runner)
+        return self._by_name[name]
 
 
 def _is_empty(cell: object) -> bool:
@@ -146,11 +178,11 @@ def _dealt(batch: Batch) -> list[Board | str]:
 
     For a number whose shuffle is undecided, return an error message in place of the board.
     """
-    batch = complete(batch, ())
+    batch = complete(batch, [PAR])
     origin = batch.origin
     deals = batch.columns["deal"]
     undecided = provisional_numbers(batch)
-    pars = fewest_moves(origin.variant, origin.effort, Starts.openings(origin.variant, deals))
+    pars = batch.columns[PAR]
     return [
         undecided_board(number, origin) if number in undecided else Board(origin, bytes(deal), par)
         for number, deal, par in zip(batch.values("number"), deals, pars, strict=True)

@@ -1,6 +1,7 @@
 """Check games that other people played, and give hints for them."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
@@ -31,7 +32,7 @@ from tripeaks_cli.game.notation import (
 from tripeaks_cli.game.position import Position, SpecialState, Status
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jobs.computed import batch_size
-from tripeaks_cli.jobs.lookup import Board, Lookup, Named, as_words
+from tripeaks_cli.jobs.lookup import Board, GameLookups, Lookup, Named, as_words
 from tripeaks_cli.jobs.runner import Runner, Workers
 from tripeaks_cli.jobs.starts import PYTHON_SECONDS
 from tripeaks_cli.options import BoardOptions
@@ -70,6 +71,9 @@ class Checked(NamedTuple):
     row: dict[str, Any]  # the row's own cells, followed by the answer
 
 
+_Readable = tuple[dict[str, Any], Named, str]  # a row, how it names its board, and its moves
+
+
 class _Game(NamedTuple):
     row: dict[str, Any]
     board: Board
@@ -77,13 +81,23 @@ class _Game(NamedTuple):
 
 
 def replay(
-    games: Any, boards: Boards | None, options: BoardOptions, workers: Workers, *, hint: bool
+    games: Any,
+    boards: Boards | None,
+    options: BoardOptions,
+    workers: Workers,
+    *,
+    hint: bool,
+    game_from: str | None = None,
 ) -> Iterator[list[Checked]]:
     """Check submitted games, and yield the results in batches.
 
     `games` is a path, `-` for standard input, or a DataFrame. Each batch is yielded before the next
-    one is read, so that a program on a pipe gets its answers at once.
+    one is read, so that a program on a pipe gets its answers at once. `game_from` is the column
+    that names each row's game, if there is one.
     """
+    if game_from is not None and (boards is not None or options.game is not None):
+        other = "--game" if boards is None else "--boards"
+        raise TripeaksError(f"--game-from and {other} both choose the game: give only one of them")
     if boards is None:
         warn_of_order_flags(options)
         if options.numbers:
@@ -93,7 +107,12 @@ def replay(
             )
     source = None if boards is None else open_boards(boards, options)
     with workers.start() as runner:
-        checker = _Checker(Lookup(source, options, runner), _Hinter(runner) if hint else None)
+        lookups: Lookup | GameLookups
+        if game_from is None:
+            lookups = Lookup(source, options, runner)
+        else:
+            lookups = GameLookups(game_from, options, runner)
+        checker = _Checker(lookups, _Hinter(runner) if hint else None)
         batches = frame_submitted(games) if is_frame(games) else _read(games, options)
         for batch in batches:
             yield checker.check(batch)
@@ -111,8 +130,8 @@ def _read(path: PathLike, options: BoardOptions) -> Iterator[list[Submitted]]:
 
 
 class _Checker:
-    def __init__(self, lookup: Lookup, hinter: "_Hinter | None") -> None:
-        self._lookup = lookup
+    def __init__(self, lookups: Lookup | GameLookups, hinter: "_Hinter | None") -> None:
+        self._lookups = lookups
         self._hinter = hinter
         self._blank = dict.fromkeys(answer_kinds(hinter is not None)) | {"legal": False}
         # The last row's headings and their output names are cached, because most rows share them.
@@ -121,17 +140,31 @@ class _Checker:
         self._noted: set[str] = set()
 
     def check(self, batch: list[Submitted]) -> list[Checked]:
-        checked, readable = [], []
+        checked = []
+        readable: defaultdict[Lookup, list[_Readable]] = defaultdict(list)
         for place, cells, problem in batch:
             row = self._with_output_names(cells) | self._blank
             checked.append(Checked(place, row))
             try:
                 if problem:
                     raise TripeaksError(problem)
-                readable.append((row, self._named(row), _moves_in(row)))
+                lookup = self._lookup_for(cells)
+                submitted = (row, _named(lookup, row), _moves_in(row))
             except TripeaksError as error:
                 row["error"] = str(error)
-        boards = self._lookup.boards(named.key for _, named, _ in readable)
+            else:
+                readable[lookup].append(submitted)
+        for lookup, rows in readable.items():
+            self._answer(lookup, rows)
+        return checked
+
+    def _lookup_for(self, cells: dict[str, Any]) -> Lookup:
+        lookups = self._lookups
+        return lookups if isinstance(lookups, Lookup) else lookups.for_row(cells)
+
+    def _answer(self, lookup: Lookup, readable: list[_Readable]) -> None:
+        """Find the board of each row, and write the answer into the row."""
+        boards = lookup.boards(named.key for _, named, _ in readable)
         by_origin: dict[int, list[_Game]] = {}
         for row, named, moves in readable:
             board = boards[named.key]
@@ -145,13 +178,6 @@ class _Checker:
             _judge(games)
             if self._hinter:
                 self._hinter.answer(games)
-        return checked
-
-    def _named(self, row: dict[str, Any]) -> Named:
-        named = self._lookup.named(row)
-        if "number" in row:
-            row["number"] = json_number(named.number)
-        return named
 
     def _with_output_names(self, cells: dict[str, Any]) -> dict[str, Any]:
         """Return a row's cells under the names that they have in the output."""
@@ -178,10 +204,11 @@ class _Checker:
         known_name = known_key(heading)
         if known_name and known_name not in taken:
             return known_name
-        if heading in CONSTANTS:
+        names_the_game = isinstance(self._lookups, GameLookups) and self._lookups.reads(heading)
+        if heading in CONSTANTS and not names_the_game:
             self._note(
                 f"The column {quoted(heading)} does not set the rules. The rules come from the "
-                "flags or from --boards."
+                "flags, from --boards, or from the column that --game-from names."
             )
         if heading not in self._blank:
             return heading
@@ -198,6 +225,13 @@ class _Checker:
         if note not in self._noted and len(self._noted) < _MOST_NOTES:
             self._noted.add(note)
             _log.warning("%s", note)
+
+
+def _named(lookup: Lookup, row: dict[str, Any]) -> Named:
+    named = lookup.named(row)
+    if "number" in row:
+        row["number"] = json_number(named.number)
+    return named
 
 
 def _moves_in(row: dict[str, Any]) -> str:

@@ -72,6 +72,11 @@ FACTS = (*VERDICT, "solution", *OPTIMA, *DIFFICULTY)
 # For a board from a level pack, this column holds the level's name. It is written but never read
 # back, because a user's file may have a column with this name that means something else.
 LEVEL = "level"
+# `export` can write these two columns, but catalogues do not store them. In memory they are object
+# arrays. A file's dates are read as text and checked only where they are used, because a user's
+# file may have a column with this name that means something else.
+DATE = "date"
+PAR = "par"
 
 # In memory, `deal` is a 2-D array with a row of card codes for each board. Other text columns are
 # object arrays, with None for null. Integer and boolean columns are int64, with NULL for null.
