@@ -22,7 +22,7 @@ from tripeaks_cli.formats.stream import decoded, numbered_lines
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.options import BoardOptions
 from tripeaks_cli.store.batch import Batch, Fault, Origin, Origins, column_of
-from tripeaks_cli.store.columns import COLUMNS, Columns
+from tripeaks_cli.store.columns import COLUMNS, DATE, Columns
 from tripeaks_cli.store.level import Level
 from tripeaks_cli.store.metadata import Metadata
 from tripeaks_cli.store.pack import MAX_PACK_BYTES, is_pack, read_pack
@@ -73,7 +73,8 @@ class TextSource(StoredSource):
         first = next(entries, None)
         if first is None:
             raise NoBoardsError(f"{name}: no boards found")
-        columns = [name for name in COLUMNS if name in {"deal", *first.stated, *first.fields}]
+        given = {"deal", *first.stated, *first.fields}
+        columns = [name for name in (*COLUMNS, DATE) if name in given]
         self._settle(options, first.stated, columns)
         self.stored = self.stored._replace(is_text=True)
         self._games.settle(self.origin.variant, {**self.origin.constants, **first.stated})
@@ -126,7 +127,10 @@ class TextSource(StoredSource):
                 self._check(entry)
         columns: Columns = {"number": np.arange(len(entries)) + rows_before + 1}
         for name in self._first.fields:
-            columns[name] = column_of(name, [entry.fields[name] for entry in entries])
+            if name == DATE:
+                columns[DATE] = np.array([entry.fields.get(DATE, "") for entry in entries], object)
+            else:
+                columns[name] = column_of(name, [entry.fields[name] for entry in entries])
         positions = [entry.position for entry in entries if entry.position]
         if not positions:
             columns["deal"] = _as_rows(self.origin.variant, [entry.deal_line for entry in entries])
@@ -136,7 +140,7 @@ class TextSource(StoredSource):
     def _check(self, entry: Entry) -> None:
         """Check that an entry has the same columns as the first entry, and log its note, if any."""
         place = f"{self.name}: line {entry.line_number}"
-        if differing := entry.fields.keys() ^ self._first.fields.keys():
+        if differing := (entry.fields.keys() ^ self._first.fields.keys()) - {DATE}:
             raise TripeaksError(
                 f"{place}: some boards give a value for {min(differing)} and some do not. Give it "
                 "for every board or for none"

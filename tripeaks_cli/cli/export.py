@@ -57,6 +57,17 @@ if TYPE_CHECKING:
     "--seed", default=0, metavar="S", show_default=True, help="The random seed for --sample."
 )
 @click.option(
+    "--daily",
+    metavar="DATE",
+    help="Make a calendar: give the boards consecutive dates, from a date such as 2027-01-01.",
+)
+@click.option(
+    "--week",
+    default="",
+    metavar="GRADES",
+    help="The grade of each weekday's board in a calendar: seven grades, Monday first.",
+)
+@click.option(
     "--no-rates",
     is_flag=True,
     help="Leave win rates and longest chains out of a level pack. This makes the export much "
@@ -71,13 +82,15 @@ def command(
     form: str | None,
     columns: str,
     exclude: tuple[str, ...],
+    daily: str | None,
+    week: str,
     no_rates: bool,
     force: bool,
     options: BoardOptions,
     workers: Workers,
     **filters: Any,
 ) -> None:
-    """Select boards, and write them as CSV, JSON or another format.
+    """Select boards, and write them as CSV, JSON, a playable page or another format.
 
     \b
     Examples:
@@ -85,15 +98,19 @@ def command(
       tripeaks export golf.parquet --min-draws 8-10 --sample 50 --seed 1 -o some.parquet
       tripeaks export 1-100000 --game golf --difficulty hard --limit 750 -o levels.json
       tripeaks export 1-9999 --exclude last-year.csv --sample 365 -o this-year.csv
+      tripeaks export 1-9999 --daily 2027-01-01 --sample 365 -o daily.csv
+      tripeaks export 1-500 -o play.html
     """
     import sys
     from dataclasses import replace
 
     from tripeaks_cli.boards.open import Words, open_excluded
+    from tripeaks_cli.jobs.daily import Calendar
     from tripeaks_cli.jobs.export import export
     from tripeaks_cli.jobs.selection import Filter
 
     chosen = Filter.of(**filters)
+    calendar = Calendar.of(daily, week, chosen)
     if output == "-":
         output = None
     workers = replace(workers, progress=output is not None or not sys.stdout.isatty())
@@ -107,6 +124,7 @@ def command(
         form=form,
         columns=columns,
         excluded=excluded,
+        calendar=calendar,
         rates=not no_rates,
         force=force,
     )

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from tripeaks_cli.errors import TripeaksError, located
-from tripeaks_cli.spreadsheets import DELIMITERS, Header, as_header, read_rows, unguarded
+from tripeaks_cli.spreadsheets import DELIMITERS, Header, as_header, plain, read_rows, unguarded
 from tripeaks_cli.store.cells import column_name, parse_record
+from tripeaks_cli.store.columns import DATE
 from tripeaks_cli.typed.games import Games, Stated
 from tripeaks_cli.typed.resolve import Entry, read_deal
 from tripeaks_cli.typed.split import NumberedLine
@@ -37,6 +38,8 @@ def read_table(
 ) -> Iterator[Entry]:
     """Yield an entry for each row below `header`. A row's own settings override `stated`."""
     names = list(map(column_name, header.cells))  # None for a column that we do not know
+    headings = list(map(plain, header.cells))
+    date_index = headings.index(DATE) if DATE in headings else None
     for line_number, cells in read_rows(lines, header.delimiter):
         filled = [cell.strip() for cell in cells if cell.strip()]
         if not filled or (filled[0].startswith(_REMARKS) and len(filled) < len(names)):
@@ -54,5 +57,7 @@ def read_table(
         deal = record.pop("deal")
         with located(f"line {line_number}"):
             constants, fields = parse_record(record)
+        if date_index is not None:
+            fields[DATE] = cells[date_index] if date_index < len(cells) else ""
         entry = read_deal(line_number, deal, {**stated, **constants}, games)
         yield entry._replace(fields=fields)

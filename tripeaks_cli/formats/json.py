@@ -16,12 +16,12 @@ from tripeaks_cli.errors import TripeaksError, located
 from tripeaks_cli.formats.stream import numbered_lines
 from tripeaks_cli.game.cards import MAX_STOCK, NUMBERED_RANKS
 from tripeaks_cli.store.cells import column_name, parse_record
-from tripeaks_cli.store.columns import CONSTANTS
+from tripeaks_cli.store.columns import CONSTANTS, DATE
 from tripeaks_cli.typed.games import Games
 from tripeaks_cli.typed.lex import GAP, MAX_TYPED, UNSEEN, has_suit, names_in, split_words
 from tripeaks_cli.typed.resolve import Entry, read_deal
 from tripeaks_cli.typed.split import MAX_LINE
-from tripeaks_cli.wording import listed
+from tripeaks_cli.wording import listed, quoted
 
 # --- Decoding one value at a time, so that memory use does not grow with the text
 
@@ -466,12 +466,19 @@ class _JsonBoards:
             with located(f"line {line_number}"):
                 typed, record = typed_form(members)
                 stated, fields = parse_record(record)
+            if DATE in members:
+                fields[DATE] = _as_date_text(members[DATE])
             entry = read_deal(line_number, typed, stated, self._games)._replace(fields=fields)
         except TripeaksError:
             if unread:  # The cards that were not read are the likely cause of the error.
                 raise TripeaksError(f"line {line_number}: {unread}") from None
             raise
         return entry.with_note(unread) if unread else entry
+
+
+def _as_date_text(value: Any) -> str:
+    """Return the value of `date` as text. It is checked only where it is used."""
+    return value if isinstance(value, str) else quoted(value)
 
 
 def _check_not_shared(line_number: int, keys: list[str]) -> None:

@@ -1,4 +1,4 @@
-"""Write selected boards in a format for other programs, or as a catalogue."""
+"""Write selected boards in a format for other programs, as a catalogue or as a page."""
 
 import logging
 import sys
@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tripeaks_cli.boards.dates import dates_of, has_dates
 from tripeaks_cli.boards.seen import SeenBoards
 from tripeaks_cli.boards.source import Source
 from tripeaks_cli.errors import TripeaksError
@@ -15,21 +16,25 @@ from tripeaks_cli.files import PathLike, check_target, published
 from tripeaks_cli.formats.json import MAX_DOCUMENT
 from tripeaks_cli.formats.write import as_text, holds_game
 from tripeaks_cli.game.choice import GAME_KEYS, GameChoice
+from tripeaks_cli.jobs.daily import Calendar, WeekSelection
 from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.jobs.selection import Filter, Selection, excluding
 from tripeaks_cli.options import EXPORT_FORMATS, names_of
 from tripeaks_cli.store.batch import Batch, Origin
-from tripeaks_cli.store.columns import COLUMNS, CONSTANTS, DIFFICULTY
-from tripeaks_cli.wording import command_line, quoted
+from tripeaks_cli.store.columns import COLUMNS, CONSTANTS, DATE, DIFFICULTY, LEVEL, PAR
+from tripeaks_cli.web.page import PAGE_COLUMNS, check_page_room, page_text
+from tripeaks_cli.wording import board_name, command_line, listed, quoted
 
 _BY_SUFFIX = {
     **{f".{form}": form for form in EXPORT_FORMATS},
     ".ndjson": "jsonl",
+    ".htm": "html",
     ".board": "pysol",
     ".txt": "line",
-    "": "line",
 }
 _WITH_COLUMNS = ("csv", "json", "jsonl")  # the formats to which --columns applies
+_WITH_DATES = (*_WITH_COLUMNS, "pack", "html")  # the formats to which --daily applies
+_CALENDAR_COLUMNS = (DATE, "number", "redeals", "deal", "difficulty", PAR)
 _FIRST_SCIENTIFIC = 10**11  # Excel shows 123456789012 as 1.23457E+11
 
 _log = logging.getLogger(__name__)
@@ -52,13 +57,20 @@ def export(
     form: str | None = None,
     columns: str | Iterable[str] = (),
     excluded: Sequence[Source] = (),
+    calendar: Calendar | None = None,
     rates: bool = True,
     force: bool = False,
 ) -> Exported:
     """Write the chosen boards to `output`, or to standard output if that is None."""
-    form = _format(form, output)
-    known = [*COLUMNS, *source.level_column]
-    names = _columns(source, chosen, form, names_of("column", columns, known))
+    form = _format(form, output, usual="csv" if calendar else "line")
+    if calendar and form not in _WITH_DATES:
+        raise TripeaksError(f"--daily applies to {', '.join(_WITH_DATES)}, not to {form}")
+    names = _columns(source, chosen, form, columns, daily=calendar is not None)
+    if form == "html":
+        source = source.rereadable()
+        # How many boards a filter keeps is known only after they have been examined.
+        if chosen.asked or not (chosen.picks or excluded):
+            check_page_room(min(filter(None, [source.total, chosen.asked]), default=0))
     if not rates and form != "pack":
         raise TripeaksError(f"--no-rates applies to --format pack, not to {form}")
     if not rates and source.level_column:
@@ -79,16 +91,25 @@ def export(
         if excluded:
             candidates, deals = excluding(source, excluded, runner)
             chosen = replace(chosen, without=deals)
-        selection = Selection(candidates, chosen, names, runner)
+        selection: Selection
+        if calendar and calendar.week:
+            selection = WeekSelection(candidates, chosen, names, runner, calendar)
+        else:
+            selection = Selection(candidates, chosen, names, runner)
+        batches = calendar.dated(selection) if calendar else iter(selection)
         if form == "parquet":
             _write_catalogue(source, selection, output or "", names, force=force)
         elif form == "pack":
             from tripeaks_cli.jobs.levels import pack_of
 
-            _write_text(pack_of(selection, runner, rates=rates), output, force=force)
+            dates = map(str, calendar.days()) if calendar else None
+            _write_text(pack_of(batches, runner, rates=rates, names=dates), output, force=force)
+        elif form == "html":
+            page = _page(source, batches, dated=calendar is not None or has_dates(source))
+            _write_text(page, output, force=force)
         else:
-            has_number_cells = form == "csv" and "number" in names
-            batches = _warning_of_long_numbers(selection) if has_number_cells else selection
+            if form == "csv" and "number" in names:
+                batches = _warning_of_long_numbers(batches)
             size = _write_text(as_text(form, source.origin, names, batches), output, force=force)
             if form == "json" and size > MAX_DOCUMENT:
                 _log.warning(
@@ -114,15 +135,37 @@ def _write_text(pieces: Iterator[str], output: PathLike | None, *, force: bool) 
     return size
 
 
-def _format(form: str | None, output: PathLike | None) -> str:
-    """Return the format to write, which by default follows the suffix of the output."""
+def _page(source: Source, batches: Iterator[Batch], *, dated: bool) -> Iterator[str]:
+    """Yield the text of a playable page, and warn of any of its boards that cannot be won."""
+    kept = []
+    count = 0
+    unsolvable = []
+    for batch in filter(len, batches):
+        count += len(batch)
+        check_page_room(count)
+        kept.append(batch.without(["solution"]))
+        lost = batch.rows(batch.columns["solvable"] == 0)
+        unsolvable += list(map(board_name, lost.values("number"), lost.values(LEVEL)))
+    if not kept:
+        raise TripeaksError(f"no board of {source.name} matched, so there is no page to write")
+    yield page_text(kept, dates_of(kept, source.name) if dated else [])
+    if unsolvable:
+        _log.warning(
+            "%s of the page's boards cannot be won: %s. To leave such boards out, give --solvable.",
+            f"{len(unsolvable):,}",
+            listed(unsolvable),
+        )
+
+
+def _format(form: str | None, output: PathLike | None, usual: str) -> str:
+    """Return the format to write. By default the output's suffix chooses it, or else `usual`."""
     suffix = Path(output).suffix.lower() if output else ""
-    if form is None and suffix not in _BY_SUFFIX:
+    if form is None and suffix and suffix not in _BY_SUFFIX:
         raise TripeaksError(
             f"export does not know the format {suffix}: give --format, "
-            "or end the name in .txt, .csv, .json, .jsonl or .parquet"
+            "or end the name in .txt, .csv, .json, .jsonl, .html or .parquet"
         )
-    form = form or _BY_SUFFIX[suffix]
+    form = form or _BY_SUFFIX.get(suffix, usual)
     if form not in EXPORT_FORMATS:
         raise TripeaksError(
             f"unknown format {quoted(form)}: choose from {', '.join(EXPORT_FORMATS)}"
@@ -135,12 +178,21 @@ def _format(form: str | None, output: PathLike | None) -> str:
     return form
 
 
-def _columns(source: Source, chosen: Filter, form: str, columns: Sequence[str]) -> list[str]:
+def _columns(
+    source: Source, chosen: Filter, form: str, asked: str | Iterable[str], *, daily: bool
+) -> list[str]:
     """Return the columns to write: those that were asked for, or else the format's usual ones."""
+    columns = names_of("column", asked, [*COLUMNS, PAR, DATE, *source.level_column])
     if columns and form not in _WITH_COLUMNS:
         raise TripeaksError(f"--columns applies to {', '.join(_WITH_COLUMNS)}, not to {form}")
+    if daily and form in _WITH_COLUMNS:
+        return list(dict.fromkeys([DATE, *(columns or _CALENDAR_COLUMNS)]))
+    if DATE in columns and DATE not in source.stored.columns:
+        raise TripeaksError(f"{source.name} has no date column: give --daily to make one")
     if columns:
-        return list(columns)
+        return columns
+    if form == "html":
+        return list(PAGE_COLUMNS)
     if form not in (*_WITH_COLUMNS, "parquet"):
         return ["deal"]
     more = [*source.stored.facts, *(DIFFICULTY if chosen.difficulty else ())]
@@ -161,7 +213,7 @@ def _check_holds(source: Source, form: str) -> None:
 
 def _warn_of_reading_back(written: Sequence[Origin], form: str, names: Sequence[str]) -> None:
     """Warn if tripeaks would need flags to read the output, or could not read it."""
-    if form == "pack":
+    if form in ("pack", "html"):
         return
     if "deal" not in names:
         _log.warning("This %s output has no deal column, so tripeaks cannot read it back.", form)
@@ -191,10 +243,10 @@ def _warn_of_reading_back(written: Sequence[Origin], form: str, names: Sequence[
     _log.warning("This %s output does not record the rules: read it back with %s.", form, flags)
 
 
-def _warning_of_long_numbers(selection: Selection) -> Iterator[Batch]:
-    """Yield the selection's batches, and warn once if Excel would round a board number."""
+def _warning_of_long_numbers(batches: Iterator[Batch]) -> Iterator[Batch]:
+    """Yield the batches, and warn once if Excel would round a board number."""
     warned = False
-    for batch in selection:
+    for batch in batches:
         if not warned and batch.columns["number"].max(initial=0) >= _FIRST_SCIENTIFIC:
             warned = True
             _log.warning(

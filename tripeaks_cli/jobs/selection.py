@@ -204,7 +204,7 @@ class Selection:
         self, source: Source, chosen: Filter, names: Collection[str], runner: Runner
     ) -> None:
         self._source, self.chosen, self._runner = source, chosen, runner
-        self._task = partial(_matching, chosen, tuple(names))
+        self._names = tuple(names)
         for origin in source.origins:
             check_provable(origin, names)
             if chosen.min_draws:
@@ -236,7 +236,10 @@ class Selection:
             found = Batch.joined(list(self.among(shuffled, chosen.sample)))
             sample = [found.rows(np.argsort(found.columns[_ROW]))]
         else:
-            sample = self._lowest_keys(chosen.sample)
+            # Every board is read, so slow columns are computed only after the sample is known.
+            kept = self._lowest_keys(chosen.sample)
+            pieces = (piece for batch in kept for piece in batch.pieces(self._size))
+            sample = list(self._runner.map(partial(complete, wanted=self._names), pieces))
         self.matched = sum(map(len, sample))
         self.last_scanned = None
         for batch in sample:
@@ -244,7 +247,8 @@ class Selection:
 
     def among(self, batches: Iterator[Batch], limit: int | None = None) -> Iterator[Batch]:
         """Yield the matching boards of these batches, and stop after `limit` of them."""
-        for batch, last in self._runner.map(self._task, batches):
+        task = partial(_matching, self.chosen, self._names)
+        for batch, last in self._runner.map(task, batches):
             enough = limit is not None and self.matched + len(batch) >= limit
             if limit is not None and enough:
                 batch = batch.rows(slice(limit - self.matched))
@@ -263,7 +267,10 @@ class Selection:
         rng = np.random.PCG64(_seed_number(self.chosen.seed))
         kept: list[Batch] = []
         rows_kept = 0
-        for batch in filter(len, self.among(self._source.batches(self._size))):
+        task = partial(_matching, self.chosen, ())
+        for batch, _ in self._runner.map(task, self._source.batches(self._size)):
+            if not len(batch):
+                continue
             batch.columns[_KEY] = rng.random_raw(len(batch))
             kept.append(batch)
             rows_kept += len(batch)

@@ -1,0 +1,46 @@
+// Runs the module's search in a web worker, so that the page stays responsive.
+
+import * as tripeaks from "./tripeaks.js";
+
+const WORKER_SOURCE = `${document.getElementById("module").textContent}
+onmessage = (event) => postMessage(tripeaks.search(event.data));`;
+const WORKER_URL = URL.createObjectURL(new Blob([WORKER_SOURCE], { type: "text/javascript" }));
+// Some hosts forbid workers. The page then searches by itself, but only for a moment.
+const EFFORT_WITHOUT_WORKER = 300_000;
+
+let worker = null;
+// The last win that was found, from the first move on. It answers at once for as long as the player
+// follows it. Each new game has its own `rules` object, which tells whose win this is.
+let known = { rules: null, moves: [] };
+
+/** Abandon the search in progress, if there is one. Its callback is never called. */
+export function cancel() {
+  worker?.terminate();
+  worker = null;
+}
+
+/** Search for a win, and call `report` with the answer of the module's `search`. */
+export function ask(game, report) {
+  cancel();
+  const follows = game.moves.every((move, index) => move === known.moves[index]);
+  if (known.rules === game.rules && follows) {
+    report({ solvable: true, moves: known.moves.slice(game.moves.length) });
+    return;
+  }
+  const finish = (answer) => {
+    cancel();
+    if (answer.solvable) known = { rules: game.rules, moves: [...game.moves, ...answer.moves] };
+    report(answer);
+  };
+  const searchHere = () => finish(tripeaks.search(game, { effort: EFFORT_WITHOUT_WORKER }));
+  try {
+    worker = new Worker(WORKER_URL);
+  } catch {
+    searchHere();
+    return;
+  }
+  const started = worker;
+  worker.onmessage = (event) => worker === started && finish(event.data);
+  worker.onerror = () => worker === started && searchHere();
+  worker.postMessage(game);
+}
