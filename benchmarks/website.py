@@ -1,9 +1,13 @@
-"""Time the checking of submitted games, and hints. This needs Unix, and uses Node if it exists."""
+"""Time hints, the page, and the checking of submitted games. This needs Unix, Node and Chromium.
+
+To run only some of the parts, name them: hints, module, page or checking.
+"""
 
 import json
 import random
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import chdir
@@ -11,13 +15,16 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+from playwright.sync_api import sync_playwright
 from scale import PROGRAM, measure
 
 BOARDS = 5000
 GAMES = 100_000
 ROUNDS = 5
 HINTS = 500
-MODULE_HINTS = 5000
+PAGE_HINTS = 40
+# How many positions of each game the module searches.
+MODULE_HINTS = {"tripeaks": 1000, "golf": 1000, "harbour": 100, "black-hole": 100}
 GENERATE = f"generate 1-{GAMES} -o boards.parquet --force"
 REPLAYS = (
     "{n}.csv",
@@ -28,9 +35,9 @@ REPLAYS = (
 IN_NODE = Path(__file__).resolve().with_name("hints.mjs")
 
 
-def boards_of(game: str) -> list[dict[str, Any]]:
+def boards_of(game: str, count: int = BOARDS) -> list[dict[str, Any]]:
     """Return the boards from a separate process, because our children inherit our peak memory."""
-    words = f"export 1-{BOARDS} --game {game} --format jsonl --columns number,redeals,solution"
+    words = f"export 1-{count} --game {game} --format jsonl --columns number,deal,solution"
     return list(map(json.loads, subprocess.check_output([*PROGRAM, *words.split()]).splitlines()))
 
 
@@ -84,6 +91,7 @@ def report(what: str, milliseconds: list[float]) -> None:
 
 
 def hints(game: str, rows: list[str]) -> None:
+    rows = [json.dumps(json.loads(row) | {"deal": None}) for row in rows]  # A site sends numbers.
     command = [*PROGRAM, "replay", "-", "--hint", "--json", "--game", game]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, **pipes) as process:
@@ -97,18 +105,71 @@ def hints(game: str, rows: list[str]) -> None:
         ask(rows[-1])  # The first answer includes the start-up.
         report(f"{game}, the pipe, a board's first hint", list(map(ask, rows[:HINTS])))
         report(f"{game}, the pipe, a later one", list(map(ask, rows[:HINTS])))
-    if shutil.which("node"):
-        text = "\n".join(rows[:MODULE_HINTS])
-        printed = subprocess.check_output(["node", IN_NODE, game], input=text, text=True)
-        report(f"{game}, the JavaScript module", list(map(float, printed.split())))
+
+
+def module(game: str, rows: list[str]) -> None:
+    entry = json.loads(subprocess.check_output([*PROGRAM, "games", game, "--json"]))
+    text = "\n".join([json.dumps(entry), *rows])
+    printed = subprocess.check_output(["node", IN_NODE], input=text, text=True)
+    answers = list(map(json.loads, printed.splitlines()))
+    undecided = sum(answer["solvable"] is None for answer in answers)
+    times = [answer["milliseconds"] for answer in answers]
+    report(f"{game}, the module, {undecided} of {len(rows)} undecided", times)
+
+
+# Makes one move, and returns the time from the start of the page's load until it is on the screen.
+FIRST_MOVE = """async () => {
+  document.getElementById("stock").click();
+  await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+  return performance.now();
+}"""
+# Opens a board, makes the moves, and returns the time from a click on Hint to its answer.
+HINT = """async ({ number, moves }) => {
+  const byId = (id) => document.getElementById(id);
+  location.hash = number;
+  await new Promise((done) => addEventListener("hashchange", done, { once: true }));
+  for (const move of moves.split(" ").filter(Boolean)) {
+    document.querySelector(move === "d" ? "#stock" : `[data-card="${move}"]`).click();
+  }
+  if (byId("hint").hidden) return null;
+  await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+  const began = performance.now();
+  byId("hint").click();
+  const changes = { childList: true };
+  await new Promise((done) => new MutationObserver(done).observe(byId("message"), changes));
+  return performance.now() - began;
+}"""
+
+
+def page(game: str, rows: list[str]) -> None:
+    path = Path(f"{game}.html").resolve()
+    subprocess.check_call([*PROGRAM, "export", f"1-{BOARDS}", "--game", game, "-o", path])
+    print(f"{game}, a page of {BOARDS:,} boards: {path.stat().st_size / 1e6:.2f} MB")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        first_moves = []
+        for _ in range(ROUNDS):
+            tab = browser.new_page()  # Each tab has its own cache and storage.
+            tab.goto(path.as_uri())
+            first_moves.append(tab.evaluate(FIRST_MOVE))
+        report(f"{game}, the page, load and first move", first_moves)
+        times = [tab.evaluate(HINT, json.loads(row)) for row in rows[1 : PAGE_HINTS + 1]]
+        report(f"{game}, the page, a hint", list(filter(None, times)))
 
 
 def main() -> None:
-    boards = {game: boards_of(game) for game in ("tripeaks", "golf")}
-    for game in boards:
-        hints(game, positions(boards[game]))
+    parts = sys.argv[1:] or ["hints", "module", "page", "checking"]
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        checking(boards["tripeaks"])
+        if "checking" in parts:
+            checking(boards_of("tripeaks"))
+        for game in ("tripeaks", "golf"):
+            if "hints" in parts:
+                hints(game, positions(boards_of(game, HINTS + 1)))
+            if "page" in parts:
+                page(game, positions(boards_of(game, PAGE_HINTS + 1)))
+        if "module" in parts:
+            for game, count in MODULE_HINTS.items():
+                module(game, positions(boards_of(game, count)))
 
 
 if __name__ == "__main__":

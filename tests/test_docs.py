@@ -10,14 +10,14 @@ import sysconfig
 
 import pandas as pd
 import pytest
-from support import ROOT, each_game, posix_only
+from support import ROOT, each_game, needs_node, posix_only
 
 import tripeaks_cli
 from tripeaks_cli.analysis.difficulty import THRESHOLDS
 from tripeaks_cli.cli.program import program
 
 PAGES = {path.name: path for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*/*.md")])}
-RUNNABLE = re.compile(r"^```(console|python|pycon)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+RUNNABLE = re.compile(r"^```(console|python|pycon|js)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 def text_of(page):
@@ -53,12 +53,29 @@ def run_pycon(block):
     assert not doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(example).failed
 
 
+def run_js(block):
+    printed = subprocess.check_output(["node", "--input-type=module", "-e", block], text=True)
+    assert printed.splitlines() == re.findall(r"// prints (.*)", block) != []
+
+
 @posix_only
-@pytest.mark.parametrize("page", [page for page in PAGES if RUNNABLE.search(text_of(page))])
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, marks=[needs_node] if "```js\n" in text_of(page) else [])
+        for page in PAGES
+        if RUNNABLE.search(text_of(page))
+    ],
+)
 def test_a_pages_examples_run_in_order(on_path, page):
-    runners = {"console": run_console, "python": run_python, "pycon": run_pycon}
+    runners = {"console": run_console, "python": run_python, "pycon": run_pycon, "js": run_js}
     for language, block in RUNNABLE.findall(text_of(page)):
         runners[language](block)
+
+
+def test_the_web_site_guide_has_only_examples_that_run():
+    text = text_of("web-site.md")
+    assert text.count("```") == 2 * len(RUNNABLE.findall(text))
 
 
 @pytest.mark.parametrize("block", examples("sh"))
