@@ -151,12 +151,24 @@ def test_the_searches_prove_their_answers(node):
     assert 100 < sum(answer["solvable"] for answer in answers) < 400
 
 
-@pytest.mark.parametrize("game", ["harbour", "windmill", "quarry", "diamonds"])
-def test_verdicts_on_built_in_games_are_the_toolkits(node, game):
-    boards = tripeaks_cli.load("1-40", game=game, stock=12, raw=True)
-    entry = definition_of(choose_variant(game, stock=12))
-    answers = node(SEARCHED, [{"entry": entry, "deal": deal, "moves": []} for deal in boards.deal])
-    assert [answer["solvable"] for answer in answers] == boards.solvable.tolist()
+# In these games, positions often differ only in what the special cards remember.
+@pytest.mark.parametrize(
+    "special",
+    [
+        {"kind": "rope", "spots": [0, 1, 2]},
+        {"kind": "fuse", "spots": [0, 1, 2], "count": 3},
+        {"kind": "tick", "spots": [0, 1, 2]},
+        {"kind": "streak", "count": 3},
+    ],
+    ids=lambda special: special["kind"],
+)
+def test_verdicts_with_special_cards_are_the_toolkits(node, special):
+    game = {"rows": ["o o o", "o o o"], "stock": 9, "specials": [special]}
+    boards = tripeaks_cli.load("1-800", game=game, raw=True, effort=20_000)
+    entry = definition_of(choose_variant(game))
+    function = """([entry, deals]) =>
+      deals.map((deal) => t.solve(t.fromDeal(t.rulesOf(entry), deal)).solvable)"""
+    assert node(function, [[entry, boards.deal.tolist()]]) == [boards.solvable.tolist()]
     assert boards.solvable.nunique() == 2
 
 
@@ -228,7 +240,7 @@ def test_what_the_module_does_not_know_is_refused(node):
 @pytest.mark.parametrize("game", ["tripeaks", "golf"])
 def test_the_constants_are_the_built_in_games(node, game):
     function = """(entry) => [t[entry.name.toUpperCase()], t.rulesOf(entry)].map((rules) => {
-      const start = t.deal(rules, 3, 0);
+      const start = t.deal(rules, 1, 1);
       return [t.cards(start), start.stock, t.search(start), rules.scoring];
     })"""
     [[constant, from_entry]] = node(function, [definition_of(choose_variant(game))])
