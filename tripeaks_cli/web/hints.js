@@ -8,15 +8,18 @@ const WORKER_URL = URL.createObjectURL(new Blob([WORKER_SOURCE], { type: "text/j
 // Some hosts forbid workers. The page then searches by itself, but only for a moment.
 const EFFORT_WITHOUT_WORKER = 300_000;
 
-let worker = null;
+let worker = null; // kept between searches, because it is slow to start
+let isSearching = false;
 // The last win that was found, from the first move on. It answers at once for as long as the player
 // follows it. Each new game has its own `rules` object, which tells whose win this is.
 let known = { rules: null, moves: [] };
 
 /** Abandon the search in progress, if there is one. Its callback is never called. */
 export function cancel() {
-  worker?.terminate();
+  if (!isSearching) return;
+  worker.terminate();
   worker = null;
+  isSearching = false;
 }
 
 /** Search for a win, and call `report` with the answer of the module's `search`. */
@@ -28,19 +31,24 @@ export function ask(game, report) {
     return;
   }
   const finish = (answer) => {
-    cancel();
+    isSearching = false;
     if (answer.solvable) known = { rules: game.rules, moves: [...game.moves, ...answer.moves] };
     report(answer);
   };
   const searchHere = () => finish(tripeaks.search(game, { effort: EFFORT_WITHOUT_WORKER }));
   try {
-    worker = new Worker(WORKER_URL);
+    worker ??= new Worker(WORKER_URL);
   } catch {
     searchHere();
     return;
   }
   const started = worker;
   worker.onmessage = (event) => worker === started && finish(event.data);
-  worker.onerror = () => worker === started && searchHere();
+  worker.onerror = () => {
+    if (worker !== started) return;
+    cancel();
+    searchHere();
+  };
+  isSearching = true;
   worker.postMessage(game);
 }
