@@ -41,7 +41,7 @@ bench-levels: .venv/installed build/$(RELEASE)
 	$(BIN)/python benchmarks/levels.py --release build/$(RELEASE)
 	$(BIN)/python benchmarks/audit.py
 
-bench-site: .venv/installed
+bench-site: .venv/installed-dev
 	$(BIN)/python benchmarks/website.py
 
 notebooks: .venv/installed-dev

@@ -14,7 +14,7 @@ from tripeaks_cli import TripeaksError
 
 LAYERS = [
     *("jit", "game", "solver", "players", "store", "typed", "formats", "boards"),
-    *("analysis", "advice", "level_design", "jobs", "render", "play", "cli"),
+    *("analysis", "advice", "level_design", "web", "jobs", "render", "play", "cli"),
 ]
 
 

@@ -5,6 +5,7 @@ data that it prints with `--json`.
 """
 
 from collections.abc import Callable, Iterable, Mapping
+from datetime import date
 from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack, cast
@@ -20,6 +21,7 @@ from tripeaks_cli.jobs import solve as solving
 from tripeaks_cli.jobs import stats as counting
 from tripeaks_cli.jobs import verify as verifying
 from tripeaks_cli.jobs.computed import batch_size_for, complete
+from tripeaks_cli.jobs.daily import Calendar
 from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.jobs.selection import Filter
 from tripeaks_cli.jobs.solve import Objective
@@ -282,6 +284,7 @@ def replay(
     games: "PathLike | pd.DataFrame",
     *,
     boards: Boards | None = None,
+    game_from: str | None = None,
     hint: bool = False,
     **options: Unpack[Options],
 ) -> "pd.DataFrame":
@@ -290,7 +293,9 @@ def replay(
 
     from tripeaks_cli.jobs import replay as replaying
 
-    batches = replaying.replay(games, boards, _board_options(options), _workers(options), hint=hint)
+    batches = replaying.replay(
+        games, boards, _board_options(options), _workers(options), hint=hint, game_from=game_from
+    )
     rows = [game.row for batch in batches for game in batch]
     kinds = replaying.answer_kinds(hint)
     index, columns = games.axes if isinstance(games, pd.DataFrame) else (None, ())
@@ -315,12 +320,15 @@ def export(
     limit: int | None = None,
     sample: int | None = None,
     seed: int = 0,
+    daily: str | date | None = None,
+    week: str | Iterable[str] = (),
     rates: bool = True,
     force: bool = False,
     **options: Unpack[Options],
 ) -> ExportResult:
     """Select boards, and write them to a file for another program."""
     chosen = Filter.of(solvable, min_draws, difficulty, limit, sample, seed)
+    calendar = Calendar.of(None if daily is None else str(daily), week, chosen)
     source, workers = _open(boards, options)
     excluded = open_excluded(() if exclude is None else exclude, source, _board_options(options))
     done = exporting.export(
@@ -331,6 +339,7 @@ def export(
         form=format,
         columns=columns,
         excluded=excluded,
+        calendar=calendar,
         rates=rates is not False,
         force=force,
     )

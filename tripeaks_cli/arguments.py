@@ -10,6 +10,7 @@ import operator
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from datetime import date
 from typing import Any, ParamSpec, TypeVar, get_args
 
 import numpy as np
@@ -108,6 +109,7 @@ PATH = Kind("a path", _path)
 GAME = Kind("a name, a path or a dict", _game)
 SPAN = Kind("a number, a pair or text such as '8-12'", _span)
 RANK = Kind("a rank such as 'K'", lambda value: value if isinstance(value, str) else _whole(value))
+DAY = Kind("a date", lambda value: value if isinstance(value, date) else _text(value))
 BOARDS = Kind("a number, a range, text, a path, a list, a dict or a DataFrame", _boards)
 _TABLE = Kind("a path or a DataFrame", _table)
 
@@ -119,6 +121,7 @@ _KINDS = {
     "boards": BOARDS,
     "checkpoint": PATH.or_none(),
     "columns": NAMES,
+    "daily": DAY.or_none(),
     "difficulty": NAMES,
     "effort": WHOLE.or_none(),
     "encoding": TEXT.or_none(),
@@ -127,6 +130,7 @@ _KINDS = {
     "force": SWITCH,
     "format": TEXT.or_none(),
     "game": GAME.or_none(),
+    "game_from": TEXT.or_none(),
     "games": _TABLE,
     "goal": TEXT,
     "hint": SWITCH,
@@ -157,6 +161,7 @@ _KINDS = {
     "stock_reversed": SWITCH,
     "strategies": PLAYERS,
     "subset": SWITCH,
+    "week": NAMES,
     "wrap": SWITCH,
 }
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 GRADES = ("easy", "medium", "hard", "expert")
 MARKS = ("hinted", "restarted")  # the labels that say what help the player had in setting a record
-EXPORT_FORMATS = ("line", "csv", "json", "jsonl", "pysol", "solvitaire", "parquet", "pack")
+EXPORT_FORMATS = ("line", "csv", "json", "jsonl", "pysol", "solvitaire", "parquet", "pack", "html")
 MAX_PLAYS = 10**6
 NEAR_MISS = 3  # A loss is a near miss if it leaves at most this many cards.
 CLOSE_WIN = 2  # A win is close if it leaves at most this many cards in the stock.

@@ -26,12 +26,12 @@ pytestmark = needs_node
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
-    """Return a project of ES modules that holds the module, and the one that 2.1 released."""
+    """Return a project of ES modules that holds the module, and the earlier tripeaks.mjs."""
     folder = tmp_path_factory.mktemp("project")
     (folder / "package.json").write_text('{"type": "module"}')
     printed = subprocess.check_output([sys.executable, "-m", "tripeaks_cli.web"])
     (folder / "tripeaks.js").write_bytes(printed)
-    shutil.copy(DATA / "module-2.1" / "tripeaks.mjs", folder)
+    shutil.copy(DATA / "module-1" / "tripeaks.mjs", folder)
     return folder
 
 
@@ -247,8 +247,8 @@ def test_the_constants_are_the_built_in_games(node, game):
     assert constant == from_entry
 
 
-# This uses every export of version 2.1, in the ways that its manual described.
-AS_IN_2_1 = """([name, changes, number, slips]) => {
+# This uses every export of tripeaks.mjs, in the ways that its manual described.
+OLD_USAGE = """([name, changes, number, slips]) => {
   const rules = { ...t[name], ...changes };
   const steps = [Object.keys(t[name]).filter((key) => ["weights", "coveredBy"].includes(key))];
   let game = t.deal(rules, number, number % 2);
@@ -269,7 +269,7 @@ AS_IN_2_1 = """([name, changes, number, slips]) => {
 }"""
 
 
-def test_code_written_for_version_2_1_gets_the_same_answers(node):
+def test_code_written_for_the_earlier_module_gets_the_same_answers(node):
     changes = [{}, {"wrap": True, "title": "Mine"}, {"wrap": False, "queensOnKings": False}]
     cases = [
         [name, change, number, slips]
@@ -277,8 +277,8 @@ def test_code_written_for_version_2_1_gets_the_same_answers(node):
         for change in changes
         for number, slips in [(1, 99), (42, 7), (10**15 - 1, 3)]
     ]
-    then = node(AS_IN_2_1, cases, "tripeaks.mjs")
-    assert node(AS_IN_2_1, cases) == then
+    then = node(OLD_USAGE, cases, "tripeaks.mjs")
+    assert node(OLD_USAGE, cases) == then
     assert {steps[-2]["status"] for steps in then} == {"won", "lost"}
 
 

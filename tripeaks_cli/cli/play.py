@@ -20,7 +20,8 @@ _ANY_BOARD = "1-999999"
     is_flag=False,
     flag_value="today",
     metavar="[DATE]",
-    help="Play the daily board for today, or for a date such as 2027-03-14.",
+    help="Play the daily board for today, or for a date such as 2027-03-14. With BOARDS, "
+    "the board comes from that calendar.",
 )
 @shared.difficulty_option
 @click.option(
@@ -85,6 +86,7 @@ def command(
     from contextlib import closing
     from functools import partial
 
+    from tripeaks_cli.boards.dates import boards_and_day, daily_date, number_on
     from tripeaks_cli.play.game import Game
     from tripeaks_cli.play.pipe import play_piped
     from tripeaks_cli.play.playlist import daily_number, onwards, playlist, starting_with
@@ -93,7 +95,8 @@ def command(
     from tripeaks_cli.play.terminal import play_at_terminal
 
     if daily is not None:
-        others = {"BOARDS": boards, "--board": number, "--level": level, "--raw": options.raw}
+        boards, daily = boards_and_day(boards, daily)
+        others: dict[str, object] = {"--board": number, "--level": level, "--raw": options.raw}
         others |= {"--difficulty": difficulty, "--numbering": options.numbering == "pysolfc"}
         given = [name for name, value in others.items() if value]
         if given:
@@ -101,11 +104,14 @@ def command(
                 "the daily board is the same solvable board for everyone, so --daily cannot be "
                 f"used with {given[0]}"
             )
+        has_calendar = bool(boards)
         # The leading 0 keeps the number from being mistaken for a folder named after the date.
-        boards = (f"0{daily_number(daily)}",)
+        boards = boards or (f"0{daily_number(daily)}",)
     boards = boards or (_ANY_BOARD,)
     # A half-played position has no grade, so positions are refused if --difficulty is given.
     source = shared.open_source(boards, options, positions=not difficulty).rereadable()
+    if daily is not None and has_calendar:
+        number = number_on(source, daily_date(daily))
     at_random = at_terminal and source.total != 1 and (number, level) == (None, None)
     if at_random and after:
         raise TripeaksError(

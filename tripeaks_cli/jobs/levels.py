@@ -6,7 +6,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from threading import Event
 from typing import Any
@@ -199,8 +199,13 @@ _SLOW_EXPORT_PLAYS = 100  # in a game whose plays are slow
 _BATCH_SIZE = 64
 
 
-def pack_of(batches: Iterable[Batch], runner: Runner, *, rates: bool) -> Iterator[str]:
-    """Yield the text of a level pack of the boards. With `rates`, their rates are measured."""
+def pack_of(
+    batches: Iterable[Batch], runner: Runner, *, rates: bool, names: Iterator[str] | None = None
+) -> Iterator[str]:
+    """Yield the text of a level pack of the boards. With `rates`, their rates are measured.
+
+    If `names` is given, the levels take their names from it.
+    """
     pieces: list[Batch] = []
     boards = 0
     for batch in batches:
@@ -211,6 +216,8 @@ def pack_of(batches: Iterable[Batch], runner: Runner, *, rates: bool) -> Iterato
     levels: list[Level] = []
     for piece_levels in runner.map(partial(_levels_of, rates), pieces):
         levels += piece_levels
+    if names is not None:
+        levels = [replace(level, name=next(names)) for level in levels]
     _check_names_are_unique(levels)
     yield pack_text(pack_json(levels))
 

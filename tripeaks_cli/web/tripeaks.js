@@ -104,7 +104,7 @@ function rulesOfRows(name, rows, { faceUp, wrap }) {
     wrap,
     coveredBy: places.map((lower) => all.filter((spot) => covers(places[spot], lower))),
     spots: places.map(({ x, row }, z) => ({ x, y: row, z, rotation: 0, faceUp, wild: false })),
-    weights: all.map((spot) => 2 ** spot), // Only code written for version 2.1 reads these.
+    weights: all.map((spot) => 2 ** spot), // kept for code written against tripeaks.mjs
   };
 }
 
@@ -298,7 +298,7 @@ export function fromPack(pack, name) {
 
 // --- Looking at a game
 
-/** Add the keys that a game lacks if version 2.1 of this module saved it. */
+/** Add the keys that a game lacks if tripeaks.mjs, the first form of this module, made it. */
 const upToDate = (game) => ("score" in game ? game : { ...UNPLAYED, ...game });
 
 /** Return whether a card of rank `rank` may go on a waste card of rank `waste`. */
