@@ -34,7 +34,8 @@ each_reference = pytest.mark.parametrize(
     [(TRIPEAKS, ""), (choose_variant(wrap=False), "no_wrap_"), (GOLF, "")],
     ids=str,
 )
-# In CI these tests are never skipped, so they fail there if Node is missing.
+# In CI these tests are never skipped, so they fail there if the program is missing.
+needs_jq = pytest.mark.skipif(not (shutil.which("jq") or os.getenv("CI")), reason="needs jq")
 needs_node = pytest.mark.skipif(not (shutil.which("node") or os.getenv("CI")), reason="needs Node")
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals or a pseudo-terminal")
 

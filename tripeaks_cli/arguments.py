@@ -10,6 +10,7 @@ import operator
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from datetime import date
 from itertools import islice
 from numbers import Real
 from typing import Any, ParamSpec, TypeVar, get_args
@@ -139,6 +140,7 @@ PATH = Kind("a path", _path)
 GAME = Kind("a name, a path or a dict", _game)
 SPAN = Kind("a number, a pair or text such as '8-12'", _span)
 RANK = Kind("a rank such as 'K'", _text_or_whole)
+DAY = Kind("a date", lambda value: value if isinstance(value, date) else _text(value))
 BOARDS = Kind("a number, a range, text, a path, a list, a dict or a DataFrame", _boards)
 _OR_LIST = f"or a list of 1 to {MAX_VARIANTS:,} of them"
 GAMES = Kind(f"a name, a path, a dict, {_OR_LIST}", _one_or_more(_game))
@@ -154,6 +156,7 @@ _KINDS = {
     "boards": BOARDS,
     "checkpoint": PATH.or_none(),
     "columns": NAMES,
+    "daily": DAY.or_none(),
     "difficulty": NAMES,
     "effort": WHOLE.or_none(),
     "encoding": TEXT.or_none(),
@@ -162,6 +165,7 @@ _KINDS = {
     "force": SWITCH,
     "format": TEXT.or_none(),
     "game": GAME.or_none(),
+    "game_from": TEXT.or_none(),
     "games": _TABLE,
     "goal": TEXT,
     "hint": SWITCH,
@@ -194,6 +198,7 @@ _KINDS = {
     "strategies": PLAYERS,
     "strategy": TEXT.or_none(),
     "subset": SWITCH,
+    "week": NAMES,
     "wrap": SWITCH,
 }
 

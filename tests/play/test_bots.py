@@ -3,7 +3,6 @@
 import json
 import os
 import shlex
-import shutil
 import signal
 import subprocess
 import sys
@@ -11,13 +10,12 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from support import PROGRAM, ROOT, posix_only, wait_until
+from support import PROGRAM, ROOT, needs_jq, posix_only, wait_until
 
 import tripeaks_cli
 from tripeaks_cli.game.gamefile import BUILT_IN
 from tripeaks_cli.wording import command_line
 
-needs_jq = pytest.mark.skipif(not (shutil.which("jq") or os.getenv("CI")), reason="needs jq")
 FIRST_CARD = "print((state['playable'] or ['d'])[0], flush=True)"
 
 

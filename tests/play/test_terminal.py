@@ -174,6 +174,15 @@ def test_each_board_after_the_daily_one_says_what_it_is():
     terminal.end()
 
 
+def test_a_calendars_boards_say_their_dates(cli):
+    cli("export 41-43 --daily 2020-03-30 -o daily.csv")
+    terminal = Terminal(["play", "daily.csv", "--daily", "2020-03-31"])
+    assert "board 42" in terminal.text and "daily board for 2020-03-31." in terminal.text
+    terminal.press("n", "This is the daily board for 2020-04-01.")
+    terminal.child.send("q")
+    terminal.end()
+
+
 def test_a_board_pasted_at_a_terminal_ends_with_one_ctrl_d():
     child = pexpect.spawn(PROGRAM[0], [*PROGRAM[1:], "solve", "-"])
     child.expect("Type or paste")

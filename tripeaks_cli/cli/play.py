@@ -20,7 +20,8 @@ _ANY_BOARD = "1-999999"
     is_flag=False,
     flag_value="today",
     metavar="[DATE]",
-    help="Play the daily board for today, or for a date such as 2027-03-14.",
+    help="Play the daily board for today, or for a date such as 2027-03-14. With BOARDS, "
+    "the board comes from that calendar.",
 )
 @shared.difficulty_option
 @click.option(
@@ -89,6 +90,7 @@ def command(
     from contextlib import closing
     from functools import partial
 
+    from tripeaks_cli.boards.dates import boards_and_day, daily_date, dates_by_number, number_on
     from tripeaks_cli.game.position import Status
     from tripeaks_cli.play.game import Game
     from tripeaks_cli.play.pipe import play_piped
@@ -103,8 +105,10 @@ def command(
     from tripeaks_cli.play.session import Session
     from tripeaks_cli.play.terminal import play_at_terminal
 
+    has_calendar = False
     if daily is not None:
-        others = {"BOARDS": boards, "--board": number, "--level": level, "--raw": options.raw}
+        boards, daily = boards_and_day(boards, daily)
+        others: dict[str, object] = {"--board": number, "--level": level, "--raw": options.raw}
         is_foreign = options.numbering not in (None, Numbering.NATIVE)
         others |= {"--difficulty": difficulty, "--numbering": is_foreign}
         given = [name for name, value in others.items() if value]
@@ -113,11 +117,16 @@ def command(
                 "the daily board is the same solvable board for everyone, so --daily cannot be "
                 f"used with {given[0]}"
             )
+        day, has_calendar = daily_date(daily), bool(boards)
         # The leading 0 keeps the number from being mistaken for a folder named after the date.
-        boards = (f"0{daily_number(daily)}",)
+        boards = boards or (f"0{daily_number(day)}",)
     boards = boards or (_ANY_BOARD,)
     # A half-played position has no grade, so positions are refused if --difficulty is given.
     source = shared.open_source(boards, options, positions=not difficulty).rereadable()
+    introduce = None if daily is None else daily_note
+    if has_calendar:
+        number = number_on(source, day)
+        introduce = partial(daily_note, calendar=dates_by_number(source))
     at_random = at_terminal and source.total != 1 and (number, level) == (None, None)
     if at_random and after:
         raise TripeaksError(
@@ -143,7 +152,7 @@ def command(
             if game.resumed and record is None:
                 greeting = "A game begun with --after sets no record, unless you give --record."
             resume = partial(resume_command, boards, options, source)
-            play_at_terminal(session, resume, greeting, None if daily is None else daily_note)
+            play_at_terminal(session, resume, greeting, introduce)
         else:
             play_piped(session, sys.stdin.buffer, sys.stdout, as_json=as_json)  # type: ignore[arg-type]
     if exit_status and session.game.position.status is not Status.WON:

@@ -1,7 +1,7 @@
 """The order in which a session of `play` offers its boards."""
 
 import random
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Mapping
 from datetime import date
 from functools import partial
 from itertools import chain, islice
@@ -82,22 +82,24 @@ def starting_with(source: Source, difficulty: tuple[str, ...], word: str) -> Ite
     return chain([first], (board for board in listed(difficulty) if board != first))
 
 
-def daily_number(day: str) -> int:
+def daily_number(day: date) -> int:
     """Return the board number for a date, which is the date's digits: 20270314 for 2027-03-14."""
-    try:
-        when = date.today() if day.lower() == "today" else date.fromisoformat(day)
-    except ValueError:
-        raise TripeaksError(f"--daily needs a date such as 2027-03-14, not {quoted(day)}") from None
-    return int(f"{when:%Y%m%d}")
+    return int(f"{day:%Y%m%d}")
 
 
-def daily_note(board: Board) -> str:
-    """Return a sentence that says for which date, if any, this is the daily board."""
+def daily_note(board: Board, calendar: Mapping[int, date] | None = None) -> str:
+    """Return a sentence that says for which date, if any, this is the daily board.
+
+    `calendar` gives the date of each board number. Without it, the number's digits are the date.
+    """
     number = board.number
-    try:
-        when = date(number // 10_000, number // 100 % 100, number % 100)
-    except (ValueError, OverflowError):
-        return "This is not a daily board."
+    if calendar:
+        when = calendar[number]
+    else:
+        try:
+            when = date(number // 10_000, number // 100 % 100, number % 100)
+        except (ValueError, OverflowError):
+            return "This is not a daily board."
     day = {0: "today, ", 1: "tomorrow, "}.get((when - date.today()).days, "")
     return f"This is the daily board for {day}{when}."
 
