@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tripeaks_cli.advice.estimate import Estimator
 from tripeaks_cli.advice.exact import allowance_for, exact_chances
 from tripeaks_cli.analysis.intervals import wilson
+from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.game.cards import Move
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.position import Position
@@ -37,6 +38,12 @@ def advice_for(known: Observation, seed: int = 0, effort: int = DEFAULT_EFFORT) 
 
     If an open card is unknown, the chances assume that it is revealed after the first move.
     """
+    if known.unknown_count and len(known.variant.opened_parts) > 1:
+        # Both methods assume that an unknown card is equally likely to be any unseen card.
+        raise TripeaksError(
+            f"advise does not support unknown cards in {known.variant.title}, because its deal "
+            "spans several decks that are shuffled separately"
+        )
     moves = known.position.legal_moves()
     exact = _exact(known, effort)
     certain = [MoveChance(move, chance, (chance, chance)) for move, chance in exact.items()]

@@ -26,7 +26,7 @@ from tripeaks_cli.game.geometry import Rectangle
 from tripeaks_cli.game.layout import Layout, Spot, check_spot_count, spots_in
 from tripeaks_cli.game.scoring import CUSTOM, DEFAULT_SCORING, SCORINGS, Scoring
 from tripeaks_cli.game.specials import KEYS, Kind, Special, Specials, entry_name
-from tripeaks_cli.game.variant import Deck, FirstWaste, Variant
+from tripeaks_cli.game.variant import Deck, FirstWaste, Shuffle, Variant
 from tripeaks_cli.wording import as_word, is_printable, listed, quoted
 
 # --- Converting between a definition and a variant
@@ -50,7 +50,7 @@ _GAME_KEYS = (
 _GEOMETRY_KEYS = ("card_size", "cover")
 # These keys of a game were added to the format after _GAME_KEYS. A spot may have a custom key with
 # one of these names, whereas a custom key from _GAME_KEYS, other than `name`, is an error.
-_LATER_KEYS = (*_GEOMETRY_KEYS, "specials")
+_LATER_KEYS = (*_GEOMETRY_KEYS, "specials", "shuffle")
 _SPOT_KEYS = ("x", "y", "covered_by", "face_up", "wild")
 # These custom keys of a spot get no warning, because nobody would mistake them for rules.
 _COMMON_CUSTOM_KEYS = ("id", "rotation", "z")
@@ -82,7 +82,7 @@ def variant_of(definition: Definition) -> Variant:
 
 
 def definition_of(variant: Variant) -> dict[str, Any]:
-    """Return the keys and values of a game file for this variant, with all defaults written out."""
+    """Return the keys and values of a game file for this variant, with its defaults written out."""
     first_waste = variant.deck.first_waste
     waste_name = CARD_NAMES[first_waste] if isinstance(first_waste, int) else first_waste.value
     scoring = variant.scoring
@@ -96,6 +96,8 @@ def definition_of(variant: Variant) -> dict[str, Any]:
         "queens_on_kings": variant.queens_on_kings,
         "scoring": _with_lists(asdict(scoring)) if scoring.name == CUSTOM else scoring.name,
     }
+    if variant.deck.shuffle is not Shuffle.TOGETHER:  # Version 2.0.0 refuses this key.
+        definition["shuffle"] = variant.deck.shuffle.value
     if variant.layout.card_size:
         definition["card_size"] = list(variant.layout.card_size)
     definition["spots"] = [
@@ -144,6 +146,16 @@ def _switch(fields: Definition, key: str, *, default: bool) -> bool:
     return value
 
 
+def _choice(fields: Definition, key: str, choices: tuple[Any, ...]) -> Any:
+    """Return the one of `choices` that the key names. The first is the default."""
+    value = fields.get(key, choices[0])
+    chosen = value.lower() if isinstance(value, str) else value
+    if chosen not in choices or isinstance(value, bool):
+        allowed = " or ".join(map(json.dumps, choices))
+        raise TripeaksError(f"{key} must be {allowed}, not {quoted(value)}")
+    return choices[choices.index(chosen)]
+
+
 def _list(key: str, value: object, of: str) -> list[Any]:
     if not isinstance(value, list):
         raise TripeaksError(f"{key} must be a list of {of}, not {quoted(value)}")
@@ -161,9 +173,10 @@ def _name(name: object) -> str:
 def _deck(definition: Definition) -> Deck:
     decks = _whole_number("decks", definition.get("decks", 1), 1, MAX_DECKS)
     wilds = _whole_number("wilds", definition.get("wilds", 0), 0, _MAX_WILDS)
+    shuffle = _choice(definition, "shuffle", tuple(Shuffle))
     first = definition.get("first_waste", FirstWaste.DEALT)
     if isinstance(first, str) and first.lower() in set(FirstWaste):
-        return Deck(decks, wilds, FirstWaste(first.lower()))
+        return Deck(decks, wilds, FirstWaste(first.lower()), shuffle)
     card = CARD_BY_NAME.get(plain_name(first)) if isinstance(first, str) else None
     if card is None:
         raise TripeaksError(
@@ -171,7 +184,7 @@ def _deck(definition: Definition) -> Deck:
         )
     if card == WILD and not wilds:
         raise TripeaksError("first_waste is WW, but the deck has no wild: set wilds")
-    return Deck(decks, wilds, card)
+    return Deck(decks, wilds, card, shuffle)
 
 
 def _stock(definition: Definition, layout: Layout, deck: Deck, specials: Specials) -> int:
@@ -220,12 +233,7 @@ def _kind(fields: object) -> Kind:
 def _special_value(fields: Definition, key: str, form: type | range | tuple[Any, ...]) -> Any:
     """Read one key of a special card's entry. `form` is its item in `specials.KEYS`."""
     if isinstance(form, tuple):
-        value = fields.get(key, form[0])
-        chosen = value.lower() if isinstance(value, str) else value
-        if chosen not in form or isinstance(value, bool):
-            choices = " or ".join(map(json.dumps, form))
-            raise TripeaksError(f"{key} must be {choices}, not {quoted(value)}")
-        return form[form.index(chosen)]
+        return _choice(fields, key, form)
     if key not in fields:
         raise TripeaksError(f"{key} is missing")
     if isinstance(form, range):
@@ -524,7 +532,7 @@ def _warn_of_likely_mistakes(path: str, definition: Definition) -> None:
     # Only give warnings here. Errors are reported later, when the variant is built with the stock
     # size that the flags or the boards ask for.
     with suppress(TripeaksError):
-        variant = variant_of(definition | {"stock": 0})
+        variant = variant_of({**definition, "stock": 0})
         _warn_of_layout(path, variant.layout)
         _warn_of_specials(path, variant)
         if "rows" in definition:

@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import astuple, dataclass
 from enum import StrEnum
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from tripeaks_cli.errors import TripeaksError
@@ -18,6 +19,7 @@ from tripeaks_cli.game.cards import (
     NO_CARD,
     NO_RANK,
     RANK_CODES,
+    UNKNOWN,
     UNKNOWN_RANK,
     WILD,
     WILD_RANK,
@@ -41,10 +43,16 @@ class FirstWaste(StrEnum):
     NONE = "none"
 
 
+class Shuffle(StrEnum):
+    TOGETHER = "together"
+    DECK_BY_DECK = "deck-by-deck"
+
+
 class Deck(NamedTuple):
     decks: int = 1
     wilds: int = 0
     first_waste: FirstWaste | Card = FirstWaste.DEALT
+    shuffle: Shuffle = Shuffle.TOGETHER
 
     @property
     def named_waste(self) -> bytes:
@@ -52,10 +60,26 @@ class Deck(NamedTuple):
         return b"" if isinstance(self.first_waste, FirstWaste) else bytes([self.first_waste])
 
     @property
+    def parts(self) -> list[bytes]:
+        """Return the groups of cards that are shuffled separately, in their order before that.
+
+        There is only one part, unless the game is shuffled deck by deck.
+        """
+        standard = bytes(range(DECK_SIZE))
+        in_first = self.decks if self.shuffle is Shuffle.TOGETHER else 1
+        first = standard * in_first + bytes([WILD]) * self.wilds
+        return [first.replace(self.named_waste, b"", 1)] + [standard] * (self.decks - in_first)
+
+    @property
     def shuffled(self) -> bytes:
         """Return the cards that are shuffled, in their order before the shuffle."""
-        cards = bytes(range(DECK_SIZE)) * self.decks + bytes([WILD]) * self.wilds
-        return cards.replace(self.named_waste, b"", 1)
+        return b"".join(self.parts)
+
+    @property
+    def part_places(self) -> list[slice]:
+        """Return the places that each of `parts` takes in the shuffled deck."""
+        ends = accumulate(map(len, self.parts), initial=0)
+        return [slice(start, stop) for start, stop in pairwise(ends)]
 
     def left_for_stock(self, layout: Layout) -> int:
         """Return how many cards remain once the tableau and the first waste card are dealt."""
@@ -123,13 +147,16 @@ class Variant:
         Stored files contain this key, so the key of an existing variant must never change.
         """
         layout = self.layout
+        decks, wilds, first_waste, shuffle = self.deck
         content: list[object] = [
             [layout.covered_by, layout.face_up, layout.wild],
-            [*self.deck, self.stock_size, self.wrap, self.queens_on_kings],
+            [decks, wilds, first_waste, self.stock_size, self.wrap, self.queens_on_kings],
             astuple(self.scoring),
         ]
         if self.specials:
             content.append(self.specials.content)
+        if shuffle is not Shuffle.TOGETHER:
+            content.append(shuffle)
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
 
     def __eq__(self, other: object) -> bool:
@@ -171,6 +198,22 @@ class Variant:
         """Return the number of cards in a deal line."""
         return self.stock_start + self.stock_size + self.reserve_size
 
+    @property
+    def cards_dealt(self) -> int:
+        """Return how many cards a deal takes from the top of the shuffled deck."""
+        return self.deal_line_length - len(self.deck.named_waste)
+
+    @cached_property
+    def opened_parts(self) -> list[bytes]:
+        """Return those of `Deck.parts` from which a deal takes at least one card."""
+        parts = zip(self.deck.parts, self.deck.part_places, strict=True)
+        return [part for part, places in parts if places.start < self.cards_dealt]
+
+    @cached_property
+    def dealt_from(self) -> bytes:
+        """Return the shuffled cards that a deal may hold, which leaves out any unopened deck."""
+        return b"".join(self.opened_parts)
+
     @cached_property
     def most_draws(self) -> int:
         """Return the size of the stock plus the most cards that can be added to it."""
@@ -204,6 +247,10 @@ class Variant:
             spots |= self.layout.buried_by[goal]
         return spots or self.layout.full
 
+    @property
+    def has_goals_or_fuses(self) -> bool:
+        return bool(self.specials.spots(Kind.GOAL, Kind.FUSE))
+
     @cached_property
     def scoring_peaks(self) -> Bitboard:
         return self.layout.peaks & ~self.specials.tiles
@@ -212,7 +259,7 @@ class Variant:
     def cards(self) -> Counter[Card]:
         """Count the copies of each card that can appear in this game."""
         wild_spots = bytes([WILD]) * self.layout.wild.bit_count()
-        return Counter(self.deck.shuffled + self.deck.named_waste + wild_spots)
+        return Counter(self.dealt_from + self.deck.named_waste + wild_spots)
 
     def deal(self, deal_line: bytes) -> Deal:
         """Split a deal line into tableau, waste card, stock and reserve."""
@@ -233,8 +280,20 @@ class Variant:
         waste = b"" if deal.waste == NO_CARD else bytes([deal.waste])
         return deal.tableau + waste + deal.stock + deal.reserve
 
-    def check_deal_line(self, deal_line: bytes) -> None:
-        """Raise an error if this game cannot produce the deal line."""
+    def deck_for(self, deal_line: bytes) -> bytes:
+        """Return the shuffled deck that deals this line, as far as the line reveals that deck.
+
+        A card is UNKNOWN if it is unknown in the line, is not dealt, or is dealt to a wild spot.
+        """
+        cards = bytearray(deal_line)
+        for spot in spots_in(self.layout.wild):
+            cards[spot] = UNKNOWN
+        if self.deck.named_waste:
+            del cards[self.layout.size]
+        return bytes(cards).ljust(len(self.deck.shuffled), bytes([UNKNOWN]))
+
+    def check_deal_line(self, deal_line: bytes, *, allow_unknown: bool = False) -> None:
+        """Raise an error if the deal line does not have the length and the cards of this game."""
         if len(deal_line) != self.deal_line_length:
             message = (
                 f"{len(deal_line)} cards instead of {self.deal_line_length}: {self.title} has "
@@ -257,7 +316,20 @@ class Variant:
                     f"first_waste is {CARD_NAMES[named]} in {self.title}, not {CARD_NAMES[waste]}: "
                     'for any other card, use a game file with first_waste = "dealt"'
                 )
-        self.check_counts(deal_line)
+        self.check_counts(deal_line.replace(bytes([UNKNOWN]), b"") if allow_unknown else deal_line)
+
+    def check_deck_order(self, deal_line: bytes) -> None:
+        """Raise an error if the line's known cards cannot come from the decks in their order."""
+        deck = self.deck_for(deal_line)
+        parts = zip(self.deck.parts, self.deck.part_places, strict=True)
+        for number, (part, places) in enumerate(parts, 1):
+            surplus = Counter(deck[places]) - Counter(part)
+            del surplus[UNKNOWN]
+            if surplus:
+                raise TripeaksError(
+                    f"deck {number} has too few {CARD_NAMES[min(surplus)]} for this deal: "
+                    f"{self.title} deals all the cards of one deck before it opens the next"
+                )
 
     def check_counts(self, cards: bytes) -> None:
         """Raise an error if `cards` has more copies of a card than the game does."""
@@ -266,10 +338,13 @@ class Variant:
             card = next(iter(surplus))
             copies = cards.count(card)
             times = {1: "once", 2: "twice"}.get(copies, f"{copies} times")
-            raise TripeaksError(
+            message = (
                 f"{CARD_NAMES[card]} appears {times}, but the deck of {self.title} has "
                 f"{self.cards[card] or 'none'}"
             )
+            if len(self.opened_parts) < len(self.deck.parts):
+                message += ", as a further deck is opened only when the one before runs out"
+            raise TripeaksError(message)
 
     def require_plain(self, what: str) -> None:
         """Raise an error if the game has special cards, which the feature `what` cannot handle."""

@@ -11,7 +11,7 @@ from tripeaks_cli.game.grid import WIDTH, grid_of
 from tripeaks_cli.game.layout import Layout, count_tableaux
 from tripeaks_cli.game.scoring import Scoring
 from tripeaks_cli.game.specials import Special
-from tripeaks_cli.game.variant import Variant
+from tripeaks_cli.game.variant import Shuffle, Variant
 from tripeaks_cli.render.specials import rule_of
 from tripeaks_cli.render.text import INDENT, draw_grid
 from tripeaks_cli.solver.engine import is_swept
@@ -62,10 +62,12 @@ def listing(summaries: list[Summary]) -> list[str]:
 def overview(variant: Variant) -> list[str]:
     """Return the lines that describe one game."""
     summary = Summary.of(variant)
-    decks, wilds, first_waste = variant.deck
+    decks, wilds, first_waste, shuffle = variant.deck
     cards = counted(decks, "deck")
     if wilds:
         cards += f" and {counted(wilds, 'wild')}"
+    if shuffle is Shuffle.DECK_BY_DECK:
+        cards += ", shuffled deck by deck"
     facts = {
         "Spots": summary.spots,
         "Deck": cards,
