@@ -15,7 +15,7 @@ from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.level_design.plan import Order
 from tripeaks_cli.options import STRATEGIES, Strategy
-from tripeaks_cli.players.run import PLAYER_VERSION, play_games
+from tripeaks_cli.players.run import play_games, player_version
 from tripeaks_cli.players.state import Outcomes
 from tripeaks_cli.solver.chains import chain_counts, longest_of
 from tripeaks_cli.solver.engine import is_swept
@@ -26,6 +26,7 @@ from tripeaks_cli.store.level import (
     DRAW_SPOT,
     OPTIONAL_KEYS,
     RATE_TOLERANCE,
+    RATES,
     UNPLAYED,
     Level,
     LevelFigures,
@@ -124,8 +125,8 @@ def spare_after(variant: Variant, deal_line: bytes, moves: Sequence[Move]) -> in
     return len(position.stock)
 
 
-def sampling_of(player: Strategy, seed: int, plays: int) -> Sampling:
-    return Sampling(player.label, PLAYER_VERSION, seed, plays)
+def sampling_of(variant: Variant, player: Strategy, seed: int, plays: int) -> Sampling:
+    return Sampling(player.label, player_version(variant), seed, plays)
 
 
 @dataclass(frozen=True)
@@ -194,7 +195,14 @@ def warn_of_levels(name: str, levels: Sequence[Level]) -> None:
 
 def _can_replay(level: Level) -> bool:
     """Return whether the level was measured with this release's players, or was never played."""
-    return level.sampling.player_version == PLAYER_VERSION or level.sampling == UNPLAYED
+    is_current = level.sampling.player_version == player_version(level.variant)
+    return is_current or level.sampling == UNPLAYED
+
+
+def _can_replay_own_player(level: Level) -> bool:
+    """Return whether the level's player is one that has not changed since player version 1."""
+    player = STRATEGIES.get(level.sampling.player)
+    return level.sampling.player_version == 1 and player is not None and not player.is_crowd
 
 
 def level_faults(batch: Batch, *, allow_unsolvable: bool) -> list[Fault]:
@@ -245,6 +253,9 @@ def _problems(level: Level, min_draws: int) -> Iterator[str]:
         crowd_rates = figures.crowd_win_rate, figures.novice_win_rate, figures.skilled_win_rate
         has_crowd_rates = max(crowd_rates) != ABSENT
         measured = _figures(variant, level.deal_line, level.sampling, crowd=has_crowd_rates)
+    elif _can_replay_own_player(level):  # only the crowd's rates are taken as stated
+        own = _figures(variant, level.deal_line, level.sampling, crowd=False)
+        measured = replace(figures, **{name: getattr(own, name) for name in (*RATES, "chain")})
     else:  # the rates cannot be measured again, so they are taken as stated
         measured = replace(figures, chain=longest_chain(variant, level.deal_line))
         if _can_replay(level):

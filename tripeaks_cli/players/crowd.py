@@ -4,6 +4,7 @@ Each play is made by a new random member. A member gives each take a merit, part
 habits and partly from the lookahead player's value for the take. The more skill it has, the less
 its habits count. This is a model, and its numbers were not fitted to people's play.
 
+In a game with goals or fuses, `heedful.py` chooses the members' moves.
 docs/internals/strategies.md describes the model.
 """
 
@@ -29,13 +30,7 @@ from tripeaks_cli.players.lookahead import (
     keepable_wilds,
 )
 from tripeaks_cli.players.simple import ChainStack, cards_opened, longest_chain
-from tripeaks_cli.players.state import (
-    Turn,
-    View,
-    most_urgent,
-    random_below,
-    turn_identifies_position,
-)
+from tripeaks_cli.players.state import Turn, View, random_below, turn_identifies_position
 from tripeaks_cli.solver.interface import RuleArrays
 
 _THIRD = 100  # the number of skill values in each third of the crowd
@@ -66,7 +61,8 @@ _TABLEAU, _REST_OF_KEY, _MOVE, _VALUE = range(4)  # the columns of a memo entry
 class Trait(IntEnum):
     """The indices of a member's traits in `CrowdPlayer.traits`."""
 
-    JUDGEMENT = 0  # the weight of the lookahead player's values
+    SKILL = 0
+    JUDGEMENT = auto()  # the weight of the lookahead player's values
     HABIT = auto()  # the weight of all the habits together
     SIGHT = auto()  # the most takes of a chain that the member sees ahead
     OVERLOOKS = auto()  # the takes per thousand that the member overlooks
@@ -117,6 +113,7 @@ class CrowdPlayer(NamedTuple):
             self.memo.deal_count[0] += 1
         traits = self.traits
         skill = self.least_skill + random_below(rng, self.skill_count)
+        traits[Trait.SKILL.value] = skill
         traits[Trait.JUDGEMENT.value] = max(skill - _JUDGES_FROM, 0)
         traits[Trait.HABIT.value] = (_SKILLS - skill) ** 2 // _SKILLS + _LEAST_HABIT
         traits[Trait.SIGHT.value] = 1 << (skill // _SIGHT_DOUBLES_EVERY + random_below(rng, 2))
@@ -132,10 +129,9 @@ class CrowdPlayer(NamedTuple):
     ) -> Move:
         judgement = self.traits[Trait.JUDGEMENT.value]
         if turn.stock_count:  # once the stock is empty, nobody overlooks a take
-            takes = _noticed(takes, self.traits[Trait.OVERLOOKS.value], rng)
+            takes = noticed(takes, self.traits[Trait.OVERLOOKS.value], rng)
         if not takes:
             return DRAW
-        takes = most_urgent(rules, takes)
         wilds_to_keep = takes & keepable_wilds(self.lookahead, view) if judgement else 0
         if not without_lowest(takes) and not wilds_to_keep:  # there is nothing to choose
             return int(lowest(takes))
@@ -147,7 +143,7 @@ class CrowdPlayer(NamedTuple):
                 move, value = _judged(self, rules, view, turn, spot)
             else:
                 move, value = spot, 0
-            liking = _liking(self, rules, view, turn, spot) + random_below(rng, ONE * _MOST_NOISE)
+            liking = liking_for(self, rules, view, turn, spot, rng)
             merit = judgement * value + self.traits[Trait.HABIT.value] * liking
             if merit > best_merit:
                 best, best_merit = move, merit
@@ -174,7 +170,7 @@ def _random_signed(rng: Array, most: int) -> int:
 
 
 @inlined
-def _noticed(takes: Bitboard, overlooks: int, rng: Array) -> Bitboard:
+def noticed(takes: Bitboard, overlooks: int, rng: Array) -> Bitboard:
     """Return the takes that a member notices. It misses each one `overlooks` times in 1000."""
     rest = takes if overlooks else 0
     while rest:
@@ -209,11 +205,14 @@ def _judged(
 
 
 @inlined
-def _liking(player: CrowdPlayer, rules: RuleArrays, view: View, turn: Turn, spot: int) -> int:
-    """Return how much the member's habits favour taking `spot`, scaled by ONE."""
+def liking_for(
+    player: CrowdPlayer, rules: RuleArrays, view: View, turn: Turn, spot: int, rng: Array
+) -> int:
+    """Return how much the member's habits favour taking `spot`, with noise, scaled by ONE."""
     traits = player.traits
     links = longest_chain(player.stack, rules, view, turn, spot, traits[Trait.SIGHT.value])
     counts = traits[Trait.LINKS.value] * links
     counts += traits[Trait.OPENINGS.value] * cards_opened(rules, view, turn, spot)
     counts += traits[Trait.BURIED_CARDS.value] * player.lookahead.evaluator.buries[spot]
-    return int(ONE * counts + traits[Trait.SIDE.value] * player.sides[spot])
+    noise = random_below(rng, ONE * _MOST_NOISE)
+    return int(ONE * counts + traits[Trait.SIDE.value] * player.sides[spot] + noise)

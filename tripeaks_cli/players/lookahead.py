@@ -205,6 +205,12 @@ def end_value(evaluator: Evaluator, rules: RuleArrays, view: View, turn: Turn) -
 
 
 @inlined
+def chance_of_ranks(evaluator: Evaluator, ranks: int) -> int:
+    """Return the probability, scaled by ONE, that the next card to come has one of `ranks`."""
+    return _chance(evaluator, _cards_to_come(evaluator, ranks))
+
+
+@inlined
 def _cards_to_come(evaluator: Evaluator, ranks: int) -> int:
     """Return the expected number of cards to come whose rank is in `ranks`, scaled by ONE.
 

@@ -30,9 +30,9 @@ from tripeaks_cli.players.state import (
 )
 from tripeaks_cli.solver.interface import RuleArrays, checked_deals, rule_arrays, words
 
-# Level packs store this version. Raise it with any change to a player's moves, or to the random
-# numbers that a player uses.
-PLAYER_VERSION = 1
+# Raise this version with any change to a player's moves, or to the random numbers that a player
+# uses. Then say in `player_version` which games the change affects.
+PLAYER_VERSION = 2
 
 
 class _Points(NamedTuple):
@@ -83,6 +83,14 @@ def play_games(
     return outcomes
 
 
+def player_version(variant: Variant) -> int:
+    """Return the oldest version whose players make the same moves in this game as today's do.
+
+    A level pack stores this version, so that as many releases as possible can check its rates.
+    """
+    return PLAYER_VERSION if variant.has_goals_or_fuses else 1
+
+
 def seconds_per_play(strategy: Strategy, variant: Variant) -> float:
     """Return a rough time for one play. It is used to choose batch sizes, and affects no result."""
     check_can_play(strategy, variant)
@@ -104,6 +112,10 @@ def check_can_play(strategy: Strategy, variant: Variant) -> None:
 def _player(strategy: Strategy, variant: Variant) -> Player:
     check_can_play(strategy, variant)
     # The crowd and the experts are imported only when needed, as loading them slows start-up.
+    if strategy.is_crowd and variant.has_goals_or_fuses:
+        from tripeaks_cli.players.heedful import HeedfulPlayer
+
+        return HeedfulPlayer.of(strategy, variant)
     if strategy.is_crowd:
         from tripeaks_cli.players.crowd import CrowdPlayer
 

@@ -65,7 +65,7 @@ class SteppedRules(NamedTuple):
         ply = turn.ply + 1
         self.states[ply] = self.states[turn.ply]
         apply(self.game[0], self.states[ply], spot)
-        return _turn_of(self.game[0], self.states[ply], ply)
+        return turn_of(self.game[0], self.states[ply], ply)
 
     def most_urgent(self, takes: Bitboard) -> Bitboard:
         fuses = takes & open_fuses(self.game[0], self.states[0])
@@ -76,7 +76,7 @@ class SteppedRules(NamedTuple):
 
 
 @inlined
-def _turn_of(game: Rules, state: State, ply: int) -> Turn:
+def turn_of(game: Rules, state: State, ply: int) -> Turn:
     """Return a state as a `Turn`.
 
     The turn of a won game has an empty tableau, even if cards remain that are not goals. The turn
@@ -151,7 +151,7 @@ def _play_games(
                 # Do not write `if options := ...` here, because numba would lose the value.
                 options = takes(game, seen)
                 if options:
-                    move = choose(player, rules, view, _turn_of(game, seen, 0), options, rng)
+                    move = choose(player, rules, view, turn_of(game, seen, 0), options, rng)
                 elif truth.stock_count:
                     move = DRAW
                 else:

@@ -471,6 +471,11 @@ def open_fuses(rules: Rules, state: State) -> Bitboard:
 
 
 @inlined
+def fuses_burnt_by_draws(rules: Rules) -> Bitboard:
+    return int(rules.fuses[_DRAW])
+
+
+@inlined
 def _put(key: Array, at: int, value: int, bits: int) -> int:
     """Write `value` into `bits` bits of the key, from bit `at`. Return the next free bit."""
     word, shift = at >> 6, at & 63
