@@ -97,15 +97,16 @@ def win_chances(known):
     return {move: after(known.position, move, unseen) for move in known.position.legal_moves()}
 
 
+def mix(word):
+    """Return SplitMix64's output for a state."""
+    word %= 2**64
+    word = (word ^ word >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+    word = (word ^ word >> 27) * 0x94D049BB133111EB % 2**64
+    return word ^ word >> 31
+
+
 def rng_of(seed, stream):
     """Return a function that gives the same random integers as a board's first play gets."""
-
-    def mix(word):
-        word %= 2**64
-        word = (word ^ word >> 30) * 0xBF58476D1CE4E5B9 % 2**64
-        word = (word ^ word >> 27) * 0x94D049BB133111EB % 2**64
-        return word ^ word >> 31
-
     states = count(mix(mix(mix(seed) + stream)) + 0x9E3779B97F4A7C15, 0x9E3779B97F4A7C15)
     return lambda limit: (mix(next(states)) >> 32) * limit >> 32
 

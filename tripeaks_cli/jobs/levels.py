@@ -181,7 +181,7 @@ def _make(
 
 
 def _why_left_out(order: Order) -> str:
-    if order.deal_line is None:
+    if order.own_deal is None:
         return "no deal was found that can be cleared"
     if is_swept(order.variant):
         return "its deal is unsolvable"
@@ -234,7 +234,7 @@ def _levels_of(rates: bool, batch: Batch) -> list[Level]:
     levels = []
     is_slow = follows_long_chains(Strategy.REFERENCE, variant)
     plays = _SLOW_EXPORT_PLAYS if is_slow else _EXPORT_PLAYS
-    sampling = sampling_of(Strategy.REFERENCE, _EXPORT_SEED, plays) if rates else UNPLAYED
+    sampling = sampling_of(variant, Strategy.REFERENCE, _EXPORT_SEED, plays) if rates else UNPLAYED
     for row, number in enumerate(batch.values("number")):
         win = found.moves(row) if found.solvable[row] == 1 else []
         deal = MeasuredDeal.of(variant, deals[row].tobytes(), win, sampling)

@@ -53,7 +53,7 @@ from tripeaks_cli.players.state import Outcomes
 from tripeaks_cli.solver.chains import chain_counts, longest_of
 from tripeaks_cli.solver.engine import is_swept, solver_for, tableaux_up_to_limit
 from tripeaks_cli.solver.interface import Detail, Starts
-from tripeaks_cli.solver.shuffle import dealt, shuffled_decks
+from tripeaks_cli.solver.shuffle import dealt, free_places, shuffled_decks
 from tripeaks_cli.store.level import ABSENT, RATES, Band, Targets
 from tripeaks_cli.store.pack import typed_json
 
@@ -466,6 +466,8 @@ class Evaluator:
     def __init__(self, order: Order, entropy: int, effort: int, candidates_per_step: int) -> None:
         self._variant = order.variant
         self._targets = order.targets
+        self._fixed = order.deal_line  # its known cards are in every candidate
+        self._free_places = free_places(order.variant, self._fixed)
         self._effort = effort
         self._candidates_per_step = candidates_per_step
         # Only `random_raw` is used, because NumPy keeps its output the same in every release.
@@ -493,21 +495,33 @@ class Evaluator:
     def shuffles(self) -> Candidates:
         """Return one step's candidates as new random deals."""
         numbers = self._random_integers(self._candidates_per_step)
-        return self._untried(shuffled_decks(self._variant, numbers))
+        return self._untried(shuffled_decks(self._variant, numbers, fixed=self._fixed))
 
     def neighbours(self, deck: Array) -> Candidates:
         """Return one step's candidates as variations of `deck`. The last is `deck` unchanged.
 
         In each of the others, one dealt card is swapped with any card of the deck, dealt or not.
+        Cards that the plan fixes never move, and a card stays in its part of the deck.
         """
         decks = np.tile(deck, (self._candidates_per_step, 1))
         rows = np.arange(self._candidates_per_step - 1)
-        cards_dealt = self._variant.deal_line_length - len(self._variant.deck.named_waste)
-        dealt_places = self._random_integers(len(rows)) % cards_dealt
-        other_places = self._random_integers(len(rows)) % len(deck)
+        free = self._free_places
+        dealt_count = int(np.searchsorted(free, self._variant.cards_dealt))
+        dealt_places = free[self._random_integers(len(rows)) % dealt_count]
+        other_places = self._random_partners(dealt_places)
         decks[rows, dealt_places] = deck[other_places]
         decks[rows, other_places] = deck[dealt_places]
         return self._untried(decks)
+
+    def _random_partners(self, places: Array) -> Array:
+        """Return a random free place for each of `places`, in the same part of the deck."""
+        free = self._free_places
+        part_ends = [part.stop for part in self._variant.deck.part_places]
+        parts = np.searchsorted(part_ends, places, side="right")
+        # The free places of part n are `free[bounds[n] : bounds[n + 1]]`.
+        bounds = np.searchsorted(free, [0, *part_ends]).astype(np.uint64)
+        offsets = self._random_integers(len(places)) % np.diff(bounds)[parts]
+        return np.asarray(free[bounds[parts] + offsets])
 
     def play(self, candidates: Candidates, player: Strategy, plays: int) -> None:
         """Give each candidate `plays` fresh plays, and add the results to its counts."""
@@ -610,17 +624,17 @@ def fingerprint(order: Order, seed: int) -> bytes:
 def make_deal(order: Order, seed: int, effort: int, stop: Event) -> MeasuredDeal | None:
     """Return a level's deal, with its solution and figures.
 
-    It is the plan's own deal, if the row gives one. Otherwise it is a deal that meets the targets,
-    or else the deal that came nearest to them. Return None if no win is known, or if `stop` was
-    set.
+    It is the plan's own deal, if the row gives all its cards. Otherwise it is a deal that meets the
+    targets, or else the deal that came nearest to them. Return None if no win is known, or if
+    `stop` was set.
     """
     budget = Budget.of(order)
     entropy = int.from_bytes(fingerprint(order, seed))
     evaluator = Evaluator(order, entropy, effort, budget.step_size.candidates)
-    if order.deal_line is None:
+    if order.own_deal is None:
         deal = _find_deal(order, evaluator, budget, stop).deals[0]
     else:
-        deals = as_row(order.deal_line)
+        deals = as_row(order.own_deal)
         deal = deals[0]
         if not evaluator.is_swept:  # a player may find a win that the search misses
             evaluator.play(Candidates.untried(deals, deals), budget.proxy, _OWN_DEAL_PLAYS)
@@ -629,7 +643,7 @@ def make_deal(order: Order, seed: int, effort: int, stop: Event) -> MeasuredDeal
     moves = evaluator.winning_moves(deal)
     if not moves:
         return None
-    sampling = sampling_of(order.player, seed, budget.measuring_plays)
+    sampling = sampling_of(order.variant, order.player, seed, budget.measuring_plays)
     return MeasuredDeal.of(order.variant, deal.tobytes(), moves, sampling)
 
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from tripeaks_cli.errors import TripeaksError, located
 from tripeaks_cli.files import PathLike, input_name
-from tripeaks_cli.game.cards import CARD_NAMES, MAX_SPOTS, MAX_STOCK, WILD
+from tripeaks_cli.game.cards import CARD_NAMES, MAX_SPOTS, MAX_STOCK, UNKNOWN, WILD
 from tripeaks_cli.game.gamefile import (
     BUILT_IN,
     DEFAULT_GAME,
@@ -22,7 +22,8 @@ from tripeaks_cli.game.gamefile import (
     game_file,
     named_game,
 )
-from tripeaks_cli.game.variant import Variant
+from tripeaks_cli.game.observation import Observation
+from tripeaks_cli.game.variant import Shuffle, Variant
 from tripeaks_cli.level_design import sheet
 from tripeaks_cli.level_design.sheet import Sheet, SheetRow
 from tripeaks_cli.options import STRATEGIES, BoardOptions, Strategy
@@ -65,7 +66,13 @@ class Order:
     player: Strategy = Strategy.REFERENCE
     targets: Targets = Targets()  # noqa: RUF009 (it is frozen)
     extra: Extra = ()  # the plan's other columns, which are passed on as text
-    deal_line: bytes | None = None  # the level's deal line, if it already has one
+    # The deal line that the plan gives, if any. Each UNKNOWN card in it is still to be dealt.
+    deal_line: bytes | None = None
+
+    @property
+    def own_deal(self) -> bytes | None:
+        """Return the level's deal line if all its cards are given, or else None."""
+        return None if self.deal_line is None or UNKNOWN in self.deal_line else self.deal_line
 
 
 class BadRow(NamedTuple):
@@ -278,7 +285,7 @@ class _PlanReader:
             variant = self._variant(game, stock, decks)
         if deal_line is not None:
             with located(f"{row.place}, column deal"):
-                variant.check_deal_line(deal_line)
+                deal_line = _checked_deal(deal_line, variant)
         with located(f"{row.place}, column player"):
             check_can_play(player, variant)
         targets = _targets(given, variant, row.place)
@@ -328,7 +335,7 @@ def _check_is_not_misspelt(heading: str) -> None:
 
 def _decks_for(deal_line: bytes) -> int:
     """Return the number of standard decks that a deal needs: the most copies of any one card."""
-    copies_by_card = Counter(card for card in deal_line if card != WILD)
+    copies_by_card = Counter(card for card in deal_line if card not in (WILD, UNKNOWN))
     if not copies_by_card:
         return 1
     [(card, copies)] = copies_by_card.most_common(1)
@@ -337,6 +344,26 @@ def _decks_for(deal_line: bytes) -> int:
             f"{CARD_NAMES[card]} appears {copies} times, but a game has at most {MAX_DECKS} decks"
         )
     return copies
+
+
+def _checked_deal(given: bytes, variant: Variant) -> bytes:
+    """Check a row's deal, and return it at full length, with any cards that the game fixes.
+
+    The deal may stop after the tableau or the waste card, or with a `??`. A deal that stops
+    anywhere else has probably lost a card by mistake, so it is refused.
+    """
+    size = variant.layout.size
+    ends_open = len(given) > size and given[-1] == UNKNOWN
+    if len(given) in (size, variant.stock_start) or ends_open:
+        given = given.ljust(variant.deal_line_length, bytes([UNKNOWN]))
+    if len(given) == variant.deal_line_length:
+        by_rule = variant.deal_line(Observation.undealt(variant).deal)
+        pairs = zip(given, by_rule, strict=True)
+        given = bytes(fixed if card == UNKNOWN else card for card, fixed in pairs)
+    variant.check_deal_line(given, allow_unknown=True)
+    if variant.deck.shuffle is Shuffle.DECK_BY_DECK:
+        variant.check_deck_order(given)
+    return given
 
 
 def _targets(given: dict[str, Any], variant: Variant, place: str) -> Targets:

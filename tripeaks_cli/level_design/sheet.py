@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from tripeaks_cli.decoding import decode
 from tripeaks_cli.errors import TripeaksError, located
 from tripeaks_cli.files import check_size, input_file
-from tripeaks_cli.game.cards import CARD_BY_NAME, plain_name
+from tripeaks_cli.game.cards import CARD_BY_NAME, CARD_NAMES, UNKNOWN, plain_name
 from tripeaks_cli.options import STRATEGIES, Strategy
 from tripeaks_cli.spreadsheets import (
     HEADER_WITHIN,
@@ -112,6 +112,7 @@ def _text(value: Any) -> str:
 
 
 _LONGEST_DEAL = 2000  # characters
+_CARD_OR_UNKNOWN = CARD_BY_NAME | {CARD_NAMES[UNKNOWN]: UNKNOWN}
 KNOWN = ("level", "game", "stock", "player", "deal", "win_rate", *(f.name for f in fields(Targets)))
 # The columns whose misspellings are detected, keyed by their names without underscores. `deal` is
 # left out, because too many ordinary words resemble it, such as "lead" and "ideal".
@@ -191,19 +192,19 @@ def whole(cell: str, least: int, most: int) -> int:
 
 
 def cards(cell: str) -> bytes:
-    """Parse a deal line, without checking it against any game."""
+    """Parse a deal line in which cards may be `??`, without checking it against any game."""
     words = split_words(cell)
     for word in words:
-        if plain_name(word) not in CARD_BY_NAME:
+        if plain_name(word) not in _CARD_OR_UNKNOWN:
             raise TripeaksError(f"{quoted(word)} is not a card: give a deal line, such as QD 9C 4S")
-    return bytes(CARD_BY_NAME[plain_name(word)] for word in words)
+    return bytes(_CARD_OR_UNKNOWN[plain_name(word)] for word in words)
 
 
 def is_meant_as_deal(cell: str) -> bool:
     """Return whether a cell holds a deal, perhaps with mistakes, rather than a note."""
     words = split_words(cell[:_LONGEST_DEAL])
     card_count = sum(plain_name(word) in CARD_BY_NAME for word in words)
-    return card_count > len(words) / 2 or looks_like_cards(" ".join(words))
+    return card_count > (len(words) - words.count("??")) / 2 or looks_like_cards(" ".join(words))
 
 
 def player(cell: str) -> Strategy:
