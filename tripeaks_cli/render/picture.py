@@ -23,6 +23,7 @@ from tripeaks_cli.game.position import Position
 from tripeaks_cli.render.labels import Label, labels_for
 from tripeaks_cli.render.specials import legend, marks_at, tile_name
 from tripeaks_cli.render.text import Style
+from tripeaks_cli.wording import wrapped
 
 _HEIGHT = 1.4  # the height of a card, unless the layout gives a card size
 _PITCH = 1.08  # the distance between the centres of two cards that lie side by side
@@ -30,12 +31,15 @@ _STRIP = 0.5  # the height of the strip of a card that must show for its name to
 _STOCK_PITCH = 0.72
 _MIN_STOCK_ROW = 12  # a row of the stock has room for at least this many cards
 _BORDER = 0.45
+_CORNER = 0.09  # the radius of a card's corners
+_FRAME = 0.045  # the width of a special card's frame, as a share of the card's width
 _TINY = 1e-9
-_WIDEST_NAME = 1.75  # the greatest width of a name with marks, as a multiple of its label's height
+_WIDEST_NAME = 1.5  # the greatest width of a name with marks, as a multiple of its label's height
 
 _PANEL_INCHES = 6.0  # the width of a panel
 _TITLE_INCHES = 0.5
 _LINE_INCHES = 0.14  # the height of a line of the legend
+_LINE_LENGTH = 90  # the most characters in a line of the legend
 
 _FELT = "#2e6b4f"
 _RED = "#c0182a"
@@ -78,14 +82,14 @@ def _sheet(boards: Sequence[tuple[str, Position]]) -> Figure:
     columns = min(math.ceil(math.sqrt(len(boards))), 4)
     rows = math.ceil(len(boards) / columns)
     height = _PANEL_INCHES * min(max(aspect, 0.3), 1.6) + _TITLE_INCHES
-    height += _LINE_INCHES * max(len(legend(position, str)) for _, position in boards)
+    height += _LINE_INCHES * max(len(_legend(position)) for _, position in boards)
     figure = Figure((_PANEL_INCHES * columns, height * rows), dpi=150, layout="constrained")
     for index, ((title, position), cards) in enumerate(zip(boards, card_lists, strict=True)):
         axes = figure.add_subplot(rows, columns, index + 1, facecolor=_FELT, xticks=[], yticks=[])
         left, right, top, bottom = bounds[index]
         axes.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
         axes.set_title(textwrap.fill(title, 72), fontsize=9, parse_math=False)
-        if rules := legend(position, Style(symbols=True).name, all_face_up=True):
+        if rules := _legend(position):
             axes.set_xlabel("\n".join(rules), fontsize=8, loc="left", parse_math=False)
         for placed in cards:
             _draw_body(axes, placed)
@@ -93,6 +97,12 @@ def _sheet(boards: Sequence[tuple[str, Position]]) -> Figure:
             if placed.card != NO_CARD:
                 _draw_name(axes, placed, label)
     return figure
+
+
+def _legend(position: Position) -> list[str]:
+    """Return the rules of the special cards, in lines that fit under a panel."""
+    rules = legend(position, Style(symbols=True).name, all_face_up=True)
+    return wrapped("\n".join(rules), _LINE_LENGTH)
 
 
 def laid_out(position: Position) -> list[Placed]:
@@ -125,7 +135,7 @@ def laid_out(position: Position) -> list[Placed]:
     per_row = max(_MIN_STOCK_ROW, int((max(xs) - left) / _STOCK_PITCH) + 1)
     for index, card in enumerate(position.stock):
         row, place = divmod(index, per_row)
-        body = Rectangle(left + place * _STOCK_PITCH, top + row * _STRIP, 1, height)
+        body = Rectangle(left + place * _STOCK_PITCH, top + row * height * _PITCH, 1, height)
         cards.append(Placed(card, body, _FACE_DOWN))
     return cards
 
@@ -215,13 +225,20 @@ def _transform_to(axes: Axes, shape: Rectangle) -> Transform:
 
 def _draw_body(axes: Axes, placed: Placed, layer: int = 1) -> None:
     card, shape, colour, marks = placed
-    corner = -shape.width / 2, -shape.height / 2
-    body = FancyBboxPatch(corner, shape.width, shape.height, "round,pad=0,rounding_size=0.09")
     colour = {NO_CARD: "none", UNKNOWN: _BACK, TILE: _TILE}.get(card, colour)
-    edge, width = (_PURPLE, 1.8) if marks else (_INK, 0.5)
-    body.set(facecolor=colour, edgecolor=edge, linewidth=width, zorder=layer)
-    body.set_transform(_transform_to(axes, shape))
-    axes.add_artist(body)
+
+    def draw(inset: float, fill: str, line_width: float) -> None:
+        width, height = shape.width - 2 * inset, shape.height - 2 * inset
+        style = f"round,pad=0,rounding_size={_CORNER - inset}"
+        patch = FancyBboxPatch((-width / 2, -height / 2), width, height, style)
+        patch.set(facecolor=fill, edgecolor=_INK, linewidth=line_width, zorder=layer)
+        patch.set_transform(_transform_to(axes, shape))
+        axes.add_artist(patch)
+
+    # A special card's frame lies wholly inside the card, so a card on top of it hides the frame.
+    draw(0, _PURPLE if marks else colour, 0.5)
+    if marks:
+        draw(_FRAME * shape.width, colour, 0)
 
 
 def _draw_name(axes: Axes, placed: Placed, label: Label) -> None:
