@@ -71,10 +71,8 @@ def test_a_skilled_member_passes_up_a_take_that_would_waste_the_fuse():
     # Taking 9C is safe for now, but it would leave no time for the draw that 5H needs.
     variant = game(["# #"], 2, {"kind": "fuse", "spots": [0], "count": 2})
     deal = deck_of("5H 9C 8D 4S 8S")
-    assert (play("skilled", variant, deal, 50).wins[0], play("greedy", variant, deal).wins[0]) == (
-        50,
-        0,
-    )
+    assert play("skilled", variant, deal, 50).wins[0] == 50
+    assert play("greedy", variant, deal).wins[0] == 0
 
 
 def test_the_crowd_runs_from_weak_to_strong():

@@ -219,8 +219,9 @@ def _stopping_value(player: HeedfulPlayer, rules: SteppedRules, view: View, turn
     game, state, weights = rules.game[0], rules.states[turn.ply], player.weights
     evaluator = player.member.lookahead.evaluator
     needed = turn.open_cards & game.must_go
+    known_open = turn.open_cards & ~unknown_spots(view)
     # The lookahead player would count each known spare card as one that is still to be cleared.
-    counted = needed | turn.open_cards & unknown_spots(view)
+    counted = turn.open_cards & ~(known_open & ~needed)
     reduced = Turn(turn.tableau, counted, turn.waste_rank, turn.stock_count, turn.ply)
     value = end_value(evaluator, rules, view, reduced)
     if takes_in(rules, view, turn) & needed & ~keepable_wilds(player.member.lookahead, view):
@@ -233,6 +234,8 @@ def _stopping_value(player: HeedfulPlayer, rules: SteppedRules, view: View, turn
         spot, cards = lowest(cards), without_lowest(cards)
         if game.fuse_counts[spot]:
             by_draws = fuses_burnt_by_draws(game) >> spot & 1
+            if by_draws and state.fuses[spot] == 1 and known_open >> spot & 1:
+                return STUCK  # the next move must take this card, so stopping here loses
             feature = Feature.MOVE_FUSE.value if by_draws else Feature.TAKE_FUSE.value
             value += weights[feature] * _fuse_risk(player, rules, view, turn, spot)
     return int(value)
