@@ -1,6 +1,7 @@
-"""Audit a thousand made-up layouts of 20 to 35 cards, whose covers come from their geometry."""
+"""Time the audit of many made-up layouts, and of levels with special cards."""
 
 import json
+import os
 import random
 from contextlib import chdir
 from pathlib import Path
@@ -11,6 +12,7 @@ import pandas as pd
 from scale import PROGRAM, measure
 
 LAYOUTS = 1000
+ORCHARD = Path(__file__).resolve().parent.parent / "tests" / "data" / "specials" / "orchard.toml"
 GAME = {"card_size": [100, 140], "cover": "overlap", "decks": 2}
 
 
@@ -37,6 +39,22 @@ def layout(rng: random.Random) -> list[dict[str, float]]:
     return spots[:size]
 
 
+def time_audit(what: str, rows: list[tuple[str, int, float]]) -> None:
+    plan = pd.DataFrame(rows, columns=["game", "stock", "win_rate"])
+    plan[:20].to_csv("few.csv", index=False)
+    plan.to_csv("plan.csv", index=False)
+    measure(*PROGRAM, "audit", "few.csv", "--plays", "20")  # compiles the kernels
+    cpu_before = os.times().children_user
+    seconds, megabytes = measure(*PROGRAM, "audit", "plan.csv", "-o", "audit.csv", "--force")
+    cpu = os.times().children_user - cpu_before
+    undecided = pd.read_csv("audit.csv").undecided.mean()
+    print(
+        f"audit of {len(rows):,} {what}: {seconds:.0f} s, {cpu:.0f} s of CPU, {megabytes:.0f} MB; "
+        f"{undecided:.3%} of their deals undecided",
+        flush=True,
+    )
+
+
 @click.command(help=__doc__)
 def main() -> None:
     rng = random.Random(1)
@@ -46,16 +64,12 @@ def main() -> None:
             spots = layout(rng)
             Path(f"{level}.json").write_text(json.dumps(GAME | {"spots": spots}))
             rows.append((f"{level}.json", len(spots) * 2 // 3, rng.randint(30, 80) / 100))
-        plan = pd.DataFrame(rows, columns=["game", "stock", "win_rate"])
-        plan[:20].to_csv("few.csv", index=False)
-        plan.to_csv("plan.csv", index=False)
-        measure(*PROGRAM, "audit", "few.csv")  # compiles the kernels
-        seconds, megabytes = measure(*PROGRAM, "audit", "plan.csv", "-o", "audit.csv")
-        undecided = pd.read_csv("audit.csv").undecided.mean()
-    print(
-        f"audit of {LAYOUTS:,} layouts: {seconds:.0f} s, {megabytes:.0f} MB; "
-        f"{undecided:.3%} of their deals undecided"
-    )
+        time_audit("layouts", rows)
+        orchards = [
+            (str(ORCHARD), 8 + level % 5, rng.randint(20, 60) / 100) for level in range(100)
+        ]
+        time_audit("levels of orchard.toml", orchards)
+        time_audit("levels of orchard.toml", orchards[:5])
 
 
 if __name__ == "__main__":

@@ -12,7 +12,6 @@ from typing import Any
 import click
 import numpy as np
 import pandas as pd
-from timing import FOLDER, Worker, worker
 
 import tripeaks_cli
 from tripeaks_cli.game.choice import choose_variant
@@ -21,7 +20,6 @@ PLAN = Path(__file__).parent.parent / "data" / "campaign.csv"
 PLAYS = 4000
 OTHER_SEED = 987_654_321
 SLACK = 0.02  # how far outside its band a rate may lie and still count as near
-ROUNDS = 3
 # Players that the climb does not aim at, each with its number of plays for a level.
 OTHER_PLAYERS = {"greedy": 1000, "uncover": 1000, "even": 1000, "dig": 1000, "expert": 12}
 # Neither the crowd nor the climb was tuned on these layouts. Each has rows and a stock size.
@@ -75,7 +73,7 @@ def measure_again(pack: Path, levels: pd.DataFrame) -> None:
 
 
 def of_plain_games(plan: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows without special cards, which the expert and earlier releases cannot play."""
+    """Return the rows without special cards, which the expert cannot play."""
     return plan[[not choose_variant(game).specials for game in plan.game]]
 
 
@@ -105,22 +103,8 @@ def one_layout_at_a_time(folder: Path) -> None:
     print(table.round(2))
 
 
-def compare_with(release: Path, folder: Path) -> None:
-    """Time the campaign against an earlier release, which lacks the crowd and uses `reference`."""
-    plan = of_plain_games(pd.read_csv(PLAN, dtype=str))
-    new, old = folder / "new.csv", folder / "old.csv"
-    plan.to_csv(new, index=False)
-    plan.drop(columns="player").to_csv(old, index=False)
-    with worker(PLAN.parent.parent) as ours, worker(release) as theirs:
-        call = partial(Worker.seconds, function="levels", jobs=os.cpu_count())
-        rounds = range(1 + ROUNDS)  # the first round compiles the kernels, and is not counted
-        ratios = [call(ours, plan=str(new)) / call(theirs, plan=str(old)) for _ in rounds][1:]
-    print(f"The campaign's plain levels take {np.median(ratios):.2f} of the release's time")
-
-
 @click.command(help=__doc__)
-@click.option("--release", type=FOLDER, help="A folder with an earlier release's package.")
-def main(release: Path | None) -> None:
+def main() -> None:
     plan = pd.read_csv(PLAN, dtype=str)
     tripeaks_cli.levels(plan.iloc[[0, 24, 40]])  # compiles the kernels
     with TemporaryDirectory() as folder:
@@ -136,8 +120,6 @@ def main(release: Path | None) -> None:
         plain = tripeaks_cli.levels(of_plain_games(plan), again, force=True)["pack"]["levels"]
         print(correlations(again, pd.DataFrame(plain)).round(2).to_string())
         one_layout_at_a_time(Path(folder))
-        if release:
-            compare_with(release, Path(folder))
 
     others = pd.concat([pd.DataFrame([IMPOSSIBLE]), plan.iloc[::-10]])
     some = pd.DataFrame(tripeaks_cli.levels(others)["pack"]["levels"]).query(

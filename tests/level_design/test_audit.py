@@ -1,12 +1,15 @@
 import csv
 import json
+import time
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from support import DATA, GAMES
+from support import DATA, GAMES, SPECIALS
 
 import tripeaks_cli
+from tripeaks_cli.level_design.audit import Finding
+from tripeaks_cli.solver.general import GeneralSearcher
 
 PACK = DATA / "pack-1" / "levels.json"
 HILL = {"game": "hill", "stock": 14}
@@ -46,6 +49,17 @@ def test_the_stock_for_a_target_is_the_nearest_of_all(target):
     assert misses[row["stock_for_target"]] == min(misses)
 
 
+def test_a_target_is_in_reach_if_any_stock_meets_it(cli):
+    rates = [simulated("1-300", "uncover", game="twins", stock=n).win_rate for n in range(34)]
+    bands = [(0, 0.01), (0.4, 0.5), (0.5001, 0.5002), (0.8, 1), (0.99, 1)]
+    plan = "".join(f"twins,{least},{most}\n" for least, most in bands)
+    rows = audited(f"game,win_rate_min,win_rate_max\n{plan}twins", player="uncover", plays=300)
+    expected = [any(least <= rate <= most for rate in rates) for least, most in bands]
+    assert [row["target_in_reach"] for row in rows] == [*expected, None]
+    table = cli("audit plan.csv --player uncover --plays 300", status=1).out
+    assert "out of reach (33)" in table and "out of reach in 2 levels" in table
+
+
 def test_a_row_with_a_deal_is_that_deal():
     rows = tripeaks_cli.load("1-30", raw=True, **HILL)
     good, bad = rows[rows.solvable].iloc[0], rows[~rows.solvable].iloc[0]
@@ -73,6 +87,54 @@ def test_what_a_search_does_not_settle_is_undecided():
     assert row["solvable"] + row["undecided"] <= 1 + 1e-6
 
 
+def test_the_table_shows_the_undecided_deals(cli):
+    [row] = audited("game\nblack-hole\n", effort=1, plays=30)
+    headings, cells, *_ = cli("audit plan.csv --effort 1 --plays 30").out.splitlines()
+    assert (headings.split()[4], cells.split()[4]) == ("Undecided", f"{row['undecided']:.1%}")
+    assert "Undecided" not in cli("audit - --plays 30", stdin="game\nhill").out
+
+
+def test_the_searches_of_a_level_share_a_budget_unless_an_effort_is_given(monkeypatch):
+    monkeypatch.setattr("tripeaks_cli.level_design.audit._MOST_STATES_PER_LEVEL", 200_000)
+    monkeypatch.setattr("tripeaks_cli.level_design.audit._SHUFFLES", 50)
+    allowed, solve = [], GeneralSearcher.solve
+
+    def recorded(searcher, starts, detail):
+        allowed.append(searcher._effort * len(starts.states))
+        return solve(searcher, starts, detail)
+
+    monkeypatch.setattr(GeneralSearcher, "solve", recorded)
+    plan = f"game\n{SPECIALS / 'orchard.toml'}\n"
+    [bounded] = audited(plan)
+    assert len(allowed) > 1 and 150_000 < sum(allowed) <= 200_000
+    [full] = audited(plan, effort=6_000_000)
+    assert full["undecided"] == 0 < bounded["undecided"]
+    assert bounded["solvable"] <= full["solvable"] <= bounded["solvable"] + bounded["undecided"]
+
+
+def test_progress_is_reported_without_a_terminal(cli, monkeypatch):
+    def slow(*_):
+        time.sleep(0.3)
+        return Finding(met=True)
+
+    monkeypatch.setattr("tripeaks_cli.jobs.audit._REPORT_SECONDS", 0.02)
+    monkeypatch.setattr("tripeaks_cli.jobs.audit.audit_level", slow)
+    err = cli("audit - -j 1", stdin="game\nhill\nhill").err
+    assert "Audited 0 of 2 levels" in err and "Audited 1 of 2 levels" in err
+
+
+def test_the_worst_misses_come_first_and_are_named_in_the_plot(cli):
+    rates = {"fine": "", "slightly": "60%", "very": "95%", "easy": "5%", "unread": "x"}
+    plan = "level,win_rate\n" + "".join(f"{name},{rate}\n" for name, rate in rates.items())
+    out = cli("audit - --game twins --stock 18 --plot p.svg", stdin=plan, status=1).out
+    _, *lines = out.split("\n\n")[0].splitlines()
+    assert [line.split()[0] for line in lines] == ["unread", "very", "easy", "slightly", "fine"]
+    assert [line[-8:] for line in lines[1:4]] == ["too hard", "too easy", "too hard"]
+    # Each name is on the x axis, and the name of a miss is also beside its dot.
+    plot = Path("p.svg").read_text()
+    assert [plot.count(f"<!-- {name} -->") for name in rates] == [1, 2, 2, 2, 1]
+
+
 def test_a_bad_row_is_its_own_problem(cli):
     Path("broken.toml").write_text("rows = 3")
     Path("plan.csv").write_text(
@@ -87,7 +149,7 @@ def test_a_bad_row_is_its_own_problem(cli):
     for row, place in zip(rows[1:], [*places, "row 7, column level"], strict=True):
         assert row["problems"][0].startswith(place)
     table = cli("audit plan.csv --plot p.svg", status=1).out
-    assert table.index("hard") < table.index("fine    hill".replace("    ", "   "))
+    assert table.index("hard") < table.index("fine   hill")
     assert "6 levels audited: 5 with a problem" in table
     assert all(words in Path("p.svg").read_text() for words in ("Novice to skilled", "Not read"))
 

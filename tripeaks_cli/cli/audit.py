@@ -48,9 +48,9 @@ def command(
     """Measure the win rates of levels that you already have.
 
     PLAN is a level pack, or a CSV file like the one that `tripeaks levels` reads. A row with a deal
-    is measured on that deal. A row without one is measured over many shuffles, and you are told
-    which stock size comes nearest to its win_rate. The rates are those of a program, not of people.
-    The exit status is 1 if a level has a problem.
+    is measured on that deal. A row without one, or with ?? for some cards, is measured over many
+    shuffles, and you are told which stock size comes nearest to its win_rate. The rates are those
+    of a program, not of people. The exit status is 1 if a level has a problem.
 
     \b
     Examples:

@@ -1,10 +1,12 @@
 """Measure each level of a plan or a level pack, and make a table of the findings."""
 
 import logging
-from collections.abc import Sequence
-from contextlib import nullcontext
+import sys
+from collections.abc import Iterator, Sequence, Sized
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, dataclass, fields
 from functools import cached_property, partial
+from threading import Event, Thread
 from typing import Any
 
 import numpy as np
@@ -17,7 +19,7 @@ from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.level_design.audit import Finding, audit_level
 from tripeaks_cli.level_design.plan import BadRow, Order, Plan, read_levels
 from tripeaks_cli.level_design.plot import audit_figure
-from tripeaks_cli.options import DEFAULT_EFFORT, BoardOptions, check_plays
+from tripeaks_cli.options import BoardOptions, check_plays
 from tripeaks_cli.store.level import ABSENT, PROVED, Targets
 from tripeaks_cli.store.tables import table_file
 from tripeaks_cli.wording import counted, quoted
@@ -27,6 +29,7 @@ _log = logging.getLogger(__name__)
 # How many levels are queued for each thread. A long queue keeps the other threads busy while one
 # thread works on a slow level.
 _AHEAD = 16
+_REPORT_SECONDS = 10.0  # the time between reports of progress, where no progress bar can be shown
 
 # The table's columns and their types, in three groups: those that come first, those that repeat
 # the plan and appear only if a row uses them, and the findings.
@@ -38,6 +41,7 @@ _FINDING_COLUMNS = {
     "deals_to_prove": int,
     "ci95": list[float],
     "stock_for_target": int,
+    "target_in_reach": bool,
     "met": bool,
     "problems": list[str],
 }
@@ -93,11 +97,15 @@ def audit(
     _warn_of_unchecked_targets(levels)
     column_types = _column_types(levels)
     table = nullcontext() if output is None else table_file(output, column_types, force=force)
-    task = partial(_measure, len(levels), plays, seed, options.effort or DEFAULT_EFFORT)
+    task = partial(_measure, len(levels), plays, seed, options.effort)
     with picture as save_plot, table as write, workers.start() as runner:
         runner.track(len(levels), unit="levels")
-        findings = runner.map(task, ([row] for row in levels), _AHEAD)
-        done = Audit(levels, column_types, list(findings))
+        findings: list[Finding] = []
+        lacks_bar = workers.progress and not sys.stderr.isatty()
+        with _reporting_progress(findings, len(levels)) if lacks_bar else nullcontext():
+            for finding in runner.map(task, ([row] for row in levels), _AHEAD):
+                findings.append(finding)
+        done = Audit(levels, column_types, findings)
         if write:
             write(
                 {
@@ -110,8 +118,24 @@ def audit(
     return done
 
 
+@contextmanager
+def _reporting_progress(findings: Sized, total: int) -> Iterator[None]:
+    """Log the number of findings at intervals, from a thread, so a slow level causes no silence."""
+    finished = Event()
+
+    def report() -> None:
+        while not finished.wait(_REPORT_SECONDS):
+            _log.info("Audited %s of %s so far.", f"{len(findings):,}", counted(total, "level"))
+
+    Thread(target=report, daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()
+
+
 def _measure(
-    level_count: int, plays: int | None, seed: int, effort: int, batch: list[Order | BadRow]
+    level_count: int, plays: int | None, seed: int, effort: int | None, batch: list[Order | BadRow]
 ) -> Finding:
     """Audit a batch that holds one level."""
     [row] = batch
@@ -160,11 +184,11 @@ def _warn_of_renamed_columns(levels: Sequence[Order | BadRow]) -> None:
 
 
 def _warn_of_unchecked_targets(levels: Sequence[Order | BadRow]) -> None:
-    without_deal = [row for row in levels if isinstance(row, Order) and row.deal_line is None]
+    without_deal = [row for row in levels if isinstance(row, Order) and row.own_deal is None]
     count = sum(any(row.targets.band(name).is_set for name in PROVED) for row in without_deal)
     if count:
         _log.warning(
             "The targets spare_min, spare_max and chain_max are not checked in %s, because they "
-            "can be checked only in a row that has a deal.",
+            "can be checked only in a row that has a deal with every card given.",
             counted(count, "row"),
         )

@@ -26,6 +26,7 @@ _TITLES = {
     "chain": "Longest chain",
 }
 _MAX_LABELS = 12  # the most level names that are written along the x axis
+_MAX_OUTLIERS = 8  # the most levels that are named beside their dots
 
 
 def levels_figure(orders: Sequence[Order], levels: Sequence[Level | None], title: str) -> "Figure":
@@ -51,7 +52,8 @@ def audit_figure(
 ) -> "Figure":
     """Return a plot of each level's win rate and its target band.
 
-    A grey line runs from the win rate of `novice` to the win rate of `skilled`.
+    A grey line runs from the win rate of `novice` to the win rate of `skilled`. The levels that
+    miss their bands by the most are named.
     """
     bands = [row.targets.band("win_rate") if isinstance(row, Order) else Band() for row in rows]
     measured = {x: found for x, found in enumerate(findings) if found.win_rate is not None}
@@ -62,7 +64,37 @@ def audit_figure(
         panel.vlines(list(measured), lows, highs, _GREY, label="Novice to skilled", **style)
         rates = {x: found.win_rate or 0 for x, found in measured.items()}
         _draw_panel(panel, "win_rate", bands, rates, "Not read")
+        _name_outliers(panel, [row.name for row in rows], bands, rates)
     return figure
+
+
+def _name_outliers(
+    panel: "Axes", names: list[str], bands: list[Band], rates: dict[int, float]
+) -> None:
+    """Write the names of the levels that miss their bands by the most, each beside its dot."""
+    misses = {x: abs(bands[x].excess(rate)) for x, rate in rates.items()}
+    worst = sorted(filter(misses.get, misses), key=lambda x: -misses[x])[:_MAX_OUTLIERS]
+    written: list[tuple[int, float]] = []
+    for x in sorted(worst, key=lambda x: rates[x]):
+        # Raise the name above any earlier one that is near enough to overlap it.
+        y = rates[x] + 0.03
+        for other_x, other_y in written:
+            if abs(x - other_x) < len(names) / 7:
+                y = max(y, other_y + 0.05)
+        written.append((x, y))
+        panel.annotate(
+            printable(names[x], 16),
+            (x, rates[x]),
+            (x, y),
+            ha="center",
+            va="bottom",
+            color=_RED,
+            fontsize=8,
+            parse_math=False,
+            zorder=1.8,  # beneath the dots
+            bbox={"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 1},
+            arrowprops={"arrowstyle": "-", "color": _RED, "linewidth": 0.5},
+        )
 
 
 @contextmanager

@@ -35,6 +35,13 @@ class Band(NamedTuple):
         fits_under = self.most == ABSENT or value <= self.most + RATE_TOLERANCE
         return fits_under and value >= self.least - RATE_TOLERANCE
 
+    def excess(self, rate: float) -> float:
+        """Return how far a rate lies above the band. That is negative below it, and 0 inside it."""
+        if self.holds(rate):
+            return 0
+        least, most = self.filled()
+        return rate - most if rate > most else rate - least
+
 
 @dataclass(frozen=True)
 class LevelFigures:
