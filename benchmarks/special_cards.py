@@ -1,8 +1,7 @@
 """Compare the crowd's win rates with a release's, on made-up layouts with goals or with fuses.
 
-The stocks and fuses are sized so that release 7429daa fares about as it did on levels from real
-games. There `skilled` won 13% of its games with goals. With fuses it won 8%, and lost 41% with
-cards still in the stock.
+The stocks and fuses are sized so that `skilled` in release 7429daa wins 10% to 15% of its games.
+On levels from real games, it won 13% with goals and 8% with fuses.
 """
 
 import json
@@ -26,7 +25,7 @@ from tripeaks_cli.game.gamefile import variant_of
 
 LAYOUTS = 15
 SHUFFLES = 4000
-SEED = 2  # The players were tuned on the layouts of seed 1 only.
+SEED = 2  # The players were tuned on the layouts of seed 1, and never on these.
 PLAYERS = ["novice", "crowd", "skilled"]
 
 
