@@ -38,7 +38,8 @@ bench-scale: .venv/installed
 	$(BIN)/python benchmarks/scale.py
 
 bench-levels: .venv/installed build/$(RELEASE)
-	$(BIN)/python benchmarks/levels.py --release build/$(RELEASE)
+	$(BIN)/python benchmarks/levels.py
+	$(BIN)/python benchmarks/special_cards.py --release build/$(RELEASE)
 	$(BIN)/python benchmarks/audit.py
 
 bench-site: .venv/installed

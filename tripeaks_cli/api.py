@@ -274,6 +274,7 @@ def audit(
     )
     numbers = {int: "Int64", float: "float64"}
     types = {name: numbers[kind] for name, kind in done.column_types.items() if kind in numbers}
+    types["target_in_reach"] = "boolean"
     return pd.DataFrame(done.rows).astype(types)
 
 

@@ -153,7 +153,7 @@ def test_rates_of_another_player_version_are_unchecked(cli, pack):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda pack: pack.update(format_version=3, levels=None), "upgrade tripeaks"),
+        (lambda pack: pack.update(format_version=4, levels=None), "upgrade tripeaks"),
         (lambda pack: pack.update(levels=[]), "no boards"),
         (lambda pack: pack.update(levels=[1]), "levels[0]: Expected object"),
         (lambda pack: pack["levels"][1].pop("met"), "board 2: Object missing required field met"),

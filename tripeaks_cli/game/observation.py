@@ -86,9 +86,10 @@ class Observation(NamedTuple):
     def unseen(self) -> Counter[Card]:
         """Return the shuffled cards that have not been seen, with the number of copies of each.
 
-        Any unknown card is one of these copies, and each copy is equally likely.
+        Any unknown card is one of these copies. Each copy is equally likely, unless the deal spans
+        several decks that are shuffled separately.
         """
-        return Counter(self.variant.deck.shuffled) - self._known_shuffled_cards
+        return Counter(self.variant.dealt_from) - self._known_shuffled_cards
 
     def blind(self) -> "Observation":
         """Return a copy in which the face-down cards and the stock are unknown.
@@ -130,7 +131,7 @@ class Observation(NamedTuple):
         filled = self._replace(deal=self.deal._replace(tableau=bytes(tableau)))
         filled._check_gaps()
         variant.check_counts(filled._known_cards)
-        surplus = filled._known_shuffled_cards - Counter(variant.deck.shuffled)
+        surplus = filled._known_shuffled_cards - Counter(variant.dealt_from)
         if surplus:
             card = next(iter(surplus))
             raise TripeaksError(

@@ -17,7 +17,7 @@ from tripeaks_cli.game.gamefile import definition_of
 from tripeaks_cli.game.layout import Spot
 from tripeaks_cli.game.scoring import SCORINGS
 from tripeaks_cli.game.specials import Special
-from tripeaks_cli.game.variant import Variant
+from tripeaks_cli.game.variant import Shuffle, Variant
 from tripeaks_cli.options import MAX_PLAYS
 from tripeaks_cli.store.batch import Fault
 from tripeaks_cli.store.level import (
@@ -36,7 +36,7 @@ from tripeaks_cli.wording import as_word, quoted
 # --- Writing. Every key is always present and always has the same type, and no value is null
 
 
-PACK_FORMAT = 2  # a pack with no special cards is written in format 1
+PACK_FORMAT = 3  # the newest; a pack is written in the oldest format that can hold its games
 MAX_LEVELS = 20_000
 MAX_PACK_BYTES = 50_000_000
 
@@ -51,7 +51,7 @@ def pack_json(levels: Iterable[Level]) -> dict[str, Any]:
     # reused in the meantime, because `levels` keeps every variant alive.
     index_by_identity: dict[int, int] = {}
     listed = []
-    version = 2 if any(level.variant.specials for level in levels) else 1
+    version = max((_format_for(level.variant) for level in levels), default=1)
     for level in levels:
         identity = id(level.variant)
         if identity not in index_by_identity:
@@ -60,6 +60,13 @@ def pack_json(levels: Iterable[Level]) -> dict[str, Any]:
         listed.append(_level_json(level, index_by_identity[identity], version))
     games = [json.loads(text) for text in index_by_text]
     return {"format_version": version, "games": games, "levels": listed}
+
+
+def _format_for(variant: Variant) -> int:
+    # A reader of format 2 would ignore the key `shuffle`, and so take the game for another one.
+    if variant.deck.shuffle is not Shuffle.TOGETHER:
+        return 3
+    return 2 if variant.specials else 1
 
 
 def pack_text(pack: dict[str, Any]) -> str:
@@ -95,6 +102,7 @@ def game_json(variant: Variant, version: int) -> dict[str, Any]:
     width, height = variant.layout.card_size or (float(ABSENT), float(ABSENT))
     return {
         **{key: game[key] for key in ("name", "decks", "wilds", "first_waste")},
+        **({"shuffle": game["shuffle"]} if "shuffle" in game else {}),
         "stock_size": variant.stock_size,
         "wrap": variant.wrap,
         "queens_on_kings": variant.queens_on_kings,
@@ -206,6 +214,7 @@ class _Game(TypedDict):
     decks: int
     wilds: int
     first_waste: str
+    shuffle: NotRequired[str]
     stock_size: int
     wrap: bool
     queens_on_kings: bool
@@ -268,8 +277,11 @@ def read_pack(
     @cache
     def game(index: int) -> Variant:
         place = f"{name}, game {index}"
+        stored = dict(listed_games[index])
+        if pack["format_version"] < 3:
+            stored.pop("shuffle", None)  # in such a pack, this can only be a designer's own key
         with located(place):
-            definition = json.dumps(_definition(typed(listed_games[index], _Game)))
+            definition = json.dumps(_definition(typed(stored, _Game)))
         return variant_for(definition, place)
 
     levels: list[Level | Fault] = []
