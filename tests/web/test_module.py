@@ -206,9 +206,9 @@ def test_the_levels_of_a_pack(node, sample):
       const end = moves.reduce(t.play, t.fromPack(pack, level));
       return [t.status(end), end.stock.length, end.moves.join(" ")];
     })"""
-    ends, newer = node(function, [pack, pack | {"format_version": 3}])
+    ends, newer = node(function, [pack, pack | {"format_version": 4}])
     assert ends == [["won", level["spare"], level["solution"]] for level in pack["levels"]]
-    assert "does not know the level pack format 3" in newer
+    assert "does not know the level pack format 4" in newer
 
 
 def test_what_the_module_does_not_know_is_refused(node):

@@ -8,7 +8,7 @@ from tripeaks_cli.game.layout import Layout, bitboard
 
 STRIP = 0.5  # the height of the strip of a card that must show for its name to be readable
 _HEIGHT = 1.4  # the height of a card, unless the layout gives a card size
-_PITCH = 1.08  # the distance between the centres of two cards that lie side by side
+PITCH = 1.08  # the distance between the centres of two cards that lie side by side
 _TINY = 1e-9
 
 
@@ -49,7 +49,7 @@ def _guessed_centres(layout: Layout) -> list[_Point]:
     The coordinates are scaled so that neighbours lie side by side. A card that would be hidden is
     then moved up or down, away from the cards that cover it, until its name is visible.
     """
-    across = _PITCH / max(_side_by_side(layout), _TINY)
+    across = PITCH / max(_side_by_side(layout), _TINY)
     # Stretch the y axis so that the rows are far enough apart to show the cards' names. Stretch it
     # at most three times as much as the x axis, because rows that close are meant to be a heap.
     down = min(max(across, STRIP / row_distance(layout)), 3 * across)

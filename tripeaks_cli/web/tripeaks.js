@@ -53,7 +53,7 @@ const GAME_KEYS = [
   ...["name", "decks", "wilds", "first_waste", "shuffle", "stock", "stock_size", "wrap"],
   ...["queens_on_kings", "scoring", "card_size", "card_width", "card_height", "spots", "specials"],
 ];
-const PACK_FORMATS = [1, 2];
+const PACK_FORMATS = [1, 2, 3];
 
 function requireKnown(what, value, known) {
   if (!known.includes(value)) {
