@@ -1,8 +1,11 @@
 import random
 from dataclasses import replace
+from functools import cache
 
+import pytest
 import twins
 from support import (
+    GOLF,
     TRIPEAKS,
     each_reference,
     each_rules,
@@ -15,12 +18,18 @@ from support import (
 )
 
 import tripeaks_cli
+from tripeaks_cli.game.cards import DRAW, rank_of
 from tripeaks_cli.game.gamefile import variant_of
 from tripeaks_cli.game.notation import after
+from tripeaks_cli.game.scoring import Scoring
 from tripeaks_cli.options import Goal
+from tripeaks_cli.solver.graph import graph_of
+from tripeaks_cli.solver.link_bounds import GraphDeal, bounds_of, deadline, links_to_come, run
+from tripeaks_cli.solver.links import Cutoffs, Links
 from tripeaks_cli.solver.optima import optima, optimal_moves
 
 COLUMNS = ("best_score", "best_winning_score", "best_chain")
+GOALS = (Goal.SCORE, Goal.WINNING_SCORE, Goal.CHAIN)
 
 
 def expected(row, prefix):
@@ -30,9 +39,7 @@ def expected(row, prefix):
 def replayed(start):
     """Replay the solution for each goal, and return the score, winning score and chain reached."""
     start = start._replace(score=0, longest_chain=start.chain)
-    solutions = [
-        optimal_moves(start, goal) for goal in (Goal.SCORE, Goal.WINNING_SCORE, Goal.CHAIN)
-    ]
+    solutions = [optimal_moves(start, goal) for goal in GOALS]
     best, winning, chain = (None if moves is None else played(start, moves) for moves in solutions)
     assert winning is None or winning.status == "won"
     return best.score, winning and winning.score, chain.longest_chain
@@ -74,6 +81,54 @@ def test_long_stocks_agree_with_the_twin():
         variant = random_variant(rng, most_spots=5)
         variant = replace(variant, deck=variant.deck._replace(decks=3), stock_size=stock)
         check_against_the_twin([random_position(variant, rng)])
+
+
+def test_bounds_hold_in_every_reachable_position():
+    @cache
+    def longest_run(position):
+        takes = [move for move in position.legal_moves() if move != DRAW]
+        return max((1 + longest_run(position.play(take)) for take in takes), default=0)
+
+    rng = random.Random(14)
+    for _ in range(60):
+        variant = replace(random_variant(rng, 7, 5), scoring=Scoring(chain=(0, 1)))  # 1 a link
+        start = random_position(variant, rng)
+        graph = graph_of(variant.layout)
+        bounds, _, _ = bounds_of(graph, GraphDeal.of(start))
+        for position in twins.reachable(start):
+            node = graph.tableau.tolist().index(position.tableau)
+            place = (bounds, node, rank_of(position.waste))
+            links, winning, chain = twins.optima(position)
+            assert links_to_come(*place, max(position.chain, 1)) >= links
+            assert run(*place) == longest_run(position)
+            assert max(position.chain + run(*place), bounds.longest_chain[node]) >= chain
+            draws = len(start.stock) - len(position.stock)
+            assert (draws < deadline(*place)) == (winning is not None)
+
+
+@pytest.mark.parametrize("rules", [TRIPEAKS, GOLF], ids=str)
+def test_the_bounds_rule_out_most_tableaux(rules):
+    for row in read_csv(f"{rules.name}.csv")[:3]:
+        links = Links(opening(rules, row["deal"]))
+        links.count(Cutoffs(links=int(row["best_score"]) - rules.layout.size))
+        assert (links.most >= 0).mean() < 0.1
+
+
+def test_move_lists_do_not_depend_on_the_cutoffs(monkeypatch):
+    rng = random.Random(15)
+    starts = [random_position(random_variant(rng), rng) for _ in range(200)]
+    # With no points for links there are many ties, and a stock bonus makes the draws matter.
+    for scoring in (Scoring(clear=50), Scoring(chain=(1, 0)), Scoring(stock_left=20)):
+        rules = replace(TRIPEAKS, scoring=scoring)
+        starts += [opening(rules, row["deal"]) for row in read_csv("tripeaks.csv")[:8]]
+
+    def move_lists():
+        return [optimal_moves(start, goal) for start in starts for goal in GOALS]
+
+    pruned = move_lists()
+    count = Links.count
+    monkeypatch.setattr(Links, "count", lambda links, _: count(links, Cutoffs(links=0)))
+    assert move_lists() == pruned
 
 
 def test_one_chain_of_64_wilds():
