@@ -67,11 +67,6 @@ def per_thread(key: Hashable, make: Callable[[], Kept]) -> Kept:
     return _get_or_make(_thread_cache(), key, make)
 
 
-def replace_per_thread(key: Hashable, arrays: Kept) -> Kept:
-    _thread_cache()[key] = arrays
-    return arrays
-
-
 def _thread_cache() -> LRUCache[Hashable, Any]:
     if not hasattr(_threads, "cache"):
         _threads.cache = _cache(_THREAD_BYTES)

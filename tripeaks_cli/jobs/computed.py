@@ -51,7 +51,7 @@ class _Computation(NamedTuple):
 
 
 _COMPUTATIONS = {
-    ColumnGroup.OPTIMA: _Computation(_optima, lambda origin: 200 * origin.solver.seconds),
+    ColumnGroup.OPTIMA: _Computation(_optima, lambda origin: 80 * origin.solver.seconds),
     ColumnGroup.DIFFICULTY: _Computation(_difficulty, lambda origin: 1e-3, needs=("solvable",)),
 }
 
