@@ -151,6 +151,7 @@ def test_many_players_share_a_board_and_their_columns_are_passed_on(cli):
         ({"number": True, "moves": ""}, "not a whole number"),
         ({"number": [42], "moves": ""}, "not a whole number"),
         ({"deal": "AC 2C", "moves": ""}, "2 cards instead of 52"),
+        ({"deal": f"?? {spell(range(51))}", "moves": ""}, "every card must be known"),
         ({"deal": spell(range(52)), "number": 42, "moves": ""}, "not that of board 42"),
     ],
     ids=lambda value: str(value)[:30],

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from player_twins import mix
-from support import deck_of, random_specials, random_variant
+from support import DATA, deck_of, random_specials, random_variant
 
 import tripeaks_cli
 from tripeaks_cli import TripeaksError
@@ -87,6 +87,13 @@ def test_stored_files_keep_the_setting(cli):
     assert (pack["format_version"], pack["games"][0]["shuffle"]) == (3, "deck-by-deck")
     cli("verify -", stdin=json.dumps(pack))
     assert cli("export - --format pack", stdin=json.dumps(pack)).json() == pack
+
+
+def test_pack_3_opens_whole(cli):
+    sample = DATA / "pack-3" / "levels.json"  # never rewritten: every release must read it
+    assert cli("verify --json", sample).json() == {"boards": 3, "faults": []}
+    assert cli("export --format pack", sample).json() == json.loads(sample.read_text())
+    assert [row["met"] for row in cli("audit --json", sample).lines()] == [True] * 3
 
 
 def test_an_older_pack_may_have_its_own_key_named_shuffle(cli):

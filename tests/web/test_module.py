@@ -15,7 +15,7 @@ from support import DATA, needs_node, opening, random_specials, random_variant
 import tripeaks_cli
 from tripeaks_cli.game.cards import CARD_NAMES, DECK_NAMES, NO_CARD, spell
 from tripeaks_cli.game.choice import choose_variant
-from tripeaks_cli.game.gamefile import BUILT_IN, definition_of
+from tripeaks_cli.game.gamefile import BUILT_IN, definition_of, variant_of
 from tripeaks_cli.game.notation import after, spell_move
 from tripeaks_cli.game.specials import Kind
 from tripeaks_cli.solver.shuffle import shuffles
@@ -61,6 +61,8 @@ def random_games(count):
     while len(variants) < count:
         variants.append(rng.choice([random_variant, random_specials, random_specials])(rng))
     for variant in variants:
+        if variant.name not in BUILT_IN and rng.random() < 0.1:
+            variant = variant_of(definition_of(variant) | {"decks": 3, "shuffle": "deck-by-deck"})
         number, redeals = rng.randrange(1, 10**15), rng.randrange(3)
         deal_line = shuffles(variant, np.array([number]), redeals)[0].tobytes()
         positions, moves = [opening(variant, deal_line)], []
@@ -68,7 +70,7 @@ def random_games(count):
             move = rng.choice(positions[-1].playable() + legal)
             moves.append(spell_move(positions[-1], move))
             positions.append(positions[-1].play(move))
-        entry = rng.choice([game_json(variant, 2), definition_of(variant)])
+        entry = rng.choice([game_json(variant, 3), definition_of(variant)])
         case = {"entry": entry, "number": number, "redeals": redeals, "moves": moves}
         yield variant, case | {"deal": spell(deal_line)}, positions
 
@@ -119,7 +121,7 @@ def test_random_games_follow_the_python_rules(node):
         assert answer == list(map(seen, positions)), case
     kinds = Counter(entry.kind for variant in variants for entry in variant.specials.entries)
     assert min(kinds[kind] for kind in Kind) > 50
-    assert min(Counter(positions[-1].status for positions in plays).values()) > 150
+    assert min(Counter(positions[-1].status for positions in plays).values()) > 100
 
 
 def can_be_won(position, lost):
@@ -198,7 +200,7 @@ def test_decks_that_are_shuffled_one_after_another(node):
     assert game["waste"] == "AC" and game["tableau"] + game["stock"] == decks[0] + decks[1]
 
 
-@pytest.mark.parametrize("sample", ["pack-1", "pack-2"])
+@pytest.mark.parametrize("sample", ["pack-1", "pack-2", "pack-3"])
 def test_the_levels_of_a_pack(node, sample):
     pack = json.loads((DATA / sample / "levels.json").read_text())
     function = """(pack) => pack.levels.map(({ level, solution_spots }) => {

@@ -334,6 +334,8 @@ class Variant:
     def check_counts(self, cards: bytes) -> None:
         """Raise an error if `cards` has more copies of a card than the game does."""
         surplus = Counter(cards) - self.cards
+        if UNKNOWN in surplus:
+            raise TripeaksError("?? stands for an unknown card, but every card must be known here")
         if surplus:
             card = next(iter(surplus))
             copies = cards.count(card)
