@@ -30,8 +30,7 @@ from tripeaks_cli.players.lookahead import (
     keepable_wilds,
 )
 from tripeaks_cli.players.simple import ChainStack, cards_opened, longest_chain
-from tripeaks_cli.players.state import Turn, View, random_below, turn_identifies_position
-from tripeaks_cli.solver.interface import RuleArrays
+from tripeaks_cli.players.state import AnyRules, Turn, View, random_below, turn_identifies_position
 
 _THIRD = 100  # the number of skill values in each third of the crowd
 _SKILLS = 3 * _THIRD  # a member's skill is an integer below this
@@ -124,9 +123,7 @@ class CrowdPlayer(NamedTuple):
         traits[Trait.BURIED_CARDS.value] = _random_signed(rng, _MOST_PER_BURIED_CARD)
         traits[Trait.SIDE.value] = _random_signed(rng, _MOST_FOR_SIDE)
 
-    def choose(
-        self, rules: RuleArrays, view: View, turn: Turn, takes: Bitboard, rng: Array
-    ) -> Move:
+    def choose(self, rules: AnyRules, view: View, turn: Turn, takes: Bitboard, rng: Array) -> Move:
         judgement = self.traits[Trait.JUDGEMENT.value]
         if turn.stock_count:  # once the stock is empty, nobody overlooks a take
             takes = noticed(takes, self.traits[Trait.OVERLOOKS.value], rng)
@@ -182,7 +179,7 @@ def noticed(takes: Bitboard, overlooks: int, rng: Array) -> Bitboard:
 
 @inlined
 def _judged(
-    player: CrowdPlayer, rules: RuleArrays, view: View, turn: Turn, spot: int
+    player: CrowdPlayer, rules: AnyRules, view: View, turn: Turn, spot: int
 ) -> tuple[Move, int]:
     """Return the lookahead player's move and value when `spot` is the only take on offer.
 
@@ -206,7 +203,7 @@ def _judged(
 
 @inlined
 def liking_for(
-    player: CrowdPlayer, rules: RuleArrays, view: View, turn: Turn, spot: int, rng: Array
+    player: CrowdPlayer, rules: AnyRules, view: View, turn: Turn, spot: int, rng: Array
 ) -> int:
     """Return how much the member's habits favour taking `spot`, with noise, scaled by ONE."""
     traits = player.traits

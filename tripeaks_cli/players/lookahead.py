@@ -18,6 +18,7 @@ from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.players.state import (
     CARD_RANKS,
     MOST_PLIES,
+    AnyRules,
     Turn,
     View,
     after_draw,
@@ -25,7 +26,7 @@ from tripeaks_cli.players.state import (
     takes_in,
     unknown_spots,
 )
-from tripeaks_cli.solver.interface import RuleArrays, words
+from tripeaks_cli.solver.interface import words
 
 # --- Evaluation: the value of a move sequence is a weighted sum of features, in integers
 #
@@ -117,7 +118,7 @@ class Evaluator(NamedTuple):
 
 
 @inlined
-def expect_cards(evaluator: Evaluator, rules: RuleArrays, view: View, turn: Turn) -> None:
+def expect_cards(evaluator: Evaluator, rules: AnyRules, view: View, turn: Turn) -> None:
     """Fill in the evaluator's `to_come`, `forerunners` and `card_chance` for this turn."""
     unknown_places = popcount(unknown_spots(view))
     unseen = 0
@@ -164,7 +165,7 @@ def take_value(evaluator: Evaluator, view: View, before: Turn, spot: int, after:
 
 
 @inlined
-def end_value(evaluator: Evaluator, rules: RuleArrays, view: View, turn: Turn) -> int:
+def end_value(evaluator: Evaluator, rules: AnyRules, view: View, turn: Turn) -> int:
     """Return the value of the position at the end of a sequence, scaled by ONE.
 
     The value depends mostly on how many of the cards to come would let an open card be taken.
@@ -281,9 +282,7 @@ class LookaheadPlayer(NamedTuple):
     def begin(self, rng: Array, same_deal: bool) -> None:
         pass
 
-    def choose(
-        self, rules: RuleArrays, view: View, start: Turn, takes: Bitboard, rng: Array
-    ) -> Move:
+    def choose(self, rules: AnyRules, view: View, start: Turn, takes: Bitboard, rng: Array) -> Move:
         has_choice = without_lowest(takes) or takes & keepable_wilds(self, view)
         if not has_choice:
             return int(lowest(takes))
@@ -302,7 +301,7 @@ def keepable_wilds(player: LookaheadPlayer, view: View) -> Bitboard:
 
 @inlined
 def best_sequence(
-    player: LookaheadPlayer, rules: RuleArrays, view: View, start: Turn, takes: Bitboard
+    player: LookaheadPlayer, rules: AnyRules, view: View, start: Turn, takes: Bitboard
 ) -> tuple[Move, int]:
     """Return the first move of the best move sequence, and that sequence's value.
 

@@ -15,6 +15,7 @@ from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.options import Strategy
 from tripeaks_cli.players.simple import SimplePlayer
 from tripeaks_cli.players.state import (
+    AnyRules,
     Outcomes,
     Player,
     TrueRanks,
@@ -28,7 +29,7 @@ from tripeaks_cli.players.state import (
     seed_rng,
     turn_up,
 )
-from tripeaks_cli.solver.interface import RuleArrays, checked_deals, rule_arrays, words
+from tripeaks_cli.solver.interface import checked_deals, rule_arrays, words
 
 # Raise this version with any change to a player's moves, or to the random numbers that a player
 # uses. Then say in `player_version` which games the change affects.
@@ -151,7 +152,7 @@ def _opening(variant: Variant) -> _Opening:
 @kernel
 def _play_games(
     player: Player,
-    rules: RuleArrays,
+    rules: AnyRules,
     opening: _Opening,
     deals: Array,
     plays: int,
@@ -178,9 +179,7 @@ def _play_games(
 
 
 @inlined
-def _lay_out(
-    rules: RuleArrays, opening: _Opening, deal: Array, truth: TrueRanks, view: View
-) -> Turn:
+def _lay_out(rules: AnyRules, opening: _Opening, deal: Array, truth: TrueRanks, view: View) -> Turn:
     """Copy a deal into `truth`, reveal its face-up cards in `view`, and return the first turn."""
     size, turn = len(truth.ranks), opening.turn
     for spot in range(size):

@@ -19,6 +19,7 @@ from tripeaks_cli.jit.kernel import inlined
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.options import Strategy
 from tripeaks_cli.players.state import (
+    AnyRules,
     Turn,
     View,
     after_take,
@@ -27,7 +28,7 @@ from tripeaks_cli.players.state import (
     random_spot,
     takes_in,
 )
-from tripeaks_cli.solver.interface import RuleArrays, words
+from tripeaks_cli.solver.interface import words
 
 _LAPSE_ONE_IN = 5  # the reference player picks a take at random, on average once in five choices
 # The most takes that one call of `longest_chain` may try. With one deck and no wilds, a deal comes
@@ -61,9 +62,7 @@ class SimplePlayer(NamedTuple):
     def begin(self, rng: Array, same_deal: bool) -> None:
         pass
 
-    def choose(
-        self, rules: RuleArrays, view: View, turn: Turn, takes: Bitboard, rng: Array
-    ) -> Move:
+    def choose(self, rules: AnyRules, view: View, turn: Turn, takes: Bitboard, rng: Array) -> Move:
         strategy = self.strategy
         # For the random player, a draw is as likely as each take.
         may_draw = strategy == Strategy.RANDOM and turn.stock_count > 0
@@ -92,7 +91,7 @@ class SimplePlayer(NamedTuple):
 
 @inlined
 def _merit(
-    strategy: int, player: SimplePlayer, rules: RuleArrays, view: View, turn: Turn, spot: int
+    strategy: int, player: SimplePlayer, rules: AnyRules, view: View, turn: Turn, spot: int
 ) -> int:
     """Return the strategy's merit for taking `spot`. It is always 0 for `greedy` and `random`."""
     if strategy == Strategy.LONGEST_RUN:
@@ -111,7 +110,7 @@ def _merit(
 
 
 @inlined
-def cards_opened(rules: RuleArrays, view: View, turn: Turn, spot: int) -> int:
+def cards_opened(rules: AnyRules, view: View, turn: Turn, spot: int) -> int:
     """Return the number of cards that become open when `spot` is taken."""
     after = after_take(rules, turn, spot, view.ranks[spot])
     return int(popcount(after.open_cards & ~turn.open_cards))
@@ -119,7 +118,7 @@ def cards_opened(rules: RuleArrays, view: View, turn: Turn, spot: int) -> int:
 
 @inlined
 def longest_chain(
-    stack: ChainStack, rules: RuleArrays, view: View, turn: Turn, first: int, most: int
+    stack: ChainStack, rules: AnyRules, view: View, turn: Turn, first: int, most: int
 ) -> int:
     """Return the length of the longest chain of known cards that starts at the spot `first`.
 

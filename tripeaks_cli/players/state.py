@@ -5,7 +5,7 @@ peek. docs/internals/strategies.md describes the players.
 """
 
 from functools import lru_cache
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
@@ -27,6 +27,10 @@ from tripeaks_cli.jit.kernel import inlined, method
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.options import CLOSE_WIN, NEAR_MISS
 from tripeaks_cli.solver.interface import RuleArrays, words
+
+# A `RuleArrays`, or a `SteppedRules` if the game has special cards. Each `@method` runs the code
+# for the actual type, which a type checker cannot follow.
+AnyRules: TypeAlias = Any
 
 # --- What a player is given: the rules, the cards it has seen, and a random number generator
 
@@ -93,7 +97,7 @@ def copy_view(source: View, target: View) -> None:
 
 
 @inlined
-def reveal(rules: RuleArrays, view: View, spot: int, rank: int) -> None:
+def reveal(rules: AnyRules, view: View, spot: int, rank: int) -> None:
     """Record the rank of an unknown tableau card, and remove the card from the unseen count."""
     view.unseen[rank] -= 1
     set_rank(rules.goes_on, view, spot, rank)
@@ -159,20 +163,20 @@ def opened_by(rules: RuleArrays, tableau: Bitboard, spot: int) -> Bitboard:
 
 
 @method
-def takes_in(rules: RuleArrays, view: View, turn: Turn) -> Bitboard:
+def takes_in(rules: AnyRules, view: View, turn: Turn) -> Bitboard:
     """Return the known cards that can be taken."""
     return int(turn.open_cards & view.fitting[turn.waste_rank])
 
 
 @method
-def after_take(rules: RuleArrays, turn: Turn, spot: int, rank: int) -> Turn:
+def after_take(rules: AnyRules, turn: Turn, spot: int, rank: int) -> Turn:
     """Return the turn after the card at `spot`, which has this `rank`, is taken."""
     open_cards = (turn.open_cards ^ (1 << spot)) | opened_by(rules, turn.tableau, spot)
     return Turn(turn.tableau ^ (1 << spot), open_cards, rank, turn.stock_count, 0)
 
 
 @method
-def most_urgent(rules: RuleArrays, takes: Bitboard) -> Bitboard:
+def most_urgent(rules: AnyRules, takes: Bitboard) -> Bitboard:
     """Return the urgent takes, or all of `takes` if none is urgent.
 
     A take is urgent if its card has a fuse, so no take is urgent without special cards.
@@ -181,7 +185,7 @@ def most_urgent(rules: RuleArrays, takes: Bitboard) -> Bitboard:
 
 
 @method
-def turn_identifies_position(rules: RuleArrays) -> bool:
+def turn_identifies_position(rules: AnyRules) -> bool:
     """Return whether two equal turns of one deal are always the same position."""
     return True
 
@@ -234,9 +238,7 @@ class Player(Protocol):
         from the earlier plays to save work, but they must never change the move that it chooses.
         """
 
-    def choose(
-        self, rules: RuleArrays, view: View, turn: Turn, takes: Bitboard, rng: Array
-    ) -> Move:
+    def choose(self, rules: AnyRules, view: View, turn: Turn, takes: Bitboard, rng: Array) -> Move:
         """Return DRAW or one of the spots in `takes`, which is never empty."""
 
 
@@ -258,7 +260,7 @@ class TrueRanks(NamedTuple):
 
 
 @inlined
-def turn_up(rules: RuleArrays, view: View, truth: TrueRanks, cards: Bitboard) -> None:
+def turn_up(rules: AnyRules, view: View, truth: TrueRanks, cards: Bitboard) -> None:
     """Reveal the true ranks of those `cards` that the view does not know yet."""
     while cards:
         spot = lowest(cards)
@@ -268,7 +270,7 @@ def turn_up(rules: RuleArrays, view: View, truth: TrueRanks, cards: Bitboard) ->
 
 
 @inlined
-def make_move(rules: RuleArrays, view: View, truth: TrueRanks, turn: Turn, move: Move) -> Turn:
+def make_move(rules: AnyRules, view: View, truth: TrueRanks, turn: Turn, move: Move) -> Turn:
     """Make a move, update `view` with the cards that it turns up, and return the new turn."""
     if move == DRAW:
         rank = truth.stock[turn.stock_count - 1]
@@ -282,7 +284,7 @@ def make_move(rules: RuleArrays, view: View, truth: TrueRanks, turn: Turn, move:
 @inlined
 def play_on(
     player: Player,
-    rules: RuleArrays,
+    rules: AnyRules,
     view: View,
     truth: TrueRanks,
     turn: Turn,

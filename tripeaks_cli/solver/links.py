@@ -218,8 +218,8 @@ def _extend_chains(task: _Task, block: int, length: int, end: int, longest: _Cha
         frontier = range(end % 2, end, 2)
         end = 1 - end % 2  # the end of the next frontier, which is empty
         for index in frontier:
-            take = np.int64(memory.takes[index])
-            node = np.int64(task.deal.out_target[take])
+            take = int(np.int64(memory.takes[index]))
+            node = int(np.int64(task.deal.out_target[take]))
             links = load(memory.links, index)
             _record(task, block, node, links)
             key = (-length, block, node, take, block * BLOCK + lowest(not_negative(links)))
