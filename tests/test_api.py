@@ -107,13 +107,15 @@ def test_every_argument_is_checked(name):
     }
     sound.pop("options", None)
     shared = ["game", "wrap", "queens_on_kings", "numbering", "raw", "jobs", "progress"]
-    for key in {*parameters, *shared} - {"options"}:
-        for wrong in (object(), 2.5, 10**5000):
+    keys = {*parameters, *shared} if "options" in parameters else {*parameters}
+    for key in keys - {"options"}:
+        for wrong in (object(), "2.5" if key == "precision" else 2.5, 10**5000):
             with pytest.raises(TripeaksError, match=f"^{key} must be"):
                 function(**sound | {key: wrong})
-    for keywords in (sound | {"colour": 1}, {}):
-        with pytest.raises(TypeError):
-            function(**keywords)
+    with pytest.raises(TypeError):
+        function(**sound, colour=1)
+    with pytest.raises(TypeError if sound else TripeaksError):
+        function()
     assert os.listdir() == []
 
 

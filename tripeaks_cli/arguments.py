@@ -40,7 +40,7 @@ class Kind:
     def check(self, name: str, value: object) -> Any:
         try:
             return self.convert(value)
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, OverflowError):
             raise TripeaksError(f"{name} must be {self.expected}, not {quoted(value)}") from None
 
 

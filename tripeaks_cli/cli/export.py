@@ -90,7 +90,7 @@ def command(
     workers: Workers,
     **filters: Any,
 ) -> None:
-    """Select boards, and write them as CSV, JSON, a playable page or another format.
+    """Select boards, and write them as data or as a playable page.
 
     \b
     Examples:
