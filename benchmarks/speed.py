@@ -60,6 +60,7 @@ def swept_jobs(game: str, folder: Path) -> dict[str, Job]:
         "stats --raw, all cores": Job("stats", [numbers], many, boards),
         "generate, a shuffle": Job("generate", writing, one | {"force": True}, tried),
         "generate, all cores": Job("generate", writing, many | {"force": True}, tried),
+        "verify, a shuffle": Job("verify", [path], one, tried),
         "verify, all cores": Job("verify", [path], many, tried),
         "--with optima": Job("load", [f"1-{few}"], one | {"extras": "optima"}, few),
         "--with difficulty": Job("load", [f"1-{4 * few}"], one | {"extras": "difficulty"}, 4 * few),

@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 import numpy as np
 from peers import BLACK_HOLE_FLAGS
-from timing import FOLDER, PROGRAM
+from timing import FOLDER, PROGRAM, cores
 
 import tripeaks_cli
 
@@ -26,7 +26,7 @@ COMMANDS = (
 )
 ROUNDS = 15
 COLD_ROUNDS = 3
-PEER_DEALS = 50
+GOLF_DEALS = 50
 
 
 def seconds(*command: str | Path, **variables: str) -> tuple[float, int]:
@@ -57,17 +57,43 @@ def report(name: str, rounds: list[list[float]]) -> None:
     print(line, flush=True)
 
 
-def beside_peer(program: str, folder: Path) -> None:
-    rounds = []
-    for number in range(1, PEER_DEALS + 1):
+def first_use(package: Path, folder: Path) -> float:
+    """Return the total time of a new user's first commands, on two cores with an empty cache."""
+    cache = Path(tempfile.mkdtemp(dir=folder))
+    catalogue = cache / "boards.parquet"
+    with cores(2):
+        return (
+            run(package, cache, "generate", "1-100000", "-o", catalogue)
+            + run(package, cache, "verify", catalogue)
+            + run(package, cache, "stats", "1-5000", "--game", "golf")
+            + run(package, cache, "solve", "42")
+        )
+
+
+def warm_rounds(packages: list[Path], folder: Path, *words: str | Path) -> list[list[float]]:
+    rounds = [
+        [run(package, folder / "warm", *words) for package in packages] for _ in range(1 + ROUNDS)
+    ]
+    return rounds[1:]  # The first round may compile.
+
+
+def golf_deals(packages: list[Path], folder: Path, peer: str | None) -> None:
+    """Solve each deal from a file, in a process of its own."""
+    rounds, peer_times = [], []
+    for number in range(1, GOLF_DEALS + 1):
         board = folder / f"{number}.board"
         tripeaks_cli.export(number, board, game="golf", raw=True)
-        ours = run(ROOT, folder / "warm", "solve", board, "--game", "golf")
-        rounds.append((ours, seconds(program, *BLACK_HOLE_FLAGS["golf"], board)[0]))
+        words = ("solve", board, "--game", "golf")
+        rounds.append([run(package, folder / "warm", *words) for package in packages])
+        if peer:
+            peer_times.append(seconds(peer, *BLACK_HOLE_FLAGS["golf"], board)[0])
+    report("one Golf deal from a file", rounds)
+    if not peer:
+        return
     for name, average in (("median", np.median), ("mean", np.mean)):
-        ours, theirs = average(rounds, axis=0)
+        ours, theirs = average(rounds, axis=0)[0], average(peer_times)
         print(
-            f"  {f'one Golf deal, the {name} of {PEER_DEALS}':<32}{ours:>7.3f} s"
+            f"  {f'one Golf deal, the {name} of {GOLF_DEALS}':<32}{ours:>7.3f} s"
             f"   {ours / theirs:.2f} of black-hole-solver's {theirs:.3f} s"
         )
 
@@ -80,18 +106,19 @@ def main(release: Path | None, black_hole_solver: str | None) -> None:
     packages = [ROOT, release] if release else [ROOT]
     print("\nWhole processes")
     for words in COMMANDS:
-        rounds = [
-            [run(package, folder / "warm", *words.split()) for package in packages]
-            for _ in range(1 + ROUNDS)
-        ]
-        report(words, rounds[1:])  # The first round may compile.
+        report(words, warm_rounds(packages, folder, *words.split()))
+    catalogue = folder / "boards.parquet"
+    tripeaks_cli.generate("1-200000", catalogue)
+    sampling = warm_rounds(packages, folder, "export", catalogue, "--sample", "365")
+    report("a sample of 365 from 200,000", sampling)
     cold = [
         [run(package, Path(tempfile.mkdtemp(dir=folder)), "solve", "42") for package in packages]
         for _ in range(COLD_ROUNDS)
     ]
     report("solve 42, with an empty cache", cold)
-    if black_hole_solver:
-        beside_peer(black_hole_solver, folder)
+    cold = [[first_use(package, folder) for package in packages] for _ in range(COLD_ROUNDS)]
+    report("four commands, an empty cache", cold)
+    golf_deals(packages, folder, black_hole_solver)
 
 
 if __name__ == "__main__":
