@@ -66,6 +66,8 @@ def main() -> NoReturn:
                 signal.signal(getattr(signal, name), terminate)
         # The program multiplies no large matrices, and idle BLAS threads slow its start.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        # Importing and compiling make many objects and little garbage, so collect less often.
+        gc.set_threshold(100_000)
         from tripeaks_cli.cli.program import run
 
         status = run(sys.argv[1:])

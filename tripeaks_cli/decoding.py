@@ -48,11 +48,14 @@ def encoding_of(start: bytes, name: str, code_page: str | None, *, flag_wins: bo
     normally applies only to the files that are not Unicode. With `flag_wins`, it applies to any
     file without a byte-order mark, because text in a code page can be valid UTF-8 by chance.
     """
-    import chardet  # This is imported late, because most commands read no text.
-
     for signature, what in _NOT_TEXT.items():
         if start.startswith(signature):
             raise TripeaksError(f"this is {what}")
+    # ASCII without zero bytes is neither UTF-16 nor UTF-32, so there is nothing to detect.
+    if code_page is None and start.isascii() and b"\0" not in start:
+        return "utf-8"
+    import chardet  # This is imported late, because it takes longer to start than a short command.
+
     found = chardet.detect(
         start.rstrip(b"\x1a"),  # DOS ends a file with Ctrl+Z.
         max_bytes=len(start) + 1,

@@ -76,3 +76,9 @@ def test_what_cannot_be_decoded(refused):
     for name in ("klingon", "rot13", "base64"):
         with pytest.raises(tripeaks_cli.TripeaksError, match="unknown encoding"):
             tripeaks_cli.levels("plan.csv", encoding=name)
+
+
+@pytest.mark.parametrize("encoding", UNICODE)
+def test_ascii_letters_in_any_unicode(cli, encoding):
+    """In UTF-16 and UTF-32, every byte of these letters is ASCII too."""
+    assert game_file(cli, "Hill", encoding, "")[0] == "Hill"

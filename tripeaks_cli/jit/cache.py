@@ -236,5 +236,7 @@ def _imported_names(source: str) -> Iterator[tuple[str, str]]:
 
 @cache
 def _file_of(root: Path, module: str) -> Path | None:
-    stem = root.joinpath(*module.split("."))
-    return next((p for p in (stem / "__init__.py", stem.with_suffix(".py")) if p.is_file()), None)
+    # Most names are not modules, and `os.path` finds that out several times as fast as `pathlib`.
+    stem = os.path.join(root, *module.split("."))
+    files = (os.path.join(stem, "__init__.py"), f"{stem}.py")
+    return next((Path(file) for file in files if os.path.isfile(file)), None)

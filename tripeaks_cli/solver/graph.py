@@ -42,7 +42,7 @@ class Graph(NamedTuple):
 
 def graph_of(layout: Layout) -> Graph:
     """Return the layout's graph. The caller must know that its tableaux fit in memory."""
-    return shared(("graph", layout.covered_by), lambda: _build_graph(layout, _all_tableaux(layout)))
+    return shared(("graph", layout.covered_by), lambda: _build_graph(layout, slice(None)))
 
 
 def thin_graph(layout: Layout, share: float) -> Graph:
@@ -58,7 +58,7 @@ def thin_graph(layout: Layout, share: float) -> Graph:
         _count_paths(whole, paths_to, paths_from)
         traffic = paths_to * paths_from
         # Every path includes the first and last nodes, so they are always kept.
-        return _build_graph(layout, whole.tableau[traffic >= np.quantile(traffic, 1 - share)])
+        return _build_graph(layout, traffic >= np.quantile(traffic, 1 - share))
 
     return shared(("graph", layout.covered_by, share), build)
 
@@ -71,18 +71,23 @@ def nodes_of(graph: Graph, tableaux: Array) -> Array:
     return nodes
 
 
-def _all_tableaux(layout: Layout) -> Array:
-    """Return every tableau that can occur.
+def _all_tableaux(layout: Layout, weights: Array) -> tuple[Array, Array]:
+    """Return every tableau that can occur, and its key, in descending order of key.
 
-    This starts from the empty tableau, and adds each spot after the spots that it covers.
+    This starts from the empty tableau, and adds the spots in ascending order of weight. Each spot
+    outweighs all the earlier ones together, so the tableaux that have it go before all the others.
     """
-    tableaux = np.zeros(1, np.int64)
-    covers = words(layout.covers)
-    for spot in reversed(layout.open_first):
-        # A card can be on the tableau only if every card that it covers is there too.
-        supported = tableaux[tableaux & covers[spot] == covers[spot]]
-        tableaux = np.concatenate([tableaux, supported | words([1 << spot])])
-    return tableaux
+    tableaux, keys = np.zeros((2, 1), np.uint64)
+    added = 0
+    for spot in np.argsort(weights).tolist():
+        # A card can be on the tableau only if every card that it buries is there too.
+        beneath = layout.buries[spot] & added
+        may_have = tableaux & beneath == beneath
+        may_lack = tableaux & layout.buried_by[spot] == 0
+        tableaux = np.concatenate([tableaux[may_have] | 1 << spot, tableaux[may_lack]])
+        keys = np.concatenate([keys[may_have] + weights[spot], keys[may_lack]])
+        added |= 1 << spot
+    return tableaux.view(np.int64), keys
 
 
 def _weights(layout: Layout) -> Array:
@@ -121,13 +126,11 @@ def _weights(layout: Layout) -> Array:
     return np.array(weights, np.uint64)
 
 
-def _build_graph(layout: Layout, tableaux: Array) -> Graph:
-    """Return the graph of these tableaux, with every take that leads from one to another."""
+def _build_graph(layout: Layout, kept: slice | Array) -> Graph:
+    """Return the graph of the `kept` nodes, with every take that leads from one to another."""
     weights = _weights(layout)
-    keys = np.zeros(len(tableaux), np.uint64)
-    _compute_keys(tableaux, weights, keys)
-    order = np.argsort(keys)[::-1]
-    tableaux, keys = tableaux[order], keys[order]
+    tableaux, keys = _all_tableaux(layout, weights)
+    tableaux, keys = tableaux[kept], keys[kept]
 
     takeable = np.zeros(len(keys), np.int64)
     arrivals = np.zeros(len(keys), np.uint8)
@@ -163,16 +166,9 @@ def count_cards(bitboards: Array) -> Array:
 
 
 def _running_total(counts: Array) -> Array:
-    return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)]).astype(np.uint32)
-
-
-@kernel
-def _compute_keys(tableaux: Array, weights: Array, keys: Array) -> None:
-    for node in range(len(tableaux)):
-        cards = tableaux[node]
-        while cards:
-            keys[node] += weights[lowest(cards)]
-            cards = without_lowest(cards)
+    totals = np.zeros(len(counts) + 1, np.uint32)
+    np.cumsum(counts, dtype=np.uint32, out=totals[1:])
+    return totals
 
 
 @kernel
