@@ -28,7 +28,7 @@ from tripeaks_cli.game.cards import (
 )
 from tripeaks_cli.game.specials import Kind
 from tripeaks_cli.game.variant import Variant
-from tripeaks_cli.jit.kernel import helper, inlined, kernel
+from tripeaks_cli.jit.kernel import helper, inlined, kernel, method
 
 _SPACE, _DRAW, _AT, _ZERO = b" d@0"
 _NO_SPOT = -1
@@ -93,7 +93,6 @@ class _Rules(NamedTuple):
     peak_points: NDArray[np.int64]
     clear_points: int
     stock_left_points: int
-    has_specials: bool
     pair_count: int
     streak: int  # the chain length that earns a card, or 0
     streak_gives_wild: bool
@@ -129,7 +128,8 @@ def replay(
         raise ValueError("each move list needs its deal")
     # The kernel looks at three characters at a time, so the text is padded at its end.
     text = np.frombuffer("\n".join([*move_lists, "\n\n"]).encode("ascii", "replace"), np.uint8)
-    starts = np.cumsum([0, *(len(moves) + 1 for moves in move_lists)], dtype=np.int64)
+    lengths = np.fromiter(map(len, move_lists), np.int64)
+    starts = np.cumsum(np.concatenate([[0], lengths + 1]))
     arrays = _StateArrays(
         *np.zeros((len(_StateArrays._fields), MAX_SPOTS + MAX_STOCK + 1), np.int16)
     )
@@ -167,7 +167,8 @@ def _rules(variant: Variant) -> _Rules:
         spots["fuse"][spot] = fuse.count
         spots["burns_always"][spot] = fuse.on == "move"
     first_take_points, chain_step_points = scoring.chain
-    return _Rules(
+    kind = _SpecialRules if specials else _Rules
+    return kind(
         spots=spots,
         card_by_letters=_CARD_BY_LETTERS,
         has_first_waste=variant.has_first_waste,
@@ -179,7 +180,6 @@ def _rules(variant: Variant) -> _Rules:
         peak_points=np.array(scoring.peaks, np.int64),
         clear_points=scoring.clear,
         stock_left_points=scoring.stock_left,
-        has_specials=bool(specials),
         pair_count=len(pairs),
         streak=streak.count if streak else 0,
         streak_gives_wild=streak is not None and streak.gives == "wild",
@@ -225,8 +225,7 @@ def _deal(rules: _Rules, arrays: _StateArrays, deal: Any, state: Any) -> None:
         state.shown[spot] = TILE if traits.plus or traits.pair else deal[spot]
         arrays.ropes[spot], arrays.fuses[spot] = traits.rope, traits.fuse
         state.cards_left += traits.must_go
-    if rules.has_specials:
-        _let_tiles_leave(rules, arrays, deal, state)
+    after_deal(rules, arrays, deal, state)
 
 
 @inlined
@@ -315,8 +314,7 @@ def _play(rules: _Rules, arrays: _StateArrays, deal: Any, state: Any, move: int)
         if rules.spots[move].is_peak and state.peaks_taken < len(rules.peak_points):
             state.score += rules.peak_points[state.peaks_taken]
         state.peaks_taken += rules.spots[move].is_peak
-    if rules.has_specials:
-        _after_move(rules, arrays, deal, state, before, move == DRAW, took)
+    after_move(rules, arrays, deal, state, before, move == DRAW, took)
     if not state.cards_left:
         state.score += rules.clear_points + rules.stock_left_points * state.stock_left
 
@@ -336,6 +334,18 @@ def _remove(rules: _Rules, state: Any, spot: int) -> None:
 
 
 # --- Special cards
+
+
+@method
+def after_deal(rules: _Rules, arrays: _StateArrays, deal: Any, state: Any) -> None:
+    """Let the special cards act at the opening. `_Rules` has none, so this does nothing."""
+
+
+@method
+def after_move(
+    rules: _Rules, arrays: _StateArrays, deal: Any, state: Any, before: Any, drew: bool, took: bool
+) -> None:
+    """Let the special cards act after a move. `_Rules` has none, so this does nothing."""
 
 
 @helper
@@ -426,3 +436,13 @@ def _add_to_stock(arrays: _StateArrays, state: Any, ahead: int, card: int) -> No
         arrays.stock[place] = arrays.stock[place - 1]
     arrays.stock[state.draws + ahead] = card
     state.stock_left += 1
+
+
+class _SpecialRules(_Rules):
+    """The rules of a game with special cards.
+
+    They have a type of their own, so that other games do not wait for this code to be compiled.
+    """
+
+    after_deal = _let_tiles_leave
+    after_move = _after_move
