@@ -34,6 +34,16 @@ def test_a_warm_command_needs_no_compiler_and_no_tables(words):
     assert imported_by(words) & {"llvmlite", "numba", "pandas", "pyarrow"} == {"llvmlite"}
 
 
+def test_a_catalogue_is_written_and_read_without_pandas():
+    for words in ("generate 1-9 --with difficulty -o a.parquet", "verify a.parquet"):
+        assert imported_by(words) & {"filelock", "pandas", "pyarrow"} == {"pyarrow"}
+
+
+def test_an_ascii_file_is_read_without_chardet(cli):
+    cli("export 7 --game golf -o 7.board")
+    assert "chardet" not in imported_by("solve 7.board --game golf")
+
+
 def test_games_loads_no_kernel():
     assert "llvmlite" not in imported_by("games")
 

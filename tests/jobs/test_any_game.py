@@ -22,7 +22,7 @@ from tripeaks_cli.game.gamefile import definition_of
 from tripeaks_cli.game.notation import after, spell_moves
 from tripeaks_cli.solver.engine import solver_for
 from tripeaks_cli.solver.interface import Detail, Starts
-from tripeaks_cli.store.spelling import parse_deals, spell_move_lists
+from tripeaks_cli.store.spelling import deal_letters, parse_deals, spell_move_lists
 
 REFERENCE = {
     key: list(rows)
@@ -83,7 +83,9 @@ def test_rows_are_spelled_and_checked_as_one_board_is():
             sound = False
         else:
             sound = True
-        assert parse_deals(variant, [spell(lines[0]), spell(spoilt)])[1].tolist() == [True, sound]
+        letters = deal_letters(as_rows([lines[0], bytes(spoilt)]))
+        assert letters[1].tobytes().decode() == spell(spoilt)
+        assert parse_deals(variant, letters)[1].tolist() == [True, sound]
         outcomes.add(sound)
     assert twins_met > 5 and outcomes == {True, False}
 

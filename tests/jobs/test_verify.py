@@ -35,7 +35,12 @@ def test_a_sound_catalogue_passes(cli, table):
     [
         ("deal", lambda d: f"{d[3:6]}{d[:3]}{d[6:]}", "not this number's: card 1"),
         ("deal", lambda d: d[3:6] + d[3:], "52 different cards"),
+        ("deal", lambda d: d[:-3], "52 different cards"),
+        ("deal", lambda d: f"{d[:2]},{d[3:]}", "52 different cards"),
+        ("deal", lambda d: f"WW{d[2:]}", "52 different cards"),
         ("deal", lambda d: None, "deal is missing"),
+        ("redeals", lambda n: -1, "redeals is negative"),
+        ("game", lambda _: None, "game is missing"),
         ("redeals", lambda n: n + 1, "redeals is"),
         ("solvable", lambda _: False, "solvable is false"),
         ("min_draws", lambda n: n - 1, "min_draws is"),

@@ -40,6 +40,7 @@ def first_solvable(origin: Origin, numbers: NDArray[Any], detail: Detail) -> Dea
     variant, solver = origin.variant, origin.solver
     detail = min(detail, Detail.WINNING_MOVES)
     redeals = np.zeros(len(numbers), np.int64)
+    boards = np.empty((len(numbers), variant.deal_line_length), np.uint8)
     found = Verdicts.blank(variant, len(numbers), detail)
     pending = np.arange(len(numbers))  # the rows that have no board yet
     made_progress = True
@@ -63,7 +64,9 @@ def first_solvable(origin: Origin, numbers: NDArray[Any], detail: Detail) -> Dea
         done = kept.any(axis=1)
         first = kept.argmax(axis=1)
         redeals[rows] += np.where(done, first, tries)
-        found.put(rows[done], verdicts.rows((np.arange(count) * tries + first)[done]))
+        chosen = (np.arange(count) * tries + first)[done]
+        boards[rows[done]] = deals[chosen]
+        found.put(rows[done], verdicts.rows(chosen))
         pending = np.concatenate([rows[~done], pending[count:]])
         made_progress = bool(done.any())
         exhausted = numbers[redeals >= MAX_SHUFFLES]
@@ -74,4 +77,4 @@ def first_solvable(origin: Origin, numbers: NDArray[Any], detail: Detail) -> Dea
                 f"{variant} is almost never solvable. Give --raw for first shuffles as they are, "
                 "a longer --stock, or let `tripeaks levels` build deals that can be won"
             )
-    return Dealt(redeals, shuffles(variant, numbers, redeals), found)
+    return Dealt(redeals, boards, found)

@@ -268,7 +268,8 @@ class Selection:
         kept: list[Batch] = []
         rows_kept = 0
         task = partial(_matching, self.chosen, ())
-        for batch, _ in self._runner.map(task, self._source.batches(self._size)):
+        size = batch_size_for(self._runner, self._source, self.chosen.columns)
+        for batch, _ in self._runner.map(task, self._source.batches(size)):
             if not len(batch):
                 continue
             batch.columns[_KEY] = rng.random_raw(len(batch))

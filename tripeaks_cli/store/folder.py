@@ -14,8 +14,6 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock, Timeout
-
 from tripeaks_cli.errors import TripeaksError, file_errors
 from tripeaks_cli.files import TEMPORARY_SUFFIX, published, read_small
 from tripeaks_cli.store.metadata import Metadata, changed_settings, disagreements
@@ -119,6 +117,8 @@ class Folder:
         `check` is called with each existing part, and raises an error if that part must not be
         kept.
         """
+        from filelock import FileLock, Timeout  # This import is slow, and readers do not need it.
+
         lock = FileLock(self.path / _LOCK, timeout=0)
         with file_errors("write", self.path):
             self.path.mkdir(exist_ok=True)

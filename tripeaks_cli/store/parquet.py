@@ -10,22 +10,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import PathLike, check_size, open_ordinary, published
 from tripeaks_cli.game.variant import Variant
+from tripeaks_cli.store.arrow import from_letters, scalar, to_arrow, to_letters, to_numpy
 from tripeaks_cli.store.batch import Batch, Fault, Origin
-from tripeaks_cli.store.columns import (
-    COLUMNS,
-    CONSTANTS,
-    LEVEL,
-    MAX_STORED_NUMBER,
-    NULL,
-    Columns,
-)
+from tripeaks_cli.store.columns import COLUMNS, CONSTANTS, LEVEL, MAX_STORED_NUMBER, Columns
 from tripeaks_cli.store.metadata import METADATA_KEY, Metadata
 from tripeaks_cli.store.parquet_limits import MAX_DEFINITION, BoundedReader
-from tripeaks_cli.store.spelling import parse_deals
+from tripeaks_cli.store.spelling import deal_letters, parse_deals
 from tripeaks_cli.wording import as_word, printable
 
 # --- Writing
@@ -57,17 +52,20 @@ def to_table(batch: Batch, names: Sequence[str]) -> pa.Table:
     def array(name: str) -> pa.Array:
         kind = _arrow_type(name)
         if name == "definition":
-            rows = np.zeros(len(batch), np.int32)
-            return pa.DictionaryArray.from_arrays(rows, [batch.origin.constants[name]])
+            rows = to_arrow(np.zeros(len(batch), np.int32))
+            text = pa.repeat(scalar(batch.origin.constants[name]), 1)
+            return pa.DictionaryArray.from_arrays(rows, text)
         if name in CONSTANTS:
-            return pa.repeat(pa.scalar(batch.origin.constants[name], kind), len(batch))
-        if name in ("deal", LEVEL):
-            return pa.array(batch.values(name), kind)
-        column = batch.columns[name]
-        nulls = column == NULL if column.dtype.kind == "i" else None
-        return pa.array(column, mask=nulls).cast(kind)
+            return pa.repeat(scalar(batch.origin.constants[name]), len(batch)).cast(kind)
+        if name == "deal":
+            return from_letters(deal_letters(batch.columns[name]))
+        if name == LEVEL:
+            return to_arrow(np.array(batch.values(name), object))
+        if name == "number":  # This column may hold objects, even if each fits in int64.
+            return to_arrow(batch.columns[name].astype(np.int64))
+        return to_arrow(batch.columns[name]).cast(kind)
 
-    return pa.table({name: array(name) for name in names})
+    return pa.Table.from_arrays(list(map(array, names)), list(names))
 
 
 class ParquetWriter:
@@ -272,20 +270,21 @@ class CatalogueFile:
             if pa.types.is_dictionary(column.type):
                 column = column.dictionary_decode()
             if pa.types.is_floating(column.type):
-                column = pc.if_else(pc.is_nan(column), None, column)
+                column = pc.if_else(pc.is_nan(column), pa.nulls(len(column), column.type), column)
             return column.cast(ARROW_TYPES[COLUMNS[name].kind])
         except pa.ArrowException as error:
             raise TripeaksError(
                 f"{self.name}: cannot read column {name}: {printable(error, 200)}"
             ) from None
 
-    def _differs(self, column: pa.Array, name: str, expected: object) -> pa.Array:
+    def _differs(self, column: pa.Array, name: str, expected: object) -> NDArray[np.bool_]:
         """Return a mask of the values that are neither null nor `expected`."""
-        if pa.types.is_dictionary(column.type):
-            by_entry = self._differs(column.dictionary, name, expected)
-            return by_entry.take(column.indices).fill_null(False)
-        column = self._typed(column, name)
-        return pc.not_equal(column, pa.scalar(expected, column.type)).fill_null(False)
+        if not pa.types.is_dictionary(column.type):
+            column = self._typed(column, name).dictionary_encode()
+        entries = self._typed(column.dictionary, name).to_pylist()
+        by_entry = [expected is not None and entry not in (None, expected) for entry in entries]
+        # The index of a null is -1, which picks the extra last entry.
+        return np.array([*by_entry, False]).take(to_numpy(column.indices))
 
     def _to_batch(
         self, records: pa.RecordBatch, origin: Origin, constants: dict[str, Any], rows_before: int
@@ -295,15 +294,15 @@ class CatalogueFile:
         columns: Columns = {"number": counted}
         problems: dict[int, str] = {}
 
-        def reject(rows: Any, problem: str) -> None:
-            for row in np.flatnonzero(np.asarray(rows)).tolist():
+        def reject(rows: NDArray[Any], problem: str) -> None:
+            for row in np.flatnonzero(rows).tolist():
                 problems.setdefault(row, problem)
 
         for name in records.column_names:
             if name in CONSTANTS:
                 column = records.column(name)
                 expected = constants.get(name)
-                reject(column.is_null(nan_is_null=True), f"{name} is missing")
+                reject(to_numpy(column.is_null(nan_is_null=True)), f"{name} is missing")
                 shown = as_word(expected)
                 reject(
                     self._differs(column, name, expected),
@@ -312,17 +311,15 @@ class CatalogueFile:
                 continue
             column = self._typed(records.column(name), name)
             if column.null_count and not origin.may_be_null(name):
-                reject(column.is_null(), f"{name} is missing")
+                reject(to_numpy(column.is_null()), f"{name} is missing")
             if name == "deal":
-                lines = column.to_numpy(zero_copy_only=False).tolist()
-                columns[name], valid = parse_deals(origin.variant, lines)
+                letters = to_letters(column, 3 * origin.variant.deal_line_length - 1)
+                columns[name], valid = parse_deals(origin.variant, letters)
                 reject(~valid, f"the deal is not {_describe_valid_deal(origin.variant)}")
-            elif COLUMNS[name].kind in (int, bool):
-                column = column.cast(pa.int64())
-                reject(pc.less(column, 0).fill_null(False), f"{name} is negative")
-                columns[name] = column.fill_null(NULL).to_numpy()
-            else:
-                columns[name] = column.to_numpy(zero_copy_only=False)
+                continue
+            columns[name] = to_numpy(column)
+            if COLUMNS[name].kind is int:
+                reject(to_numpy(pc.less(column, scalar(0))) == 1, f"{name} is negative")
 
         batch = Batch(origin, columns)
         if problems:

@@ -3,9 +3,8 @@
 `game/` has simpler functions that convert one deal or move list at a time.
 """
 
-from typing import Any
-
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from tripeaks_cli.game.cards import (
@@ -36,10 +35,19 @@ _SPELLINGS |= {_FIRST_SPOT + spot: f"@{spot}" for spot in range(MAX_SPOTS)}
 # The text of each code, padded to four bytes with zeros.
 _WORDS = np.array([_SPELLINGS.get(code, "") for code in range(256)], "S4").view(np.uint32)
 
-# Indexed by the two bytes of a card's name, this gives the card, or UNKNOWN for any other bytes.
-_CARD_BY_BYTES = np.full((256, 256), UNKNOWN, np.uint8)
+# Indexed by a card's name as a 16-bit integer, this gives the card, or UNKNOWN for any other name.
+_CARD_BY_NAME = np.full(1 << 16, UNKNOWN, np.uint8)
 for _name, _card in CARD_BY_NAME.items():
-    _CARD_BY_BYTES[ord(_name[0]), ord(_name[1])] = _card
+    _CARD_BY_NAME[int.from_bytes(_name.encode(), "little")] = _card
+
+
+def deal_letters(deals: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """Return each deal line as a row of ASCII codes, with a space between its cards."""
+    letters = np.full((len(deals), 3 * deals.shape[1] - 1), ord(" "), np.uint8)
+    spelled = _WORDS.take(deals).view(np.uint8)  # a space, a rank, a suit and a zero for each card
+    letters[:, 0::3] = spelled[:, 1::4]
+    letters[:, 1::3] = spelled[:, 2::4]
+    return letters
 
 
 def spell_deals(deals: NDArray[np.uint8]) -> list[str]:
@@ -100,30 +108,35 @@ def _has_open_copy(
     return found
 
 
-def parse_deals(variant: Variant, lines: list[Any]) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
-    """Return a row of cards for each deal line, and a mask of the lines that are valid.
+def parse_deals(
+    variant: Variant, letters: NDArray[np.uint8]
+) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
+    """Return a row of cards for each row of ASCII codes, and a mask of the rows that are valid.
 
-    A valid line is written exactly as `spell_deals` writes it, and is a possible deal of the game.
-    The row of cards for an invalid line is meaningless.
+    A valid row is spelled exactly as `deal_letters` spells it, and is a possible deal of the game.
+    The cards of an invalid row are meaningless.
     """
-    length = 3 * variant.deal_line_length
-    padded = [f"{line} " if line and len(line) == length - 1 else "?" * length for line in lines]
-    text = np.frombuffer("".join(padded).encode("ascii", "replace"), np.uint8)
-    text = text.reshape(len(lines), variant.deal_line_length, 3)
-    ranks, suits, separators = text[..., 0], text[..., 1], text[..., 2]
-    deals = _CARD_BY_BYTES[ranks, suits]
-    return deals, (separators == ord(" ")).all(axis=1) & _can_deal(variant, deals)
+    names = sliding_window_view(letters, 2, axis=1)[:, ::3].view("<u2")[..., 0]
+    deals = _CARD_BY_NAME.take(names)
+    is_spaced = (letters[:, 2::3] == ord(" ")).all(axis=1)
+    return deals, is_spaced & _can_deal(variant, deals)
 
 
 def _can_deal(variant: Variant, deals: NDArray[np.uint8]) -> NDArray[np.bool_]:
     """Return a mask of the deals that `Variant.check_deal_line` would accept."""
-    codes = UNKNOWN + 1
-    # Each row gets its own range of bins, so that one call counts the cards of every row.
-    cells = deals + codes * np.arange(len(deals))[:, None]
-    counts = np.bincount(cells.ravel(), minlength=codes * len(deals)).reshape(-1, codes)
-    valid: NDArray[np.bool_] = np.all(counts <= [variant.cards[c] for c in range(codes)], axis=1)
+    in_deck = np.array([variant.cards[code] for code in range(UNKNOWN + 1)], np.int64)
+    if in_deck.max() == 1:
+        # No card may repeat, so a bit set can count the cards. That is several times as fast.
+        dealt = np.bitwise_or.reduce(np.left_shift(1, deals, dtype=np.int64), axis=1)
+        deck = (in_deck << np.arange(len(in_deck))).sum()
+        valid = np.bitwise_count(dealt & deck) == deals.shape[1]
+    else:
+        # Each row gets its own range of bins, so that one call counts the cards of every row.
+        cells = deals + len(in_deck) * np.arange(len(deals))[:, None]
+        counts = np.bincount(cells.ravel(), minlength=len(in_deck) * len(deals))
+        valid = np.all(counts.reshape(-1, len(in_deck)) <= in_deck, axis=1)
     for spot in spots_in(variant.layout.wild):
         valid &= deals[:, spot] == WILD
     if named_waste := variant.deck.named_waste:
         valid &= deals[:, variant.layout.size] == named_waste[0]
-    return valid
+    return np.asarray(valid)
