@@ -105,10 +105,11 @@ class CatalogueSource(StoredSource):
         if is_wrong.any():
             number = numbers[is_wrong][0]
             problem = (
-                f"{file.name} keeps its numbers as a pandas index that does not fit its rows, "
-                "as when another tool has sorted them: call reset_index() before saving"
+                f"{file.name} keeps its board numbers in a pandas index, and the row numbered "
+                f"{number} does not hold that board's deal. Another tool may have sorted the rows: "
+                "call reset_index() before saving"
             )
-            chunk.unreadable.append(Fault(None, f"{problem} (board {number} is another deal)"))
+            chunk.unreadable.append(Fault(None, problem))
         return chunk
 
 
@@ -143,7 +144,8 @@ def _table_of(frame: "pd.DataFrame") -> pa.Table:
     frame = frame.reset_index(indexed) if indexed else frame
     if "deal" not in frame:
         raise TripeaksError(
-            f"{_NAME} has no deal column: give catalogue rows, or a column of numbers by itself"
+            f"{_NAME} has no deal column: pass rows of a catalogue, or pass only the board "
+            'numbers, as in frame["number"]'
         )
     arrays = {}
     for name in (name for name in COLUMNS if name in frame):

@@ -90,11 +90,11 @@ def _print_text(figures: Stats) -> None:
     print(figures.subject, figures.headline, sep="\n")
     histogram = figures.min_draws
     if figures.has_draws and histogram:
-        print(f"\nFewest draws   Solvable with that stock   {figures.unit.capitalize():>13}s")
+        print(f"\nFewest draws   Solvable within that many   {figures.unit.capitalize():>13}s")
         shares = figures.solvable_by_stock
         for draws in range(min(histogram), max(histogram) + 1):
             count = histogram.get(draws, 0)
-            row = f"{draws:>12}   {shares[draws]:>24.2%}   {count:>14,} {_bar(count, histogram)}"
+            row = f"{draws:>12}   {shares[draws]:>25.2%}   {count:>14,} {_bar(count, histogram)}"
             print(row.rstrip())
     if figures.with_stored:
         _print_stored(figures)

@@ -19,8 +19,8 @@ class Observation(NamedTuple):
     def of(cls, position: Position, gone: bytes = b"") -> "Observation":
         """Return an observation of `position` that hides nothing, not even face-down cards.
 
-        A card is unknown only if it is UNKNOWN in `position.deal`. `gone` holds the cards that were
-        already out of play at the start of that deal, which may be half played.
+        A card is unknown only if it is UNKNOWN in `position.deal`. That deal may describe a board
+        partway through play. If so, `gone` holds the cards that were out of play by that point.
         """
         deal = position.deal
         spots = list(enumerate(deal.tableau))
@@ -134,10 +134,10 @@ class Observation(NamedTuple):
         surplus = filled._known_shuffled_cards - Counter(variant.dealt_from)
         if surplus:
             card = next(iter(surplus))
+            place = "on a wild spot" if card == WILD else "as the first waste card"
             raise TripeaksError(
-                f"there is one {CARD_NAMES[card]} too many, because "
-                f"{'the wild of a wild spot' if card == WILD else 'the first waste card'} "
-                "has already been played"
+                f"there is one {CARD_NAMES[card]} too many: this game always starts with one "
+                f"{place}, and that copy has already been played"
             )
         unseen = filled.unseen().total()
         if filled.unknown_count > unseen:

@@ -30,8 +30,9 @@ from tripeaks_cli.solver.graph import count_cards
 from tripeaks_cli.solver.interface import words
 from tripeaks_cli.solver.links import UNLIMITED, Cutoffs, Links
 
-# The cutoffs to try in turn, as fractions of the upper bound on the links. A pass is slower with a
-# lower cutoff. The last fraction must be 0, and the others affect only the speed.
+# The cutoffs to try in turn, as fractions of the upper bound on the links. Each try is one pass
+# over the graph, made by `Links.count`, and a lower cutoff makes the pass slower. The last
+# fraction must be 0, and the others affect only the speed.
 _FRACTIONS = (0.8, 0.65, 0.5, 0)
 
 # --- Convert links to points
@@ -58,16 +59,17 @@ def optima(start: Position) -> Optima:
 def _best_scores(start: Position, links: Links, *, ties: bool) -> tuple[int, int]:
     """Return the best score, and the best winning score or -1 if there is no win.
 
-    With `ties`, `links` counts every move list that reaches either score. Which of those lists
-    `optimal_moves` returns then does not depend on the cutoffs.
+    If `ties` is true, the cutoffs are set low enough to include every move list that reaches
+    either score. The list that `optimal_moves` returns then does not depend on the cutoffs.
     """
     # ceilings[n] is the most that a move list with n links can score, apart from a win's bonus.
     none_left = np.zeros(1, np.int64)
     ceilings = points(start, none_left, none_left, np.arange(links.upper_bound + 1))
     largest_bonus = start.variant.scoring.for_win(len(start.stock))
     margin = 0 if ties else 1
-    # The fewest links with which a move list could beat (or tie) the best score so far, and the
-    # best win. Each becomes UNLIMITED once a pass has counted all such lists.
+    # `for_score` is the fewest links that a move list needs to beat (or tie) the best score so far.
+    # `for_win` is the same for the best winning score. Each becomes UNLIMITED once a pass has
+    # included every move list with at least that many links.
     for_score = 0
     for_win = 0 if links.can_win else UNLIMITED
     empty_tableau = len(links.graph.tableau) - 1
@@ -133,7 +135,8 @@ def optimal_moves(start: Position, goal: Goal) -> list[Move] | None:
     Return None if `goal` asks for a win and there is none.
     """
     links = Links(start)
-    # This also finds a long chain, whose length is a good cutoff for the longest chain.
+    # `_best_scores` also records the longest chain that it meets. For Goal.CHAIN, that length is a
+    # good cutoff, because shorter chains can be ignored.
     _best_scores(start, links, ties=goal is not Goal.CHAIN)
     tracer = _Tracer(start, links)
     if goal is Goal.CHAIN:
@@ -184,7 +187,8 @@ class _Tracer:
 
         Also return the node at which that chain begins, and the draws made to reach that node.
         """
-        carried = 0 if draws else self.start.chain  # with no draw, the start's chain continues
+        # Before the first draw, takes extend the chain that is already under way in `start`.
+        carried = 0 if draws else self.start.chain
         for origin, chain in self._chains(node, draws, [], set()):
             if not draws and origin != self.start_node:
                 continue
