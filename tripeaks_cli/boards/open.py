@@ -372,8 +372,8 @@ def _dealt_like(
 
     if any(origin.numbering is Numbering.IMPORTED for origin in source.origins):
         _log.warning(
-            "The numbers in --exclude (%s) stand for the boards that tripeaks deals from those "
-            "numbers. They do not stand for the rows of %s that have those numbers.",
+            "--exclude %s leaves out the deals that match tripeaks's own numbered boards. "
+            "It does not select the rows of %s by their number.",
             numbers,
             source.name,
         )

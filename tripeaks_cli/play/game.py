@@ -168,7 +168,8 @@ class Game:
         # The cards that the player saw before an undo are tracked by where they lie and not by
         # name, because a deck may hold a card twice.
         self._seen_spots: Bitboard = 0
-        self._drawn_from: set[bytes] = set()  # the remaining stock after each draw was undone
+        # For each draw that was undone, this holds the stock as it was just before that draw.
+        self._drawn_from: set[bytes] = set()
         self._board_and_rules = board_json(board.number, board.level) | self.variant.to_json()
         self._gone_before = spell(board.known.gone).split()  # in a board that is half played
         self._visible = VisibleCards(self.position)
@@ -192,7 +193,7 @@ class Game:
 
     @property
     def marks(self) -> list[str]:
-        """Return the MARKS for a record from this game. They say what help the player had."""
+        """Return the labels to store with a record from this game, which say what help it had."""
         marks = []
         if self.hinter.was_asked:
             marks.append("hinted")

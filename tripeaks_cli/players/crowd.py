@@ -151,8 +151,9 @@ class CrowdPlayer(NamedTuple):
 def _sides(layout: Layout) -> Array:
     """Return each spot's place across the layout, from 0 at the first peak to ONE at the last.
 
-    A spot that belongs to several piles gets their mean. The place depends on the order of the
-    peaks and not on x coordinates, so that moving the cards on screen never changes a result.
+    A spot that buries several peaks gets the mean of those peaks' places. The place depends on the
+    order of the peaks and not on x coordinates, so that moving the cards on screen never changes a
+    result.
     """
     in_pile = np.array([[pile >> spot & 1 for pile in layout.piles] for spot in range(layout.size)])
     index_sums = in_pile @ np.arange(len(layout.piles))

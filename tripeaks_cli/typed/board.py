@@ -17,7 +17,7 @@ class TypedBoard:
     """A board as it was typed, before its cards are matched to the spots of a layout."""
 
     # The sizes that the stock may have. If the stock is typed before the tableau, it ends when it
-    # reaches one of these sizes. This is set only when the board is being read as one whole deck.
+    # reaches one of these sizes. This is set only when `whole_deck` is true.
     whole_stocks: tuple[int, ...] = ()
     # The number of this board's last line. Blank lines after the cards count as part of the board.
     last_line_number: int = 0
@@ -29,14 +29,15 @@ class TypedBoard:
     labels: list[Pile] = field(default_factory=list)  # in the order in which they were typed
     # The lines of the tableau that are part of a picture, such as `show` draws.
     picture: list[TypedLine] = field(default_factory=list)
-    # The cards of a picture that is not read, because a `Tableau:` line follows it.
+    # The cards of a picture that is followed by a `Tableau:` line. The tableau comes from that
+    # line, and these cards are only checked against it.
     illustration: Tokens = field(default_factory=list)
     stock_count: int | None = None  # the 12 of `Stock: 12 cards`
     _current_pile: Pile | None = None  # the pile that the latest cards were added to
 
     @property
     def whole_deck(self) -> bool:
-        """Return whether the board is being read as one whole deck."""
+        """Return whether the parser expects a complete deal, with each of the 52 cards once."""
         return bool(self.whole_stocks)
 
     @property

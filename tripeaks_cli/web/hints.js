@@ -10,8 +10,9 @@ const EFFORT_WITHOUT_WORKER = 300_000;
 
 let worker = null; // kept between searches, because it is slow to start
 let isSearching = false;
-// The last win that was found, from the first move on. It answers at once for as long as the player
-// follows it. Each new game has its own `rules` object, which tells whose win this is.
+// The latest winning move list that was found, from the start of the game. While the player's moves
+// match this list, hints come from it without a new search. Each new game has its own `rules`
+// object, so comparing `rules` shows whether the list belongs to the current game.
 let known = { rules: null, moves: [] };
 
 /** Abandon the search in progress, if there is one. Its callback is never called. */
