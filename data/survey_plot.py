@@ -25,8 +25,8 @@ def heat_map() -> Figure:
         panel.pcolormesh(rates.columns, rates.index, rates, vmin=0, vmax=1, cmap="Blues")
         for row in rows.itertuples():
             colour = "white" if row.rate > 0.6 else "black"
-            text = f"{row.rate:.1%}"
-            panel.text(row.columns, row.cards_per_column, text, ha="center", va="center", c=colour)
+            style = {"ha": "center", "va": "center", "color": colour, "size": 9}
+            panel.text(row.columns, row.cards_per_column, f"{row.rate:.1%}", **style)
         panel.set(title=title, xlabel="Columns", xticks=rates.columns, yticks=rates.index)
     panels[0].set(ylabel="Cards in each column")
     return figure

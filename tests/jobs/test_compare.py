@@ -1,11 +1,12 @@
 import json
+import runpy
 import shlex
 import signal
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from support import SPECIALS, posix_only, start, wait_until
+from support import ROOT, SPECIALS, posix_only, start, wait_until
 
 import tripeaks_cli
 from tripeaks_cli import TripeaksError
@@ -201,3 +202,9 @@ def test_a_long_run_gives_its_time_and_ctrl_c_prints_the_figures_so_far():
     assert run.returncode == 130 and first["partial"] and first["boards"] == second["last"]
     stats = tripeaks_cli.stats(f"1-{first['last']}", game="hill", stock=9, rate_only=True)
     assert first["wins"] == stats["boards"] - stats["unsolvable"]
+
+
+def test_the_stored_survey_is_what_its_script_computes():
+    stored = pd.read_csv(ROOT / "data" / "golf-survey.csv").query("game == 'golf-5x4'")
+    computed = runpy.run_path(ROOT / "data" / "golf_survey.py")["survey"](5, 4)
+    pd.testing.assert_frame_equal(computed, stored.reset_index(drop=True), atol=1e-6)

@@ -32,6 +32,12 @@ def test_everyone_draws_rather_than_let_a_fuse_run_out(name):
 
 
 @each_crowd
+def test_nobody_overlooks_a_take_when_a_draw_would_let_a_fuse_run_out(name):
+    variant = game(["# #"], 2, {"kind": "fuse", "spots": [0], "count": 1, "on": "move"})
+    assert play(name, variant, deck_of("5H 4C 6D 9S 8S"), 500).wins[0] == 500
+
+
+@each_crowd
 def test_everyone_takes_a_win_and_avoids_a_loss_whenever_that_is_possible(name):
     rng = random.Random(name)
     wins_on_offer = losses_on_offer = 0
