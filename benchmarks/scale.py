@@ -22,10 +22,18 @@ COMMANDS = (
     "stats {n}.txt",
 )
 # Twenty open cards make a million tableaux, with more takes than any other layout of that size.
-MILLION_TABLEAUX = f'stock = 12\nrows = ["{"# " * 20}"]'
+# Twenty-one are the most that the sweep accepts.
+LARGE_GAMES = {
+    "million.toml": f'stock = 12\nrows = ["{"# " * 20}"]',
+    "largest.toml": f'decks = 3\nstock = 100\nrows = ["{"# " * 21}"]',
+    "wilds.toml": f'decks = 3\nwilds = 16\nstock = 100\nrows = ["{"# " * 21}"]',
+}
 LARGE_COMMANDS = (
     "solve 1 --game million.toml",
     "generate 1-3000 --game million.toml -o m.parquet --force",
+    "solve 1 --game largest.toml",
+    "solve 1 --game largest.toml --goal score",
+    "solve 1 --game wilds.toml --goal score",
     "generate 1-5000 --game black-hole -o b.parquet --force",
 )
 
@@ -42,7 +50,8 @@ def measure(*command: str) -> tuple[float, float]:
 
 
 def large_games() -> None:
-    Path("million.toml").write_text(MILLION_TABLEAUX)
+    for name, text in LARGE_GAMES.items():
+        Path(name).write_text(text)
     for words in LARGE_COMMANDS:
         measure(*PROGRAM, *words.split())  # This first run may compile.
         seconds, peak = measure(*PROGRAM, *words.split())
