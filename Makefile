@@ -3,12 +3,12 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 TRIPEAKS := $(BIN)/tripeaks
 # The benchmarks compare the working tree with this earlier release.
-RELEASE ?= 7429daa
+RELEASE ?= d51d8c4
 NOTEBOOKS := notebooks/solvability.ipynb notebooks/advice.ipynb
 GOLF_PEER := $(if $(BLACK_HOLE_SOLVER),--black-hole-solver "$(BLACK_HOLE_SOLVER)")
 PEERS := $(GOLF_PEER) $(if $(SOLITAIRE_PLAYER),--solitaire-player "$(SOLITAIRE_PLAYER)")
 
-.PHONY: catalogue test lint bench bench-start bench-scale bench-levels bench-site bench-scripted notebooks notebooks-check data pictures
+.PHONY: catalogue test lint bench bench-start bench-scale bench-levels bench-site bench-scripted bench-fair notebooks notebooks-check data pictures
 
 catalogue: .venv/installed
 	mkdir -p build
@@ -35,8 +35,10 @@ build/$(RELEASE):
 	git archive --prefix=$(RELEASE)/ -o $@.tar $(RELEASE) tripeaks_cli
 	tar -xf $@.tar -C build
 
-bench-scale: .venv/installed
+bench-scale: .venv/installed build/$(RELEASE)
 	$(BIN)/python benchmarks/scale.py
+	$(BIN)/python benchmarks/repairing.py
+	$(BIN)/python benchmarks/reading.py --release build/$(RELEASE)
 
 bench-levels: .venv/installed build/$(RELEASE)
 	$(BIN)/python benchmarks/levels.py
@@ -49,6 +51,9 @@ bench-site: .venv/installed-dev
 bench-scripted: .venv/installed build/$(RELEASE)
 	$(BIN)/python benchmarks/scripted.py --release build/$(RELEASE)
 
+bench-fair: .venv/installed
+	$(BIN)/python benchmarks/fair_play.py
+
 notebooks: .venv/installed-dev
 	$(BIN)/jupyter-execute --inplace $(NOTEBOOKS)
 
@@ -57,10 +62,11 @@ notebooks-check: .venv/installed-dev
 	NOTEBOOK_SCALE=0.01 $(BIN)/jupyter-execute $(NOTEBOOKS)
 
 data: .venv/installed
-	$(TRIPEAKS) generate 1-5000 --with optima,difficulty -o data/tripeaks.parquet --force
-	$(TRIPEAKS) generate 1-5000 --game golf --with optima,difficulty -o data/golf.parquet --force
+	$(TRIPEAKS) generate 1-5000 --with optima,difficulty,fairness -o data/tripeaks.parquet --force
+	$(TRIPEAKS) generate 1-5000 --game golf --with optima,difficulty,fairness -o data/golf.parquet --force
 	$(BIN)/python data/solvability.py
 	$(BIN)/python data/golf_survey.py
+	$(BIN)/python data/best_play.py
 
 pictures: .venv/installed-dev
 	mkdir -p build

@@ -26,14 +26,15 @@ from tripeaks_cli.solver.shuffle import shuffles
 HERE = Path(__file__).resolve().parent
 # These numbers of boards make each job take a second or two on one core.
 SIZES = {
-    "tripeaks": {"stats": 65_000, "extras": 256, "baseline": 2000},
-    "golf": {"stats": 7000, "extras": 64, "baseline": 200},
+    "tripeaks": {"stats": 65_000, "optima": 256, "graded": 8000, "fair": 4000, "baseline": 2000},
+    "golf": {"stats": 7000, "optima": 64, "graded": 1500, "fair": 100, "baseline": 200},
 }
 PEER_DEALS = 200
 PYSOLFC_DEALS = 500
 LARGE_DEALS = 200
 LARGE_GAMES = [HERE.parent / f"tests/data/games/{n}.toml" for n in ("ridge", "range", "field")]
 SPECIAL_GAMES = [HERE.parent / f"tests/data/specials/{n}.toml" for n in ("orchard", "clockwork")]
+NOT_IN_RELEASE = ["--with fairness"]
 ROUNDS = 5
 
 
@@ -48,12 +49,17 @@ class Job(NamedTuple):
 
 
 def swept_jobs(game: str, folder: Path) -> dict[str, Job]:
-    boards, few, every = SIZES[game]["stats"], SIZES[game]["extras"], usable_cores()
+    boards, every = SIZES[game]["stats"], usable_cores()
     numbers, path = f"1-{boards}", str(folder / "boards.parquet")
     tripeaks_cli.generate(numbers, path, game=game, force=True)
     tried = boards + int(tripeaks_cli.load(path).redeals.sum())
     one, many = {"game": game, "jobs": 1}, {"game": game, "jobs": every}
     writing = [numbers, str(folder / "other.parquet")]
+
+    def with_extra(extra: str, count: int) -> Job:
+        keywords = one | {"extras": extra, "force": True}
+        return Job("generate", [f"1-{count}", writing[1]], keywords, count)
+
     return {
         "stats --raw": Job("stats", [numbers], one, boards),
         "stats --rate-only": Job("stats", [numbers], one | {"rate_only": True}, boards),
@@ -62,8 +68,9 @@ def swept_jobs(game: str, folder: Path) -> dict[str, Job]:
         "generate, all cores": Job("generate", writing, many | {"force": True}, tried),
         "verify, a shuffle": Job("verify", [path], one, tried),
         "verify, all cores": Job("verify", [path], many, tried),
-        "--with optima": Job("load", [f"1-{few}"], one | {"extras": "optima"}, few),
-        "--with difficulty": Job("load", [f"1-{4 * few}"], one | {"extras": "difficulty"}, 4 * few),
+        "--with optima": with_extra("optima", SIZES[game]["optima"]),
+        "--with difficulty": with_extra("difficulty", SIZES[game]["graded"]),
+        "--with fairness": with_extra("fairness", SIZES[game]["fair"]),
     }
 
 
@@ -74,7 +81,7 @@ def swept_game(game: str, folder: Path, ours: Worker, release: Worker | None) ->
     for _ in range(1 + ROUNDS):
         for name, job in jobs.items():
             now[name].append(job.seconds(ours))
-            if release:
+            if release and name not in NOT_IN_RELEASE:
                 before[name].append(job.seconds(release))
 
     def ratio(slow: list[float], quick: list[float]) -> float:
@@ -86,11 +93,13 @@ def swept_game(game: str, folder: Path, ours: Worker, release: Worker | None) ->
     }
     for name in jobs:
         remarks = []
-        if release:
+        if name in before:
             remarks.append(f"{ratio(before[name], now[name]):.2f} x the release's speed")
         if name in beside:
             other, what = beside[name]
             remarks.append(f"{ratio(now[other], now[name]):.2f} x {what}")
+        if name == "--with fairness":
+            remarks.append(f"{ratio(now[name], now['stats --raw']):.0f} x the time of stats")
         if name == "verify, all cores":
             remarks.append(f"{ratio(now[name], now['generate, all cores']):.2f} x generate's time")
         report(name, statistics.median(now[name][1:]), "; ".join(remarks))

@@ -126,12 +126,13 @@ FIRST_MOVE = """async () => {
 # Opens a board, makes the moves, and returns the time from a click on Hint to its answer.
 HINT = """async ({ number, moves }) => {
   const byId = (id) => document.getElementById(id);
+  localStorage.clear();
   location.hash = number;
   await new Promise((done) => addEventListener("hashchange", done, { once: true }));
   for (const move of moves.split(" ").filter(Boolean)) {
     document.querySelector(move === "d" ? "#stock" : `[data-card="${move}"]`).click();
   }
-  if (byId("hint").hidden) return null;
+  if (byId("hint").disabled) return null;
   await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
   const began = performance.now();
   byId("hint").click();

@@ -3,6 +3,7 @@
 import csv
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -13,7 +14,7 @@ import numpy as np
 import pytest
 
 from tripeaks_cli.game.cards import CARD_BY_NAME, DECK_NAMES, DRAW
-from tripeaks_cli.game.choice import choose_variant, released_variants
+from tripeaks_cli.game.choice import choose_variant, standard_variants
 from tripeaks_cli.game.gamefile import BUILT_IN, definition_of, variant_of
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.solver.shuffle import shuffles
@@ -23,7 +24,7 @@ DATA = ROOT / "tests" / "data"
 PROGRAM = [sys.executable, "-m", "tripeaks_cli"]
 GAMES, SPECIALS = DATA / "games", DATA / "specials"
 TRIPEAKS, GOLF = choose_variant("tripeaks"), choose_variant("golf")
-ALL_RULES = released_variants()
+ALL_RULES = standard_variants()
 PLAIN_GAMES = [game for game in BUILT_IN if not choose_variant(game).specials]
 
 each_rules = pytest.mark.parametrize("rules", ALL_RULES, ids=str)
@@ -183,3 +184,8 @@ def wait_until(condition, seconds=120):
     while not condition():
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.01)
+
+
+def without_cards_left(text):
+    """Return the output of `stats` without the histogram that old checkpoints do not have."""
+    return re.sub(r"\nFewest cards left.*\n(.+\n)+", "", text)

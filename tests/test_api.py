@@ -12,17 +12,20 @@ from support import DATA, GAMES, ROOT
 import tripeaks_cli
 from tripeaks_cli import TripeaksError
 
+# Every folder and every top-level module, from the lowest layer to the highest.
 LAYERS = [
-    *("jit", "game", "solver", "players", "store", "typed", "formats", "boards"),
-    *("analysis", "advice", "level_design", "web", "jobs", "render", "play", "cli"),
+    *("version", "errors", "wording", "options", "files", "stored_json", "decoding", "tables"),
+    *("jit", "game", "solver", "players", "store", "board_text", "formats", "boards"),
+    *("analysis", "advice", "level_design", "web", "jobs", "render", "play", "bots"),
+    *("results", "api_checks", "api", "cli", "__main__", "__init__"),
 ]
 
 
 def test_the_public_names():
     names = (
-        "AdviseResult ExportResult GenerateResult LevelsResult SolveResult StatsResult "
-        "TripeaksError VerifyResult __version__ advise audit compare export generate levels load "
-        "replay simulate solve solve_many stats verify"
+        "AdviseResult ExportResult GenerateResult LevelsResult RepairResult SolveResult "
+        "StatsResult TripeaksError VerifyResult __version__ advise audit compare diff export "
+        "generate levels load repair replay review simulate solve solve_many stats verify"
     )
     assert tripeaks_cli.__all__ == names.split()
     assert all(getattr(tripeaks_cli, name) for name in names.split())
@@ -51,6 +54,7 @@ def test_dicts_have_their_declared_types():
         ("stats", "1-3", {"game": "black-hole"}),
         ("verify", "1-3", {"game": "golf", "raw": True}),
         ("export", "1-3", {"output": "c.csv"}),
+        ("repair", "c.csv", {"output": "r.csv", "range": range(1, 6), "from_": "10-20"}),
         ("levels", impossible, {}),
     ]
     for name, first, keywords in calls:
@@ -129,12 +133,14 @@ def test_values_that_would_be_misread(wrong):
         tripeaks_cli.export(1, **{"output": "c.csv"} | wrong)
 
 
-@pytest.mark.parametrize("layer", LAYERS)
-def test_imports_point_down(layer):
-    imported = {
-        node.module.split(".")[1]
-        for source in (ROOT / "tripeaks_cli" / layer).rglob("*.py")
-        for node in ast.walk(ast.parse(source.read_bytes()))
-        if isinstance(node, ast.ImportFrom) and node.module.startswith("tripeaks_cli.")
-    }
-    assert imported and not imported & set(LAYERS[LAYERS.index(layer) + 1 :])
+def test_imports_point_down():
+    package = ROOT / "tripeaks_cli"
+    upward = []
+    for source in package.rglob("*.py"):
+        layer = source.relative_to(package).parts[0].removesuffix(".py")
+        allowed = LAYERS[: LAYERS.index(layer) + 1]
+        for node in ast.walk(ast.parse(source.read_bytes())):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("tripeaks_cli"):
+                imported = node.module.split(".")[1:2] or [alias.name for alias in node.names]
+                upward += [(source.name, name) for name in imported if name not in allowed]
+    assert upward == []

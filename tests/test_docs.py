@@ -6,6 +6,7 @@ import re
 import shlex
 import subprocess
 import sysconfig
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -13,7 +14,7 @@ from support import ROOT, each_game, needs_jq, needs_node, posix_only
 
 import tripeaks_cli
 from tripeaks_cli.analysis.difficulty import THRESHOLDS
-from tripeaks_cli.cli.program import program
+from tripeaks_cli.cli.group import program
 
 PAGES = {path.name: path for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*/*.md")])}
 RUNNABLE = re.compile(r"^```(console|python|pycon|js)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -55,6 +56,9 @@ def run_pycon(block):
 
 
 def run_js(block):
+    if named := re.match(r"// (\S+\.mjs)\n", block):  # a file that later examples use
+        Path(named[1]).write_text(block)
+        return
     printed = subprocess.check_output(["node", "--input-type=module", "-e", block], text=True)
     assert printed.splitlines() == re.findall(r"// prints (.*)", block) != []
 
@@ -74,8 +78,9 @@ def test_a_pages_examples_run_in_order(on_path, page):
         runners[language](block)
 
 
-def test_the_web_site_guide_has_only_examples_that_run():
-    text = text_of("web-site.md")
+@pytest.mark.parametrize("page", ["web-site.md", "own-deals.md"])
+def test_a_guide_has_only_examples_that_run(page):
+    text = text_of(page)
     assert text.count("```") == 2 * len(RUNNABLE.findall(text))
 
 
@@ -123,6 +128,6 @@ def test_links_lead_somewhere():
 @each_game
 def test_the_shipped_catalogues(cli, game):
     shipped = pd.read_parquet(ROOT / "data" / f"{game}.parquet")
-    assert shipped.number.tolist() == list(range(1, 5001)) and len(shipped.columns) == 19
+    assert shipped.number.tolist() == list(range(1, 5001)) and len(shipped.columns) == 21
     cli("export --sample 30 -o some.parquet", ROOT / "data" / f"{game}.parquet")
     cli("verify some.parquet")

@@ -4,19 +4,25 @@ Most have a command of the same name. They take that command's arguments and fla
 data that it prints with `--json`.
 """
 
+import os
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 from functools import partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack, cast
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Union, Unpack, cast
 
-from tripeaks_cli.arguments import BOARDS, GAMES, PATH, STOCKS, SWITCHES, WHOLE, checked
-from tripeaks_cli.boards.open import Boards, open_boards, open_excluded
+from tripeaks_cli.api_checks import checked
+from tripeaks_cli.boards.by_number import Range, required_numbers
+from tripeaks_cli.boards.excluded import open_excluded
+from tripeaks_cli.boards.given import Boards
+from tripeaks_cli.boards.open import open_boards
 from tripeaks_cli.boards.source import Source, picked
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import PathLike
+from tripeaks_cli.game.board_options import BoardOptions
 from tripeaks_cli.jobs import export as exporting
 from tripeaks_cli.jobs import generate as generating
+from tripeaks_cli.jobs import repair as repairing
 from tripeaks_cli.jobs import solve as solving
 from tripeaks_cli.jobs import stats as counting
 from tripeaks_cli.jobs import verify as verifying
@@ -25,23 +31,27 @@ from tripeaks_cli.jobs.daily import Calendar
 from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.jobs.selection import Filter
 from tripeaks_cli.jobs.solve import Objective
-from tripeaks_cli.options import BoardOptions
 from tripeaks_cli.results import (
     AdviseResult,
     ExportResult,
     GenerateResult,
     LevelsResult,
+    RepairResult,
     SolveResult,
     StatsResult,
     VerifyResult,
 )
 from tripeaks_cli.store.batch import Fault
 from tripeaks_cli.store.columns import COLUMNS
+from tripeaks_cli.tables.read import is_frame
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from tripeaks_cli.jobs.replay import Checked
+
 _Strategy = str | Callable[[dict[str, Any]], str]
+_Table: TypeAlias = Union[PathLike, "pd.DataFrame"]
 _Game = PathLike | Mapping[str, Any]
 _WITH_NULLS = {int: "Int64", bool: "boolean"}  # the pandas types that can hold a null
 
@@ -59,6 +69,7 @@ class Options(TypedDict, total=False):
     effort: int | None
     stock_reversed: bool
     open_row_first: bool
+    by_columns: bool
     numbers: bool
     encoding: str | None
     jobs: int | None
@@ -72,6 +83,17 @@ def _open(
     return open_boards(boards, _board_options(options), positions=positions), workers
 
 
+def _one_or_more(given: Any) -> list[Any]:
+    """Return the values of a setting of `compare`. `checked` has made any iterable a list."""
+    if given == []:
+        raise TripeaksError(
+            "a stock, a switch or a game must be one value, or a list that has some"
+        )
+    if given is None:
+        return []
+    return given if isinstance(given, list) else [given]
+
+
 def _workers(options: Options, scheduler: str | None = None) -> Workers:
     return Workers(options.get("jobs"), scheduler, options.get("progress", False))
 
@@ -81,7 +103,7 @@ def _board_options(options: Options) -> BoardOptions:
     return BoardOptions(**given)
 
 
-@checked()
+@checked
 def solve(
     board: Boards,
     *,
@@ -100,7 +122,7 @@ def solve(
     return cast(SolveResult, answer.to_json())
 
 
-@checked()
+@checked
 def solve_many(
     boards: Boards,
     *,
@@ -124,13 +146,14 @@ def solve_many(
     return frame.astype(types)
 
 
-@checked()
+@checked
 def advise(
     board: Boards,
     *,
     after: str = "",
     level: str | None = None,
     blind: bool = False,
+    exact: bool = False,
     seed: int = 0,
     **options: Unpack[Options],
 ) -> AdviseResult:
@@ -139,13 +162,13 @@ def advise(
 
     source, workers = _open(board, options, positions=True)
     source = picked(source, None, level)
-    answer, *more = islice(advising.advise(source, workers, after, blind=blind, seed=seed), 2)
-    if more:
+    if source.rereadable().total != 1:
         raise TripeaksError("advise takes one board: call it once for each board")
+    [answer] = advising.advise(source, workers, after, blind=blind, seed=seed, exact=exact)
     return cast(AdviseResult, answer.to_json())
 
 
-@checked()
+@checked
 def load(
     boards: Boards, *, extras: str | Iterable[str] = (), **options: Unpack[Options]
 ) -> "pd.DataFrame":
@@ -153,15 +176,21 @@ def load(
     import pandas as pd
 
     source, workers = _open(boards, options)
+    source = source.with_own_columns()
     groups = generating.extra_names(extras)
     wanted = {name for origin in source.origins for name in generating.column_names(origin, groups)}
     wanted.update(source.stored.facts)
-    names = [name for name in COLUMNS if name in wanted] + source.level_column
+    names = [name for name in COLUMNS if name in wanted]
     with workers.start() as runner:
         size = batch_size_for(runner, source, names)
         runner.track(source.total)
         batches = runner.map(partial(complete, wanted=names), source.batches(size))
-        frames = [pd.DataFrame({name: batch.values(name) for name in names}) for batch in batches]
+        frames = []
+        carried: dict[str, list[Any]] = {name: [] for name in source.carried_columns}
+        for batch in batches:
+            frames.append(pd.DataFrame({name: batch.values(name) for name in names}))
+            for name, values in carried.items():
+                values += batch.cells(name)
     with_nulls = {
         name: _WITH_NULLS[column.kind]
         for name, column in COLUMNS.items()
@@ -169,10 +198,14 @@ def load(
         and column.kind in _WITH_NULLS
         and any(origin.may_be_null(name) for origin in source.origins)
     }
-    return pd.concat([frame.astype(with_nulls) for frame in frames], ignore_index=True)
+    rows = pd.concat([frame.astype(with_nulls) for frame in frames], ignore_index=True)
+    for name, values in carried.items():
+        has_gaps = source.stored.own.get(name) is int and None in values
+        rows[name] = pd.Series(values, dtype="Int64" if has_gaps else None)
+    return rows
 
 
-@checked()
+@checked
 def generate(
     boards: Boards,
     output: PathLike,
@@ -193,31 +226,73 @@ def generate(
     return cast(GenerateResult, done.to_json())
 
 
-@checked()
+@checked
 def verify(
     boards: Boards,
     *,
     allow_unsolvable: bool = False,
     subset: bool = False,
+    range: Range | None = None,
     scheduler: str | None = None,
     **options: Unpack[Options],
 ) -> VerifyResult:
     """Check boards and the results stored with them. All is correct if `faults` is empty."""
     faults: list[Fault] = []
+    required = required_numbers(range)
     count = verifying.verify(
         *_open(boards, options, scheduler),
         faults.append,
         allow_unsolvable=allow_unsolvable,
         subset=subset,
+        required=required,
     )
     return cast(VerifyResult, {"boards": count, "faults": [fault.to_json() for fault in faults]})
 
 
-@checked()
+@checked
+def repair(
+    boards: Boards,
+    output: PathLike,
+    *,
+    from_: Boards = (),
+    range: Range | None = None,
+    min_draws: str | int | tuple[int, int] | None = None,
+    difficulty: str | Iterable[str] = (),
+    fair: bool = False,
+    force: bool = False,
+    **options: Unpack[Options],
+) -> RepairResult:
+    """Write the good deals under their own numbers, and a new deal for every other number."""
+    chosen = Filter.of(min_draws=min_draws, difficulty=difficulty, fair=fair)
+    required = required_numbers(range)
+    source, workers = _open(boards, options)
+    spares = repairing.open_spares(from_, source, _board_options(options))
+    done = repairing.repair(
+        source, output, workers, chosen, spares=spares, required=required, force=force
+    )
+    return cast(RepairResult, done.to_json())
+
+
+@checked
+def diff(old: Boards, new: Boards, **options: Unpack[Options]) -> "pd.DataFrame":
+    """Return a row for each board that was added, removed or changed."""
+    import pandas as pd
+
+    from tripeaks_cli.jobs.diff import diff as differences
+
+    before, workers = _open(old, options)
+    found = differences(before, _open(new, options)[0], workers)
+    return pd.DataFrame(
+        found.to_json(), columns=["number", "change"], dtype=object
+    ).convert_dtypes()
+
+
+@checked
 def stats(
     boards: Boards,
     *,
     checkpoint: PathLike | None = None,
+    output: PathLike | None = None,
     plot: PathLike | None = None,
     rate_only: bool = False,
     force: bool = False,
@@ -228,19 +303,18 @@ def stats(
     options["raw"] = None
     source, workers = _open(boards, options, scheduler)
     figures = counting.stats(
-        source, workers, checkpoint=checkpoint, plot=plot, force=force, rate_only=rate_only
+        source,
+        workers,
+        checkpoint=checkpoint,
+        output=output,
+        plot=plot,
+        force=force,
+        rate_only=rate_only,
     )
     return cast(StatsResult, figures.to_json())
 
 
-@checked(
-    boards=BOARDS.or_none(),
-    game=GAMES,
-    stock=STOCKS,
-    wrap=SWITCHES,
-    queens_on_kings=SWITCHES,
-    output=PATH.or_none(),
-)
+@checked
 def compare(
     boards: Boards | None = None,
     *,
@@ -254,6 +328,9 @@ def compare(
     seed: int = 0,
     numbering: str | None = None,
     effort: int | None = None,
+    stock_reversed: bool = False,
+    open_row_first: bool = False,
+    by_columns: bool = False,
     encoding: str | None = None,
     output: PathLike | None = None,
     plot: PathLike | None = None,
@@ -273,14 +350,18 @@ def compare(
     from tripeaks_cli.game.combinations import Combinations
     from tripeaks_cli.jobs import compare as comparing
 
-    # `checked` has turned each of these arguments into a list, unless it was left out.
-    games, stocks, wraps, queens = (
-        cast(list[Any], values or []) for values in (game, stock, wrap, queens_on_kings)
-    )
+    games, stocks, wraps, queens = map(_one_or_more, (game, stock, wrap, queens_on_kings))
     done = comparing.compare(
         boards,
         Combinations(games, [range_of("stock", size) for size in stocks], wraps, queens),
-        BoardOptions(numbering=numbering, effort=effort, encoding=encoding),
+        BoardOptions(
+            numbering=numbering,
+            effort=effort,
+            stock_reversed=stock_reversed,
+            open_row_first=open_row_first,
+            by_columns=by_columns,
+            encoding=encoding,
+        ),
         Workers(jobs, scheduler, progress),
         comparing.measure_of(strategy, plays, seed),
         precision=precision,
@@ -291,9 +372,9 @@ def compare(
     return pd.DataFrame(done.to_json()).astype({"difference": "float64"})
 
 
-@checked(output=PATH.or_none())
+@checked
 def levels(
-    plan: "PathLike | pd.DataFrame",
+    plan: _Table,
     output: PathLike | None = None,
     *,
     seed: int = 0,
@@ -312,9 +393,9 @@ def levels(
     return cast(LevelsResult, made.to_json() | {"pack": made.pack})
 
 
-@checked(output=PATH.or_none(), plays=WHOLE.or_none())
+@checked
 def audit(
-    plan: "PathLike | pd.DataFrame",
+    plan: _Table,
     output: PathLike | None = None,
     *,
     plays: int | None = None,
@@ -339,9 +420,9 @@ def audit(
     return pd.DataFrame(done.rows).astype(types)
 
 
-@checked(boards=BOARDS.or_none())
+@checked
 def replay(
-    games: "PathLike | pd.DataFrame",
+    games: _Table,
     *,
     boards: Boards | None = None,
     game_from: str | None = None,
@@ -349,33 +430,66 @@ def replay(
     **options: Unpack[Options],
 ) -> "pd.DataFrame":
     """Check games that other people played, and return a row for each in the same order."""
-    import pandas as pd
-
     from tripeaks_cli.jobs import replay as replaying
 
     batches = replaying.replay(
         games, boards, _board_options(options), _workers(options), hint=hint, game_from=game_from
     )
-    rows = [game.row for batch in batches for game in batch]
-    kinds = replaying.answer_kinds(hint)
-    index, columns = games.axes if isinstance(games, pd.DataFrame) else (None, ())
-    names = chain(*rows) if rows else columns
+    return _rows_frame(games, list(chain.from_iterable(batches)), replaying.answer_kinds(hint))
+
+
+@checked
+def review(
+    games: Boards,
+    *,
+    moves: str | None = None,
+    level: str | None = None,
+    boards: Boards | None = None,
+    game_from: str | None = None,
+    seed: int = 0,
+    **options: Unpack[Options],
+) -> "pd.DataFrame | dict[str, Any]":
+    """Review each game of a log and return a row for each, or one board and return a dict."""
+    from tripeaks_cli.jobs import review as reviewing
+    from tripeaks_cli.jobs.replay import answer_kinds
+
+    if moves is not None:
+        source, _ = _open(games, options, positions=True)
+        return reviewing.review_board(picked(source, None, level), moves, seed)
+    if not (isinstance(games, str | os.PathLike) or is_frame(games)):
+        raise TripeaksError("games must be a path or a DataFrame, or else one board with moves=")
+    rules, workers = _board_options(options), _workers(options)
+    done = reviewing.review_log(games, boards, rules, workers, game_from=game_from, seed=seed)
+    return _rows_frame(games, list(done), answer_kinds(hint=False) | reviewing.REVIEW_KINDS)
+
+
+def _rows_frame(games: Any, checked: list["Checked"], kinds: dict[str, type]) -> "pd.DataFrame":
+    """Return the rows of a log with their answers, whose keys and types are `kinds`."""
+    import pandas as pd
+
+    rows = [game.row for game in checked]
+    names, index = list(chain(*rows)), None
+    if isinstance(games, pd.DataFrame):
+        index = games.index[[game.position for game in checked]]
+        in_index = set(index.names) - set(games.columns)
+        names = [name for name in names or games.columns if name not in in_index]
     own = dict.fromkeys(name for name in names if name not in kinds)
     frame = pd.DataFrame(rows, index, [*own, *kinds], dtype=object).infer_objects()
     with_nulls = {name: _WITH_NULLS[kind] for name, kind in kinds.items() if kind in _WITH_NULLS}
     return frame.astype(with_nulls | {"legal": "bool"})
 
 
-@checked(output=PATH.or_none())
+@checked
 def export(
     boards: Boards,
-    output: PathLike,
+    output: PathLike | None,
     *,
     format: str | None = None,
     columns: str | Iterable[str] = (),
     solvable: bool | None = None,
     min_draws: str | int | tuple[int, int] | None = None,
     difficulty: str | Iterable[str] = (),
+    fair: bool = False,
     exclude: Boards | None = None,
     limit: int | None = None,
     sample: int | None = None,
@@ -387,7 +501,7 @@ def export(
     **options: Unpack[Options],
 ) -> ExportResult:
     """Select boards, and write them to a file for another program."""
-    chosen = Filter.of(solvable, min_draws, difficulty, limit, sample, seed)
+    chosen = Filter.of(solvable, min_draws, difficulty, limit, sample, seed, fair)
     calendar = Calendar.of(None if daily is None else str(daily), week, chosen)
     source, workers = _open(boards, options)
     excluded = open_excluded(() if exclude is None else exclude, source, _board_options(options))
@@ -400,13 +514,13 @@ def export(
         columns=columns,
         excluded=excluded,
         calendar=calendar,
-        rates=rates is not False,
+        rates=rates,
         force=force,
     )
     return cast(ExportResult, done.to_json())
 
 
-@checked(output=PATH.or_none())
+@checked
 def simulate(
     boards: Boards,
     strategies: _Strategy | Iterable[_Strategy] = (),
@@ -415,6 +529,7 @@ def simulate(
     seed: int = 0,
     output: PathLike | None = None,
     plot: PathLike | None = None,
+    log: PathLike | None = None,
     force: bool = False,
     scheduler: str | None = None,
     **options: Unpack[Options],
@@ -426,13 +541,13 @@ def simulate(
     """
     import pandas as pd
 
+    from tripeaks_cli.bots.function import FunctionPlayer
     from tripeaks_cli.jobs import simulate as simulating
-    from tripeaks_cli.play.function_player import FunctionPlayer
 
     given = [strategies] if isinstance(strategies, str) or callable(strategies) else strategies
     players = [FunctionPlayer(player) if callable(player) else player for player in given]
     source, workers = _open(boards, options, scheduler)
     done = simulating.simulate(
-        source, workers, players, plays, seed, output=output, plot=plot, force=force
+        source, workers, players, plays, seed, output=output, plot=plot, log=log, force=force
     )
     return pd.DataFrame(done.to_json()).astype({"mean_spare": "Float64"})

@@ -36,3 +36,7 @@ def file_errors(action: str, path: object) -> Iterator[None]:
         yield
     except OSError as error:
         raise TripeaksError(f"cannot {action} {path}: {error.strerror or error}") from None
+
+
+class Interrupted(KeyboardInterrupt):
+    """Raised on Ctrl-C. Its argument is the figures for the boards that were finished by then."""

@@ -1,20 +1,10 @@
 """The values that options accept. This module has no slow imports, because `--help` needs it."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 from enum import IntEnum, StrEnum
-from functools import cached_property
-from typing import TYPE_CHECKING
 
-from tripeaks_cli.decoding import check_encoding
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.files import PathLike
 from tripeaks_cli.wording import quoted
-
-if TYPE_CHECKING:
-    from tripeaks_cli.game.choice import GameChoice
-    from tripeaks_cli.game.gamefile import Definition, GameFile
-    from tripeaks_cli.game.variant import Variant
 
 GRADES = ("easy", "medium", "hard", "expert")
 MARKS = ("hinted", "restarted")  # the labels that say what help the player had in setting a record
@@ -23,6 +13,8 @@ MAX_PLAYS = 10**6
 MAX_VARIANTS = 1000  # in one comparison
 NEAR_MISS = 3  # A loss is a near miss if it leaves at most this many cards.
 CLOSE_WIN = 2  # A win is close if it leaves at most this many cards in the stock.
+FAIRNESS_PLAYS = 100
+FAIR = 0.5  # A board is fair if `sound` wins at least this share of those plays.
 MAX_EFFORT = 10**15
 DEFAULT_EFFORT = 6_000_000  # the most states that a search may store for one deal
 
@@ -70,43 +62,6 @@ def names_of(what: str, given: str | Iterable[str], known: Collection[str]) -> l
     return list(dict.fromkeys(names))
 
 
-@dataclass(frozen=True)
-class BoardOptions:
-    """The flags that go with BOARDS. A value is None if its flag was not given."""
-
-    game: "PathLike | Definition | GameFile | Variant | None" = None
-    wrap: bool | None = None
-    queens_on_kings: bool | None = None
-    numbering: str | None = None
-    raw: bool | None = None
-    stock: int | None = None
-    scoring: str | None = None
-    effort: int | None = None
-    stock_reversed: bool = False
-    open_row_first: bool = False
-    numbers: bool = False
-    encoding: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.effort is not None and not 1 <= self.effort <= MAX_EFFORT:
-            raise TripeaksError(f"effort must be from 1 to {MAX_EFFORT:,}, not {self.effort}")
-        if self.encoding is not None:
-            check_encoding(self.encoding)
-
-    @cached_property
-    def choice(self) -> "GameChoice":
-        from tripeaks_cli.game.choice import GameChoice
-
-        return GameChoice(
-            game=self.game,
-            wrap=self.wrap,
-            queens_on_kings=self.queens_on_kings,
-            stock=self.stock,
-            scoring=self.scoring,
-            encoding=self.encoding,
-        )
-
-
 class Strategy(IntEnum):
     GREEDY = 0
     RANDOM = 1
@@ -120,6 +75,7 @@ class Strategy(IntEnum):
     CROWD = 9
     NOVICE = 10
     SKILLED = 11
+    SOUND = 12
 
     @property
     def label(self) -> str:

@@ -75,9 +75,10 @@ class StatsResult(_Rules):
     undecided: int
     unsolvable_rate: float
     ci95: list[float]
-    # The next two keys are absent with `rate_only`.
+    # The next three keys are absent with `rate_only`.
     min_draws: NotRequired[dict[int, int] | None]
     solvable_by_stock: NotRequired[dict[int, float] | None]
+    min_left: NotRequired[dict[int, int] | None]
     stored: NotRequired[_StoredBoards]  # only for a catalogue
 
 
@@ -93,6 +94,7 @@ class GenerateResult(TypedDict):
 class _Fault(TypedDict):
     number: int | str | None  # None for a fault of the file itself
     level: NotRequired[str]
+    place: NotRequired[str]  # only for a row of a table that has no numbers
     problem: str
 
 
@@ -101,6 +103,15 @@ class VerifyResult(TypedDict):
 
     boards: int
     faults: list[_Fault]
+
+
+class RepairResult(TypedDict):
+    """The result of `repair`."""
+
+    output: str
+    boards: int
+    kept: int
+    replaced: dict[str, int]
 
 
 class ExportResult(TypedDict):

@@ -6,7 +6,7 @@ import shlex
 import sys
 import textwrap
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TextIO
 
 _LONGEST_VALUE = 60  # characters
@@ -120,3 +120,9 @@ def listed(items: list[str], most: int = 8) -> str:
         return ""
     *others, last = items
     return " and ".join(filter(None, [", ".join(others), last]))
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> str:
+    """Return rows of cells as lines of text, with each column lined up on the left."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("   ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -161,8 +161,8 @@ def test_estimates_are_near_the_true_chances_and_not_above(variant):
     for position in late_positions(variant, 12, 5):
         known, moves = Observation.of(position).blind(), position.legal_moves()
         if truth := exact_chances(known, Allowance(10**5, 10**5)):
-            games, wins = Estimator(known, 1).measure(moves)
-            shortfalls += [truth[move] - wins[move] / games for move in moves]
+            rates = Estimator(known, 1).measure(moves).mean(axis=1)
+            shortfalls += [truth[move] - rate for move, rate in zip(moves, rates, strict=True)]
     assert len(shortfalls) > 8 and min(shortfalls) > -0.02
     assert sum(shortfalls) / len(shortfalls) < 0.05
 
@@ -172,20 +172,20 @@ def test_estimates_suit_any_game():
     for _ in range(25):
         known = partly_hidden(random_position(random_variant(rng, 5, 6), rng), rng, 3)
         if truth := twins.win_chances(known):
-            games, wins = Estimator(known, 0).measure(list(truth))
-            assert all(wins[move] / games <= chance + 0.02 for move, chance in truth.items())
+            rates = Estimator(known, 0).measure(list(truth)).mean(axis=1)
+            assert all(rates <= [chance + 0.02 for chance in truth.values()])
 
 
 def test_no_imagined_deal_is_used_twice():
     """Reusing the deals on which a move was chosen would bias its estimate upwards."""
     known = Observation.of(opening(TRIPEAKS, random_deal_line(TRIPEAKS, random.Random(1)))).blind()
     estimator = Estimator(known, 0)
-    assert len({estimator.measure([DRAW])[1][DRAW] for _ in range(4)}) > 2
+    assert len({estimator.measure([DRAW]).sum() for _ in range(4)}) > 2
 
 
 @pytest.mark.parametrize("game", ["tripeaks", "golf", "twins", "volcano", GAMES / "crown.toml"])
 def test_the_estimated_move_gives_little_away(game, monkeypatch):
-    monkeypatch.setattr(advising, "allowance_for", lambda known: None)
+    monkeypatch.setattr(advising, "affordable_chances", lambda *_: {})
     regrets, at_worst = [], []
     for position in late_positions(choose_variant(game), 150, 5):
         known = Observation.of(position).blind()
@@ -287,8 +287,8 @@ def test_an_estimate_uses_known_cards_that_a_player_could_not_see(column, stock,
 
     variant = variant_of({"name": "column", "rows": ["#", "#", "#"], "stock": 3})
     known = Observation(variant, Deal(cards(column), CARD_BY_NAME["KS"], cards(stock)))
-    games, wins = Estimator(known, 0).measure([DRAW])
-    assert wins[DRAW] / games == pytest.approx(chance, abs=0.01)
+    rate = Estimator(known, 0).measure([DRAW]).mean()
+    assert rate == pytest.approx(chance, abs=0.01)
 
 
 def test_the_command_says_what_it_read_and_how_sure_it_is(cli):

@@ -13,7 +13,8 @@ from tripeaks_cli import TripeaksError
 from tripeaks_cli.boards.numbers import NumberRuns
 from tripeaks_cli.boards.open import open_boards
 from tripeaks_cli.boards.source import NumberedSource
-from tripeaks_cli.options import BoardOptions
+from tripeaks_cli.game.board_options import BoardOptions
+from tripeaks_cli.jobs.selection import Filter
 from tripeaks_cli.play.game import Game
 from tripeaks_cli.play.playlist import playlist
 from tripeaks_cli.play.resume import resume_command
@@ -117,7 +118,7 @@ def test_resuming_names_all_the_files(cli):
     cli("export 3 -o b.txt")
     words, options = ("a.txt", "b.txt"), BoardOptions()
     source = open_boards(words, options)
-    game = Game(next(playlist(source, (), at_random=False, number=3)), after="d")
+    game = Game(next(playlist(source, Filter(), at_random=False, number=3)), after="d")
     command = shlex.split(resume_command(words, options, source, game))
     assert command[2:4] == list(words)
     assert cli("play --json", *command[2:]).json() == game.to_json()
@@ -144,8 +145,8 @@ def test_a_frame_keeps_its_numbers_and_is_checked():
     assert len(tripeaks_cli.verify(rows.assign(number=[1, 2, 9]))["faults"]) >= 2
     for wrong, cause in [
         (rows.assign(min_draws=99), "the DataFrame, board 18: min_draws is 99"),
-        (rows.assign(number=[1, "x", 2]), "column number"),
-        (rows[["number"]], "no deal column"),
+        (rows.assign(number=[1, "x", 2]), "index 3: number is .x., not a whole number"),
+        (rows[["number"]], "needs a deal column"),
         (rows[:0], "the DataFrame: no boards"),
     ]:
         with pytest.raises(TripeaksError, match=cause):
@@ -180,7 +181,8 @@ def test_a_mixed_export_says_that_it_cannot_be_read_back(cli, refused, mixed):
 @pytest.mark.parametrize("words", ["stats", "generate -o c.parquet", "export -o c.parquet"])
 def test_what_describes_one_game_refuses_several(refused, mixed, words):
     assert "mixed games" in refused(f"{words} {mixed}")
-    assert "numbering is native for some" in refused(f"{words} 1 ms1")
+    cause = "numbering is native for some" if words == "stats" else "board 1 appears twice"
+    assert cause in refused(f"{words} 1 ms1")
     assert not Path("c.parquet").exists()
 
 
@@ -191,7 +193,7 @@ def test_a_fault_names_its_file(cli, mixed):
 
 
 def test_a_list_of_numbers(cli, refused, caplog):
-    assert "give --numbers" in refused("show -", stdin="1\n2\n3\n")
+    assert "Give --numbers" in refused("show -", stdin="1\n2\n3\n")
     listed = cli("export - --numbers", stdin='number\r\n7\r\n"3"\r\n\r\n1,000-1,001\r\n')
     assert listed.out == cli("export 7 3 1000-1001").out
     assert "line 2: '7H' is not a board number" in refused("show - --numbers", stdin="1\n7H\n")

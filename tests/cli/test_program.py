@@ -12,7 +12,7 @@ import pytest
 from support import PROGRAM, posix_only, start, wait_until
 
 import tripeaks_cli
-from tripeaks_cli.cli.program import program
+from tripeaks_cli.cli.group import program
 
 
 def imported_by(words):

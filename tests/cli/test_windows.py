@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from tripeaks_cli.bots.program import _words_of
 from tripeaks_cli.play.terminal import windows_keys
 
 
@@ -58,3 +59,9 @@ class Console:
 def test_an_accented_letter_is_no_arrow_key():
     presses = ["à", "d", "\xe0H", "1", "\x00;", "à", "H"]
     assert list(islice(windows_keys(Console(*presses)), len(presses))) == presses
+
+
+def test_a_bots_command_is_split_and_found_on_the_path(on_windows, monkeypatch):
+    monkeypatch.setattr("shutil.which", {"python": r"C:\venv\python.exe"}.get)
+    words = _words_of(r"""python "my bots\bot.py" C:\O'Neil\#1.json""")
+    assert words == [r"C:\venv\python.exe", r"my bots\bot.py", r"C:\O'Neil\#1.json"]

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from support import read_csv
 
-from tripeaks_cli.formats import json as json_values
+from tripeaks_cli.tables import json as json_values
 
 DEAL = read_csv("tripeaks.csv")[0]["deal"]
 
@@ -59,12 +59,15 @@ def test_json_is_read_a_value_at_a_time(cli, refused, monkeypatch):
     for document in (boards, {"title": "mine", "boards": boards, "count": 60}):
         shown = cli("show - --json", stdin=json.dumps(document, indent=1)).lines()
         assert [board["deal"] for board in shown] == [DEAL] * 60
+    printed_by_jq = "".join(json.dumps(board, indent=2) + "\n" for board in boards[:1] * 3)
+    assert len(cli("show - --json", stdin=printed_by_jq).lines()) == 3
+    cli("show -", stdin=json.dumps([{"deal": DEAL, "min_draws": float("nan")}]))
     broken = json.dumps(boards[:1] * 50, indent=1).replace("}\n]", "} x]")
     assert "line 151, column 4: this is not valid JSON" in refused("show -", stdin=broken)
     for document in ([{"a": [[]] * 9000}], [["AS"] * 9000], {"a": [[]] * 9000}):
         assert "over 2 MB" in refused("show -", stdin=json.dumps(document, indent=0))
-    assert "item 1 of the list" in refused("show -", stdin=json.dumps([[]] * 9000))
-    assert "empty lists" in refused("show -", stdin="[]" * 20_000)
+    assert "item 1: expected a deal" in refused("show -", stdin=json.dumps([[]] * 9000))
+    assert "no boards found" in refused("show -", stdin="[]" * 20_000)
 
 
 def test_a_board_that_never_ends(refused):

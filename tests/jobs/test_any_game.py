@@ -14,7 +14,6 @@ import twins
 from support import DATA, GAMES, as_rows, opening, random_deal_line, random_variant, read_csv
 
 import tripeaks_cli
-from tripeaks_cli.boards import dealing
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.game.cards import UNKNOWN, WILD, spell
 from tripeaks_cli.game.choice import choose_variant
@@ -123,14 +122,12 @@ def test_a_long_definition_is_stored_once(cli):
 
 
 @pytest.mark.parametrize(
-    ("flags", "version"),
-    [("--stock 23 --scoring chain", 1), ("--stock 15", 2), ("--scoring microsoft", 2)],
+    ("flags", "is_standard"),
+    [("--stock 23 --scoring chain", True), ("--stock 15", False), ("--scoring microsoft", False)],
 )
-def test_only_the_released_rule_sets_are_format_1(cli, refused, flags, version):
+def test_only_a_standard_variant_needs_no_definition(cli, refused, flags, is_standard):
     cli(f"generate 1-5 {flags} -o c.parquet")
-    table = pq.read_table("c.parquet")
-    assert json.loads(table.schema.metadata[b"tripeaks"])["format_version"] == version
-    assert ("definition" in table.column_names) == (version == 2)
+    assert ("definition" not in pq.read_schema("c.parquet").names) == is_standard
     cli(f"verify c.parquet {flags}")
     assert "--stock 9 contradicts" in refused("stats c.parquet --stock 9")
 
@@ -183,10 +180,9 @@ def test_exports_say_how_to_read_them_back(cli, refused, namesakes, form):
     assert cli(f"solve golf.{form} --json").out == cli(f"solve 1-3 {flags} --json").out
 
 
-def test_a_game_that_no_shuffle_wins(cli, refused, monkeypatch):
-    monkeypatch.setattr(dealing, "MAX_SHUFFLES", 500)
+def test_a_game_that_no_shuffle_wins(cli, refused):
     message = refused("generate 1-100000 --stock 0 --no-wrap -o c.parquet")
-    assert "500 shuffles of board 1 " in message and "--raw" in message and "levels" in message
+    assert "20,000 shuffles of board 1 " in message and "--raw" in message and "levels" in message
     assert cli("stats 1-50 --stock 0 --no-wrap --json").json()["unsolvable"] == 50
 
 

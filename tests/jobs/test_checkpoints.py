@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import DATA, posix_only
+from support import DATA, posix_only, without_cards_left
 
 import tripeaks_cli
 
@@ -40,7 +40,7 @@ def test_a_released_checkpoint_of_a_file_resumes(cli, form):
     for _ in range(2):
         resumed = cli(f"stats {boards} --checkpoint c.json")
         assert "20 boards are already counted" in resumed.err
-        assert resumed.out == cli(f"stats {boards}").out
+        assert resumed.out == without_cards_left(cli(f"stats {boards}").out)
 
 
 @pytest.mark.parametrize("form", ["parquet", "csv"])

@@ -170,7 +170,7 @@ def test_files_hold_the_same_rows(cli):
         ("1-9 --no-queens-on-kings", "nothing go on a King"),
         ("", "give BOARDS"),
         ("1-9 5-20", "board 5 appears twice"),
-        ("boards.csv", "numbers or ranges"),
+        ("boards.csv", "no such file"),
         ("1-9 --game golf --game golf-6x6 --numbering kpat", "KPat has no deals of golf-6x6"),
         ("1-9 --game quarry --strategy expert", "special cards"),
         ("1-9 --game hill --game bad.toml", "bad.toml: unknown key"),
@@ -208,3 +208,15 @@ def test_the_stored_survey_is_what_its_script_computes():
     stored = pd.read_csv(ROOT / "data" / "golf-survey.csv").query("game == 'golf-5x4'")
     computed = runpy.run_path(ROOT / "data" / "golf_survey.py")["survey"](5, 4)
     pd.testing.assert_frame_equal(computed, stored.reset_index(drop=True), atol=1e-6)
+
+
+def test_games_of_one_name_get_different_labels(cli):
+    for folder, rows in (("old", '["o o o"]'), ("new", '["o o", "o o"]')):
+        Path(folder).mkdir()
+        Path(folder, "mine.toml").write_text(f"rows = {rows}\nstock = 3")
+    table = cli("compare 1-50 --game old/mine.toml --game new/mine.toml --game golf").out
+    labels = [line.split(",")[0] for line in table.splitlines()[3:6]]
+    assert labels == ["old/mine.toml", "new/mine.toml", "Golf"]
+    games = [{"rows": ["o o o"], "stock": 3}, {"rows": ["o o"], "stock": 3}]
+    tripeaks_cli.compare("1-50", game=games, plot="games.svg")
+    assert all(f"custom {count}" in Path("games.svg").read_text() for count in (1, 2))

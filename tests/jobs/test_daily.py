@@ -16,7 +16,19 @@ BY_WEEK = f"--daily 2027-01-01 --week {','.join(WEEK)}"
 def test_a_calendar_has_dates_and_no_solutions(cli):
     cli("export 5-8 --daily 2028-02-27 -o daily.csv")
     calendar = pd.read_csv("daily.csv")
-    assert list(calendar) == ["date", "number", "redeals", "deal", "difficulty", "par"]
+    assert list(calendar) == [
+        *[
+            "date",
+            "number",
+            "redeals",
+            "deal",
+            "difficulty",
+            "par",
+            "game",
+            "wrap",
+            "queens_on_kings",
+        ]
+    ]
     assert calendar.date.tolist() == ["2028-02-27", "2028-02-28", "2028-02-29", "2028-03-01"]
     assert cli("export 5-8 --daily 2028-02-27").out.encode() == Path("daily.csv").read_bytes()
     chosen = cli("export 5 --daily today --columns deal,number --format jsonl").json()
@@ -66,6 +78,9 @@ def test_each_weekday_gets_its_grade(cli, boards, how):
         ("--daily 2027-01-01 --week easy,hard --limit 7", "seven grades"),
         ("--daily 2027-01-01 --week simple --limit 7", "unknown grade 'simple'"),
         ("--daily 2027-02-30", "a date such as"),
+        ("--daily 2028-03-01T11:00Z", "each player's own clock"),
+        ("--daily 2028-03-01T00:00+09:00", "takes only a date"),
+        ("--daily 2027-01-01 --raw --unsolvable", "only solvable boards"),
         ("--daily 9999-12-30", "run past 9999-12-31"),
         ("--daily 2027-01-01 --format line", "--daily applies to"),
         ("--columns date,deal", "no date column"),
@@ -101,9 +116,11 @@ def test_the_levels_of_a_pack_are_named_by_date(cli):
 @pytest.mark.parametrize(
     ("second", "message"),
     [
-        ("1/2/2027", "board 2: date is '1/2/2027'"),
+        ("1/2/2027", "'1/2/2027' could be 2027-02-01 or 2027-01-02"),
+        ("March", "board 2: date is 'March'"),
+        ("46389", "board 2: date is '46389'"),
         ("", "board 2: date is ''"),
-        ("2027/01/01 00:00:00", "boards 1 and 2 both have the date 2027-01-01"),
+        ("2027/01/01 00:00:00", "board 1 and board 2 both have the date 2027-01-01"),
     ],
 )
 def test_dates_are_checked_only_where_they_are_used(cli, refused, second, message):
@@ -111,7 +128,7 @@ def test_dates_are_checked_only_where_they_are_used(cli, refused, second, messag
     Path("daily.csv").write_text(text.replace("date", "Date"))
     assert message in refused("play daily.csv --daily 2027-01-01")
     assert message in refused("export daily.csv -o play.html")
-    assert "date" not in cli("export daily.csv --format csv").out
+    assert cli("export daily.csv --columns date --format csv").out.count("\n") == 3
     cli("verify daily.csv")
 
 
@@ -143,3 +160,69 @@ def test_the_size_of_a_page(cli, refused, monkeypatch):
     monkeypatch.delattr("tripeaks_cli.jobs.export.Selection")  # No board may be dealt.
     assert "at most 5 boards" in refused("export 1-6 -o many.html")
     assert not Path("many.html").exists()
+
+
+@pytest.mark.parametrize("rules", ["--game golf", "--no-wrap", "--game hill --stock 12"])
+@pytest.mark.parametrize("form", ["csv", "json", "jsonl"])
+def test_a_calendar_records_its_game_and_rules(cli, rules, form):
+    assert "read it back" not in cli(f"export 1-8 {rules} --daily 2026-12-29 -o c.{form}").err
+    direct = cli(f"export 1-8 {rules} --daily 2026-12-29 --format html").out
+    assert cli(f"export c.{form} --format html").out == direct
+
+
+@pytest.mark.parametrize("how", ["", "--limit 14", "--sample 14", f"{BY_WEEK} --limit 14"])
+def test_a_calendar_skips_unsolvable_boards_and_repeats(cli, how):
+    deals = tripeaks_cli.load("1-99", game="golf", numbering="kpat")
+    other_suits = deals.deal.str.translate(str.maketrans("CDHS", "DHSC"))
+    pairs = zip(deals.deal, other_suits, strict=True)
+    Path("twice.txt").write_text("".join(f"{one}\n{other}\n" for one, other in pairs))
+    daily = how if "--daily" in how else f"--daily 2027-01-01 {how}"
+    done = cli(f"export twice.txt --game golf {daily} --format jsonl")
+    rows = done.lines()
+    assert len(rows) == (14 if how else deals.solvable.sum())
+    assert {row["deal"] for row in rows} <= set(deals.deal[deals.solvable])
+    examined = deals[: max(row["number"] for row in rows) // 2] if "limit" in how else deals
+    assert f"Skipped {2 * (~examined.solvable).sum()} boards as not proved solvable" in done.err
+    if "week" not in how:
+        assert f"and {examined.solvable.sum()} boards as repeating a deal." in done.err
+
+
+@pytest.mark.parametrize("how", ["--limit", "--sample"])
+def test_a_grade_that_the_game_never_gives(cli, refused, how):
+    message = refused(f"export 1-100000000 --game golf-2x1 --wrap {BY_WEEK} {how} 7")
+    assert "is graded medium" in message
+    assert "few or no boards" in cli("export 1-9 --game golf-2x1 --wrap --difficulty expert").err
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    ["{y}/{m}/{d}", "{y}-{m:02}-{d:02} 0:00", "{m}/{d}/{y}", "{d:02}.{m:02}.{y}", "{d}-{b}-{yy}"],
+)
+def test_a_calendar_that_a_spreadsheet_saved_again(cli, spelling):
+    cli("export 1-6 --daily 2026-12-29 -o daily.csv")
+    calendar = pd.read_csv("daily.csv", parse_dates=["date"])
+    calendar["date"] = [
+        spelling.format(y=day.year, yy=day.year % 100, m=day.month, d=day.day, b=f"{day:%b}")
+        for day in calendar.date
+    ]
+    calendar.to_csv("saved.csv", index=False)
+    # Without its December dates, the calendar could have either the day or the month first.
+    for words in ("--format html", "--format csv", "--format html --exclude 1-3"):
+        assert cli(f"export saved.csv {words}").out == cli(f"export daily.csv {words}").out
+
+
+@pytest.mark.parametrize("heading", ["date", "Date", "DATE"])
+@pytest.mark.parametrize("columns", [["deal"], ["number", "redeals", "deal"]])
+def test_a_date_column_works_from_every_format(cli, heading, columns):
+    cli("export 1-3 --daily 2027-01-01 -o daily.csv")
+    rows = pd.read_csv("daily.csv")
+    calendar = rows[columns].assign(**{heading: pd.to_datetime(rows.date)})
+    calendar.to_csv("c.csv", index=False)
+    calendar.to_json("c.json", orient="records", date_format="iso")
+    calendar.to_json("c.jsonl", orient="records", date_format="iso", lines=True)
+    calendar.set_index(heading).to_parquet("c.parquet")
+    cli("generate c.csv -o made.parquet")
+    for given in ("c.csv", "c.json", "c.jsonl", "c.parquet", "made.parquet", calendar):
+        tripeaks_cli.export(given, "page.html", force=True)
+        assert Path("page.html").read_text() == cli("export daily.csv --format html").out
+    assert cli("play c.parquet --daily 2027-01-02 --json").json()["number"] == 2

@@ -23,7 +23,7 @@ def test_columns_types_and_metadata(cli):
     assert set(table.schema.types) == {pa.int64(), pa.bool_(), pa.string(), pa.float64()}
     metadata = json.loads(table.schema.metadata[b"tripeaks"])
     assert [metadata[key] for key in ("format_version", "tool_version", "first", "last")] == [
-        1,
+        3,
         tripeaks_cli.__version__,
         1,
         30,
@@ -67,7 +67,7 @@ def test_deals_from_text_keep_their_place(cli):
         ("99999999999999999999 --numbering pysolfc", "64-bit"),
         ("missing.txt", "no such file"),
         ("cut.parquet", "truncated"),
-        ("other.parquet", "not a catalogue"),
+        ("other.parquet", "needs a deal column"),
         ("bad-51-cards.txt", "51 cards"),
         ("bad-card-twice.txt", "twice"),
         ("bad-third-board.txt", "line 3"),

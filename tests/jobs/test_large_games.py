@@ -5,7 +5,7 @@ import pytest
 from support import GAMES, read_csv
 
 import tripeaks_cli
-from tripeaks_cli.analysis.intervals import wilson
+from tripeaks_cli.analysis.intervals import share_interval
 
 FIELD = GAMES / "field.toml"
 WEAK = ("--game", FIELD, "--effort", 3000)
@@ -96,7 +96,7 @@ def test_stats_allows_for_the_undecided(cli, refused, weak):
     figures = cli("stats 1-40 --json --checkpoint c.json", *WEAK).json()
     lost, undecided = figures["unsolvable"], figures["undecided"]
     assert undecided and figures["min_draws"] is None
-    assert figures["ci95"] == [wilson(lost / 40, 40)[0], wilson((lost + undecided) / 40, 40)[1]]
+    assert figures["ci95"] == [share_interval(lost, 40)[0], share_interval(lost + undecided, 40)[1]]
     assert cli("stats 1-40 --json --checkpoint c.json", *WEAK).json() == figures
     assert "effort" in refused("stats 1-50 --checkpoint c.json --game", FIELD)
     stored = cli("stats c.parquet --json --plot p.png").json()

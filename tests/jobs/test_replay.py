@@ -22,14 +22,15 @@ from support import (
 )
 
 import tripeaks_cli
+from tripeaks_cli import decoding
 from tripeaks_cli.errors import IllegalMoveError
-from tripeaks_cli.formats import submitted
 from tripeaks_cli.game.cards import CARD_NAMES, DRAW, spell
 from tripeaks_cli.game.choice import choose_variant
 from tripeaks_cli.game.gamefile import definition_of
 from tripeaks_cli.game.notation import after, parse_move, spell_move
+from tripeaks_cli.jit import memory
 from tripeaks_cli.solver.search import Searcher
-from tripeaks_cli.spreadsheets import unguarded
+from tripeaks_cli.tables.write import unguarded
 
 PACK = DATA / "pack-2" / "levels.json"
 
@@ -61,8 +62,6 @@ def by_the_rules(position, moves):
         try:
             position = position.play(parse_move(position, word, named_draws=True))
         except IllegalMoveError as error:
-            if word == "7":
-                error = f"{error}. A place is written @spot, such as @12"
             answer = {"legal": False, "error": f"move {count} ({word}): {error}"}
             answer["failed_at"] = count
             break
@@ -134,7 +133,7 @@ def test_many_players_share_a_board_and_their_columns_are_passed_on(cli):
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
-        ("{oops", "not JSON"),
+        ("{oops", "not valid JSON"),
         ("[1]", "not a JSON object"),
         ('{"number": 1, "moves": "", "number": 2}', "a key twice"),
         ('{"number": 1, "moves": "", "x": ' + "[" * 30 + "]" * 30 + "}", "nested"),
@@ -167,9 +166,7 @@ def test_a_bad_row_of_json_costs_no_other(cli, row, cause):
     ("row", "cause"),
     [
         (b'42,"5S', "quote is left open"),
-        (b"number,moves", "repeats the header"),
-        (b"42,5S,4S", "more cells"),
-        (b"42", "no moves"),
+        (b"42,5S,4S", "beyond the last column"),
         (b"42,\0\1", "not a move"),
         (b"42," + b"a\0" * 3000, "not a move"),
         (b"42,\xff", "--encoding"),
@@ -182,18 +179,10 @@ def test_a_bad_row_of_json_costs_no_other(cli, row, cause):
 )
 def test_a_bad_row_of_csv_costs_no_other(cli, monkeypatch, row, cause):
     text = b'number,moves\r\n42,"5S\r\n4S"\r\n' + row + b'\r\n42,5S\r\n42,"5S"'
-    monkeypatch.setattr(submitted, "READ_BYTES", 20 if len(row) < 20 else 1 << 16)
+    monkeypatch.setattr(decoding, "HEAD_BYTES", 20)
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", 20 if len(row) < 20 else 1 << 16)
     rows = cli("replay - --json", stdin=text, status=1).lines()
     assert [row["legal"] for row in rows] == [True, False, True, True] and cause in rows[1]["error"]
-
-
-def test_one_bad_byte_does_not_change_how_other_rows_are_read(cli):
-    text = "number,moves\n42,5♠\n".encode() + b"42,\xe9\n"
-    assert [r["legal"] for r in cli("replay - --json", stdin=text, status=1).lines()] == [
-        True,
-        False,
-    ]
-    assert cli("replay - --json", stdin=b"who,number,moves\nZo\xeb,42,d").json()["who"] == "Zoë"
 
 
 def test_a_deal_must_be_its_numbers_down_to_the_last_card(cli):
@@ -202,17 +191,6 @@ def test_a_deal_must_be_its_numbers_down_to_the_last_card(cli):
     rows = [{"number": 42, "deal": deal, "moves": ""} for deal in (cards, swapped)]
     found = cli("replay - --json", stdin=jsonl(*rows), status=1).lines()
     assert [row["error"] for row in found] == [None, "the deal is not that of board 42"]
-
-
-def test_the_encoding_flag_wins_unless_there_is_a_byte_order_mark(cli):
-    names = ["小学", "王伟"]  # In GBK, the first is also valid UTF-8.
-    text = "player,number,moves\n" + "".join(f"{name},42,5S\n" for name in names)
-    for encoding in ("gbk", "utf-8-sig", "utf-16"):
-        rows = cli("replay - --json --encoding gbk", stdin=text.encode(encoding)).lines()
-        assert [row["player"] for row in rows] == names
-    rows = cli("replay - --json --encoding utf-16", stdin=text.encode("utf-16-le")).lines()
-    assert [row["player"] for row in rows] == names
-    assert "no header" in cli("replay - --encoding utf-16", stdin=text, status=2).err
 
 
 @pytest.mark.parametrize("flag", ["--numbers", "--stock-reversed"])
@@ -233,7 +211,7 @@ def test_a_row_of_junk_keys_costs_no_other_row_its_columns(cli, monkeypatch):
 def test_keys_that_are_spelt_alike_keep_their_own_columns(cli, read):
     output = "o." + read.__name__.removeprefix("read_")
     cli("replay - -o", output, stdin=jsonl({"number": 1, "moves": "", "\ud800": 1, "\\ud800": 2}))
-    assert read(output).loc[0, ["\\ud800_", "\\ud800"]].tolist() == [1, 2]
+    assert read(output).loc[0, ["\\ud800", "\\ud800_4"]].tolist() == [1, 2]
 
 
 def test_numbers_stay_numbers(cli):
@@ -291,8 +269,7 @@ def test_the_boards_of_a_pack_or_a_catalogue(cli):
     ("words", "text", "cause"),
     [
         ("g.csv", "number,solution\n1,d", "no header was found"),
-        ("g.csv", "number,moves,Moves\n", "two columns"),
-        ("g.csv", '[{"number": 1, "moves": ""}]', "JSON Lines"),
+        ("g.csv", "number,moves,Moves\n", "two moves columns"),
         ("g.csv -o g.csv --force", "", "this command's input files"),
         ("g.csv -o out.txt", "", "must end in"),
         ("g.csv --boards ms1-3 --boards ms3", "", "twice"),
@@ -353,3 +330,54 @@ def test_a_row_can_name_only_a_built_in_game(cli, refused):
     assert errors[4] is None and not done.err
     for flag in ("--game golf", "--boards 1-9"):
         assert "only one of them" in refused(f"replay - --game-from game {flag}", stdin=rows)
+
+
+@pytest.mark.parametrize(
+    ("stated", "flags", "is_judged"),
+    [
+        ({"game": "golf"}, "", False),
+        ({"Game": "Black Hole"}, "--game golf", False),
+        ({"game": "golf-6x6"}, "--boards 1-9 --game golf", False),
+        ({"game": "golf", "wrap": True}, "--game-from game", False),
+        ({"stock_size": "12"}, "", False),
+        ({"scoring": "microsoft"}, "", False),
+        ({"numbering": "kpat"}, "--game golf", False),
+        ({"raw": True}, "", False),
+        ({"game_key": "0123456789abcdef"}, "", False),
+        ({"game": "Golf", "wrap": "TRUE", "stock_size": 16}, "--game golf --wrap", True),
+        ({"game": "golf"}, "--game my-golf.json", True),
+        ({"game": 1207, "wrap": "", "scoring": "generous"}, "", True),
+    ],
+)
+def test_a_row_is_never_judged_under_rules_that_it_contradicts(cli, stated, flags, is_judged):
+    Path("my-golf.json").write_text(cli("games golf --json").out.replace('"golf"', '"mine"'))
+    row = jsonl({"number": 7, "moves": "d"} | stated)
+    answer = cli(f"replay - --json {flags}", stdin=row, status=0 if is_judged else 1).json()
+    assert (answer["status"] is not None) == is_judged
+    assert is_judged or answer["error"].startswith(f"{list(stated)[-1]} is ")
+
+
+def test_a_game_without_boards_costs_no_other_row(cli):
+    log = DATA / "reports" / "one-bad-row.csv"
+    cli("replay --game-from game -o checked.csv", log, status=1)
+    checked = pd.read_csv("checked.csv")
+    assert checked.legal.tolist() == [True, False, True] and "almost never" in checked.error[1]
+
+
+def test_a_row_cannot_ask_for_much_work_or_memory(cli, monkeypatch):
+    names = ["golf-7x7", "golf-17x3", "golf-6x7", "golf-8x4", "golf-9x3", "golf-7x4", "golf"]
+    rows = jsonl(*({"game": name, "number": 1, "moves": ""} for name in names))
+    monkeypatch.setattr("tripeaks_cli.jobs.lookup._DEALING_SECONDS", 0.005)
+    errors = [
+        r["error"] for r in cli("replay - --json --game-from game", stdin=rows, status=1).lines()
+    ]
+    assert all("too many for a row" in error for error in errors[:2])
+    assert "none of the first 27 shuffles" in errors[2] and errors[-1] is None
+    graphs = [kept for key, kept in memory._shared.items() if key[0] == "graph"]
+    assert 0 < sum(len(graph.tableau) for graph in graphs) <= 1_000_000
+
+
+def test_moves_that_are_written_as_spots(cli):
+    log = DATA / "reports" / "moves-by-spot.jsonl"
+    errors = [row["error"] for row in cli("replay --json", log, status=1).lines()]
+    assert ["a spot as @12, and a draw as d" in error for error in errors] == [True, True]

@@ -21,6 +21,7 @@ def test_the_rows_add_up_to_the_summary(cli):
     rows = pd.read_parquet("rows.parquet")
     pd.testing.assert_frame_equal(rows, pd.read_csv("rows.csv"))
     names = "number strategy plays wins near_misses mean_score mean_left mean_spare"
+    names += " game wrap queens_on_kings stock_size scoring"
     assert list(rows) == names.split() and rows.number.tolist() == sorted([*range(1, 41)] * 2)
     assert rows.mean_spare.isna().equals(rows.wins == 0)
     for result in summary:
@@ -88,7 +89,7 @@ def test_functions_mix_with_named_players():
         ("d", r"move 24 \('d'\): the stock is empty"),
         ("@0", r"move 1 \('@0'\): that card is not open"),
         ("undo", "not a move"),
-        (None, r"move 1 \(null\): return a card"),
+        (None, r"move 1 \(null\): that is not a move"),
     ],
 )
 def test_an_illegal_move_is_named_and_nothing_is_written(move, cause):

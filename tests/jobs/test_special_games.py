@@ -5,7 +5,6 @@ import shutil
 from pathlib import Path
 
 import pandas as pd
-import pyarrow.parquet as pq
 import pytest
 from support import DATA
 
@@ -73,20 +72,11 @@ def test_a_folder_a_checkpoint_and_records_go_on(cli):
     assert cli("records --json --game", FAIR).json()["best_score"]["value"] == 69
 
 
-def test_only_special_cards_raise_the_formats(cli):
-    def versions(game):
-        cli("generate 1-2 --force -o c.parquet --game", game)
-        catalogue = json.loads(pq.read_metadata("c.parquet").metadata[b"tripeaks"])
-        pack = cli("export c.parquet --format pack --no-rates").json()
-        return catalogue["format_version"], pack["format_version"]
-
-    assert (versions("hill"), versions("harbour")) == ((2, 1), (3, 2))
-
-
 def test_pack_2_opens_whole(cli):
     assert cli("verify --json", PACK).json() == {"boards": 3, "faults": []}
     pack = json.loads(PACK.read_text())
-    assert cli("export --format pack", PACK).json() == pack
+    games = [game | {"shuffle": "together"} for game in pack["games"]]
+    assert cli("export --format pack", PACK).json() == pack | {"format_version": 3, "games": games}
     assert [row["met"] for row in cli("audit --json", PACK).lines()] == [True] * 3
     pack["levels"][0]["reserve"].reverse()
     Path("p.json").write_text(json.dumps(pack))

@@ -5,11 +5,11 @@ from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
-from support import DATA
+from support import DATA, without_cards_left
 
 import tripeaks_cli
 from tripeaks_cli.analysis import plots
-from tripeaks_cli.analysis.intervals import wilson
+from tripeaks_cli.analysis.intervals import share_interval
 from tripeaks_cli.jobs import stats
 
 
@@ -43,8 +43,8 @@ def test_duplicates_are_refused(refused):
 
 
 def test_wilson():
-    assert wilson(0.5, 100) == pytest.approx([0.4038, 0.5962], abs=1e-4)
-    assert wilson(0, 10) == pytest.approx([0, 0.2775], abs=1e-4)
+    assert share_interval(50, 100) == pytest.approx([0.4038, 0.5962], abs=1e-4)
+    assert share_interval(0, 10) == pytest.approx([0, 0.2775], abs=1e-4)
 
 
 def test_a_checkpoint_resumes_and_extends(cli, monkeypatch):
@@ -77,7 +77,7 @@ def test_plots(cli, refused):
     cli("stats 1-40 --plot p.svg")
     assert ElementTree.parse("p.svg").getroot().tag.endswith("svg")
     assert "--force" in refused("stats 1-40 --plot p.svg")
-    assert ".png or .svg" in refused("stats 1-40 --plot p.gif")
+    assert ".png, .svg or .pdf" in refused("stats 1-40 --plot p.gif")
 
 
 def test_plotting_without_matplotlib(refused, monkeypatch):
@@ -89,13 +89,13 @@ def test_a_format_1_checkpoint_resumes(cli):
     Path("c.json").write_bytes((DATA / "format-1" / "checkpoint.json").read_bytes())
     resumed = cli("stats 1-1500 --checkpoint c.json")
     assert "1,000 boards are already counted" in resumed.err
-    assert resumed.out == cli("stats 1-1500").out
+    assert resumed.out == without_cards_left(cli("stats 1-1500").out)
 
 
 @pytest.mark.parametrize("flags", ["1-3000", "1-600 --game golf", "1-600 --stock 9"])
 def test_rate_only_gives_the_same_rate(cli, flags):
     figures = cli(f"stats {flags} --json").json()
-    del figures["min_draws"], figures["solvable_by_stock"]
+    del figures["min_draws"], figures["solvable_by_stock"], figures["min_left"]
     assert cli(f"stats {flags} --rate-only --json").json() == figures
 
 

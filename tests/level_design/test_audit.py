@@ -145,8 +145,13 @@ def test_a_bad_row_is_its_own_problem(cli):
     assert [row["level"] for row in rows] == ["fine", "hard", "file", "card", "rate", "fine"]
     assert [row["met"] for row in rows] == [True] + [False] * 5
     assert len({tuple(row) for row in rows}) == 1 and rows[2]["world"] == "C"
-    places = ["win_rate is", "row 4, column game", "row 5, column deal", "row 6, column win_rate"]
-    for row, place in zip(rows[1:], [*places, "row 7, column level"], strict=True):
+    places = [
+        "win_rate is",
+        "line 4, column game",
+        "line 5, column deal",
+        "line 6, column win_rate",
+    ]
+    for row, place in zip(rows[1:], [*places, "line 7, column level"], strict=True):
         assert row["problems"][0].startswith(place)
     table = cli("audit plan.csv --plot p.svg", status=1).out
     assert table.index("hard") < table.index("fine   hill")

@@ -129,7 +129,7 @@ def test_the_summary_and_the_plot(cli):
         ("-o plan --force", "that is the plan"),
         ("-o p.parquet", "levels.json"),
         ("-o nowhere/p.json --plot p.png", "cannot write nowhere"),
-        ("-o p.json --plot p.gif", ".png or .svg"),
+        ("-o p.json --plot p.gif", ".png, .svg or .pdf"),
         ("-o p.json --seed -1", "seed must be"),
     ],
 )
@@ -171,7 +171,7 @@ def test_a_row_keeps_its_own_deal(cli):
     good, bad = rows.deal[rows.solvable].iloc[0], rows.deal[~rows.solvable].iloc[0]
     repeats = " ".join(["10h", "10s"] * 6 + ["JS", "9C"] * 6)
     Path("plan.csv").write_text(
-        f"level,stock,deal,win_rate_min\na,14,{good},1\nb,14,{bad},\nc,11,{repeats},\n"
+        f"level,stock,deal,win_rate_min,decks\na,14,{good},1\nb,14,{bad},\nc,11,{repeats},,6\n"
     )
     done = cli("levels plan.csv -o p.json --game hill", status=1)
     assert "Level a misses" in done.err and "b is left out: its deal is unsolvable" in done.err

@@ -8,8 +8,9 @@ import pytest
 from support import DATA, GAMES, ROOT
 
 from tripeaks_cli import TripeaksError
+from tripeaks_cli.game.board_options import BoardOptions
 from tripeaks_cli.level_design.plan import read_plan
-from tripeaks_cli.options import BoardOptions, Strategy
+from tripeaks_cli.options import Strategy
 from tripeaks_cli.store.level import Targets
 
 PLAIN = "level,game,stock,win_rate,near_miss_min,note\n007,golf,12,0.6,0.125,Käse\n8,,,,,\n"
@@ -66,23 +67,19 @@ def test_words_that_are_nearly_deal_are_passed_on():
     assert orders("level,lead,ideal\n1,a,b")[0].extra == (("lead", "a"), ("ideal", "b"))
 
 
-def test_columns_that_version_2_0_passed_on_still_are(caplog):
-    first, second = orders("level,deal,close win\n1,a big deal,6%\n2,As seen on TV,\n")
-    assert first.extra == (("deal", "a big deal"), ("close win", "6%")) and second.deal_line is None
-    assert "'deal' holds no cards" in caplog.text and "close_win_min or" in caplog.text
-    assert read_plan(DATA / "reports" / "deal-column-of-notes.csv", BoardOptions())
-
-
-def test_a_parquet_file_is_no_plan(cli, refused):
-    cli("generate 1 -o boards.parquet")
-    message = refused("audit boards.parquet")
-    assert "Parquet file, but text is needed" in message and "piping" not in message
-    assert "instead of piping" in refused("show -", stdin=Path("boards.parquet").read_bytes())
+def test_a_card_typed_twice_is_a_problem_and_a_short_deal_is_explained(cli):
+    plan = DATA / "reports" / "plan-typos.csv"
+    done = cli("audit --player reference --plays 50", plan, status=1)
+    assert "QS appears 2 times" in done.out
+    assert "level lostcard was read as a tableau that ends with 4D, and no waste card" in done.out
+    pd.read_csv(plan).assign(decks=[None, 2, None]).to_csv("decks.csv", index=False)
+    rows = cli("audit decks.csv --plays 50 --json").lines()
+    assert [(row["stock_size"], row["met"]) for row in rows] == [(23, True)] * 3
 
 
 def test_a_footnote_is_not_silently_a_level(caplog):
     assert len(orders("level,stock\n1,5\nSee the wiki\n")) == 2
-    assert "row 3, only the first cell ('See the wiki')" in caplog.text
+    assert "line 3, only the first cell ('See the wiki')" in caplog.text
 
 
 def test_game_files_lie_beside_the_plan():
@@ -95,29 +92,32 @@ def test_game_files_lie_beside_the_plan():
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("level,winrate\n1,60%", "row 1: unknown column 'winrate': did you mean win_rate?"),
-        ("min_win_rate\n60%", "did you mean win_rate_min"),
+        ("level,winrate\n1,60%", "unknown column 'winrate': did you mean win_rate?"),
+        ("level,min_win_rate\n1,60%", "did you mean win_rate_min"),
         ("level,near miss\n1,6%", "near_miss_min or near_miss_max"),
-        ("stock,Stock\n1,2", "twice"),
-        ("Title\n\nwin_rate\n60", "row 4, column win_rate: '60' is over 1: write 60%"),
+        ("stock,Stock\n1,2", "two stock columns"),
+        ("Title\n\nwin_rate\n60", "line 4, column win_rate: '60' is over 1: write 60%"),
         ("win_rate\n50-60%", "not a rate"),
         ("win_rate_max\n-5%", "not a rate"),
-        ("level,win_rate\n1,0,6", "row 2: '6' lies beyond the last column"),
+        ("level,win_rate\n1,0,6", "line 2: '6' lies beyond the last column"),
         ("win_rate,win_rate_min\n0.5,0.4", "not both"),
         ("spare_min,spare_max\n3,1", "column spare_min: 3 is above spare_max, 1"),
         ("spare_min\n01-Mar", "column spare_min: '01-Mar' is not a whole number"),
-        ("stock\n24", "row 2, column stock: stock is 24"),
-        ("stock\nx\n3\ny", "row 4, column stock"),
-        ("game\nklondike", "row 2, column game: unknown game"),
+        ("stock\n24", "line 2, column stock: stock is 24"),
+        ("stock\nx\n3\ny", "line 4, column stock"),
+        ("game\nklondike", "line 2, column game: unknown game"),
         ("game\n.", "not a game file"),
         ("player\n\x1b[2J", "unknown player '\\x1b[2J'"),
-        ("level,stock\n2,5\n,5", "row 3, column level: '2' is already the name of row 2"),
+        ("level,stock\n2,5\n,5", "line 3, column level: '2' is already the name of line 2"),
         ("game,chain_max\nblack-hole,5", "column chain_max: the longest chain cannot be proved"),
         ("game,spare_max\nblack-hole,0", "column spare_max"),
         ('level,note\n1,"open\n2,b\n', "line 2: a quote is left open"),
-        ("deal\nAS 2S 3S 4S 1X", "row 2, column deal: '1X' is not a card"),
-        ("deal\nAS 2S 3S 4S\nto do", "row 3, column deal: 'to' is not a card"),
-        ("deal\nAS AS", "row 2, column deal: 2 cards instead of 52"),
+        ("deal\nAS 2S 3S 4S 1X", "line 2, column deal: '1X' is not a card"),
+        ("deal\nAS 2S 3S 4S\nto do", "line 3, column deal: 'to' is not a card"),
+        ("deal\nAS 2S", "line 2, column deal: 2 cards instead of 52"),
+        ("level,deal\n1,a big deal", "line 2, column deal: 'a' is not a card"),
+        ("level,close win\n1,6%", "close_win_min or close_win_max"),
+        ("game,wrap\ngolf,true", "line 2: wrap is true in this row, but false in this run"),
         ("deal\n" + "AS " * 52, "column deal: AS appears 52 times"),
         ("close_win_min,close_win_max\n.5,.4", "column close_win_min: 50% is above"),
         ('{"format_version": 1, "levels": []}', "is a level pack"),

@@ -128,15 +128,13 @@ def test_games_are_kept_apart_by_content_and_not_by_name(cli):
     assert cli("records --json --game golf").lines() == []
 
 
-def test_the_file_stays_in_format_1_while_it_can(cli, refused):
+def test_a_copy_of_a_built_in_game_shares_its_records(cli, refused):
     Path("copy.json").write_text(cli("games golf --json").out.replace('"golf"', '"copy"'))
     win_with(cli, "--game", "copy.json")
-    win_with(cli, "--game", "golf", "--wrap")
-    before = cli("records --json --game golf").lines()
-    assert stored_version() == 1 and len(before) == 2
+    win_with(cli, "--game", "golf")
     win_with(cli, "--game", "golf", "--scoring", "microsoft")
-    *kept, added = cli("records --json --game golf").lines()
-    assert stored_version() == 2 and kept == before and added["scoring"] == "microsoft"
+    scorings = [entry["scoring"] for entry in cli("records --json --game golf").lines()]
+    assert stored_version() == 2 and scorings == ["chain", "microsoft"]
     assert "unknown game" in refused("records --game glof")
 
 

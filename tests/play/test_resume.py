@@ -7,7 +7,8 @@ import pytest
 from support import DATA, posix_only
 
 from tripeaks_cli.boards.open import open_boards
-from tripeaks_cli.options import BoardOptions
+from tripeaks_cli.game.board_options import BoardOptions
+from tripeaks_cli.jobs.selection import Filter
 from tripeaks_cli.play.game import Game
 from tripeaks_cli.play.playlist import playlist
 from tripeaks_cli.play.resume import resume_command
@@ -20,7 +21,7 @@ def resumed(cli, boards, number=None, **given):
     """Check that the resume command restores a game, and return the words that name its board."""
     options = BoardOptions(**given)
     source = open_boards(boards, options, positions=True).rereadable()
-    [board, *_] = playlist(source, (), at_random=False, number=number)
+    [board, *_] = playlist(source, Filter(), at_random=False, number=number)
     game = Game(board)
     for _ in range(2):
         game.play(game.position.legal_moves()[0])

@@ -12,13 +12,12 @@ from support import DATA, GAMES, SPECIALS
 
 from tripeaks_cli.game.choice import choose_variant
 from tripeaks_cli.options import STRATEGIES
-from tripeaks_cli.players.run import PLAYER_VERSION, play_games, player_version
+from tripeaks_cli.players.run import PLAYER_VERSION, play_games, plays_as_in
 from tripeaks_cli.solver.shuffle import shuffles
 
 # These games cover both kinds of expert, wilds, two decks, no first waste card, and the search.
 PLAYED = ["tripeaks", "golf", "hill", "bridge", GAMES / "crown.toml", "black-hole"]
-# Version 2 changed only the crowd's moves, and only in games with goals or fuses. The digests of
-# version 1 for these games come from release 7429daa.
+# The digests of version 1 for these games come from release 7429daa.
 SPECIAL = ["harbour", "windmill", "quarry", SPECIALS / "fuse.json", SPECIALS / "goal.json"]
 DIGESTS = json.loads((DATA / "player-moves.json").read_text())
 
@@ -30,20 +29,27 @@ def digest_of(name, game):
     return hashlib.sha256(played.last_moves.tobytes()).hexdigest()[:12]
 
 
+def check_digests(name, games, suffix):
+    """A version lists only the players that it changed."""
+    now = [digest_of(name, game) for game in games]
+    digests = [None] * len(games)
+    for version in range(1, PLAYER_VERSION + 1):
+        digests = DIGESTS.get(f"{version}{suffix}", {}).get(name, digests)
+        for game, new, old in zip(games, now, digests, strict=True):
+            if plays_as_in(version, STRATEGIES[name], choose_variant(game)):
+                assert new == old, (version, game)
+    assert now == digests
+
+
 @pytest.mark.parametrize("name", STRATEGIES)
 def test_each_player_makes_the_moves_of_its_version(name):
     """If a change is intended, raise PLAYER_VERSION and add its digests beside the old ones."""
-    assert [digest_of(name, game) for game in PLAYED] == DIGESTS["1"][name]
-    assert {player_version(choose_variant(game)) for game in PLAYED} == {1}
+    check_digests(name, PLAYED, "")
 
 
 @pytest.mark.parametrize("name", [name for name in STRATEGIES if not STRATEGIES[name].plays_ahead])
 def test_each_player_makes_the_moves_of_its_version_with_special_cards(name):
-    now, before = (DIGESTS[f"{version}, special cards"][name] for version in (PLAYER_VERSION, 1))
-    assert [digest_of(name, game) for game in SPECIAL] == now
-    for game, new, old in zip(SPECIAL, now, before, strict=True):
-        has_changed = STRATEGIES[name].is_crowd and player_version(choose_variant(game)) > 1
-        assert (new != old) == has_changed
+    check_digests(name, SPECIAL, ", special cards")
 
 
 @pytest.mark.parametrize(("level", "rate"), [(0, "win_rate"), (2, "skilled_win_rate")])
@@ -52,4 +58,4 @@ def test_rates_of_version_1_are_still_checked_if_their_player_is_unchanged(cli, 
     pack["levels"][level][rate] += 0.001
     done = cli("verify - --json", stdin=json.dumps(pack), status=1)
     [fault] = done.json()["faults"]
-    assert fault["problem"].startswith(rate) and "unchecked in 1 level" in done.err
+    assert fault["problem"].startswith(rate) and "unchecked in 2 levels" in done.err

@@ -18,7 +18,7 @@ from support import (
 )
 
 import tripeaks_cli
-from tripeaks_cli.analysis.intervals import wilson
+from tripeaks_cli.analysis.intervals import share_interval
 from tripeaks_cli.game.cards import DRAW, NO_MOVE, UNKNOWN, WILD
 from tripeaks_cli.game.choice import choose_variant
 from tripeaks_cli.game.gamefile import definition_of, variant_of
@@ -59,7 +59,7 @@ def check_games(name, variant, deals):
                 assert move in twins.best_takes(name, position)
             elif name == "skilled":
                 assert move != DRAW or all(deal[spot] == WILD for spot in position.playable())
-            elif name not in ("expert", "crowd", "novice"):
+            elif name not in ("expert", "sound", "crowd", "novice"):
                 assert move != DRAW or not position.playable()
 
 
@@ -205,5 +205,5 @@ def test_results_depend_only_on_the_seed(cli):
 def test_the_interval_treats_the_board_as_the_unit():
     (result,) = tripeaks_cli.simulate("1-100", "uncover", plays=200).to_dict("records")
     width = np.diff(result["ci95"])
-    assert 5 * np.diff(wilson(result["win_rate"], 20_000)) < width
-    assert width <= np.diff(wilson(result["win_rate"], 100))
+    assert 5 * np.diff(share_interval(result["wins"], 20_000)) < width
+    assert width <= np.diff(share_interval(result["wins"] // 200, 100))

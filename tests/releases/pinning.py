@@ -1,10 +1,6 @@
-"""Helpers that ask a release for its answers, and store them as pins.
+"""Helpers that ask a release for its answers, and store them as pins in data/last-release/.
 
-The answers in data/release-N/ came from running release_N_cases.py with that release on
-PYTHONPATH. A value that the docs do not promise is stored as its type alone, such as "<str>".
-
-N counts the releases and is not a version: releases 2 and 3 both call themselves 2.0.0, and are
-the commits e3ecadd and 7429daa.
+A value that the manual does not promise is stored as its type alone, such as "<str>".
 """
 
 import contextlib
@@ -24,20 +20,7 @@ import tripeaks_cli as api
 from tripeaks_cli.cli.program import run
 
 DATA = Path(__file__).parent.parent / "data"
-ALWAYS_FREE = {"version", "solution", "hint", "problem", "error"}
-# The figures of a solution, and for each goal those that are the same for every best solution.
-LINE = {"score", "longest_chain", "draws", "cards_left"}
-FIXED_BY_GOAL = {
-    "draws": {"cards_left"},  # and the draws, if the solution wins
-    "score": {"score"},
-    "winning-score": {"score", "cards_left"},
-    "chain": {"longest_chain"},
-}
-WIN_42 = (
-    "5S 4S d d d AD KH QS d d 8H 9D TC 9C TH 9S 8S d 8C d 3S 2H AC KC QD d d QC d d "
-    "6S 5C 6C 5D 6H d d TD 9H TS d d d d 4C "
-)
-RANKS_ONLY = "4TA7Q4723JTJT2KQ35388K8654786KJQ7549A9226Q96AKJ3A5T9"
+PINS = DATA / "last-release"
 
 
 def printed_by(arguments, stdin=""):
@@ -92,16 +75,6 @@ def plain(value):
     return None if pd.isna(value) else value
 
 
-def free_in_any_release(answer):
-    """Return the keys of an answer whose values no release has promised."""
-    free = set(ALWAYS_FREE)
-    if answer.get("goal") in FIXED_BY_GOAL:
-        free |= {"positions", *LINE} - FIXED_BY_GOAL[answer["goal"]]
-        if answer["goal"] == "draws" and answer["solvable"]:
-            free.remove("draws")
-    return free
-
-
 def _pinned(value, free_keys, free=frozenset()):
     """Return a copy of the value in which each free value is replaced by the name of its type."""
     if isinstance(value, list):
@@ -120,18 +93,14 @@ def _pinned(value, free_keys, free=frozenset()):
     return pins
 
 
-def pins_folder(release):
-    return DATA / f"release-{release}"
-
-
-def write_pins(release, version, groups, free_keys):
+def write_pins(version, groups, free_keys):
     assert api.__version__ == version, f"the pins are those of release {version}"
     print(f"Pinning the answers of {Path(api.__file__).parent}", file=sys.stderr)
-    pins_folder(release).mkdir(exist_ok=True)
+    PINS.mkdir(exist_ok=True)
     for group, cases in groups.items():
         rows = []
         for name, case in cases.items():
             with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
                 os.environ["TRIPEAKS_HOME"] = folder
                 rows.append(f"{json.dumps(name)}: {json.dumps(_pinned(plain(case()), free_keys))}")
-        (pins_folder(release) / f"{group}.json").write_text("{\n" + ",\n".join(rows) + "\n}\n")
+        (PINS / f"{group}.json").write_text("{\n" + ",\n".join(rows) + "\n}\n")

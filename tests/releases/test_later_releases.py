@@ -10,7 +10,6 @@ import pytest
 from support import DATA
 
 import tripeaks_cli
-from tripeaks_cli.store.columns import COLUMNS
 from tripeaks_cli.store.metadata import IMPLIED_SETTINGS, changed_settings
 
 FORMAT_1 = DATA / "format-1"
@@ -62,7 +61,7 @@ def test_a_folder_with_a_new_setting_and_column(cli):
     pq.write_table(pq.read_table(part).append_column("jokers", pa.array([0] * 10)), part)
     cli("verify d")
     assert cli("generate 1-30 -o d/ --json").json()["written"] == 10
-    assert tripeaks_cli.load("d").equals(tripeaks_cli.load("1-30"))
+    assert tripeaks_cli.load("d").drop(columns="jokers").equals(tripeaks_cli.load("1-30"))
 
 
 @pytest.mark.parametrize(
@@ -84,13 +83,5 @@ def test_records_of_an_unknown_game_are_kept_whole(cli, monkeypatch, unknown):
     cli("play 3 --game golf --record", stdin=tripeaks_cli.solve(3, game="golf")["solution"])
     rewritten = json.loads(Path("records.json").read_text())
     assert rewritten["records"].pop()["best_score"]["number"] == 3
-    assert rewritten == stored
+    assert rewritten == stored | {"format_version": 2}
     assert [entry["game"] for entry in cli("records --json").lines()] == ["tripeaks", "golf"]
-
-
-def test_a_new_column_is_left_out_of_older_formats(cli, monkeypatch):
-    monkeypatch.setitem(COLUMNS, "min_left", COLUMNS["min_left"]._replace(since_format=2))
-    cli("generate 1-3 -o old.parquet")
-    cli("generate 1-3 --game hill -o new.parquet")
-    assert "min_left" not in pq.read_schema("old.parquet").names
-    assert "min_left" in pq.read_schema("new.parquet").names

@@ -1,22 +1,18 @@
-"""Every answer of an earlier release is still given. Keys, columns and names may be added."""
+"""Every answer of the last release is still given. Keys, columns and names may be added."""
 
 import json
 import re
 
 import pytest
-import release_1_cases
-import release_2_cases
-import release_3_cases
-from pinning import pins_folder, plain
+from cases import CASES
+from pinning import PINS, plain
 
 import tripeaks_cli
 
-RELEASES = {1: release_1_cases.CASES, 2: release_2_cases.CASES, 3: release_3_cases.CASES}
 PINNED = [
-    pytest.param(pin, cases[name], id=f"release {release}: {name}")
-    for release, groups in RELEASES.items()
-    for group, cases in groups.items()
-    for name, pin in json.loads((pins_folder(release) / f"{group}.json").read_text()).items()
+    pytest.param(pin, cases[name], id=name)
+    for group, cases in CASES.items()
+    for name, pin in json.loads((PINS / f"{group}.json").read_text()).items()
 ]
 
 
@@ -47,8 +43,8 @@ def test_the_same_answer(pin, case):
 
 def test_the_public_names_remain():
     names = "TripeaksError __version__ export generate load simulate solve solve_many stats verify"
-    added_later = ["advise", "levels", "audit", "replay"]
-    assert {*names.split(), *added_later} <= set(tripeaks_cli.__all__)
+    more = "advise levels audit replay compare"
+    assert {*names.split(), *more.split()} <= set(tripeaks_cli.__all__)
 
 
 @pytest.mark.parametrize(

@@ -120,7 +120,7 @@ def test_a_sheet_of_boards(cli, refused):
     Path("one.png").write_text("mine")
     assert "--force" in refused("show 1 --plot one.png")
     assert "1 to 24 boards" in refused("show 1-25 --plot one.png --force")
-    assert ".png or .svg" in refused("show 1 --plot one.jpg")
+    assert ".png, .svg or .pdf" in refused("show 1 --plot one.jpg")
     assert Path("one.png").read_text() == "mine"
     cli("show 1 --plot one.png --force")
     assert Path("one.png").read_bytes().startswith(b"\x89PNG")

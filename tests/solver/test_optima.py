@@ -2,6 +2,7 @@ import random
 from dataclasses import replace
 from functools import cache
 
+import numpy as np
 import pytest
 import twins
 from support import (
@@ -26,7 +27,7 @@ from tripeaks_cli.options import Goal
 from tripeaks_cli.solver.graph import graph_of
 from tripeaks_cli.solver.link_bounds import GraphDeal, bounds_of, deadline, links_to_come, run
 from tripeaks_cli.solver.links import Cutoffs, Links
-from tripeaks_cli.solver.optima import optima, optimal_moves
+from tripeaks_cli.solver.optima import optima, optima_of_all, optimal_moves
 
 COLUMNS = ("best_score", "best_winning_score", "best_chain")
 GOALS = (Goal.SCORE, Goal.WINNING_SCORE, Goal.CHAIN)
@@ -51,6 +52,14 @@ def test_reference_values(cli, rules, prefix):
     deals = "\n".join(row["deal"] for row in rows)
     found = cli("export - --format jsonl --columns", ",".join(COLUMNS), *rules.flags, stdin=deals)
     assert [tuple(line.values()) for line in found.lines()] == [expected(r, prefix) for r in rows]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_skipping_unreachable_tableaux_changes_no_optimum(seed):
+    rng = random.Random(seed)
+    variant = random_variant(rng)
+    starts = [random_position(variant, rng) for _ in range(70)]
+    assert list(optima_of_all(starts)) == [optima(start) for start in starts]
 
 
 @each_reference
@@ -94,7 +103,7 @@ def test_bounds_hold_in_every_reachable_position():
         variant = replace(random_variant(rng, 7, 5), scoring=Scoring(chain=(0, 1)))  # 1 a link
         start = random_position(variant, rng)
         graph = graph_of(variant.layout)
-        bounds, _, _ = bounds_of(graph, GraphDeal.of(start))
+        bounds, _, _ = bounds_of(graph, GraphDeal.of(start), np.ones(len(graph.tableau), bool))
         for position in twins.reachable(start):
             node = graph.tableau.tolist().index(position.tableau)
             place = (bounds, node, rank_of(position.waste))

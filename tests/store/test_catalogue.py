@@ -26,7 +26,7 @@ def test_saved_by_pandas(cli, frame):
     saved = pd.read_parquet("c.parquet").query("number % 3 == 0").assign(note="mine")
     types = {"number": "uint16", "redeals": "float32", "min_draws": "float64", "game": "category"}
     saved.astype(types).to_parquet("some.parquet")
-    check_selection(cli, frame)
+    check_selection(cli, frame.assign(note="mine"))
 
 
 def test_saved_by_duckdb(cli, frame):

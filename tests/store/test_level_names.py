@@ -46,7 +46,8 @@ def test_rows(cli):
         assert frame.level.tolist() == NAMES
     cli("export p.json -o e.csv")
     assert pd.read_csv("e.csv").level.tolist() == ["1", "3", f"'{NAMES[2]}"]
-    cli("verify a.parquet e.csv folder")
+    for name in ("a.parquet", "e.csv", "folder"):
+        cli("verify", name)
     assert [row["level"] for row in cli("export p.json 5 --format jsonl").lines()] == [*NAMES, None]
     assert tripeaks_cli.solve("p.json", level="3")["number"] == 2
 

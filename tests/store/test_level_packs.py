@@ -25,7 +25,8 @@ def saved(pack):
 def as_released(text):
     """Return the text of a pack without the keys that the sample's release did not write."""
     absent = r'"(close_win\w*|\w+_win_rate|card_width|card_height)":-1.0,'
-    return re.sub(rf'{absent}|"(rotation|z)":-?[\d.]+,', "", text)
+    later = r',"(specials|reserve)":\[\]|"shuffle":"together",|"(rotation|z)":-?[\d.]+,'
+    return re.sub(f"{absent}|{later}", "", text).replace('"format_version":3', '"format_version":1')
 
 
 def test_every_command_reads_the_sample(cli, pack):

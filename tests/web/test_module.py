@@ -2,13 +2,13 @@
 
 import json
 import random
-import shutil
 import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from support import DATA, needs_node, opening, random_specials, random_variant
 
@@ -26,22 +26,21 @@ pytestmark = needs_node
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
-    """Return a project of ES modules that holds the module, and the earlier tripeaks.mjs."""
+    """Return a project of ES modules that holds the module."""
     folder = tmp_path_factory.mktemp("project")
     (folder / "package.json").write_text('{"type": "module"}')
     printed = subprocess.check_output([sys.executable, "-m", "tripeaks_cli.web"])
     (folder / "tripeaks.js").write_bytes(printed)
-    shutil.copy(DATA / "module-1" / "tripeaks.mjs", folder)
     return folder
 
 
 @pytest.fixture
 def node(project):
-    def run(function, cases, module="tripeaks.js"):
+    def run(function, cases):
         """Call a JavaScript function on each case. `t` is the module. An error becomes its text."""
         script = f"""
             import {{ readFileSync }} from "node:fs";
-            import * as t from "./{module}";
+            import * as t from "./tripeaks.js";
             const answer = (each) => {{
               try {{ return ({function})(each); }} catch (error) {{ return error.message; }}
             }};
@@ -70,7 +69,7 @@ def random_games(count):
             move = rng.choice(positions[-1].playable() + legal)
             moves.append(spell_move(positions[-1], move))
             positions.append(positions[-1].play(move))
-        entry = rng.choice([game_json(variant, 3), definition_of(variant)])
+        entry = rng.choice([game_json(variant), definition_of(variant)])
         case = {"entry": entry, "number": number, "redeals": redeals, "moves": moves}
         yield variant, case | {"deal": spell(deal_line)}, positions
 
@@ -249,40 +248,31 @@ def test_the_constants_are_the_built_in_games(node, game):
     assert constant == from_entry
 
 
-# This uses every export of tripeaks.mjs, in the ways that its manual described.
-OLD_USAGE = """([name, changes, number, slips]) => {
-  const rules = { ...t[name], ...changes };
-  const steps = [Object.keys(t[name]).filter((key) => ["weights", "coveredBy"].includes(key))];
-  let game = t.deal(rules, number, number % 2);
-  while (true) {
-    const { tableau, waste, stock, moves } = game;
-    // A site may have saved a game, with the keys that it then had.
-    const saved = JSON.stringify({ rules, tableau, waste, stock, moves });
-    if (moves.length === 9) game = JSON.parse(saved);
-    const legal = t.legalMoves(game);
-    const answer = moves.length > 8 ? t.solve(game) : {};
-    const open = tableau.map((_, spot) => t.isOpen(game, spot));
-    steps.push({ tableau, waste, stock, moves, legal, answer, open, status: t.status(game) });
-    if (!legal.length) break;
-    game = t.play(game, moves.length % slips && answer.hint ? answer.hint : legal[0]);
-  }
-  try { t.play(game, "d"); } catch (error) { steps.push(error.message); }
-  return steps;
-}"""
-
-
-def test_code_written_for_the_earlier_module_gets_the_same_answers(node):
-    changes = [{}, {"wrap": True, "title": "Mine"}, {"wrap": False, "queensOnKings": False}]
-    cases = [
-        [name, change, number, slips]
-        for name in ("TRIPEAKS", "GOLF")
-        for change in changes
-        for number, slips in [(1, 99), (42, 7), (10**15 - 1, 3)]
-    ]
-    then = node(OLD_USAGE, cases, "tripeaks.mjs")
-    assert node(OLD_USAGE, cases) == then
-    assert {steps[-2]["status"] for steps in then} == {"won", "lost"}
-
-
 def test_the_module_is_plain_ascii_so_that_any_server_can_send_it(project):
     assert Path(project, "tripeaks.js").read_bytes().isascii()
+
+
+def test_the_search_wins_black_hole_boards_1_to_200(node):
+    function = """([entry, deal]) => {
+      const game = t.fromDeal(t.rulesOf(entry), deal);
+      return t.status(t.search(game).moves.reduce(t.play, game));
+    }"""
+    entry = definition_of(choose_variant("black-hole"))
+    deals = tripeaks_cli.load("1-200", game="black-hole").deal
+    assert node(function, [[entry, deal] for deal in deals]) == ["won"] * 200
+
+
+def test_the_beam_search_draws_when_it_must(node):
+    function = """([entry, deal]) => {
+      const game = t.fromDeal(t.rulesOf(entry), deal);
+      return t.search(game, { effort: 40_000 }).moves?.join(" ");
+    }"""
+    entry = definition_of(choose_variant("golf-9x4"))
+    deals = tripeaks_cli.load("1-20", game="golf-9x4").deal.tolist()
+    wins = [
+        (deal, moves)
+        for deal, moves in zip(deals, node(function, [[entry, d] for d in deals]), strict=True)
+        if moves
+    ]
+    games = pd.DataFrame(wins, columns=["deal", "moves"])
+    assert len(wins) > 10 and set(tripeaks_cli.replay(games, game="golf-9x4").status) == {"won"}

@@ -2,96 +2,19 @@
 
 import json
 import os
-import shutil
 import threading
-from datetime import datetime
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from browsing import PHONE, button_for, check_end, click, figures, needs_chromium, solution
+from playwright.sync_api import expect
 from support import DATA
 
-import tripeaks_cli
 from tripeaks_cli.game.gamefile import BUILT_IN
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-USUAL = {"viewport": {"width": 640, "height": 500}, "reduced_motion": "reduce"}
-PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
-
-# In CI these tests are never skipped, so they fail there if Chromium is missing.
-pytestmark = pytest.mark.skipif(not (CHROMIUM or os.getenv("CI")), reason="needs Chromium")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    assert CHROMIUM, "chromium is not on PATH"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
-
-
-@pytest.fixture
-def visit(browser, cli):
-    """Export boards and open their page. The test fails if a script fails or fetches anything."""
-    contexts, faults = [], []
-
-    def open_page(words, *more, address="", now=None, script="", **settings):
-        cli(f"export --force -o play.html {words}", *more)
-        url = Path("play.html").resolve().as_uri()
-        contexts.append(browser.new_context(**(USUAL | settings)))
-        page = contexts[-1].new_page()
-        page.set_default_timeout(20_000)
-        page.on("pageerror", faults.append)
-        page.on("request", lambda it: it.url.startswith((url, "blob:")) or faults.append(it.url))
-        if now:
-            page.clock.set_fixed_time(datetime.fromisoformat(now))
-        if script:
-            page.add_init_script(script)
-        page.goto(url + address)
-        return page
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert not faults
-
-
-def button_for(page, move):
-    if move == "d":
-        return page.locator("#stock")
-    card, _, spot = move.partition("@")
-    return page.locator(f"[data-spot='{spot}']" if spot else f".playable[data-card='{card}']")
-
-
-def click(page, moves):
-    """Make moves without the mouse, which would wait for the screen to be painted each time."""
-    for move in moves.split():
-        button_for(page, move).dispatch_event("click")
-
-
-def figures(page):
-    return page.locator("header dd").all_inner_texts()
-
-
-def solution(board, **options):
-    return tripeaks_cli.solve(board, **options)["solution"]
-
-
-def check_end(page, cli, board, flags="", status="won"):
-    """Check that `replay` agrees with everything on the end screen."""
-    expect(page.get_by_role("heading", name=f"You {status}")).to_be_visible()
-    row = json.dumps(board | {"moves": page.locator("#move-list").input_value()})
-    answer = cli(f"replay - --json {flags}", stdin=row).json()
-    shown = [page.inner_text(f"#{name}") for name in ("end-score", "end-chain", "end-moves", "par")]
-    assert answer["status"] == status
-    assert shown == [
-        f"{answer['score']:,}",
-        str(answer["longest_chain"]),
-        str(answer["move_count"]),
-        f"Par {answer['par']}",
-    ]
-    return answer
+pytestmark = needs_chromium
 
 
 def test_a_win_by_mouse(visit, cli):
@@ -256,7 +179,7 @@ def test_does_it_still_solve(visit, script):
 
 
 def test_a_long_search_ends_undecided_and_leaves_the_page_responsive(visit):
-    page = visit("6 --game black-hole")
+    page = visit("120 --game black-hole --raw")
     page.keyboard.press("c")
     page.get_by_role("button", name="How to play").click()
     assert page.locator("#rules").is_visible() and "Thinking" in page.inner_text("#message")

@@ -1,13 +1,16 @@
 """Advice on one position: exact chances where they are affordable, and estimates elsewhere.
 
-docs/internals/advice.md describes both methods.
+docs/internals/advice.md describes the methods.
 """
 
+import logging
+from math import ceil
 from typing import NamedTuple
 
 from tripeaks_cli.advice.estimate import Estimator
 from tripeaks_cli.advice.exact import allowance_for, exact_chances
-from tripeaks_cli.analysis.intervals import wilson
+from tripeaks_cli.advice.piles import PileGame
+from tripeaks_cli.analysis.intervals import share_interval
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.game.cards import Move
 from tripeaks_cli.game.observation import Observation
@@ -15,6 +18,13 @@ from tripeaks_cli.game.position import Position
 from tripeaks_cli.options import DEFAULT_EFFORT
 from tripeaks_cli.solver.engine import solver_for
 from tripeaks_cli.solver.interface import UNPROVED, Detail, Starts
+from tripeaks_cli.wording import counted
+
+_log = logging.getLogger(__name__)
+
+_QUICK_SECONDS = 1.0
+_MOST_BYTES = 8e9
+_PATIENCE = 20  # With --exact, the general search may do this many times its usual work.
 
 
 class MoveChance(NamedTuple):
@@ -33,19 +43,26 @@ class Advice(NamedTuple):
     moves: list[MoveChance]  # every legal move, best first
 
 
-def advice_for(known: Observation, seed: int = 0, effort: int = DEFAULT_EFFORT) -> Advice:
+def can_advise(known: Observation) -> bool:
+    """Return whether an unknown card is equally likely to be any unseen card, as advice assumes."""
+    spans_decks = len(known.variant.opened_parts) > 1
+    return not known.variant.specials and not (known.unknown_count and spans_decks)
+
+
+def advice_for(
+    known: Observation, seed: int = 0, effort: int = DEFAULT_EFFORT, *, must_be_exact: bool = False
+) -> Advice:
     """Return every legal move with its chance of a win, best first.
 
     If an open card is unknown, the chances assume that it is revealed after the first move.
     """
-    if known.unknown_count and len(known.variant.opened_parts) > 1:
-        # Both methods assume that an unknown card is equally likely to be any unseen card.
+    if not can_advise(known):
         raise TripeaksError(
             f"advise does not support unknown cards in {known.variant.title}, because its deal "
             "spans several decks that are shuffled separately"
         )
     moves = known.position.legal_moves()
-    exact = _exact(known, effort)
+    exact = _at_any_cost(known, effort) if must_be_exact else affordable_chances(known, effort)
     certain = [MoveChance(move, chance, (chance, chance)) for move, chance in exact.items()]
     remaining = [move for move in moves if move not in exact]
     estimated = _estimated(known, remaining, seed) if remaining else []
@@ -55,16 +72,48 @@ def advice_for(known: Observation, seed: int = 0, effort: int = DEFAULT_EFFORT) 
     return Advice(exact=not remaining, moves=ranked)
 
 
-def _exact(known: Observation, effort: int) -> dict[Move, float]:
-    """Return the exact chances that are affordable. They may cover all, some or no moves."""
+def affordable_chances(known: Observation, effort: int, patience: int = 1) -> dict[Move, float]:
+    """Return the exact chances that take about a second. They may cover all, some or no moves.
+
+    `patience` multiplies the work that the general search is allowed.
+    """
     if not known.position.legal_moves():
         return {}
     if not known.unknown_count:
         return _solved(known.position, effort)
-    allowance = allowance_for(known)
+    piles = PileGame.of(known)
+    if piles and piles.seconds <= _QUICK_SECONDS:
+        return piles.chances([known])[0]
+    allowance = allowance_for(known, patience)
     if allowance is None:
         return {}
     return exact_chances(known, allowance) or {}
+
+
+def _at_any_cost(known: Observation, effort: int) -> dict[Move, float]:
+    """Return the exact chance of every move, or raise an error that says why that is impossible."""
+    piles = PileGame.of(known)
+    if piles and piles.bytes <= _MOST_BYTES:
+        _log.info(
+            "The exact chances will take about %s, and need %s MB of memory.",
+            counted(ceil(piles.seconds), "second"),
+            f"{ceil(piles.bytes / 1e6):,}",
+        )
+        return piles.chances([known])[0]
+    # For a large game of piles, try the general search only where it is quick.
+    chances = affordable_chances(known, effort, 1 if piles else _PATIENCE)
+    if len(chances) == len(known.position.legal_moves()):
+        return chances
+    if piles:
+        cause = f"they would need {piles.bytes / 1e9:,.0f} GB of memory, and the limit is 8 GB"
+    elif known.unknown_count:
+        cause = f"too many different cards could lie in its {known.unknown_count} unknown places"
+    else:
+        cause = f"the solver left a move undecided with --effort {effort}"
+    raise TripeaksError(
+        f"exact chances cannot be given for this position, because {cause}. Leave out --exact for "
+        "estimates"
+    )
 
 
 def _solved(position: Position, effort: int) -> dict[Move, float]:
@@ -86,11 +135,12 @@ def _estimated(known: Observation, moves: list[Move], seed: int) -> list[MoveCha
     """
     estimator = Estimator(known, seed)
     chosen = estimator.choose(moves)
-    games, wins = estimator.measure(moves)
+    won = estimator.measure(moves)
+    games, wins = won.shape[1], dict(zip(moves, won.sum(axis=1).tolist(), strict=True))
     rates = {move: count / games for move, count in wins.items()}
 
     def quoted(move: Move) -> MoveChance:
-        low, high = wilson(rates[move], games)
+        low, high = share_interval(wins[move], games)
         return MoveChance(move, rates[move], (low, high))
 
     # Another move may measure higher than the chosen one. Recommending it instead would bring the

@@ -226,11 +226,10 @@ class Estimator:
             return max(moves, key=self._planned_values.__getitem__)
         return self._race(moves) if len(moves) > 1 else moves[0]
 
-    def measure(self, moves: list[Move]) -> tuple[int, dict[Move, int]]:
-        """Try the moves on fresh deals. Return the number of deals, and each move's wins."""
+    def measure(self, moves: list[Move]) -> Array:
+        """Try the moves on fresh deals, and return which were won, indexed by [move, deal]."""
         deals = self._affordable_deals(moves, _STEPS_TO_MEASURE)
-        wins = np.count_nonzero(self._deals.cards_left(moves, deals) == 0, axis=1)
-        return deals, dict(zip(moves, wins.tolist(), strict=True))
+        return np.asarray(self._deals.cards_left(moves, deals) == 0)
 
     def _affordable_deals(self, moves: list[Move], steps: int) -> int:
         """Return the number of deals on which all the moves can be tried in about `steps`."""

@@ -56,9 +56,12 @@ class Allowance(NamedTuple):
     memo_rows: int
 
 
-def allowance_for(known: Observation) -> Allowance | None:
-    """Return the limits for an exact search, or None if the search is too large to try."""
-    size = _rough_size(known)
+def allowance_for(known: Observation, patience: int = 1) -> Allowance | None:
+    """Return the limits for an exact search, or None if the search is too large to try.
+
+    `patience` multiplies the limits.
+    """
+    size = _rough_size(known, patience * _MOST_ROUGH_SIZE)
     stock = known.deal.stock
     known_draws = len(stock) - stock.count(UNKNOWN)
     few_unseen = known.unseen().total() <= _FEW
@@ -70,10 +73,11 @@ def allowance_for(known: Observation) -> Allowance | None:
         states = _STATES_IF_MOSTLY_KNOWN
     elif _is_small(known):
         states = _STATES_IF_SMALL
-    elif size <= _MOST_ROUGH_SIZE:
+    elif size <= patience * _MOST_ROUGH_SIZE:
         states = _DEFAULT_STATES
     else:
         return None
+    states *= patience
     memo_rows = min(4 * size * (1 + known_draws), 2 * states, _MOST_ROWS)
     return Allowance(states, memo_rows)
 
@@ -82,13 +86,13 @@ def _is_small(known: Observation) -> bool:
     return max(known.position.cards_left, known.unknown_count) <= _FEW
 
 
-def _rough_size(known: Observation) -> int:
+def _rough_size(known: Observation, most: int) -> int:
     """Estimate the states that the search needs. It is usually right within a factor of ten."""
     # hands[k] is the number of different multisets of ranks that k unseen cards can have.
     hands = np.ones(1)
     for copies in Counter(map(rank_of, known.unseen().elements())).values():
         hands = np.convolve(hands, np.ones(copies + 1))[: known.unknown_count + 1]
-    tableaux = count_tableaux(_remaining_layout(known), _MOST_ROUGH_SIZE)
+    tableaux = count_tableaux(_remaining_layout(known), most)
     return tableaux * int(hands.sum()) * (1 + 3 * known.deal.tableau.count(UNKNOWN))
 
 

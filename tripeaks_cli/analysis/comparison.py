@@ -1,20 +1,19 @@
 """The results of `compare`: one rate for each of several variants, on the same first shuffles."""
 
-from dataclasses import dataclass
+import operator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from tripeaks_cli.analysis.intervals import paired_interval, win_interval
+from tripeaks_cli.analysis.sums import Sums
 from tripeaks_cli.boards.numbers import NumberRuns
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.simd import Array
-from tripeaks_cli.options import Strategy
+from tripeaks_cli.options import Numbering, Strategy
 from tripeaks_cli.store.batch import Origins
 from tripeaks_cli.store.columns import json_number
 from tripeaks_cli.version import __version__
-from tripeaks_cli.wording import counted
+from tripeaks_cli.wording import capitalised, counted
 
 
 class Measure(NamedTuple):
@@ -35,55 +34,30 @@ class Wins(NamedTuple):
         return Wins(self.proved[:, start:stop], self.possible[:, start:stop])
 
 
-class _Sums(NamedTuple):
-    """For each variant, the sum over the boards of a count, and of its square."""
-
-    total: Array
-    squares: Array
-
-    @classmethod
-    def of(cls, counts: Array) -> "_Sums":
-        counts = counts.astype(np.int64)
-        # The sums become Python integers, which cannot overflow when more are added.
-        return cls(counts.sum(axis=1).astype(object), (counts * counts).sum(axis=1).astype(object))
-
-    def plus(self, other: "_Sums") -> "_Sums":
-        return _Sums(self.total + other.total, self.squares + other.squares)
-
-    def at(self, variant: int) -> tuple[int, int]:
-        return self.total[variant], self.squares[variant]
-
-
 class PairedTotals(NamedTuple):
     """The sums from which every rate, difference and interval is computed."""
 
     boards: int
-    proved: _Sums
-    possible: _Sums
+    proved: Sums
+    possible: Sums
     # A variant's wins minus the baseline's. Each undecided deal is counted in the way that makes
     # this difference least, and then in the way that makes it greatest.
-    least_difference: _Sums
-    greatest_difference: _Sums
+    least_difference: Sums
+    greatest_difference: Sums
 
     @classmethod
     def of(cls, wins: Wins) -> "PairedTotals":
         proved, possible = wins
         return cls(
             boards=proved.shape[1],
-            proved=_Sums.of(proved),
-            possible=_Sums.of(possible),
-            least_difference=_Sums.of(proved - possible[0]),
-            greatest_difference=_Sums.of(possible - proved[0]),
+            proved=Sums.of(proved),
+            possible=Sums.of(possible),
+            least_difference=Sums.of(proved - possible[0]),
+            greatest_difference=Sums.of(possible - proved[0]),
         )
 
     def plus(self, other: "PairedTotals") -> "PairedTotals":
-        return PairedTotals(
-            self.boards + other.boards,
-            self.proved.plus(other.proved),
-            self.possible.plus(other.possible),
-            self.least_difference.plus(other.least_difference),
-            self.greatest_difference.plus(other.greatest_difference),
-        )
+        return PairedTotals._make(map(operator.add, self, other))
 
 
 class Result(NamedTuple):
@@ -120,13 +94,13 @@ class Comparison:
         totals = self.totals
         boards, plays = totals.boards, self.measure.plays
         wins = totals.proved.total[variant]
-        low, _ = win_interval(boards, plays, *totals.proved.at(variant))
-        _, high = win_interval(boards, plays, *totals.possible.at(variant))
+        low, _ = totals.proved.rate_interval(variant, plays)
+        _, high = totals.possible.rate_interval(variant, plays)
         difference, difference_ci95 = None, None
         if variant > 0:
             difference = (wins - totals.proved.total[0]) / (boards * plays)
-            least, _ = paired_interval(boards, plays, *totals.least_difference.at(variant))
-            _, greatest = paired_interval(boards, plays, *totals.greatest_difference.at(variant))
+            least, _ = totals.least_difference.difference_interval(variant, plays)
+            _, greatest = totals.greatest_difference.difference_interval(variant, plays)
             difference_ci95 = [least, greatest]
         return Result(
             boards=boards,
@@ -150,6 +124,10 @@ class Comparison:
         return min(run[0] for run in runs), max(run[-1] for run in runs)
 
     @property
+    def is_imported(self) -> bool:
+        return self.origins[0].numbering is Numbering.IMPORTED
+
+    @property
     def rate_name(self) -> str:
         strategy = self.measure.strategy
         return "Solvable" if strategy is None else f"Win rate of {strategy.label}"
@@ -157,9 +135,9 @@ class Comparison:
     @property
     def subject(self) -> str:
         """Return a heading with the boards, and the settings that all the variants share."""
-        baseline = _settings(self.origins[0].variant)
-        shared = [text for name, text in baseline.items() if name not in self.varied]
-        text = f"First shuffles of {self.origins[0].name_boards(*self.span, self.totals.boards)}"
+        shared = [text for name, text in self._settings[0].items() if name not in self.varied]
+        boards = self.origins[0].name_boards(*self.span, self.totals.boards)
+        text = capitalised(boards) if self.is_imported else f"First shuffles of {boards}"
         if shared:
             text += f" ({', '.join(shared)})"
         if self.measure.strategy is not None:
@@ -167,15 +145,24 @@ class Comparison:
         return text
 
     @cached_property
+    def _settings(self) -> list[dict[str, str]]:
+        """Describe, for each variant, the settings that `compare` can vary."""
+        variants = [origin.variant for origin in self.origins]
+        return [
+            {"Game": game, "Stock": f"stock of {variant.stock_size}", "Rules": _switches(variant)}
+            for variant, game in zip(variants, _game_labels(variants), strict=True)
+        ]
+
+    @cached_property
     def varied(self) -> list[str]:
         """Return the names of the settings in which the variants differ."""
-        each = [_settings(origin.variant) for origin in self.origins]
+        each = self._settings
         return [name for name in each[0] if len({settings[name] for settings in each}) > 1]
 
-    def label(self, variant: Variant, *, with_stock: bool = True) -> str:
+    def label(self, variant: int, *, with_stock: bool = True) -> str:
         """Name a variant by the settings that set it apart from the others."""
         names = [name for name in self.varied if with_stock or name != "Stock"]
-        return ", ".join(_settings(variant)[name] for name in names or ["Game"])
+        return ", ".join(self._settings[variant][name] for name in names or ["Game"])
 
     def to_json(self) -> list[dict[str, Any]]:
         """Return one JSON object for each variant."""
@@ -195,12 +182,32 @@ class Comparison:
         return [origin.game_json() | run | result._asdict() for origin, result in rows]
 
 
-def _settings(variant: Variant) -> dict[str, str]:
-    """Describe each setting that `compare` can vary."""
+def _switches(variant: Variant) -> str:
     if variant.wrap:
-        rules = "wrap"
-    elif variant.queens_on_kings:
-        rules = "no wrap"
-    else:
-        rules = "nothing on a King"
-    return {"Game": variant.title, "Stock": f"stock of {variant.stock_size}", "Rules": rules}
+        return "wrap"
+    return "no wrap" if variant.queens_on_kings else "nothing on a King"
+
+
+def _game_labels(variants: list[Variant]) -> list[str]:
+    """Name each variant's game. Games with one title are told apart by their files, or counted."""
+    games = [(variant.title, _file_of(variant), _content_of(variant)) for variant in variants]
+    distinct = list(dict.fromkeys(games))
+    labels = []
+    for game in games:
+        title, file, _ = game
+        namesakes = [other for other in distinct if other[0] == title]
+        if len(namesakes) == 1:
+            labels.append(title)
+        else:
+            labels.append(file or f"{title} {namesakes.index(game) + 1}")
+    return labels
+
+
+def _file_of(variant: Variant) -> str | None:
+    """Return the word that --game was given, unless the game is built in or came from a dict."""
+    return variant.flags[1] if variant.flags and not variant.built_in else None
+
+
+def _content_of(variant: Variant) -> str:
+    """Return a digest of a variant without the stock and the switches, which have own labels."""
+    return replace(variant, stock_size=0, wrap=False, queens_on_kings=True).key

@@ -5,6 +5,7 @@ The section "Difficulty" of docs/reference/players.md describes the method.
 
 from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +17,8 @@ from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.memory import process_lock
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.options import GRADES, Numbering, Strategy
+from tripeaks_cli.players.reference import reference_results
 from tripeaks_cli.players.run import play_games
-from tripeaks_cli.players.state import Outcomes
 from tripeaks_cli.solver.engine import is_swept
 from tripeaks_cli.solver.interface import Detail
 from tripeaks_cli.store.batch import Origin
@@ -51,44 +52,59 @@ def rate(variant: Variant, deals: Array, solvable: Array) -> Columns:
 
     A board that is not proved solvable gets `win_rate` and `mean_left`, but no grade.
     """
-    played = _play(variant, deals)
-    with process_lock("grade thresholds"):
-        boundaries = _grade_boundaries(replace(variant, scoring=SCORINGS[DEFAULT_SCORING]))
-    grades = np.array(GRADES, object)[np.searchsorted(boundaries, _hardness(played), side="right")]
+    wins, cards_left = _play(variant, deals)
+    grades = _grades(grading_of(variant).boundaries, _hardness(wins, cards_left))
     grades[solvable != 1] = None
     return {
-        "win_rate": played.wins / PLAYS,
-        "mean_left": played.cards_left / PLAYS,
+        "win_rate": wins / PLAYS,
+        "mean_left": cards_left / PLAYS,
         "difficulty": grades,
         "grader": np.full(len(deals), GRADER),
     }
 
 
-def _play(variant: Variant, deals: Array) -> Outcomes:
+def _play(variant: Variant, deals: Array) -> tuple[Array, Array]:
+    """Return each deal's wins, and its total of cards left."""
     # Every board gets the same random numbers, so that its grade depends neither on its number nor
     # on the other boards in its batch.
-    return play_games(Strategy.REFERENCE, variant, deals, PLAYS, 0, np.zeros(len(deals), np.int64))
+    if not variant.specials:
+        return reference_results(variant, deals, PLAYS)
+    played = play_games(Strategy.REFERENCE, variant, deals, PLAYS, 0, np.zeros(len(deals), int))
+    return played.wins, played.cards_left
 
 
-def _hardness(played: Outcomes) -> Array:
+def _hardness(wins: Array, cards_left: Array) -> Array:
     """Return each board's hardness as a sum over its plays, not as a mean.
 
     The sum is an integer, so rounding cannot move a board across a threshold, as it could with a
     mean.
     """
-    return played.cards_left + LOSS_PENALTY * (PLAYS - played.wins)  # type: ignore[no-any-return]
+    return cards_left + LOSS_PENALTY * (PLAYS - wins)  # type: ignore[no-any-return]
+
+
+def _grades(boundaries: list[int], hardness: Array) -> Array:
+    return np.array(GRADES, object)[np.searchsorted(boundaries, hardness, side="right")]
+
+
+class Grading(NamedTuple):
+    boundaries: list[int]  # the summed hardness at which medium, hard and expert begin
+    grades_given: set[str]  # the grades of the boards from which the boundaries were taken
+
+
+def grading_of(variant: Variant) -> Grading:
+    with process_lock("grade thresholds"):
+        return _grading(replace(variant, scoring=SCORINGS[DEFAULT_SCORING]))
 
 
 @lru_cache(maxsize=256)
-def _grade_boundaries(variant: Variant) -> list[int]:
-    """Return the summed hardness at which medium, hard and expert begin."""
+def _grading(variant: Variant) -> Grading:
     if variant in THRESHOLDS:
-        return [round(threshold * PLAYS) for threshold in THRESHOLDS[variant]]
+        return Grading([round(threshold * PLAYS) for threshold in THRESHOLDS[variant]], {*GRADES})
     numbers = np.arange(1, 1 + (_SWEPT_BOARDS if is_swept(variant) else _SEARCHED_BOARDS))
     origin = Origin(variant, Numbering.NATIVE, raw=False, effort=_SEARCH_EFFORT)
     with located("grading needs the game's numbered boards to compare with"):
         deals = first_solvable(origin, numbers, Detail.VERDICT).deals
-    hardness = np.sort(_hardness(_play(variant, deals)))
+    hardness = np.sort(_hardness(*_play(variant, deals)))
     boundaries = [0]
     for quarter in (1, 2, 3):
         # A board that ties with a quartile stays in the easier grade. Where such ties would leave
@@ -101,4 +117,4 @@ def _grade_boundaries(variant: Variant) -> list[int]:
             grades_left = 5 - quarter
             hardest = rest[(len(rest) - 1) // grades_left] if len(rest) else grade_start
         boundaries.append(int(hardest) + 1)
-    return boundaries[1:]
+    return Grading(boundaries[1:], set(_grades(boundaries[1:], hardness)))

@@ -3,57 +3,60 @@
 import math
 
 _Z = 1.959963984540054  # the 97.5th percentile of the standard normal distribution
-
-
-def wilson(share: float, sample: float) -> list[float]:
-    """Return the 95% Wilson score interval for a `share` seen in a sample of size `sample`."""
-    spread = _Z * _Z / sample
-    middle = (share + spread / 2) / (1 + spread)
-    half = math.sqrt(spread * share * (1 - share) + spread * spread / 4) / (1 + spread)
-    # If the share is 0 or 1, one end of the interval equals the share. That end is set directly,
-    # because rounding could make the formula slightly wrong.
-    low = 0.0 if share == 0 else middle - half
-    high = 1.0 if share == 1 else middle + half
-    return [low, high]
+# Wilson's interval begins too high if only a few wins were seen, and then covers as little as 84%.
+# Brown, Cai and DasGupta (2001) begin it at the one-sided Poisson bound instead. This maps each
+# number of wins to that bound.
+_POISSON_BOUNDS = {1: 0.0513, 2: 0.3554, 3: 0.8177}
 
 
 def win_interval(boards: int, plays: int, wins: int, squared_wins: int) -> list[float]:
     """Return the 95% interval for a win rate, when each board was played `plays` times.
 
-    Plays of one board are not independent, so the board is the unit of sampling. The result is
-    Wilson's interval at the effective sample size. That is the number of independent plays whose
-    win rate would have the same variance as the one estimated from these boards. `squared_wins` is
-    the sum of the squares of each board's wins.
+    `squared_wins` is the sum of the squares of each board's wins. Plays of one board are not
+    independent, so the board is the unit of sampling. With one play, this is Wilson's interval.
     """
+    losses = boards * plays - wins
+    squared_losses = boards * plays * plays - 2 * plays * wins + squared_wins
+    low = _lower_end(boards, plays, wins, squared_wins)
+    high = 1 - _lower_end(boards, plays, losses, squared_losses)
+    return [low, high]
+
+
+def share_interval(count: int, sample: int) -> list[float]:
+    """Return the 95% interval for a share that was seen `count` times in independent trials."""
+    return win_interval(sample, 1, count, count)
+
+
+def _lower_end(boards: int, plays: int, wins: int, squared_wins: int) -> float:
+    """Return the lowest rate that lies within _Z of its own standard errors of the rate seen.
+
+    The variance that was seen cannot be trusted, because a sample may miss the few boards that
+    decide the rate. So a lower rate is explained in the way that adds the most variance: the sample
+    missed a share of boards that are never won. This solves the quadratic equation for that share.
+    """
+    if not wins:
+        return 0.0
     rate = wins / (boards * plays)
-    spread = boards * squared_wins - wins * wins
-    if boards < 2 or not spread:
-        return wilson(rate, boards)
-    variance_of_mean = spread / (boards * boards * (boards - 1) * plays * plays)
-    effective_sample = rate * (1 - rate) / variance_of_mean
-    return wilson(rate, min(max(effective_sample, boards), boards * plays))
-
-
-def difference_interval(boards: int, plays: int, total: int, squares: int) -> list[float]:
-    """Return the 95% interval for the difference of two players' win rates on the same boards.
-
-    `total` and `squares` are the sum and the sum of squares of each board's difference in wins. The
-    variance also counts two imaginary boards, one in favour of each player, which together add 1
-    to `squares`. So the interval has some width even if the players' wins never differed.
-    """
-    units = boards + 2
-    mean = total / (boards * plays)
-    variance = ((squares + 1) / units - (total / units) ** 2) / (plays * plays)
-    half = _Z * math.sqrt(variance / units)
-    return [max(-1.0, mean - half), min(1.0, mean + half)]
+    relative_variance = (boards * squared_wins - wins * wins) / (wins * wins)
+    spread = _Z * _Z / boards
+    a = 1 + spread
+    b = spread * (relative_variance - 1)
+    c = -spread * relative_variance
+    missed = (math.sqrt(b * b - 4 * a * c) - b) / (2 * a)
+    low = rate * (1 - missed)
+    winning_boards = wins * wins // squared_wins  # how many equal boards the wins amount to
+    if winning_boards in _POISSON_BOUNDS:
+        low = min(low, rate * _POISSON_BOUNDS[winning_boards] / winning_boards)
+    return low
 
 
 def paired_interval(boards: int, plays: int, total: int, squares: int) -> list[float]:
     """Return the 95% interval for the difference of two rates on the same boards.
 
-    The arguments are those of `difference_interval`. This is the adjusted Wald interval of Bonett
-    and Price (2012). It adds two imaginary boards, and each side wins every play of one of them.
-    That keeps the interval honest when the two sides rarely or never differ.
+    `total` and `squares` are the sum and the sum of squares of each board's difference in wins.
+    This is the adjusted Wald interval of Bonett and Price (2012). It adds two imaginary boards, and
+    each side wins every play of one of them. That keeps the interval honest when the two sides
+    rarely or never differ.
     """
     units = boards + 2
     mean = total / (units * plays)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -31,10 +30,10 @@ Save = Callable[["Figure"], None]
 
 
 def plot_format(path: PathLike) -> str:
-    """Return `png` or `svg` for this path. Raise an error if the plot cannot be drawn."""
+    """Return the file format for this path. Raise an error if the plot cannot be drawn."""
     suffix = Path(path).suffix.lower()
-    if suffix not in (".png", ".svg"):
-        raise TripeaksError(f"cannot plot to {path}: its name must end in .png or .svg")
+    if suffix not in (".png", ".svg", ".pdf"):
+        raise TripeaksError(f"cannot plot to {path}: its name must end in .png, .svg or .pdf")
     if find_spec("matplotlib") is None:
         raise TripeaksError(
             "--plot needs matplotlib, from the plot extra: run `pip install matplotlib`"
@@ -64,9 +63,11 @@ def stats_figure(stats: Stats) -> Figure:
     from matplotlib.figure import Figure
 
     painters = [_draws_panel, _stock_panel] if stats.has_draws else [_verdicts_panel]
+    if stats.min_left and stats.unsolvable:
+        painters.append(_cards_left_panel)
     if stats.grades:
         painters.append(_grades_panel)
-    figure = Figure(figsize=(max(7.5, 4.6 * len(painters)), 4.2), dpi=120, layout="constrained")
+    figure = Figure(figsize=(max(7.5, 4 * len(painters)), 4.2), dpi=120, layout="constrained")
     figure.suptitle(f"{stats.subject}\n{stats.headline}", fontsize=11, parse_math=False)
     panels = figure.subplots(1, len(painters), squeeze=False)[0]
     for paint, panel in zip(painters, panels, strict=True):
@@ -99,6 +100,16 @@ def _stock_panel(panel: Axes, stats: Stats) -> None:
     panel.set(xlim=(-0.7, max(shares) + 0.7), ylim=(-0.02, 1.02))
     panel.locator_params(axis="x", integer=True)
     panel.yaxis.set_major_formatter("{x:.0%}")
+
+
+def _cards_left_panel(panel: Axes, stats: Stats) -> None:
+    """Plot a histogram of the fewest cards that the unsolvable boards leave."""
+    counts = {cards: count for cards, count in (stats.min_left or {}).items() if cards}
+    panel.bar(list(counts), list(counts.values()), color=BLUE)
+    panel.set(xlabel="Fewest cards left", ylabel=f"Unsolvable {stats.unit}s")
+    panel.set_xlim(0.3, max(*counts, 2) + 0.7)
+    panel.locator_params(integer=True)
+    panel.yaxis.set_major_formatter("{x:,.0f}")
 
 
 def _verdicts_panel(panel: Axes, stats: Stats) -> None:
@@ -179,10 +190,9 @@ def comparison_figure(comparison: Comparison) -> Figure:
     from matplotlib.figure import Figure
 
     # A curve joins the variants that differ only in their stock size.
-    curves: dict[object, list[int]] = {}
-    for row, origin in enumerate(comparison.origins):
-        variant = origin.variant
-        curves.setdefault((variant.name, replace(variant, stock_size=0)), []).append(row)
+    curves: dict[str, list[int]] = {}
+    for row in range(len(comparison.origins)):
+        curves.setdefault(comparison.label(row, with_stock=False), []).append(row)
     has_curves = len(curves) < len(comparison.origins) and "Stock" in comparison.varied
     height = 1.7 + 0.4 * len(comparison.origins)
     if has_curves:
@@ -218,7 +228,7 @@ def _curves_panel(panel: Axes, comparison: Comparison, curves: list[list[int]]) 
             stock_sizes, rates, abs(ends - rates), fmt=f"o{style}", markersize=3, capsize=3
         )
         lines.append(bars)
-        labels.append(comparison.label(variants[rows[0]], with_stock=False))
+        labels.append(comparison.label(rows[0], with_stock=False))
     panel.set(xlabel="Cards in the stock")
     panel.locator_params(axis="x", integer=True)
     if 1 < len(curves) <= _COLOURS * len(_LINE_STYLES):  # More curves could not be told apart.
@@ -231,7 +241,7 @@ def _points_panel(panel: Axes, comparison: Comparison) -> None:
     rates, ends = _rates_and_ends(comparison.results)
     places = np.arange(len(rates))
     panel.errorbar(rates, places, xerr=abs(ends - rates), fmt="o", capsize=4, color=BLUE)
-    labels = [comparison.label(origin.variant) for origin in comparison.origins]
+    labels = [comparison.label(row) for row in range(len(rates))]
     panel.set_yticks(places, labels, parse_math=False)
     panel.set(ylim=(len(rates) - 0.3, -0.7))
     panel.margins(x=0.08)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tripeaks_cli.analysis.intervals import difference_interval, win_interval
+from tripeaks_cli.analysis.sums import Sums
 from tripeaks_cli.game.cards import MAX_SPOTS
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.players.state import Outcomes
@@ -22,13 +22,12 @@ class Totals(NamedTuple):
     """
 
     boards: int
-    wins: Array
+    wins: Sums
     near_misses: Array
     score: Array
     cards_left: Array
     spare: Array  # the stock cards left at the end of the plays that were won
-    # At [a, b], this holds player a's wins times player b's wins, summed over the boards.
-    win_products: Array
+    leads: Sums  # at [a, b], player a's wins minus player b's
     # At [a, n], this counts the boards on which player a left a mean of n cards, rounded up.
     boards_by_left: Array
 
@@ -45,12 +44,12 @@ class Totals(NamedTuple):
         histograms = [np.bincount(left, minlength=MAX_SPOTS + 1) for left in mean_left]
         return cls(
             boards=wins.shape[1],
-            wins=summed([outcome.wins for outcome in outcomes]),
+            wins=Sums.of(wins),
             near_misses=summed([outcome.near_misses for outcome in outcomes]),
             score=summed([outcome.score for outcome in outcomes]),
             cards_left=summed([outcome.cards_left for outcome in outcomes]),
             spare=summed([outcome.spare for outcome in outcomes]),
-            win_products=(wins @ wins.T).astype(object),
+            leads=Sums.of(wins[:, None] - wins),
             boards_by_left=np.array(histograms),
         )
 
@@ -107,13 +106,13 @@ class Simulation:
 
     def _standing(self, player: int) -> Standing:
         totals, games = self.totals, self.games
-        wins = totals.wins[player]
+        wins = totals.wins.total[player]
         others = [(other, name) for other, name in enumerate(self.names) if other != player]
         return Standing(
             strategy=self.names[player],
             wins=wins,
             win_rate=wins / games,
-            ci95=win_interval(totals.boards, self.plays, wins, totals.win_products[player, player]),
+            ci95=totals.wins.rate_interval(player, self.plays),
             mean_score=totals.score[player] / games,
             mean_left=totals.cards_left[player] / games,
             near_misses=totals.near_misses[player],
@@ -123,13 +122,9 @@ class Simulation:
         )
 
     def _versus(self, one: int, other: int) -> Versus:
-        wins, products = self.totals.wins, self.totals.win_products
-        total = wins[one] - wins[other]
-        # This is the sum over the boards of the squared difference in wins. It is computed by
-        # expanding (a - b)^2 to a^2 - 2ab + b^2.
-        squares = products[one, one] - 2 * products[one, other] + products[other, other]
-        interval = difference_interval(self.totals.boards, self.plays, total, squares)
-        return Versus(total / self.games, interval)
+        leads = self.totals.leads
+        interval = leads.difference_interval((one, other), self.plays)
+        return Versus(leads.total[one, other] / self.games, interval)
 
     def to_json(self) -> list[dict[str, Any]]:
         """Return one JSON object for each player."""

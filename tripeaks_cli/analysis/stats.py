@@ -1,18 +1,19 @@
 """The counts that `stats` and `generate` collect, and the figures derived from them."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
-from tripeaks_cli.analysis.intervals import percent_with_interval, wilson
+from tripeaks_cli.analysis.intervals import percent_with_interval, share_interval
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.files import typed
 from tripeaks_cli.options import GRADES, Numbering
 from tripeaks_cli.store.batch import Batch, Origin
-from tripeaks_cli.store.columns import NULL, json_number
+from tripeaks_cli.store.columns import FIRST_LEFT, NULL, json_number
+from tripeaks_cli.stored_json import typed
 from tripeaks_cli.version import __version__
 from tripeaks_cli.wording import counted
 
@@ -31,29 +32,34 @@ class Tally:
     grades: Counter[str] = field(default_factory=Counter)
     undecided_first_shuffles: int = 0
     undecided_stored: int = 0
+    # This counts first shuffles by the fewest cards left. An old checkpoint lacks these counts.
+    min_left: Counter[int] = field(default_factory=Counter, compare=False)
 
     @classmethod
     def of(cls, batch: Batch) -> "Tally":
         columns = batch.columns
         solvable = columns["solvable"] == 1
         undecided = columns["solvable"] == NULL
-        is_first = columns["redeals"] == 0
+        is_first = (columns["redeals"] == 0) | (batch.origin.numbering is not Numbering.NATIVE)
         min_draws = columns.get("min_draws", np.full(len(batch), NULL))
         grades = columns["difficulty"].tolist() if "difficulty" in columns else []
 
-        def histogram(rows: Any) -> Counter[int]:
-            draws, counts = np.unique(min_draws[rows], return_counts=True)
-            return Counter(dict(zip(draws.tolist(), counts.tolist(), strict=True)))
+        left = columns.get(FIRST_LEFT, np.full(len(batch), NULL))
+
+        def histogram(values: Any) -> Counter[int]:
+            distinct, counts = np.unique(values, return_counts=True)
+            return Counter(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
 
         return cls(
             boards=len(batch),
             first=int(columns["number"].min()),
             last=int(columns["number"].max()),
-            first_shuffles=histogram(solvable & is_first),
-            stored=histogram(solvable),
+            first_shuffles=histogram(min_draws[solvable & is_first]),
+            stored=histogram(min_draws[solvable]),
             grades=Counter(filter(None, grades)),
             undecided_first_shuffles=int((undecided & is_first).sum()),
             undecided_stored=int(undecided.sum()),
+            min_left=histogram(left[left != NULL]),
         )
 
     def __add__(self, other: "Tally") -> "Tally":
@@ -67,6 +73,7 @@ class Tally:
             grades=self.grades + other.grades,
             undecided_first_shuffles=self.undecided_first_shuffles + other.undecided_first_shuffles,
             undecided_stored=self.undecided_stored + other.undecided_stored,
+            min_left=self.min_left + other.min_left,
         )
 
     @classmethod
@@ -93,11 +100,13 @@ class Tally:
         if not {*self.first_shuffles, *self.stored} <= set(draws):
             raise TripeaksError(f"it counts draws that are not from 0 to {draws[-1]}")
         counts = [*self.first_shuffles.values(), *self.grades.values(), first or 0]
+        counts += [*self.min_left, *self.min_left.values()]
         if (
             min(counts) < 0
             or not 0 <= self.undecided_first_shuffles <= self.undecided_stored
             or max(self.stored.total() + self.undecided_stored, self.grades.total()) > self.boards
             or not self.first_shuffles <= self.stored
+            or self.min_left.total() > self.boards
         ):
             raise TripeaksError("its counts do not add up")
 
@@ -114,6 +123,7 @@ class _SavedTally:
     grades: dict[str, int]
     undecided_first_shuffles: int = 0  # checkpoints before format 2 lack these two fields
     undecided_stored: int = 0
+    min_left: dict[int, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -153,9 +163,8 @@ class Stats:
         Undecided boards count as solvable for the lower end, and as unsolvable for the upper end.
         """
         boards = self.tally.boards
-        at_most = (self.unsolvable + self.undecided) / boards
-        low, _ = wilson(self.unsolvable_rate, boards)
-        _, high = wilson(at_most, boards)
+        low, _ = share_interval(self.unsolvable, boards)
+        _, high = share_interval(self.unsolvable + self.undecided, boards)
         return [low, high]
 
     @property
@@ -169,11 +178,21 @@ class Stats:
         return dict(sorted(self.tally.first_shuffles.items()))
 
     @property
+    def min_left(self) -> dict[int, int] | None:
+        """Return the number of boards for each value of the fewest cards left, if all are known."""
+        counts = self.tally.min_left
+        is_known = self.has_draws and counts.total() == self.tally.boards
+        return dict(sorted(counts.items())) if is_known else None
+
+    @property
     def solvable_by_stock(self) -> dict[int, float]:
         """Return the share of boards that are solvable with each size of stock."""
+        return {size: count / self.tally.boards for size, count in self._solvable_within.items()}
+
+    @property
+    def _solvable_within(self) -> dict[int, int]:
         sizes = range(self.origin.variant.stock_size + 1)
-        within = accumulate(self.tally.first_shuffles[draws] for draws in sizes)
-        return {size: count / self.tally.boards for size, count in enumerate(within)}
+        return dict(enumerate(accumulate(self.tally.first_shuffles[draws] for draws in sizes)))
 
     @property
     def grades(self) -> dict[str, int]:
@@ -223,7 +242,9 @@ class Stats:
             "unsolvable_rate": self.unsolvable_rate,
             "ci95": self.interval,
             **self._draw_figures(
-                min_draws=self.min_draws, solvable_by_stock=self.solvable_by_stock
+                min_draws=self.min_draws,
+                solvable_by_stock=self.solvable_by_stock,
+                min_left=self.min_left,
             ),
         }
         if self.with_stored:
@@ -237,6 +258,28 @@ class Stats:
                 stored["difficulty"] = self.grades
             figures["stored"] = stored
         return figures
+
+    def to_rows(self) -> list[dict[str, Any]]:
+        """Return a row for each count, with its share of the boards and that share's interval."""
+        tally = self.tally
+        counts: dict[str, Mapping[Any, int]] = {
+            "unsolvable": {None: self.unsolvable},
+            "undecided": {None: self.undecided},
+            "min_draws": self.min_draws if self.has_draws else {},
+            "solvable_by_stock": self._solvable_within if self.has_draws else {},
+            "min_left": self.min_left or {},
+            **{grade: {None: count} for grade, count in self.grades.items()},
+        }
+        run = self.to_json() | {"first": tally.first, "last": tally.last}
+        rows = []
+        for figure, histogram in counts.items():
+            for value, count in histogram.items():
+                is_headline = figure == "unsolvable"
+                low, high = self.interval if is_headline else share_interval(count, tally.boards)
+                row = {"figure": figure, "value": value, "count": count}
+                row |= {"share": count / tally.boards, "ci95_low": low, "ci95_high": high}
+                rows.append(run | row)
+        return rows
 
     def _draw_figures(self, **figures: object) -> dict[str, object]:
         """Return `figures`, which are about the fewest draws, for the JSON output.

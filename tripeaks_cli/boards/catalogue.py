@@ -1,29 +1,21 @@
-"""Read boards from a catalogue, which may be a Parquet file, a folder of them or a DataFrame."""
+"""Read boards from a catalogue, which may be a Parquet file or a folder of them."""
 
 import logging
-import tempfile
-import weakref
 from collections.abc import Iterator
 from pathlib import Path
-from shutil import rmtree
-from typing import TYPE_CHECKING
-
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from tripeaks_cli.boards.dealing import shuffles_of
+from tripeaks_cli.boards.source import Source
 from tripeaks_cli.boards.stored import StoredSource
-from tripeaks_cli.errors import NoBoardsError, TripeaksError, file_errors
-from tripeaks_cli.options import BoardOptions, Numbering
+from tripeaks_cli.errors import NoBoardsError, TripeaksError
+from tripeaks_cli.game.board_options import BoardOptions
+from tripeaks_cli.options import Numbering
 from tripeaks_cli.store.batch import Batch, Fault
-from tripeaks_cli.store.columns import COLUMNS, required_columns
+from tripeaks_cli.store.catalogue_file import CatalogueFile
+from tripeaks_cli.store.columns import PAR, required_columns
 from tripeaks_cli.store.folder import MANIFEST, Folder, misfits
 from tripeaks_cli.store.metadata import Metadata, disagreements
-from tripeaks_cli.store.parquet import CatalogueFile
-from tripeaks_cli.wording import printable
-
-if TYPE_CHECKING:
-    import pandas as pd
+from tripeaks_cli.store.own import merged
 
 _log = logging.getLogger(__name__)
 
@@ -31,12 +23,14 @@ _log = logging.getLogger(__name__)
 class CatalogueSource(StoredSource):
     total: int
 
-    def __init__(self, path: Path, options: BoardOptions, name: str = "") -> None:
-        self.name = name or str(path)
+    def __init__(self, path: Path, options: BoardOptions) -> None:
+        self.name = str(path)
         folder = Folder(path) if path.is_dir() else None
         paths = folder.files() if folder else [path]
         manifest = folder.manifest() if folder else None
-        self._files = files = [CatalogueFile(each, name) for each in paths]
+        self._files = files = [CatalogueFile(each) for each in paths]
+        for file in files:
+            file.check_columns()
         self.total = sum(file.rows for file in files)
         if folder:
             self.metadata = manifest or Metadata(selection=any(f.metadata.selection for f in files))
@@ -55,8 +49,14 @@ class CatalogueSource(StoredSource):
                 wrong = wrong or (f"the rows of {first.name} contradict {MANIFEST} ({changes})",)
             else:
                 mislabelled = f"the rows of {path} contradict its metadata ({changes})"
+        # Own columns are read only on request, apart from `par`, which can show the rules.
+        self._read = [*columns, PAR]
         self.stored = self.stored._replace(
-            files=tuple(paths), unfinished=unfinished, misfits=wrong, mislabelled=mislabelled
+            own=merged(file.own for file in files),
+            files=tuple(paths),
+            unfinished=unfinished,
+            misfits=wrong,
+            mislabelled=mislabelled,
         )
 
     def _first_with_rows(self, unfinished: str) -> CatalogueFile:
@@ -83,12 +83,17 @@ class CatalogueSource(StoredSource):
                 self.name,
             )
 
+    def with_own_columns(self) -> Source:
+        self._read = [*self.stored.columns, *self.stored.own]
+        return super().with_own_columns()
+
     def as_stored(self) -> Iterator[Batch]:
+        return self._assumed.checked(self._chunks())
+
+    def _chunks(self) -> Iterator[Batch]:
         rows_before = 0
         for file in self._files:
-            for chunk in file.chunks(
-                self.origin, self._constants, rows_before, self.stored.columns
-            ):
+            for chunk in file.chunks(self.origin, self._constants, rows_before, self._read):
                 yield self._checked_against_index(chunk, file) if file.numbered_by_index else chunk
             rows_before += file.rows
 
@@ -121,39 +126,3 @@ def _unfinished(path: Path, rows: int, manifest: Metadata | None) -> str:
         f"{path} is unfinished: it holds {rows:,} of {manifest.boards:,} boards. "
         "Run the same generate command again to finish it"
     )
-
-
-_NAME = "the DataFrame"
-
-
-class FrameSource(CatalogueSource):
-    """Boards from a DataFrame. It is saved as a temporary catalogue, so it gets the same checks."""
-
-    def __init__(self, frame: "pd.DataFrame", options: BoardOptions) -> None:
-        table = _table_of(frame)
-        with file_errors("write", f"a temporary file in {tempfile.gettempdir()}"):
-            path = Path(tempfile.mkdtemp(), "rows.parquet")
-            weakref.finalize(self, rmtree, path.parent, ignore_errors=True)
-            pq.write_table(table, path, row_group_size=32_768)
-        super().__init__(path, options, _NAME)
-
-
-def _table_of(frame: "pd.DataFrame") -> pa.Table:
-    """Return a DataFrame's catalogue columns, including any in its index, as an Arrow table."""
-    indexed = [name for name in frame.index.names if name in COLUMNS and name not in frame]
-    frame = frame.reset_index(indexed) if indexed else frame
-    if "deal" not in frame:
-        raise TripeaksError(
-            f"{_NAME} has no deal column: pass rows of a catalogue, or pass only the board "
-            'numbers, as in frame["number"]'
-        )
-    arrays = {}
-    for name in (name for name in COLUMNS if name in frame):
-        if frame[name].ndim > 1:
-            raise TripeaksError(f"{_NAME} has more than one {name} column")
-        try:
-            arrays[name] = pa.array(frame[name], from_pandas=True)
-        except (pa.ArrowException, OverflowError) as error:
-            why = printable(error, 200)
-            raise TripeaksError(f"{_NAME}: cannot read column {name}: {why}") from None
-    return pa.table(arrays)

@@ -21,6 +21,7 @@ class Dealt(NamedTuple):
     redeals: NDArray[np.int64]
     deals: NDArray[np.uint8]
     verdicts: Verdicts
+    first_left: NDArray[np.int64]  # the `min_left` of each number's first shuffle
 
 
 def shuffles_of(
@@ -32,7 +33,9 @@ def shuffles_of(
     return shuffles(origin.variant, numbers, redeals)
 
 
-def first_solvable(origin: Origin, numbers: NDArray[Any], detail: Detail) -> Dealt:
+def first_solvable(
+    origin: Origin, numbers: NDArray[Any], detail: Detail, most_shuffles: int = MAX_SHUFFLES
+) -> Dealt:
     """Return, for each number, the first of its shuffles that is not proved unsolvable.
 
     An undecided shuffle is kept, because board N must not depend on the solver's strength.
@@ -42,6 +45,7 @@ def first_solvable(origin: Origin, numbers: NDArray[Any], detail: Detail) -> Dea
     redeals = np.zeros(len(numbers), np.int64)
     boards = np.empty((len(numbers), variant.deal_line_length), np.uint8)
     found = Verdicts.blank(variant, len(numbers), detail)
+    first_left = np.empty(len(numbers), np.int64)
     pending = np.arange(len(numbers))  # the rows that have no board yet
     made_progress = True
     while len(pending):
@@ -53,14 +57,16 @@ def first_solvable(origin: Origin, numbers: NDArray[Any], detail: Detail) -> Dea
             count = in_full_sweeps or len(pending)
         else:
             # The last round found no board. Go on with a single number, so that a game that is
-            # almost never solvable soon reaches MAX_SHUFFLES and gives its error.
+            # almost never solvable soon reaches `most_shuffles` and gives its error.
             count = 1
         rows = pending[:count]
         tries = max(1, solver.lanes // count)
         attempts = redeals[rows, None] + np.arange(tries)
         deals = shuffles(variant, numbers[rows].repeat(tries), attempts.ravel())
         verdicts = solver.solve(Starts.openings(variant, deals), detail)
-        kept = (verdicts.solvable != 0).reshape(count, tries) & (attempts < MAX_SHUFFLES)
+        is_first_try = redeals[rows] == 0
+        first_left[rows[is_first_try]] = verdicts.min_left[::tries][is_first_try]
+        kept = (verdicts.solvable != 0).reshape(count, tries) & (attempts < most_shuffles)
         done = kept.any(axis=1)
         first = kept.argmax(axis=1)
         redeals[rows] += np.where(done, first, tries)
@@ -69,12 +75,12 @@ def first_solvable(origin: Origin, numbers: NDArray[Any], detail: Detail) -> Dea
         found.put(rows[done], verdicts.rows(chosen))
         pending = np.concatenate([rows[~done], pending[count:]])
         made_progress = bool(done.any())
-        exhausted = numbers[redeals >= MAX_SHUFFLES]
+        exhausted = numbers[redeals >= most_shuffles]
         if len(exhausted):
             number = exhausted[0]
             raise TripeaksError(
-                f"none of the first {MAX_SHUFFLES:,} shuffles of board {number} can be cleared: "
+                f"none of the first {most_shuffles:,} shuffles of board {number} can be cleared: "
                 f"{variant} is almost never solvable. Give --raw for first shuffles as they are, "
                 "a longer --stock, or let `tripeaks levels` build deals that can be won"
             )
-    return Dealt(redeals, boards, found)
+    return Dealt(redeals, boards, found, first_left)

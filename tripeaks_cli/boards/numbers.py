@@ -38,10 +38,14 @@ def parse_range(text: str) -> range | None:
     return range(first, last + 1)
 
 
-def range_of(name: str, given: str | int) -> range:
+def range_of(name: str, given: str | int | tuple[int, int] | range) -> range:
     """Return the value of the setting `name`, which is a number or a range, as a range."""
     if isinstance(given, int):
         return range(given, given + 1)
+    if isinstance(given, range) and given.step == 1:
+        given = (given.start, given.stop - 1)
+    if not isinstance(given, str):
+        given = str(given) if isinstance(given, range) else "-".join(map(str, given))
     with located(name):
         if not (numbers := parse_range(given)):
             raise TripeaksError(f"give a number or a range such as 8-12, not {quoted(given)}")

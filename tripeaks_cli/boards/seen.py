@@ -121,7 +121,6 @@ class SeenBoards:
             first, last = (seen.first, seen.last) if seen.gapless else (None, None)
             boards = seen.count
         return Metadata(
-            format_version=source.origin.format_version,
             first=first,
             last=last,
             boards=boards,

@@ -7,16 +7,20 @@ docs/internals/architecture.md.
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 
 from tripeaks_cli.boards.numbers import LAST_NUMBER, NumberRuns, check_numbers
 from tripeaks_cli.boards.other_programs import game_in
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.options import DEFAULT_EFFORT, PROGRAM_NAMES, BoardOptions, Numbering
+from tripeaks_cli.game.board_options import BoardOptions
+from tripeaks_cli.options import DEFAULT_EFFORT, PROGRAM_NAMES, Numbering
 from tripeaks_cli.store.batch import Batch, Origin, Origins
 from tripeaks_cli.store.columns import FACTS, LEVEL, are_catalogue_rows
 from tripeaks_cli.store.metadata import Metadata
+from tripeaks_cli.store.own import Kinds, merged
 from tripeaks_cli.wording import listed, quoted
 
 USUAL_BATCH = 8192
@@ -27,12 +31,15 @@ class Stored(NamedTuple):
     """What is known about boards that are read from a file instead of dealt from their numbers."""
 
     columns: tuple[str, ...] = ()
+    own: Kinds = MappingProxyType({})  # the user's own columns. See `Source.with_own_columns`.
     outdated: tuple[str, ...] = ()  # the columns computed with an effort other than the current one
     # The `numbering` and `raw` that the file states. They are recorded even if the file lacks the
     # `number` or `redeals` column, in which case its boards are treated as imported.
     claimed_numbering: Numbering | None = None
     claimed_raw: bool | None = None
     is_text: bool = False  # a person may have typed the cards, perhaps in another order
+    first_deal: bytes = b""  # kept for the user to check, if the file does not state its game
+    may_be_by_columns: bool = False  # the deals were read as rows, but may be lists of piles
     is_number_list: bool = False  # the file is a list of board numbers, read with --numbers
     level_names: tuple[str, ...] = ()  # the name of each row, if the file is a level pack
     # The remaining fields apply to Parquet catalogues. The last three hold error messages, and are
@@ -85,10 +92,22 @@ class Source(ABC):
         """Return a source of the same boards that can be read repeatedly and has a `total`."""
         return self
 
+    def with_own_columns(self) -> "Source":
+        """Return a source whose batches have the user's own columns, all listed in `stored.own`."""
+        return self
+
     @property
     def parts(self) -> list["Source"]:
         """Return a source for each file, range or other argument that makes up this source."""
         return [self]
+
+    @property
+    def offsets(self) -> list[int]:
+        """Return what is added to each part's numbers. Those without their own are counted on."""
+        counted = accumulate((0 if p.has_numbers else p.total or 0 for p in self.parts), initial=0)
+        return [
+            0 if p.has_numbers else count for p, count in zip(self.parts, counted, strict=False)
+        ]
 
     @property
     def origin(self) -> Origin:
@@ -104,6 +123,11 @@ class Source(ABC):
     def level_column(self) -> list[str]:
         """Return `[LEVEL]` if any of the boards come from a level pack, or else an empty list."""
         return [LEVEL] if any(part.stored.level_names for part in self.parts) else []
+
+    @property
+    def carried_columns(self) -> list[str]:
+        """Return the columns that an output copies: the user's own, and the names of levels."""
+        return list(dict.fromkeys([*self.stored.own, *self.level_column]))
 
     @property
     def is_typed(self) -> bool:
@@ -168,10 +192,11 @@ class JoinedSource(Source):
         self._parts = [part.rereadable() for part in parts]
         self.origins = Origins(dict.fromkeys(origin for part in parts for origin in part.origins))
         self.total = sum(part.total or 0 for part in self._parts)
-        each = [part.stored for part in parts]
+        each = [part.stored for part in self._parts]
         first, *others = each
         self.stored = Stored(
             columns=tuple(n for n in first.columns if all(n in other.columns for other in others)),
+            own=merged(stored.own for stored in each),
             outdated=tuple(name for stored in each for name in stored.outdated),
             files=tuple(path for stored in each for path in stored.files),
         )
@@ -180,6 +205,9 @@ class JoinedSource(Source):
         if len(parts) > _MOST_NAMED:
             names.append(f"{len(parts) - _MOST_NAMED:,} more")
         self.name = listed(names)
+
+    def with_own_columns(self) -> Source:
+        return JoinedSource([part.with_own_columns() for part in self._parts])
 
     @property
     def parts(self) -> list[Source]:
@@ -206,11 +234,8 @@ class JoinedSource(Source):
 
     def _placed(self) -> Iterator[tuple[Source, int, int]]:
         """Yield each part, the number of rows before it, and the offset to add to its numbers."""
-        rows_before = counted = 0
-        for part in self._parts:
-            yield part, rows_before, 0 if part.has_numbers else counted
-            rows_before += part.total or 0
-            counted += 0 if part.has_numbers else part.total or 0
+        rows_before = accumulate((part.total or 0 for part in self._parts), initial=0)
+        return zip(self._parts, rows_before, self.offsets, strict=False)
 
 
 def joined(parts: Sequence[Source]) -> Source:

@@ -5,19 +5,27 @@ from abc import abstractmethod
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
+from tripeaks_cli.boards.assumed_rules import AssumedRules
 from tripeaks_cli.boards.source import USUAL_BATCH, Source, Stored
 from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.game.board_options import BoardOptions
 from tripeaks_cli.game.choice import contradiction, flag, usual_variant
 from tripeaks_cli.game.gamefile import BUILT_IN
-from tripeaks_cli.options import DEFAULT_EFFORT, MAX_EFFORT, BoardOptions, Numbering
+from tripeaks_cli.options import DEFAULT_EFFORT, MAX_EFFORT, Numbering
 from tripeaks_cli.store.batch import Batch, Fault, Origin, Origins, impossible_facts
 from tripeaks_cli.store.columns import FACTS, are_catalogue_rows
-from tripeaks_cli.wording import board_name, quoted
+from tripeaks_cli.wording import quoted
 
 _log = logging.getLogger(__name__)
 
 
 class StoredSource(Source):
+    _keeps_every_column = False
+
+    def with_own_columns(self) -> Source:
+        self._keeps_every_column = True
+        return self
+
     @abstractmethod
     def as_stored(self) -> Iterator[Batch]: ...
 
@@ -39,6 +47,7 @@ class StoredSource(Source):
                 outdated += ("redeals", "deal")
         numbering = Numbering(stated.get("numbering", options.numbering or origin.numbering))
         self.origins = Origins([origin])
+        self._assumed = AssumedRules(origin, options, stated, self.name)
         self.stored = Stored(
             columns=tuple(columns),
             outdated=outdated,
@@ -71,12 +80,14 @@ class StoredSource(Source):
             chunk = chunk.without(FACTS)
         if problems := impossible_facts(chunk):
             row = min(problems)
-            raise self._error(Fault(int(chunk.columns["number"][row]), problems[row]))
-        return chunk if chunk.origin.numbering is Numbering.NATIVE else chunk.without(["redeals"])
+            raise self._error(chunk.fault(row, problems[row]))
+        # An imported deal's `redeals` means nothing here, but its owner may deal the board from it.
+        if chunk.origin.numbering is Numbering.NATIVE or self._keeps_every_column:
+            return chunk
+        return chunk.without(["redeals"])
 
     def _error(self, fault: Fault) -> TripeaksError:
-        board = board_name(fault.number, fault.level)
-        place = "" if fault.number is None else f"{self.name}, {board}: "
+        place = "" if fault.number is None else f"{self.name}, {fault.board}: "
         return TripeaksError(f"{place}{fault.problem}. `tripeaks verify` lists every fault")
 
     def row_of(self, number: int) -> int | None:
@@ -130,7 +141,7 @@ def stored_origin(
 def _with_usual_rules(stated: Mapping[str, Any]) -> Mapping[str, Any]:
     """Add a built-in game's usual stock size and scoring to `stated`, if it lacks them.
 
-    Version 1 of the catalogue format has no columns for these two settings.
+    A catalogue of a standard variant has no columns for these two settings.
     """
     if stated.get("game") not in BUILT_IN or stated.keys() & {"definition", "game_key"}:
         return stated

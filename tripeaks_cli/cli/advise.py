@@ -11,12 +11,13 @@ import click
 
 from tripeaks_cli.cli import shared
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.options import DEFAULT_EFFORT, BoardOptions
+from tripeaks_cli.game.board_options import BoardOptions
+from tripeaks_cli.jobs.runner import Workers
+from tripeaks_cli.options import DEFAULT_EFFORT
 
 if TYPE_CHECKING:
     from tripeaks_cli.boards.source import Source
     from tripeaks_cli.game.observation import Observation
-    from tripeaks_cli.jobs.runner import Workers
 
 
 @click.command("advise", cls=shared.Subcommand)
@@ -27,14 +28,17 @@ if TYPE_CHECKING:
     help="Hide the face-down cards and the stock, which you would not see during play.",
 )
 @click.option(
+    "--exact",
+    is_flag=True,
+    help="Give exact chances or none. A whole deal of Golf takes ten seconds and several GB.",
+)
+@click.option(
     "--follow",
     is_flag=True,
     help="Follow a game that you are playing in another program: suggest each move, and ask for "
     "the cards that turn up. Without BOARDS, ask for the opening cards too.",
 )
-@click.option(
-    "--seed", default=0, metavar="S", show_default=True, help="The random seed for estimates."
-)
+@shared.seed_option("estimates")
 @shared.one_board_flags()
 @shared.after_option
 @shared.json_flag
@@ -45,6 +49,7 @@ def command(
     number: int | None,
     level: str | None,
     blind: bool,
+    exact: bool,
     follow: bool,
     seed: int,
     after: str,
@@ -61,10 +66,11 @@ def command(
     Examples:
       tripeaks advise stuck.txt
       tripeaks advise 42 --blind --after "5S 4S d"
+      tripeaks advise 7 --game golf --blind --exact
       tripeaks advise --follow
     """
-    if follow and as_json:
-        raise click.UsageError("give --follow or --json, not both")
+    if follow and (as_json or exact):
+        raise click.UsageError(f"give --follow or {'--json' if as_json else '--exact'}, not both")
     if follow and ("-" in boards or not sys.stdin):
         raise TripeaksError(
             "standard input cannot supply BOARDS, because --follow reads your answers from it: "
@@ -84,10 +90,10 @@ def command(
     # Show no progress bar if the answers go to a terminal. They show the progress themselves, and
     # would be printed in the middle of the bar.
     workers = replace(workers, progress=not sys.stdout.isatty())
-    answers = advise(source, workers, after, blind=blind, seed=seed)
+    answers = advise(source, workers, after, blind=blind, seed=seed, exact=exact)
     first = list(islice(answers, 2))
     is_one_typed_board = len(first) == 1 and source.is_typed
-    read = _as_read(first[0].start.known, blind) if is_one_typed_board else ""
+    read = _as_read(first[0].start.known, blind, source) if is_one_typed_board else ""
     if read and as_json:
         shared.say(read)
     for count, answer in enumerate(chain(first, answers)):
@@ -97,11 +103,11 @@ def command(
             shared.print_section(advice_text(answer, read), count)
 
 
-def _as_read(known: Observation, blind: bool) -> str:
+def _as_read(known: Observation, blind: bool, source: Source) -> str:
     """Return the line that lets the user check how a typed board was read."""
     from tripeaks_cli.render.board import as_read
 
-    return as_read((known.blind() if blind else known).position)
+    return as_read((known.blind() if blind else known).position, source)
 
 
 def _follow(
@@ -126,7 +132,7 @@ def _follow(
         if more:
             raise TripeaksError("--follow takes one board")
         known = known_at(start, blind)
-        read = _as_read(start.known, blind) if source.is_typed else ""
+        read = _as_read(start.known, blind, source) if source.is_typed else ""
     print(known.variant)
     if read:
         print(read)

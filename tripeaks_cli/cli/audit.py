@@ -1,35 +1,25 @@
 """`tripeaks audit`."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from tripeaks_cli.cli import shared
-from tripeaks_cli.options import BoardOptions
-
-if TYPE_CHECKING:
-    from tripeaks_cli.jobs.runner import Workers
+from tripeaks_cli.game.board_options import BoardOptions
+from tripeaks_cli.jobs.runner import Workers
 
 
 @click.command("audit", cls=shared.Subcommand)
 @click.argument("plan")
-@click.option(
-    "--output", "-o", metavar="FILE", help="Also write the results to a .csv or .parquet file."
-)
-@click.option(
-    "--plot", metavar="FILE", help="Also plot the win rates and targets in a .png or .svg file."
-)
+@shared.output_option("Also write the results to a .csv or .parquet file.")
+@shared.plot_option("the win rates and targets")
 @click.option(
     "--plays",
     type=int,
     metavar="N",
     help="The number of plays for each level.  [default: 4000 for a row with a deal, else 1000]",
 )
-@click.option(
-    "--seed", default=0, metavar="S", show_default=True, help="The random seed for the players."
-)
+@shared.seed_option("the players")
 @shared.player_option(
     help="The player for rows without one, and for every level of a pack.  [default: crowd]"
 )
@@ -47,7 +37,7 @@ def command(
 ) -> None:
     """Measure the win rates of levels that you already have.
 
-    PLAN is a level pack, or a CSV file like the one that `tripeaks levels` reads. A row with a deal
+    PLAN is a level pack, or a table like the one that `tripeaks levels` reads. A row with a deal
     is measured on that deal. A row without one, or with ?? for some cards, is measured over many
     shuffles, and you are told which stock size comes nearest to its win_rate. The rates are those
     of a program, not of people. The exit status is 1 if a level has a problem.
@@ -58,15 +48,17 @@ def command(
       tripeaks audit campaign.json --player novice
     """
     from tripeaks_cli.jobs.audit import audit
+    from tripeaks_cli.level_design.plan import readings
     from tripeaks_cli.render.audit import audit_lines
 
     done = audit(plan, output, options, workers, **settings)
     if as_json:
         for row in done.rows:
             shared.print_json(row)
+        for reading in readings(done.levels):
+            shared.say(reading)
     else:
         print(*audit_lines(done), sep="\n")
-    for path in filter(None, (output, settings["plot"])):
-        shared.say(f"Wrote {path}.")
+    shared.say_what_was_written({"output": output, **settings}, len(done.rows))
     if done.with_problems:
         raise click.exceptions.Exit(1)

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import os
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from tripeaks_cli.analysis.intervals import decimals_for, percent_with_interval
 from tripeaks_cli.cli import shared
-from tripeaks_cli.options import MAX_PLAYS, STRATEGIES, BoardOptions, Numbering
+from tripeaks_cli.errors import Interrupted
+from tripeaks_cli.game.board_options import BoardOptions
+from tripeaks_cli.jobs.runner import Workers
+from tripeaks_cli.options import PROGRAM_NAMES, STRATEGIES
 from tripeaks_cli.version import __version__
-from tripeaks_cli.wording import command_line, counted
+from tripeaks_cli.wording import aligned, command_line, counted
 
 if TYPE_CHECKING:
     from tripeaks_cli.analysis.comparison import Comparison, Result
     from tripeaks_cli.game.combinations import Combinations
-    from tripeaks_cli.jobs.runner import Workers
 
 
 @click.command("compare", cls=shared.Subcommand)
@@ -62,20 +65,10 @@ if TYPE_CHECKING:
     help=f"Measure this player's win rate instead of solvability. The players are "
     f"{', '.join(STRATEGIES)}.",
 )
-@click.option(
-    "--plays",
-    type=click.IntRange(1, MAX_PLAYS),
-    default=1,
-    metavar="N",
-    help="The number of times that the player plays each board.  [default: 1]",
-)
-@click.option(
-    "--seed", default=0, metavar="S", show_default=True, help="The random seed for the player."
-)
-@click.option(
-    "--output", "-o", metavar="FILE", help="Also write the rows to a .csv or .parquet file."
-)
-@click.option("--plot", metavar="FILE", help="Also plot the rates in a .png or .svg file.")
+@shared.plays_option
+@shared.seed_option("the player")
+@shared.output_option("Also write the rows to a .csv or .parquet file.")
+@shared.plot_option("the rates")
 @shared.force_flag
 @shared.json_flag
 @shared.comparing_flags
@@ -86,22 +79,19 @@ def command(
     stocks: tuple[str, ...],
     wraps: tuple[bool, ...],
     queens: tuple[bool, ...],
-    precision: float | None,
     strategy: str | None,
     plays: int,
     seed: int,
-    output: str | None,
-    plot: str | None,
-    force: bool,
     as_json: bool,
     options: BoardOptions,
     workers: Workers,
+    **settings: Any,
 ) -> None:
     """Measure what a change of rules does to solvability or a win rate.
 
     You can repeat --game, --stock, --wrap or --no-wrap, and --queens-on-kings or its opposite.
     Every combination is measured on the same first shuffles, and is compared with the first one.
-    BOARDS are board numbers or ranges. Ctrl-C prints the figures so far.
+    BOARDS may also be a file of your own deals. Ctrl-C prints the figures so far.
 
     \b
     Examples:
@@ -110,11 +100,11 @@ def command(
       tripeaks compare 1-5000 --game tripeaks --game tripeaks-open --strategy skilled
       tripeaks compare --game golf --precision 0.2
     """
+    from tripeaks_cli.boards.given import Words
     from tripeaks_cli.boards.numbers import range_of
-    from tripeaks_cli.boards.open import Words
     from tripeaks_cli.boards.source import NumberedSource
     from tripeaks_cli.game.combinations import Combinations
-    from tripeaks_cli.jobs.compare import Interrupted, compare, measure_of
+    from tripeaks_cli.jobs.compare import compare, measure_of
 
     sizes = [range_of("--stock", text) for text in stocks]
     combinations = Combinations(games_to_compare, sizes, wraps, queens)
@@ -125,30 +115,19 @@ def command(
                 shared.print_json(row)
         else:
             _print_table(done)
-            print(f"\nVersion {__version__}: {_command_for(done, combinations, options)}")
+            again = _command_for(done, boards, combinations, options, settings["precision"])
+            print(f"\nVersion {__version__}: {again}")
 
     try:
-        done = compare(
-            Words(boards) or None,
-            combinations,
-            options,
-            workers,
-            measure_of(strategy, plays, seed),
-            precision=precision,
-            output=output,
-            plot=plot,
-            force=force,
-        )
+        measure = measure_of(strategy, plays, seed)
+        done = compare(Words(boards) or None, combinations, options, workers, measure, **settings)
     except Interrupted as interrupted:
-        show(interrupted.comparison)
+        show(*interrupted.args)
         raise
     show(done)
-    if plays == 1:
+    if plays == 1 and not done.is_imported:
         shared.suggest_range(boards, NumberedSource(done.asked.runs, done.origins[0]))
-    if output is not None:
-        shared.say(f"Wrote {counted(len(done.origins), 'row')} to {output}.")
-    if plot is not None:
-        shared.say(f"Wrote {plot}.")
+    shared.say_what_was_written(settings, len(done.origins))
 
 
 def _print_table(done: Comparison) -> None:
@@ -158,7 +137,7 @@ def _print_table(done: Comparison) -> None:
     print(f"{done.subject}. Intervals are 95%.\n")
     results = done.results
     columns = {
-        "Variant": [done.label(origin.variant) for origin in done.origins],
+        "Variant": [done.label(variant) for variant in range(len(results))],
         done.rate_name: [_rate(result) for result in results],
     }
     if len(results) > 1:
@@ -166,9 +145,7 @@ def _print_table(done: Comparison) -> None:
     if any(result.undecided for result in results):
         columns["Undecided"] = [f"{result.undecided:,}" for result in results]
     cells = [[heading, *values] for heading, values in columns.items()]
-    widths = [max(map(len, column)) for column in cells]
-    for row in zip(*cells, strict=True):
-        print("   ".join(map(str.ljust, row, widths)).rstrip())
+    print(aligned(list(zip(*cells, strict=True))))
     if "Undecided" in columns:
         print("\nThe intervals hold whether the undecided deals are solvable or not.")
 
@@ -187,12 +164,20 @@ def _difference(result: Result) -> str:
     return f"{points} ({low} to {high})"
 
 
-def _command_for(done: Comparison, combinations: Combinations, options: BoardOptions) -> str:
+def _command_for(
+    done: Comparison,
+    boards: tuple[str, ...],
+    combinations: Combinations,
+    options: BoardOptions,
+    precision: float | None,
+) -> str:
     """Return a command that gives the same figures. It names the boards that were counted."""
     from tripeaks_cli.boards.numbers import spell_range
     from tripeaks_cli.game.choice import flag
 
-    words = ["tripeaks", "compare", *map(spell_range, done.numbers.runs)]
+    names_files = done.is_imported or any(map(os.path.exists, boards))
+    words = ["tripeaks", "compare"]
+    words += [*boards, *options.order_flags] if names_files else map(spell_range, done.numbers.runs)
     for game in combinations.games:
         words += ["--game", str(game)]
     for sizes in combinations.stocks:
@@ -205,7 +190,8 @@ def _command_for(done: Comparison, combinations: Combinations, options: BoardOpt
         "--strategy": None if strategy is None else strategy.label,
         "--plays": None if plays == 1 else plays,
         "--seed": seed or None,
-        "--numbering": None if numbering is Numbering.NATIVE else numbering,
+        "--numbering": numbering if numbering in PROGRAM_NAMES else None,
+        "--precision": precision if names_files else None,
         "--effort": options.effort,
         "--encoding": options.encoding,
     }

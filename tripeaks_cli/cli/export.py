@@ -1,24 +1,19 @@
 """`tripeaks export`."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from tripeaks_cli.cli import shared
-from tripeaks_cli.options import EXPORT_FORMATS, BoardOptions
+from tripeaks_cli.game.board_options import BoardOptions
+from tripeaks_cli.jobs.runner import Workers
+from tripeaks_cli.options import EXPORT_FORMATS
 from tripeaks_cli.wording import counted
-
-if TYPE_CHECKING:
-    from tripeaks_cli.jobs.runner import Workers
 
 
 @click.command("export", cls=shared.Subcommand)
 @shared.boards_argument()
-@click.option(
-    "--output", "-o", metavar="FILE", help="The file to write.  [default: standard output]"
-)
+@shared.output_option("The file to write.  [default: standard output]")
 @click.option(
     "--format",
     "form",
@@ -34,10 +29,9 @@ if TYPE_CHECKING:
 @click.option(
     "--solvable/--unsolvable", default=None, help="Keep only solvable (or unsolvable) boards."
 )
-@click.option(
-    "--min-draws", metavar="A-B", help="Keep only boards whose fewest draws are from A to B."
-)
+@shared.min_draws_option
 @shared.difficulty_option
+@shared.fair_flag
 @click.option(
     "--exclude",
     multiple=True,
@@ -53,9 +47,7 @@ if TYPE_CHECKING:
     metavar="N",
     help="Pick N of the matching boards at random.",
 )
-@click.option(
-    "--seed", default=0, metavar="S", show_default=True, help="The random seed for --sample."
-)
+@shared.seed_option("--sample")
 @click.option(
     "--daily",
     metavar="DATE",
@@ -79,16 +71,13 @@ if TYPE_CHECKING:
 def command(
     boards: tuple[str, ...],
     output: str | None,
-    form: str | None,
-    columns: str,
     exclude: tuple[str, ...],
     daily: str | None,
     week: str,
     no_rates: bool,
-    force: bool,
     options: BoardOptions,
     workers: Workers,
-    **filters: Any,
+    **settings: Any,
 ) -> None:
     """Select boards, and write them as data or as a playable page.
 
@@ -104,30 +93,22 @@ def command(
     import sys
     from dataclasses import replace
 
-    from tripeaks_cli.boards.open import Words, open_excluded
+    from tripeaks_cli.boards.excluded import open_excluded
+    from tripeaks_cli.boards.given import Words
     from tripeaks_cli.jobs.daily import Calendar
     from tripeaks_cli.jobs.export import export
     from tripeaks_cli.jobs.selection import Filter
 
-    chosen = Filter.of(**filters)
+    writing = {name: settings.pop(name) for name in ("form", "columns", "force")}
+    chosen = Filter.of(**settings)
     calendar = Calendar.of(daily, week, chosen)
     if output == "-":
         output = None
     workers = replace(workers, progress=output is not None or not sys.stdout.isatty())
     source = shared.open_source(boards, options)
     excluded = open_excluded(Words.expanded(exclude), source, options)
-    done = export(
-        source,
-        output,
-        workers,
-        chosen,
-        form=form,
-        columns=columns,
-        excluded=excluded,
-        calendar=calendar,
-        rates=not no_rates,
-        force=force,
-    )
+    writing |= {"excluded": excluded, "calendar": calendar, "rates": not no_rates}
+    done = export(source, output, workers, chosen, **writing)
     report = [f"Wrote {counted(done.boards, 'board')} to {output}."] if output else []
     if chosen.asked and done.boards < chosen.asked:
         report.append(

@@ -10,13 +10,11 @@ from typing import TYPE_CHECKING
 import click
 
 from tripeaks_cli.cli import shared
-from tripeaks_cli.errors import TripeaksError, file_errors
-from tripeaks_cli.options import BoardOptions
+from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.game.board_options import BoardOptions
 
 if TYPE_CHECKING:
     from tripeaks_cli.game.variant import Variant
-
-_CATALOGUE_SUFFIXES = (".parquet", ".csv", ".jsonl")
 
 
 @click.command("games", cls=shared.Subcommand)
@@ -65,7 +63,7 @@ def _variant(name: str, options: BoardOptions) -> Variant:
 
 
 def _is_catalogue(path: str) -> bool:
-    if not os.path.isfile(path):
-        return os.path.isdir(path)
-    with file_errors("read", path), open(path, "rb") as stream:
-        return stream.read(4) == b"PAR1" or path.lower().endswith(_CATALOGUE_SUFFIXES)
+    from tripeaks_cli.tables.read import is_parquet
+
+    is_table = os.path.isfile(path) and path.lower().endswith((".csv", ".jsonl"))
+    return is_table or os.path.isdir(path) or is_parquet(path)

@@ -1,35 +1,23 @@
 """`tripeaks generate`."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import click
 
 from tripeaks_cli.cli import shared
-from tripeaks_cli.options import BoardOptions
+from tripeaks_cli.game.board_options import BoardOptions
+from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.wording import counted
-
-if TYPE_CHECKING:
-    from tripeaks_cli.jobs.runner import Workers
 
 
 @click.command("generate", cls=shared.Subcommand)
 @shared.boards_argument()
-@click.option(
-    "--output",
-    "-o",
-    required=True,
-    metavar="PATH",
-    help="The Parquet file to write, or a folder if the name ends in /.",
-)
+@shared.output_option("The Parquet file, or a folder if the name ends in /.", required=True)
 @click.option(
     "--with",
     "extras",
     multiple=True,
     metavar="NAMES",
-    help="Add the columns for optima (best scores and longest chain) or for difficulty. For both, "
-    "give optima,difficulty.",
+    help="Add the columns for optima (best scores and longest chain), difficulty or fairness. For "
+    "several, give a list such as optima,fairness.",
 )
 @shared.force_flag
 @shared.json_flag
@@ -61,6 +49,7 @@ def command(
     names = extra_names(extras)
     source = shared.open_source(boards, options)
     shared.suggest_range(boards, source)
+    shared.show_reading(source)
     done = generate(source, output, names, workers, force=force)
     figures, tally = done.figures, done.figures.tally
     if as_json:

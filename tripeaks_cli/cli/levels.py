@@ -1,58 +1,32 @@
 """`tripeaks levels`."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
 from tripeaks_cli.cli import shared
-from tripeaks_cli.options import BoardOptions
+from tripeaks_cli.game.board_options import BoardOptions
+from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.wording import counted
-
-if TYPE_CHECKING:
-    from tripeaks_cli.jobs.runner import Workers
 
 
 @click.command("levels", cls=shared.Subcommand)
 @click.argument("plan")
-@click.option(
-    "--output",
-    "-o",
-    required=True,
-    metavar="FILE",
-    help="The level pack to write, which is a JSON file.",
-)
-@click.option(
-    "--seed",
-    default=0,
-    metavar="S",
-    show_default=True,
-    help="The random seed. Another seed gives other deals.",
-)
+@shared.output_option("The level pack to write, which is a JSON file.", required=True)
+@shared.seed_option("the deals")
 @shared.player_option(help="The player for rows without one, such as crowd.  [default: reference]")
-@click.option(
-    "--plot", metavar="FILE", help="Also plot the targets and the results in a .png or .svg file."
-)
+@shared.plot_option("the targets and the results")
 @shared.force_flag
 @shared.json_flag
 @shared.making_flags
 @shared.worker_flags()
 def command(
-    plan: str,
-    output: str,
-    seed: int,
-    player: str | None,
-    plot: str | None,
-    force: bool,
-    as_json: bool,
-    options: BoardOptions,
-    workers: Workers,
+    plan: str, as_json: bool, options: BoardOptions, workers: Workers, **settings: Any
 ) -> None:
     """Make levels that meet targets, such as a win rate.
 
-    PLAN is a CSV file with a row for each level. All its columns are optional. They are level,
-    game, stock, player, deal, win_rate and chain_max. For a range, add _min or _max to win_rate,
+    PLAN is a table with a row for each level. All its columns are optional. They are level, game,
+    stock, decks, player, deal, win_rate and chain_max. For a range, add _min or _max to win_rate,
     near_miss, close_win or spare. Any other column is copied into the level pack. --game, --stock
     and --player supply the values for empty cells.
 
@@ -66,7 +40,8 @@ def command(
     """
     from tripeaks_cli.jobs.levels import levels
 
-    made = levels(plan, output, options, workers, seed=seed, player=player, plot=plot, force=force)
+    made = levels(plan, options=options, workers=workers, **settings)
+    output, plot = settings["output"], settings["plot"]
     if as_json:
         shared.print_json(made.to_json())
     else:

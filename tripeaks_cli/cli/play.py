@@ -4,11 +4,9 @@ import click
 
 from tripeaks_cli.cli import shared
 from tripeaks_cli.errors import TripeaksError, located
-from tripeaks_cli.options import MARKS, BoardOptions, Numbering
+from tripeaks_cli.game.board_options import BoardOptions
+from tripeaks_cli.options import MARKS
 from tripeaks_cli.wording import capitalised
-
-# The range from which a random board is picked. Its numbers are short, and so are easy to share.
-_ANY_BOARD = "1-999999"
 
 
 @click.command("play", cls=shared.Subcommand)
@@ -24,6 +22,7 @@ _ANY_BOARD = "1-999999"
     "the board comes from that calendar.",
 )
 @shared.difficulty_option
+@shared.fair_flag
 @click.option(
     "--undo/--no-undo",
     default=None,
@@ -53,6 +52,7 @@ def command(
     level: str | None,
     daily: str | None,
     difficulty: tuple[str, ...],
+    fair: bool,
     undo: bool | None,
     record: bool | None,
     marks: tuple[str, ...],
@@ -70,7 +70,7 @@ def command(
     Examples:
       tripeaks play
       tripeaks play --daily
-      tripeaks play --game golf --difficulty easy
+      tripeaks play --game golf --fair
       echo "hint d check" | tripeaks play 42 --json
     """
     import sys
@@ -90,62 +90,42 @@ def command(
     from contextlib import closing
     from functools import partial
 
-    from tripeaks_cli.boards.dates import boards_and_day, daily_date, dates_by_number, number_on
     from tripeaks_cli.game.position import Status
+    from tripeaks_cli.jobs.selection import Filter
     from tripeaks_cli.play.game import Game
     from tripeaks_cli.play.pipe import play_piped
-    from tripeaks_cli.play.playlist import (
-        daily_note,
-        daily_number,
-        onwards,
-        playlist,
-        starting_with,
-    )
+    from tripeaks_cli.play.playlist import playlist, starting_with
     from tripeaks_cli.play.resume import resume_command
     from tripeaks_cli.play.session import Session
+    from tripeaks_cli.play.start import start_of
     from tripeaks_cli.play.terminal import play_at_terminal
 
-    has_calendar = False
-    if daily is not None:
-        boards, daily = boards_and_day(boards, daily)
-        others: dict[str, object] = {"--board": number, "--level": level, "--raw": options.raw}
-        is_foreign = options.numbering not in (None, Numbering.NATIVE)
-        others |= {"--difficulty": difficulty, "--numbering": is_foreign}
-        given = [name for name, value in others.items() if value]
-        if given:
-            raise TripeaksError(
-                "the daily board is the same solvable board for everyone, so --daily cannot be "
-                f"used with {given[0]}"
-            )
-        day, has_calendar = daily_date(daily), bool(boards)
-        # The leading 0 keeps the number from being mistaken for a folder named after the date.
-        boards = boards or (f"0{daily_number(day)}",)
-    boards = boards or (_ANY_BOARD,)
-    # A half-played position has no grade, so positions are refused if --difficulty is given.
-    source = shared.open_source(boards, options, positions=not difficulty).rereadable()
-    introduce = None if daily is None else daily_note
-    if has_calendar:
-        number = number_on(source, day)
-        introduce = partial(daily_note, calendar=dates_by_number(source))
-    at_random = at_terminal and source.total != 1 and (number, level) == (None, None)
+    chosen = Filter(difficulty=difficulty, fair=fair)
+    boards, source, number, at_random, introduce = start_of(
+        boards,
+        options,
+        number=number,
+        level=level,
+        daily=daily,
+        chosen=chosen,
+        at_terminal=at_terminal,
+    )
     if at_random and after:
         raise TripeaksError(
             "the moves in --after are for one board: give that board's number, or choose it with "
             "--board"
         )
-    if at_terminal and source.numbers and source.total == 1 and not difficulty:
-        first = source.numbers.at(0)
-        source = onwards(source.origin, first)
-        number = first if (number, level) == (None, None) else number
-    queue = playlist(source, difficulty, at_random=at_random, number=number, level=level)
+    queue = playlist(source, chosen, at_random=at_random, number=number, level=level)
     with closing(queue):
         board = next(queue, None)
         if board is None:
-            raise TripeaksError("none of these boards has that difficulty")
+            raise TripeaksError(
+                f"none of these boards {'passes --fair' if fair else 'has that difficulty'}"
+            )
         with located("--after"):
             game = Game(board, undo=undo, after=after, marks=marks)
         record = record if at_terminal else bool(record)
-        go_to = partial(starting_with, source, difficulty)
+        go_to = partial(starting_with, source, chosen)
         session = Session(game, queue, go_to, undo=undo, record=record)
         if at_terminal:
             greeting = f"{capitalised(board.name)} was picked at random." if at_random else ""

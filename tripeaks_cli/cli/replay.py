@@ -8,42 +8,26 @@ from typing import TYPE_CHECKING
 import click
 
 from tripeaks_cli.cli import shared
-from tripeaks_cli.options import BoardOptions
+from tripeaks_cli.game.board_options import BoardOptions
+from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.wording import capitalised, counted
 
 if TYPE_CHECKING:
     from tripeaks_cli.jobs.replay import Checked
-    from tripeaks_cli.jobs.runner import Workers
 
 _OUTCOMES = {"won": "won", "lost": "lost", "playing": "unfinished", "illegal": "illegal"}
 
 
 @click.command("replay", cls=shared.Subcommand)
 @click.argument("games")
-@click.option(
-    "--boards",
-    "among",
-    multiple=True,
-    metavar="BOARDS",
-    help="The catalogue or level pack in which to look up numbers and levels.  "
-    "[default: the usual numbered boards]",
-)
-@click.option(
-    "--game-from",
-    metavar="COLUMN",
-    help="The column that names each row's game. Only built-in games can be named.",
-)
+@shared.among_option
+@shared.game_from_option
 @click.option(
     "--hint",
     is_flag=True,
     help="Also say whether each game can still be won, and give the next move of a win.",
 )
-@click.option(
-    "--output",
-    "-o",
-    metavar="FILE",
-    help="Write the checked rows to a .csv, .jsonl or .parquet file.",
-)
+@shared.output_option("Write the checked rows to a .csv, .jsonl or .parquet file.")
 @shared.force_flag
 @shared.json_flag
 @shared.board_flags
@@ -61,7 +45,7 @@ def command(
 ) -> None:
     """Check the moves and scores of games that other people played.
 
-    GAMES is a CSV or JSON Lines file, or - for standard input. Each row needs a column "moves", and
+    GAMES is a table, or - for standard input. Each row needs a column "moves", and
     one of "number", "deal" or "level". Any other column is copied to the output. JSON Lines are
     answered as they arrive, so one process can serve a web site. The exit status is 1 if a game is
     illegal.
@@ -77,11 +61,12 @@ def command(
     import sys
     from contextlib import nullcontext
 
-    from tripeaks_cli.boards.open import Words
+    from tripeaks_cli.boards.given import Words
     from tripeaks_cli.errors import TripeaksError
     from tripeaks_cli.files import check_is_not
     from tripeaks_cli.jobs.replay import answer_kinds, replay
     from tripeaks_cli.store.checked_rows import rows_file
+    from tripeaks_cli.tables.cells import text_of
 
     if games == "-" and "-" in among:
         raise TripeaksError("GAMES and --boards cannot both be standard input")
@@ -97,7 +82,7 @@ def command(
             if write:
                 write(rows)
             if as_json:
-                lines = list(map(json.dumps, rows))
+                lines = [json.dumps(row, default=text_of) for row in rows]
             else:
                 prints_all = hint and not output
                 lines = [_in_words(game) for game in batch if prints_all or not game.row["legal"]]

@@ -11,14 +11,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from tripeaks_cli.game.board_options import ORDERS, BoardOptions
 from tripeaks_cli.game.scoring import SCORINGS
-from tripeaks_cli.options import DEFAULT_EFFORT, GRADES, PROGRAM_NAMES, STRATEGIES, BoardOptions
-from tripeaks_cli.wording import fitted
+from tripeaks_cli.jobs.runner import Workers
+from tripeaks_cli.options import DEFAULT_EFFORT, GRADES, MAX_PLAYS, PROGRAM_NAMES, STRATEGIES
+from tripeaks_cli.wording import counted, fitted
 
 if TYPE_CHECKING:
     from tripeaks_cli.boards.source import Source
 
 Command = Callable[..., Any]
+_MOST_READINGS = 3
 
 
 class _GroupedInt(click.types.IntParamType):
@@ -33,7 +36,7 @@ class _GroupedInt(click.types.IntParamType):
 _HELP_SECTIONS = {
     "The game": ("game", "stock", "wrap", "queens_on_kings", "scoring"),
     "Dealing and solving": ("raw", "numbering", "effort", "jobs", "scheduler"),
-    "Reading boards from text": ("numbers", "stock_reversed", "open_row_first", "encoding"),
+    "Reading boards from text": ("numbers", *ORDERS, "encoding"),
 }
 
 
@@ -90,6 +93,32 @@ after_option = click.option(
 )
 
 
+def output_option(help: str, **more: Any) -> Callable[[Command], Command]:
+    return click.option("--output", "-o", metavar="FILE", help=help, **more)
+
+
+def plot_option(what: str) -> Callable[[Command], Command]:
+    return click.option("--plot", metavar="FILE", help=f"Also draw {what} as PNG, SVG or PDF.")
+
+
+def range_option(help: str) -> Callable[[Command], Command]:
+    return click.option("--range", "span", metavar="A-B", help=help)
+
+
+def seed_option(whom: str) -> Callable[[Command], Command]:
+    words = f"The random seed for {whom}.  [default: 0]"
+    return click.option("--seed", default=0, metavar="S", help=words)
+
+
+plays_option = click.option(
+    "--plays",
+    type=click.IntRange(1, MAX_PLAYS),
+    default=1,
+    metavar="N",
+    help="The number of times that a player plays each board.  [default: 1]",
+)
+
+
 def one_board_flags(verb: str = "Use only") -> Callable[[Command], Command]:
     """Add `--board` and `--level`, which the command receives as `number` and `level`."""
     board = click.option(
@@ -106,6 +135,27 @@ player_option = functools.partial(
     "--player",
     type=click.Choice(list(STRATEGIES), case_sensitive=False),
     metavar="NAME",
+)
+min_draws_option = click.option(
+    "--min-draws", metavar="A-B", help="Keep only boards whose fewest draws are from A to B."
+)
+among_option = click.option(
+    "--boards",
+    "among",
+    multiple=True,
+    metavar="BOARDS",
+    help="The catalogue or level pack in which to look up numbers and levels.  "
+    "[default: the usual numbered boards]",
+)
+game_from_option = click.option(
+    "--game-from",
+    metavar="COLUMN",
+    help="The column that names each row's game. Only built-in games can be named.",
+)
+fair_flag = click.option(
+    "--fair",
+    is_flag=True,
+    help="Keep only boards that a strong program wins at least half the time without peeking.",
 )
 difficulty_option = click.option(
     "--difficulty",
@@ -153,7 +203,7 @@ _EFFORT_FLAG = click.option(
 _ENCODING_FLAG = click.option(
     "--encoding",
     metavar="NAME",
-    help="The encoding of input files that are not Unicode.  [default: cp1252]",
+    help="The encoding of the input files.  [default: UTF-8, UTF-16 or Windows-1252, as detected]",
 )
 _NUMBERING_FLAG = click.option(
     "--numbering",
@@ -169,8 +219,13 @@ _DEAL_FLAGS = (
     ),
     _EFFORT_FLAG,
     click.option(
-        "--numbers", is_flag=True, help="Read text input as board numbers, one on each line."
+        "--numbers",
+        is_flag=True,
+        help="Read text input as our board numbers, one on each line. Our shuffle deals them and "
+        "makes them solvable, so this proves nothing about another program's seeds.",
     ),
+)
+_ORDER_FLAGS = (
     click.option(
         "--stock-reversed",
         is_flag=True,
@@ -180,6 +235,11 @@ _DEAL_FLAGS = (
         "--open-row-first",
         is_flag=True,
         help="Read the tableau, or each pile, with its open cards first.",
+    ),
+    click.option(
+        "--by-columns",
+        is_flag=True,
+        help="Read a deal line as one whole pile after another, each ending with its open card.",
     ),
 )
 
@@ -202,9 +262,9 @@ def _as_options(*flags: Callable[[Command], Command]) -> Callable[[Command], Com
     return decorate
 
 
-board_flags = _as_options(_GAME_FLAG, *_RULE_FLAGS, *_DEAL_FLAGS, _ENCODING_FLAG)
+board_flags = _as_options(_GAME_FLAG, *_RULE_FLAGS, *_DEAL_FLAGS, *_ORDER_FLAGS, _ENCODING_FLAG)
 making_flags = _as_options(_GAME_FLAG, *_RULE_FLAGS, _EFFORT_FLAG, _ENCODING_FLAG)
-comparing_flags = _as_options(_NUMBERING_FLAG, _EFFORT_FLAG, _ENCODING_FLAG)
+comparing_flags = _as_options(_NUMBERING_FLAG, _EFFORT_FLAG, *_ORDER_FLAGS, _ENCODING_FLAG)
 rule_flags = _as_options(*_RULE_FLAGS, _ENCODING_FLAG)
 
 
@@ -214,8 +274,6 @@ def worker_flags(*, cluster: bool = False) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def wrapper(jobs: int | None, scheduler: str | None = None, **given: Any) -> Any:
-            from tripeaks_cli.jobs.runner import Workers
-
             return command(workers=Workers(jobs, scheduler, progress=True), **given)
 
         if cluster:
@@ -236,7 +294,8 @@ def worker_flags(*, cluster: bool = False) -> Callable[[Command], Command]:
 def open_source(
     boards: tuple[str, ...], options: BoardOptions, *, positions: bool = False
 ) -> "Source":
-    from tripeaks_cli.boards.open import Words, open_boards
+    from tripeaks_cli.boards.given import Words
+    from tripeaks_cli.boards.open import open_boards
 
     return open_boards(Words.expanded(boards), options, positions=positions)
 
@@ -248,6 +307,17 @@ def open_positions(
     from tripeaks_cli.boards.source import picked
 
     return picked(open_source(boards, options, positions=True), number, level)
+
+
+def show_reading(source: "Source") -> None:
+    """Show how the first deal was read, for each file of deals that does not state its game."""
+    from tripeaks_cli.game.observation import Observation
+    from tripeaks_cli.render.board import as_read
+
+    for part in [part for part in source.parts if part.stored.first_deal][:_MOST_READINGS]:
+        variant = part.origin.variant
+        opening = Observation(variant, variant.deal(part.stored.first_deal)).position
+        say(f"Check the first board of {part.name}. {as_read(opening, part)}")
 
 
 def suggest_range(boards: tuple[str, ...], source: "Source") -> None:
@@ -273,3 +343,11 @@ def print_section(text: str, index: int) -> None:
 def say(message: str) -> None:
     """Print a message on standard error."""
     print(fitted(message, sys.stderr), file=sys.stderr)
+
+
+def say_what_was_written(settings: dict[str, Any], rows: int) -> None:
+    """Name the files of --output, --plot and --log, if they were given."""
+    if settings["output"] is not None:
+        say(f"Wrote {counted(rows, 'row')} to {settings['output']}.")
+    for path in filter(None, map(settings.get, ("plot", "log"))):
+        say(f"Wrote {path}.")

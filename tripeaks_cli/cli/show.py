@@ -10,10 +10,10 @@ import click
 
 from tripeaks_cli.cli import shared
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.options import BoardOptions
+from tripeaks_cli.game.board_options import BoardOptions
+from tripeaks_cli.jobs.runner import Workers
 
 if TYPE_CHECKING:
-    from tripeaks_cli.jobs.runner import Workers
     from tripeaks_cli.render.board import Shown
 
 _MOST_ON_A_SHEET = 24
@@ -23,11 +23,7 @@ _MOST_ON_A_SHEET = 24
 @shared.boards_argument()
 @shared.one_board_flags()
 @shared.after_option
-@click.option(
-    "--plot",
-    metavar="FILE",
-    help=f"Also draw up to {_MOST_ON_A_SHEET} boards in a .png or .svg file.",
-)
+@shared.plot_option(f"up to {_MOST_ON_A_SHEET} boards")
 @shared.force_flag
 @shared.json_flag
 @shared.board_flags

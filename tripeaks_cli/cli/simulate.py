@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from tripeaks_cli.analysis.intervals import percent_with_interval
 from tripeaks_cli.cli import shared
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.options import MAX_PLAYS, NEAR_MISS, STRATEGIES, BoardOptions
-from tripeaks_cli.wording import counted, printable
+from tripeaks_cli.game.board_options import BoardOptions
+from tripeaks_cli.jobs.runner import Workers
+from tripeaks_cli.options import NEAR_MISS, STRATEGIES
+from tripeaks_cli.wording import printable
 
 if TYPE_CHECKING:
     from tripeaks_cli.analysis.simulation import Simulation
-    from tripeaks_cli.jobs.runner import Workers
 
 
 @click.command("simulate", cls=shared.Subcommand)
@@ -36,23 +37,13 @@ if TYPE_CHECKING:
     help="A program to run as a player. It reads one JSON state on each line, and answers each "
     "with one move. Repeat the flag to compare several.",
 )
+@shared.plays_option
+@shared.seed_option("the players")
+@shared.output_option("Also write a row for each board and player to a .csv or .parquet file.")
 @click.option(
-    "--plays",
-    type=click.IntRange(1, MAX_PLAYS),
-    default=1,
-    metavar="N",
-    help="The number of times that each player plays each board.  [default: 1]",
+    "--log", metavar="FILE", help="Also write every game to a .jsonl file, for review or replay."
 )
-@click.option(
-    "--seed", default=0, metavar="S", show_default=True, help="The random seed for the players."
-)
-@click.option(
-    "--output",
-    "-o",
-    metavar="FILE",
-    help="Also write a row for each board and player to a .csv or .parquet file.",
-)
-@click.option("--plot", metavar="FILE", help="Also plot the results in a .png or .svg file.")
+@shared.plot_option("the results")
 @shared.force_flag
 @shared.json_flag
 @shared.board_flags
@@ -62,13 +53,10 @@ def command(
     strategies: tuple[str, ...],
     bot_commands: tuple[str, ...],
     plays: int,
-    seed: int,
-    output: str | None,
-    plot: str | None,
-    force: bool,
     as_json: bool,
     options: BoardOptions,
     workers: Workers,
+    **settings: Any,
 ) -> None:
     """Measure the win rates of players that cannot see hidden cards.
 
@@ -86,8 +74,8 @@ def command(
         raise TripeaksError("a bot runs on this computer, so --bot cannot be used with --scheduler")
     from contextlib import ExitStack
 
+    from tripeaks_cli.bots.program import running_bot
     from tripeaks_cli.jobs.simulate import Contestant, simulate
-    from tripeaks_cli.play.bot import running_bot
 
     source = shared.open_source(boards, options)
     if plays == 1:
@@ -95,9 +83,7 @@ def command(
     with ExitStack() as running:
         players: list[str | Contestant] = [*strategies]
         players += [running.enter_context(running_bot(command)) for command in bot_commands]
-        done = simulate(
-            source, workers, players, plays, seed, output=output, plot=plot, force=force
-        )
+        done = simulate(source, workers, players, plays, **settings)
     bot_names = done.names[len(done.names) - len(bot_commands) :]
     commands = dict(zip(bot_names, bot_commands, strict=True))
     if as_json:
@@ -109,10 +95,7 @@ def command(
         _print_table(done)
         for name, command in commands.items():
             print(f"The player {name} is: {printable(command)}")
-    if output is not None:
-        shared.say(f"Wrote {counted(done.totals.boards * len(done.names), 'row')} to {output}.")
-    if plot is not None:
-        shared.say(f"Wrote {plot}.")
+    shared.say_what_was_written(settings, done.totals.boards * len(done.names))
 
 
 def _print_table(done: Simulation) -> None:

@@ -1,16 +1,11 @@
 """`tripeaks solve`."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import click
 
 from tripeaks_cli.cli import shared
-from tripeaks_cli.options import BoardOptions, Goal
-
-if TYPE_CHECKING:
-    from tripeaks_cli.jobs.runner import Workers
+from tripeaks_cli.game.board_options import BoardOptions
+from tripeaks_cli.jobs.runner import Workers
+from tripeaks_cli.options import Goal
 
 
 @click.command("solve", cls=shared.Subcommand)
@@ -75,7 +70,7 @@ def command(
     answers = solve(source, replace(workers, progress=not sys.stdout.isatty()), objective, after)
     first = list(islice(answers, 2))
     alone = len(first) == 1
-    read = as_read(first[0].start.known.position) if alone and source.is_typed else ""
+    read = as_read(first[0].start.known.position, source) if alone and source.is_typed else ""
     if read and (moves or as_json):
         shared.say(read)
     all_solvable = True

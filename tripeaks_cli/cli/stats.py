@@ -7,19 +7,21 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tripeaks_cli.cli import shared
-from tripeaks_cli.options import BoardOptions
+from tripeaks_cli.errors import Interrupted
+from tripeaks_cli.game.board_options import BoardOptions
+from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.wording import counted
 
 if TYPE_CHECKING:
     from tripeaks_cli.analysis.stats import Stats
-    from tripeaks_cli.jobs.runner import Workers
 
 _BAR_WIDTH = 22
 
 
 @click.command("stats", cls=shared.Subcommand)
 @shared.boards_argument()
-@click.option("--plot", metavar="FILE", help="Also plot the figures in a .png or .svg file.")
+@shared.output_option("Also write the figures to a .csv or .parquet file.")
+@shared.plot_option("the figures")
 @click.option(
     "--checkpoint",
     metavar="FILE",
@@ -36,14 +38,7 @@ _BAR_WIDTH = 22
 @shared.board_flags
 @shared.worker_flags(cluster=True)
 def command(
-    boards: tuple[str, ...],
-    plot: str | None,
-    checkpoint: str | None,
-    rate_only: bool,
-    force: bool,
-    as_json: bool,
-    options: BoardOptions,
-    workers: Workers,
+    boards: tuple[str, ...], as_json: bool, options: BoardOptions, workers: Workers, **settings: Any
 ) -> None:
     """Count the unsolvable deals, and the draws needed to win the rest.
 
@@ -59,22 +54,21 @@ def command(
     """
     from dataclasses import replace
 
-    from tripeaks_cli.jobs.stats import Interrupted, stats
+    from tripeaks_cli.jobs.stats import stats
 
     show = _print_json if as_json else _print_text
     source = shared.open_source(boards, replace(options, raw=None))
     shared.suggest_range(boards, source)
+    shared.show_reading(source)
     try:
-        show(
-            stats(
-                source, workers, checkpoint=checkpoint, plot=plot, force=force, rate_only=rate_only
-            )
-        )
+        figures = stats(source, workers, **settings)
     except Interrupted as interrupted:
-        show(interrupted.figures)
-        if checkpoint:
+        show(*interrupted.args)
+        if checkpoint := settings["checkpoint"]:
             shared.say(f"The counts are in {checkpoint}: run the same command to resume.")
         raise
+    show(figures)
+    shared.say_what_was_written(settings, len(figures.to_rows()))
 
 
 def _print_json(figures: Stats) -> None:
@@ -96,6 +90,11 @@ def _print_text(figures: Stats) -> None:
             count = histogram.get(draws, 0)
             row = f"{draws:>12}   {shares[draws]:>25.2%}   {count:>14,} {_bar(count, histogram)}"
             print(row.rstrip())
+    if figures.unsolvable and (left := figures.min_left):
+        print(f"\nFewest cards left{'Share':>23}   {figures.unit.capitalize():>13}s")
+        for cards, count in left.items():
+            share = count / figures.tally.boards
+            print(f"{cards:>17}   {share:>20.2%}   {count:>14,} {_bar(count, left)}".rstrip())
     if figures.with_stored:
         _print_stored(figures)
 

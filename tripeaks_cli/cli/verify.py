@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING
 import click
 
 from tripeaks_cli.cli import shared
-from tripeaks_cli.options import BoardOptions
-from tripeaks_cli.wording import board_name, capitalised, counted
+from tripeaks_cli.game.board_options import BoardOptions
+from tripeaks_cli.jobs.runner import Workers
+from tripeaks_cli.options import Numbering
+from tripeaks_cli.wording import capitalised, counted
 
 if TYPE_CHECKING:
-    from tripeaks_cli.jobs.runner import Workers
+    from tripeaks_cli.boards.source import Source
 
 
 @click.command("verify", cls=shared.Subcommand)
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     is_flag=True,
     help="Do not report missing rows as faults. Use this for a catalogue that you filtered.",
 )
+@shared.range_option("Require each of these numbers exactly once, and no other.")
 @shared.json_flag
 @shared.board_flags
 @shared.worker_flags(cluster=True)
@@ -29,6 +32,7 @@ def command(
     boards: tuple[str, ...],
     allow_unsolvable: bool,
     subset: bool,
+    span: str | None,
     as_json: bool,
     options: BoardOptions,
     workers: Workers,
@@ -42,17 +46,20 @@ def command(
     Examples:
       tripeaks verify golf.parquet
       tripeaks verify filtered.parquet --subset
-      tripeaks verify deals.txt --game golf --json
+      tripeaks verify live.csv --game golf --range 1-5000
     """
     import json
     import shutil
     import sys
     import tempfile
 
+    from tripeaks_cli.boards.by_number import required_numbers
     from tripeaks_cli.jobs.verify import verify
     from tripeaks_cli.store.batch import Fault
 
+    required = required_numbers(span)
     source = shared.open_source(boards, options)
+    shared.show_reading(source)
     faults = 0
     # The JSON can be printed only when the check is complete. There may be millions of faults, so
     # they are collected in a temporary file until then.
@@ -64,18 +71,40 @@ def command(
                 separator = ", " if faults else ""
                 listed.write(separator + json.dumps(fault.to_json()))
             else:
-                board = capitalised(board_name(fault.number, fault.level))
+                board = capitalised(fault.board)
                 print(fault.problem if fault.number is None else f"{board}: {fault.problem}")
             faults += 1
 
-        count = verify(source, workers, report, allow_unsolvable=allow_unsolvable, subset=subset)
+        count = verify(
+            source,
+            workers,
+            report,
+            allow_unsolvable=allow_unsolvable,
+            subset=subset,
+            required=required,
+        )
         if as_json:
             listed.seek(0)
             print(f'{{"boards": {count}, "faults": [', end="")
             shutil.copyfileobj(listed, sys.stdout)
             print("]}")
+            if caveat := _caveat(source):
+                shared.say(caveat)
         else:
             found = counted(faults, "fault") if faults else "no faults"
-            print(f"Checked {counted(count, 'board')} of {source.origins.games}: {found}.")
+            result = f"Checked {counted(count, 'board')} of {source.origins.games}: {found}."
+            print(f"{result} {_caveat(source)}".rstrip())
     if faults:
         raise click.exceptions.Exit(1)
+
+
+def _caveat(source: Source) -> str:
+    """Return a warning for a list of numbers, which may really be another program's seeds."""
+    lists = [part.origin for part in source.parts if part.stored.is_number_list]
+    if not any(origin.numbering is Numbering.NATIVE for origin in lists):
+        return ""
+    always = "" if lists[0].raw else ", whose boards are always solvable"
+    return (
+        f"These numbers were dealt by our shuffle{always}, so this proves nothing about another "
+        "program's seeds."
+    )

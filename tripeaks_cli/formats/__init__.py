@@ -1,4 +1,4 @@
-"""Readers and writers for the text formats that programs use: CSV, JSON and other solvers' files.
+"""Convert between boards and the rows or text that other programs use.
 
-docs/reference/formats.md describes the formats.
+`tables/` turns files into rows. docs/reference/formats.md describes the formats.
 """

@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
+from tripeaks_cli.board_text.games import comment_of
+from tripeaks_cli.board_text.shapes import piles_of
 from tripeaks_cli.game.variant import Variant
-from tripeaks_cli.spreadsheets import csv_header, csv_text
 from tripeaks_cli.store.batch import Batch, Origin
-from tripeaks_cli.store.columns import DATE, PAR, json_number
-from tripeaks_cli.typed.games import comment_of
-from tripeaks_cli.typed.shapes import piles_of
+from tripeaks_cli.store.columns import json_number
+from tripeaks_cli.tables.cells import text_of
+from tripeaks_cli.tables.write import csv_header, csv_text
 
 Batches = Iterable[Batch]
 # The formats that can hold only certain games. The others can hold any game.
@@ -39,7 +39,7 @@ def as_text(form: str, origin: Origin, names: Sequence[str], batches: Batches) -
             yield f"{comment}\n"
         variant = batch.origin.variant
         if form == "csv":
-            yield csv_text(_values(batch, name) for name in names)
+            yield csv_text(map(batch.cells, names))
         elif form == "json":
             prefix = ",\n" if started else "[\n"
             yield prefix + ",\n".join(_objects(batch, names))
@@ -60,18 +60,14 @@ def as_text(form: str, origin: Origin, names: Sequence[str], batches: Batches) -
         yield f"{comment_of(origin)}\n"
 
 
-def _values(batch: Batch, name: str) -> list[Any]:
-    """Return a column as plain Python values, whether or not it is a column of catalogues."""
-    return list(batch.columns[name]) if name in (DATE, PAR) else batch.values(name)
-
-
 def _objects(batch: Batch, names: Sequence[str]) -> Iterator[str]:
     """Return each board of a batch as the text of a JSON object."""
     values = [
-        map(json_number, batch.values(name)) if name == "number" else _values(batch, name)
+        map(json_number, batch.values(name)) if name == "number" else batch.cells(name)
         for name in names
     ]
-    return (json.dumps(dict(zip(names, row, strict=True))) for row in zip(*values, strict=True))
+    encode = json.JSONEncoder(default=text_of).encode
+    return (encode(dict(zip(names, row, strict=True))) for row in zip(*values, strict=True))
 
 
 def _piles(deal_line: str, variant: Variant) -> tuple[list[list[str]], str, list[str]]:

@@ -32,7 +32,7 @@ UNKNOWN: Card = 4 * UNKNOWN_RANK
 MAX_SPOTS = 64  # A tableau must fit in a 64-bit bitboard.
 MAX_STOCK = 100
 DRAW: Move = MAX_SPOTS
-NO_MOVE = DRAW + 1  # the padding at the end of a move list in an array
+NO_MOVE = DRAW + 1  # fills the unused places of a move list in an array
 
 DECK_NAMES = tuple(rank + suit for rank in RANKS for suit in SUITS)
 CARD_BY_NAME = {name: card for card, name in enumerate((*DECK_NAMES, "WW"))}

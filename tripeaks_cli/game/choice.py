@@ -230,20 +230,17 @@ def dealt_alike(one: Variant, other: Variant) -> bool:
     )
 
 
-@cache
-def released_variants() -> tuple[Variant, ...]:
-    """Return the six variants that catalogue format 1 can hold.
+RULE_SETS = ((True, True), (False, True), (False, False))  # wrap, and Queens on Kings
 
-    These are TriPeaks and Golf, each under its three rule sets, with the usual stock and scoring.
-    The thresholds between their grades are constants in `analysis/difficulty.py`.
+
+@cache
+def standard_variants() -> tuple[Variant, ...]:
+    """Return TriPeaks and Golf under their three rule sets, with the usual stock and scoring.
+
+    A name and the two rule switches say all that there is to say about one of these six.
     """
-    switches = ((True, True), (False, True), (False, False))
     return tuple(
         choose_variant(game, wrap=wrap, queens_on_kings=queens_on_kings)
         for game in ("tripeaks", "golf")
-        for wrap, queens_on_kings in switches
+        for wrap, queens_on_kings in RULE_SETS
     )
-
-
-def is_released(variant: Variant) -> bool:
-    return variant in released_variants()

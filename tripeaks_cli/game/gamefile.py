@@ -18,7 +18,7 @@ from itertools import pairwise, permutations
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tripeaks_cli.decoding import decode
+from tripeaks_cli.decoding import Text
 from tripeaks_cli.errors import TripeaksError, file_errors, located
 from tripeaks_cli.files import PathLike
 from tripeaks_cli.game.cards import CARD_BY_NAME, CARD_NAMES, DECK_SIZE, MAX_STOCK, WILD, plain_name
@@ -96,7 +96,8 @@ def definition_of(variant: Variant) -> dict[str, Any]:
         "queens_on_kings": variant.queens_on_kings,
         "scoring": _with_lists(asdict(scoring)) if scoring.name == CUSTOM else scoring.name,
     }
-    if variant.deck.shuffle is not Shuffle.TOGETHER:  # Version 2.0.0 refuses this key.
+    # A resumed folder needs the same text in every part, and stored parts leave the default out.
+    if variant.deck.shuffle is not Shuffle.TOGETHER:
         definition["shuffle"] = variant.deck.shuffle.value
     if variant.layout.card_size:
         definition["card_size"] = list(variant.layout.card_size)
@@ -504,12 +505,13 @@ def game_file(game: PathLike | Definition, encoding: str | None = None) -> GameF
             f"{', '.join(BUILT_IN)}. You can also name {OPEN_TRIPEAKS}, or a shape of Golf such "
             "as golf-6x4"
         )
-    with file_errors("read", path), open(path, "rb") as stream:
-        encoded = stream.read(MAX_FILE_BYTES + 1)
-    with located(path):
-        if len(encoded) > MAX_FILE_BYTES:
+    with file_errors("read", path), open(path, "rb") as stream, located(path):
+        source = Text(stream, encoding)
+        source.refuse_binary()
+        text = source.read(MAX_FILE_BYTES)
+        if len(text) > MAX_FILE_BYTES:
             raise TripeaksError("a game file may be 1 MB at most")
-        keys = parse_definition(decode(encoded, path, encoding))
+        keys = parse_definition(text)
     definition = {"name": Path(path).stem} | keys
     _warn_of_likely_mistakes(path, definition)
     return GameFile(definition, path)
@@ -621,7 +623,6 @@ def parse_definition(text: str) -> dict[str, Any]:
 
     The format is detected from the start of the text, because TOML never begins with a brace.
     """
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text.lstrip().startswith("```"):
         raise TripeaksError("remove the lines of ``` around the game")
     content = (line for line in text.split("\n") if not line.lstrip().startswith(("#", "//")))

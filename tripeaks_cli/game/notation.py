@@ -25,6 +25,7 @@ _WITH_SPOT = re.compile(r"(.*)@(\d{1,3})", re.ASCII)
 _RANK_NAMES = {*RANKS, "W"}
 _DRAW_NAMES = ("D", "DRAW")
 _USUAL_WORDS = {"d", *CARD_BY_NAME}
+NOT_A_MOVE = "that is not a move: a card is written as 7H, a spot as @12, and a draw as d"
 BARE_NUMBER_RULE = (
     "a bare number is read as a rank, and a card's place is written @spot, such as @12 "
     "(`tripeaks games GAME` shows the spots)"
@@ -90,7 +91,7 @@ def parse_move(
         return DRAW
     names_a_card = name in CARD_BY_NAME or (ranks_alone and name in _RANK_NAMES)
     if not (names_a_card or (with_spot and not name)):
-        raise NotAMoveError("that is not a move: give a card such as 7H, or d to draw")
+        raise NotAMoveError(NOT_A_MOVE)
     position.refuse_if_over()
     if with_spot:
         return _checked_spot(position, int(with_spot[2]), name)

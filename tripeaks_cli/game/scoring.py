@@ -1,4 +1,4 @@
-"""The scoring systems. Points are defined only here, and kernels receive them as arrays."""
+"""The scoring systems. `web/tripeaks.js` has its own copy of the named ones."""
 
 from dataclasses import dataclass
 from typing import Any

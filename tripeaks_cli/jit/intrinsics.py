@@ -9,7 +9,7 @@ from numba import extending, types
 from numba.core import cgutils
 from numba.extending import models, overload, register_model
 
-from tripeaks_cli.jit.simd import REGISTERS, VECTOR_BYTES
+from tripeaks_cli.jit.simd import REGISTERS, VECTOR_BYTES, mask_bytes
 
 _DATA = 4  # the field of numba's array structure that points to the elements
 _I32 = ir.IntType(32)
@@ -47,11 +47,13 @@ without_lowest = _word_intrinsic(
 
 
 class _Vector(types.Type):  # type: ignore[misc]
-    """The numba type of a SIMD vector whose lanes have the integer type `lane`."""
+    """The numba type of a SIMD vector whose lanes have the type `lane`."""
 
     def __init__(self, lane: Any) -> None:
-        self.bits, self.signed = lane.bitwidth, lane.signed
-        self.llvm = ir.VectorType(ir.IntType(self.bits), 8 * VECTOR_BYTES // self.bits)
+        self.is_float = lane == types.float32
+        self.bits, self.signed = lane.bitwidth, self.is_float or lane.signed
+        element = ir.FloatType() if self.is_float else ir.IntType(self.bits)
+        self.llvm = ir.VectorType(element, 8 * VECTOR_BYTES // self.bits)
         super().__init__(name=f"Vector({lane})")
 
     def all(self, value: int) -> Any:
@@ -94,6 +96,17 @@ def load(typing: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic
+def load_lanes(typing: Any, array: Any, first: Any) -> Any:
+    vector = _Vector(array.dtype)
+
+    def emit(builder: Any, data: Any, at: Any) -> Any:
+        start = builder.gep(builder.extract_value(data, _DATA), [at])
+        return builder.load(builder.bitcast(start, vector.llvm.as_pointer()), align=1)
+
+    return _emits(vector, (array, types.int64), emit)
+
+
+@intrinsic
 def moved_on(typing: Any, array: Any, byte_count: Any) -> Any:
     def emit(builder: Any, data: Any, count: Any) -> Any:
         start = builder.extract_value(data, _DATA)
@@ -126,6 +139,14 @@ def filled(typing: Any, array: Any, value: Any) -> Any:
 
 
 @intrinsic
+def as_lanes_of(typing: Any, array: Any, value: Any) -> Any:
+    vector = _Vector(array.dtype)
+    return _emits(
+        vector, (array, value), lambda builder, _, bits: builder.bitcast(bits, vector.llvm)
+    )
+
+
+@intrinsic
 def registers(typing: Any, array: Any) -> Any:
     element = ir.IntType(array.dtype.bitwidth) if array.ndim == 1 else _Vector(array.dtype).llvm
 
@@ -138,15 +159,18 @@ def registers(typing: Any, array: Any) -> Any:
     return _emits(array, (array,), emit)
 
 
-def _lane_by_lane(combine: str | Callable[[Any, Any, Any], Any]) -> Any:
+def _lane_by_lane(combine: str | Callable[[Any, Any, Any], Any], for_floats: Any = None) -> Any:
     """Return an intrinsic that combines two vectors lane by lane.
 
     `combine` is either a method of LLVM's IR builder or the name of an LLVM intrinsic.
+    `for_floats` replaces it for lanes of float32.
     """
 
     @intrinsic
     def apply(typing: Any, left: Any, right: Any) -> Any:
         def emit(builder: Any, first: Any, second: Any) -> Any:
+            if left.is_float:
+                return for_floats(builder, first, second)
             if isinstance(combine, str):
                 return left.call(builder, combine, first, second)
             return combine(builder, first, second)
@@ -164,10 +188,14 @@ def _define_operator(symbol: Callable[..., Any], apply: Any) -> None:
         return None
 
 
+def _larger_float(builder: Any, first: Any, second: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", first, second), first, second)
+
+
 _define_operator(operator.and_, _lane_by_lane(ir.IRBuilder.and_))
-_define_operator(operator.add, _lane_by_lane(ir.IRBuilder.add))
+_define_operator(operator.add, _lane_by_lane(ir.IRBuilder.add, ir.IRBuilder.fadd))
 _define_operator(operator.sub, _lane_by_lane(ir.IRBuilder.sub))
-maximum = _lane_by_lane("?max")
+maximum = _lane_by_lane("?max", _larger_float)
 times = _lane_by_lane(ir.IRBuilder.mul)
 minimum = _lane_by_lane("?min")
 clamped_minus = _lane_by_lane("?sub.sat")
@@ -223,3 +251,41 @@ def where_above(typing: Any, values: Any, thresholds: Any, chosen: Any) -> Any:
         return builder.select(builder.icmp_signed(">", value, threshold), kept, values.all(0))
 
     return _emits(values, (values, values, values), emit)
+
+
+@intrinsic
+def where_set(typing: Any, bits: Any, chosen: Any, other: Any) -> Any:
+    count = chosen.llvm.count
+
+    def emit(builder: Any, word: Any, first: Any, second: Any) -> Any:
+        flags = builder.trunc(word, ir.IntType(count))
+        mask = builder.bitcast(flags, ir.VectorType(ir.IntType(1), count))
+        return builder.select(mask, first, second)
+
+    return _emits(chosen, (types.int64, chosen, chosen), emit)
+
+
+def _mask_address(builder: Any, vector: _Vector, data: Any) -> Any:
+    kind = vector.llvm if mask_bytes() == VECTOR_BYTES else ir.VectorType(_FALSE.type, VECTOR_BYTES)
+    return builder.bitcast(builder.extract_value(data, _DATA), kind.as_pointer())
+
+
+@intrinsic
+def store_mask(typing: Any, array: Any, lanes: Any) -> Any:
+    def emit(builder: Any, data: Any, mask: Any) -> None:
+        if mask_bytes() != VECTOR_BYTES:
+            mask = builder.icmp_unsigned("!=", mask, lanes.all(0))
+        builder.store(mask, _mask_address(builder, lanes, data), align=mask_bytes())
+
+    return _emits(types.void, (array, lanes), emit)
+
+
+@intrinsic
+def masked_maximum(typing: Any, best: Any, values: Any, array: Any) -> Any:
+    def emit(builder: Any, old: Any, new: Any, data: Any) -> Any:
+        mask = builder.load(_mask_address(builder, best, data), align=mask_bytes())
+        if mask_bytes() == VECTOR_BYTES:
+            return best.call(builder, "umax", old, builder.and_(new, mask))
+        return builder.select(mask, best.call(builder, "umax", old, new), old)
+
+    return _emits(best, (best, best, array), emit)

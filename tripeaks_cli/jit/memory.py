@@ -71,3 +71,11 @@ def _thread_cache() -> LRUCache[Hashable, Any]:
     if not hasattr(_threads, "cache"):
         _threads.cache = _cache(_THREAD_BYTES)
     return cast(LRUCache[Hashable, Any], _threads.cache)
+
+
+def forget_all() -> None:
+    """Empty the shared cache and those of all threads. Call this only while no kernel runs."""
+    global _threads
+    with process_lock("shared arrays"):
+        _shared.clear()
+    _threads = threading.local()

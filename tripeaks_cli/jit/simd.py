@@ -2,7 +2,8 @@
 
 A vector has 64 bytes, and is stored as one row of an array from `vector_array`. That array's dtype
 gives the width of the lanes and says whether they are signed. The operators `&`, `+` and `-` work
-lane by lane, and wrap around on overflow.
+lane by lane, and wrap around on overflow. Lanes of float32 have only `+`, `maximum` and
+`where_set`.
 """
 
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from tripeaks_cli.jit.kernel import intrinsic
+from tripeaks_cli.jit.kernel import intrinsic, processor
 
 Array = NDArray[Any]
 Vectors = Array  # an array from `vector_array`, indexed by [vector, lane]
@@ -18,6 +19,16 @@ Vec = Any  # a vector value, which exists only inside kernels
 
 VECTOR_BYTES = 64  # the size of a cache line and of an AVX-512 register
 REGISTERS = 24  # the number of elements that `registers` makes room for
+
+
+def mask_bytes() -> int:
+    """Return the size of a *mask*, which selects some lanes of a vector of bytes.
+
+    With AVX-512 it has a bit for each lane, which saves an instruction for each use. Otherwise it
+    is a whole vector, with 255 in those lanes.
+    """
+    features = processor()[2].split(",")
+    return 8 if "+avx512bw" in features and "-avx" not in features else VECTOR_BYTES
 
 
 def vector_array(count: int, dtype: DTypeLike) -> Vectors:
@@ -34,6 +45,11 @@ def load(array: Vectors, index: Any) -> Any:
 
 
 @intrinsic
+def load_lanes(array: Vectors, first: Any) -> Any:
+    """Return the lanes that start at the element `first` of the whole array, at any alignment."""
+
+
+@intrinsic
 def store(array: Vectors, index: Any, value: Vec) -> Any:
     """Write a vector at `index`."""
 
@@ -46,6 +62,11 @@ def moved_on(array: Vectors, byte_count: Any) -> Any:
 @intrinsic
 def filled(array: Vectors, value: Any) -> Any:
     """Return a vector of the type that `array` holds, with `value` in every lane."""
+
+
+@intrinsic
+def as_lanes_of(array: Vectors, value: Vec) -> Any:
+    """Return the same 64 bytes as a vector of the type that `array` holds."""
 
 
 @intrinsic
@@ -69,6 +90,16 @@ def minimum(left: Vec, right: Vec) -> Any:
 
 
 @intrinsic
+def store_mask(array: Vectors, lanes: Vec) -> Any:
+    """Store a mask at the start of `array`. `lanes` has 255 in each lane to select, and else 0."""
+
+
+@intrinsic
+def masked_maximum(best: Vec, values: Vec, array: Vectors) -> Any:
+    """Raise `best` to `values` in the lanes that the mask at the start of `array` selects."""
+
+
+@intrinsic
 def times(left: Vec, right: Vec) -> Any:
     """Return the product in each lane."""
 
@@ -81,6 +112,11 @@ def clamped_minus(left: Vec, right: Vec) -> Any:
 @intrinsic
 def where_above(values: Vec, thresholds: Vec, chosen: Vec) -> Any:
     """Return `chosen` in the lanes where `values` exceeds `thresholds`, and 0 in the others."""
+
+
+@intrinsic
+def where_set(bits: Any, chosen: Vec, other: Vec) -> Any:
+    """Return `chosen` in each lane whose bit is set in the integer `bits`, and else `other`."""
 
 
 @intrinsic

@@ -56,9 +56,19 @@ def known_at(start: BoardStart, blind: bool) -> Observation:
 
 
 def advise(
-    source: Source, workers: Workers, after: str = "", *, blind: bool = False, seed: int = 0
+    source: Source,
+    workers: Workers,
+    after: str = "",
+    *,
+    blind: bool = False,
+    seed: int = 0,
+    exact: bool = False,
 ) -> Iterator[BoardAdvice]:
     """Yield the advice for each board of `source`, which may also hold half-played positions."""
+    if exact:  # One board may need gigabytes, so they take turns, in a thread that Ctrl-C stops.
+        for batch in source.batches(1):
+            yield from _advise_batch(after, blind, seed, batch, exact=True)
+        return
     with workers.start() as runner:
         batches = source.batches(runner.batch_size(_SECONDS_PER_BOARD, source.total))
         runner.track(source.total)
@@ -66,12 +76,14 @@ def advise(
             yield from answers
 
 
-def _advise_batch(after: str, blind: bool, seed: int, batch: Batch) -> list[BoardAdvice]:
+def _advise_batch(
+    after: str, blind: bool, seed: int, batch: Batch, exact: bool = False
+) -> list[BoardAdvice]:
     batch = complete(batch, wanted=())
     refuse_provisional(batch)
     answers = []
     for start in starts_in(batch, after):
         known = known_at(start, blind)
-        advice = advice_for(known, seed, batch.origin.effort)
+        advice = advice_for(known, seed, batch.origin.effort, must_be_exact=exact)
         answers.append(BoardAdvice(batch.origin, start, known, advice))
     return answers

@@ -9,19 +9,18 @@ from functools import cached_property, partial
 from threading import Event, Thread
 from typing import Any
 
-import numpy as np
-
 from tripeaks_cli.analysis.plots import plot_file
 from tripeaks_cli.files import PathLike, check_is_not
+from tripeaks_cli.game.board_options import BoardOptions
 from tripeaks_cli.game.cards import spell
 from tripeaks_cli.jobs.levels import check_seed
 from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.level_design.audit import Finding, audit_level
 from tripeaks_cli.level_design.plan import BadRow, Order, Plan, read_levels
 from tripeaks_cli.level_design.plot import audit_figure
-from tripeaks_cli.options import BoardOptions, check_plays
+from tripeaks_cli.options import check_plays
 from tripeaks_cli.store.level import ABSENT, PROVED, Targets
-from tripeaks_cli.store.tables import table_file
+from tripeaks_cli.store.results import table_file
 from tripeaks_cli.wording import counted, quoted
 
 _log = logging.getLogger(__name__)
@@ -107,12 +106,7 @@ def audit(
                 findings.append(finding)
         done = Audit(levels, column_types, findings)
         if write:
-            write(
-                {
-                    name: np.fromiter((row[name] for row in done.rows), object)
-                    for name in column_types
-                }
-            )
+            write({name: [row[name] for row in done.rows] for name in column_types})
         if save_plot:
             save_plot(audit_figure(levels, done.findings, done.headline))
     return done

@@ -15,12 +15,13 @@ from tripeaks_cli.analysis.stats import Tally
 from tripeaks_cli.boards.seen import SeenBoards
 from tripeaks_cli.boards.source import Source
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.files import published, read_small, versioned_object
+from tripeaks_cli.files import published, read_small
 from tripeaks_cli.jobs.computed import complete
 from tripeaks_cli.store.columns import NULL, VERDICT
 from tripeaks_cli.store.metadata import changed_settings
+from tripeaks_cli.stored_json import versioned_object
 
-NEWEST_FORMAT = 2
+CHECKPOINT_FORMAT = 2
 _SAVE_SECONDS = 2.0
 _COUNTED = ("redeals", *VERDICT, "difficulty")  # the stored columns that the counts depend on
 
@@ -42,7 +43,6 @@ class Checkpoint:
         encoded = read_small(path)
         self._settings = seen.fingerprint(_COUNTED)
         del self._settings["raw"]  # the figures are the same with and without --raw
-        self._format = 1 if source.origin.format_version == 1 and not rate_only else 2
         if rate_only:
             self._settings["rate_only"] = True
         without_draws = rate_only or source.origin.may_be_undecided
@@ -53,12 +53,14 @@ class Checkpoint:
             _log.info(
                 "Resuming: %s boards are already counted in %s.", f"{self.tally.boards:,}", path
             )
+        if not without_draws and self.tally.min_left.total() < self.tally.boards:
+            _log.info("An earlier release began %s, so it lacks the fewest cards left.", path)
 
     def _decode(self, encoded: bytes) -> Tally:
         """Return the stored counts. Raise an error if they are damaged or are for another run."""
         path = self._path
         total = self._source.total or 0
-        stored = versioned_object(encoded, f"the checkpoint {path}", NEWEST_FORMAT)
+        stored = versioned_object(encoded, f"the checkpoint {path}", CHECKPOINT_FORMAT)
         settings, counts = stored.get("settings"), stored.get("counts")
         if not isinstance(settings, dict) or not isinstance(counts, dict):
             raise TripeaksError(
@@ -113,7 +115,7 @@ class Checkpoint:
         # The round trip turns all keys into text, so that the checksum is the same when read back.
         counts = json.loads(json.dumps(vars(self.tally)))
         stored = {
-            "format_version": self._format,
+            "format_version": CHECKPOINT_FORMAT,
             "settings": self._settings,
             "counts": counts,
             "checksum": _checksum(counts),

@@ -6,37 +6,26 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, nullcontext
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
-
-import numpy as np
+from typing import Any
 
 from tripeaks_cli.analysis.comparison import Comparison, Measure, PairedTotals, Result, Wins
-from tripeaks_cli.analysis.intervals import wilson
+from tripeaks_cli.analysis.intervals import share_interval
 from tripeaks_cli.analysis.plots import comparison_figure, plot_file
-from tripeaks_cli.boards.numbers import LAST_NUMBER, NumberRuns, parse_pysolfc_range
-from tripeaks_cli.boards.open import Boards, GivenNumbers, arguments_in, open_boards
-from tripeaks_cli.boards.source import numbered_origin
-from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.files import PathLike
+from tripeaks_cli.boards.given import Boards, arguments_in
+from tripeaks_cli.boards.shuffles import shuffles_to_compare
+from tripeaks_cli.errors import Interrupted, TripeaksError
+from tripeaks_cli.files import PathLike, check_is_not
+from tripeaks_cli.game.board_options import BoardOptions
 from tripeaks_cli.game.combinations import Combinations
-from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jobs.rounds import groups_of, rounds
 from tripeaks_cli.jobs.runner import Progress, Workers
-from tripeaks_cli.options import STRATEGIES, BoardOptions, check_plays, names_of
-from tripeaks_cli.store.batch import Origins
-from tripeaks_cli.store.columns import MAX_STORED_NUMBER, Columns
-from tripeaks_cli.store.tables import Kinds, table_file
-from tripeaks_cli.wording import quoted
+from tripeaks_cli.options import STRATEGIES, check_plays, names_of
+from tripeaks_cli.store.columns import MAX_STORED_NUMBER
+from tripeaks_cli.store.own import Kinds
+from tripeaks_cli.store.results import RUN_KINDS, table_file
 
 _log = logging.getLogger(__name__)
-
-
-class Interrupted(KeyboardInterrupt):
-    """Raised on Ctrl-C, with the figures for the rounds that were finished by then."""
-
-    def __init__(self, comparison: Comparison) -> None:
-        self.comparison = comparison
 
 
 def measure_of(strategy: str | None, plays: int, seed: int) -> Measure:
@@ -69,22 +58,25 @@ def compare(
         raise TripeaksError(
             f"precision must be above 0 and below 100 percentage points, not {precision:g}"
         )
-    variants = combinations.variants(options.encoding)
     if boards is None and precision is None:
         raise TripeaksError("give BOARDS, such as 1-100000, or --precision, such as 0.5")
-    numbers, origins = _boards_of(boards, variants, options)
+    shuffles, origins = shuffles_to_compare(boards, combinations, options)
+    numbers = shuffles.numbers
     groups = groups_of(origins, measure)
     types = _column_types(output or "")
     largest = max(abs(measure.seed), *(run[-1] for run in numbers.runs if boards is not None), 0)
     if largest > MAX_STORED_NUMBER and Path(output or "").suffix.lower() == ".parquet":
         raise TripeaksError(f"Parquet cannot hold the number {largest}: write a .csv file instead")
+    if output and boards is not None:
+        for argument in arguments_in(boards):
+            check_is_not(argument, output, "the file of boards")
     # The files are opened first, so that a bad path is reported before any work is done.
     with (
         plot_file(plot, force=force) as save_plot,
         nullcontext() if output is None else table_file(output, types, force=force) as write,
         workers.start() as runner,
     ):
-        each_round = rounds(runner, groups, measure, numbers)
+        each_round = rounds(runner, groups, measure, shuffles)
         comparison_of = partial(Comparison, origins, measure, numbers)
         done = _counted(each_round, comparison_of, precision, workers.progress)
         if write:
@@ -94,32 +86,6 @@ def compare(
     if precision is not None:
         _warn_of_wide_intervals(done, precision)
     return done
-
-
-def _boards_of(
-    boards: Boards | None, variants: list[Variant], options: BoardOptions
-) -> tuple[NumberRuns, Origins]:
-    """Return the board numbers to use, which by default are all, and each variant's origin."""
-    options = replace(options, game=variants[0], raw=True)
-    if boards is None:
-        boards = range(1, LAST_NUMBER[numbered_origin(options).numbering] + 1)
-    arguments = arguments_in(boards)
-    for argument in arguments:
-        is_pysolfc_number = isinstance(argument, str) and parse_pysolfc_range(argument)
-        if not (isinstance(argument, GivenNumbers) or is_pysolfc_number):
-            raise TripeaksError(
-                "compare deals its own shuffles, so BOARDS must be board numbers or ranges such "
-                f"as 1-5000, not {quoted(argument)}"
-            )
-    source = open_boards(arguments, options)
-    source.origins.require_one("compare", source.name)
-    runs = [run for part in source.parts if part.numbers for run in part.numbers.runs]
-    for earlier, later in pairwise(sorted(runs, key=lambda run: run.start)):
-        if later.start < earlier.stop:
-            raise TripeaksError(f"board {later.start} appears twice: give each board once")
-    options = replace(options, numbering=source.origin.numbering)
-    origins = [numbered_origin(replace(options, game=variant)) for variant in variants]
-    return NumberRuns(runs), Origins(origins)
 
 
 # --- Adding up the rounds, and stopping at a precision
@@ -187,9 +153,10 @@ def _is_finished(done: Comparison, precision: float) -> bool:
 
 def _is_too_undecided(result: Result, precision: float) -> bool:
     """Return whether the interval is too wide only because so many deals are undecided."""
-    low, high = wilson(result.rate, result.boards)
-    has_enough_boards = 100 * max(result.rate - low, high - result.rate) <= precision
-    return has_enough_boards and 100 * result.undecided / result.boards > precision / 2
+    if 100 * result.undecided / result.boards <= precision / 2:
+        return False
+    low, high = share_interval(result.wins, result.boards)
+    return 100 * max(result.rate - low, high - result.rate) <= precision
 
 
 def _boards_expected(done: Comparison, precision: float | None) -> int:
@@ -229,17 +196,7 @@ def _column_types(output: PathLike) -> Kinds:
     # A CSV cell cannot hold a list, so it gets the list's JSON.
     interval = str if Path(output).suffix.lower() == ".csv" else list[float]
     return {
-        "game": str,
-        "wrap": bool,
-        "queens_on_kings": bool,
-        "stock_size": int,
-        "scoring": str,
-        "game_key": str,
-        "effort": int,
-        "numbering": str,
-        "first": int,
-        "last": int,
-        "version": str,
+        **RUN_KINDS,
         "partial": bool,
         "strategy": str,
         "plays": int,
@@ -255,7 +212,7 @@ def _column_types(output: PathLike) -> Kinds:
     }
 
 
-def _columns(done: Comparison, types: Kinds) -> Columns:
+def _columns(done: Comparison, types: Kinds) -> dict[str, list[Any]]:
     rows = done.to_json()
     for row in rows:
         row["first"], row["last"] = done.span  # JSON may have these as text
@@ -264,4 +221,4 @@ def _columns(done: Comparison, types: Kinds) -> Columns:
                 row[f"{name}_low"], row[f"{name}_high"] = row[name]
                 if types[name] is str:
                     row[name] = json.dumps(row[name])
-    return {name: np.fromiter((row.get(name) for row in rows), object) for name in types}
+    return {name: [row.get(name) for row in rows] for name in types}

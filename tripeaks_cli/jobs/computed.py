@@ -11,10 +11,11 @@ import numpy as np
 from tripeaks_cli.boards.dealing import first_solvable, shuffles_of
 from tripeaks_cli.boards.source import Source
 from tripeaks_cli.jobs.runner import Runner
+from tripeaks_cli.options import FAIRNESS_PLAYS, Numbering, Strategy
 from tripeaks_cli.solver.engine import fewest_moves, require_swept
 from tripeaks_cli.solver.interface import Detail, Starts, Verdicts
 from tripeaks_cli.store.batch import Batch, Origin, column_of
-from tripeaks_cli.store.columns import COLUMNS, OPTIMA, PAR, ColumnGroup, Columns
+from tripeaks_cli.store.columns import COLUMNS, FIRST_LEFT, OPTIMA, PAR, ColumnGroup, Columns
 from tripeaks_cli.store.spelling import spell_move_lists
 
 _SHUFFLES_PER_BOARD = 2  # a guess, for sizing batches
@@ -27,12 +28,12 @@ _SOLVED = {
 }
 
 
-# These two functions import their modules only when they are called, so that a command that uses
-# neither function starts sooner.
+# These functions import their modules only when they are called, so that other commands start
+# sooner.
 def _optima(batch: Batch) -> Columns:
-    from tripeaks_cli.solver.optima import optima
+    from tripeaks_cli.solver.optima import optima_of_all
 
-    found = [optima(known.position) for known in batch.observations()]
+    found = list(optima_of_all([known.position for known in batch.observations()]))
     return {name: column_of(name, [row[i] for row in found]) for i, name in enumerate(OPTIMA)}
 
 
@@ -40,6 +41,18 @@ def _difficulty(batch: Batch) -> Columns:
     from tripeaks_cli.analysis.difficulty import rate
 
     return rate(batch.origin.variant, batch.columns["deal"], batch.columns["solvable"])
+
+
+def _fairness(batch: Batch) -> Columns:
+    from tripeaks_cli.players.run import PLAYER_VERSION, play_games
+
+    rows = np.flatnonzero(batch.columns["solvable"])  # No play can win an unsolvable board.
+    # Every board gets the same random numbers, so that its fairness does not depend on its number.
+    deals, streams = batch.columns["deal"][rows], np.zeros_like(rows)
+    played = play_games(Strategy.SOUND, batch.origin.variant, deals, FAIRNESS_PLAYS, 0, streams)
+    fairness = np.zeros(len(batch))
+    fairness[rows] = played.wins / FAIRNESS_PLAYS
+    return {"fairness": fairness, "player_version": np.full(len(batch), PLAYER_VERSION)}
 
 
 class _Computation(NamedTuple):
@@ -52,7 +65,12 @@ class _Computation(NamedTuple):
 
 _COMPUTATIONS = {
     ColumnGroup.OPTIMA: _Computation(_optima, lambda origin: 80 * origin.solver.seconds),
-    ColumnGroup.DIFFICULTY: _Computation(_difficulty, lambda origin: 1e-3, needs=("solvable",)),
+    ColumnGroup.DIFFICULTY: _Computation(
+        _difficulty, lambda origin: 1e-3 if origin.variant.specials else 1e-4, needs=("solvable",)
+    ),
+    ColumnGroup.FAIRNESS: _Computation(
+        _fairness, lambda origin: min(40 * origin.solver.seconds, 0.01), needs=("solvable",)
+    ),
 }
 
 
@@ -81,9 +99,10 @@ def complete(batch: Batch, wanted: Collection[str]) -> Batch:
     columns.setdefault("redeals", np.zeros(len(batch), np.int64))
     if "deal" not in columns and origin.redeals_unsolvable:
         detail = detail or Detail.VERDICT
-        columns["redeals"], columns["deal"], verdicts = first_solvable(
-            origin, columns["number"], detail
-        )
+        dealt = first_solvable(origin, columns["number"], detail)
+        columns["redeals"], columns["deal"], verdicts, first_left = dealt
+        if FIRST_LEFT in missing:
+            columns[FIRST_LEFT] = first_left
         columns |= _verdict_columns(origin, columns["deal"], verdicts, detail)
     else:
         if "deal" not in columns:
@@ -96,7 +115,19 @@ def complete(batch: Batch, wanted: Collection[str]) -> Batch:
     if PAR in missing:
         openings = Starts.openings(origin.variant, columns["deal"])
         columns[PAR] = np.array(fewest_moves(origin.variant, origin.effort, openings), object)
+    if FIRST_LEFT in missing and FIRST_LEFT not in columns:
+        columns[FIRST_LEFT] = _first_left(origin, columns)
     return batch.with_columns(columns)
+
+
+def _first_left(origin: Origin, columns: Columns) -> np.ndarray:
+    """Return `min_left` for first shuffles. Those that were replaced must be solved again."""
+    left = columns["min_left"].copy()
+    replaced = np.flatnonzero(columns["redeals"])
+    if origin.numbering is Numbering.NATIVE and not origin.may_be_undecided and len(replaced):
+        starts = Starts.openings(origin.variant, shuffles_of(origin, columns["number"][replaced]))
+        left[replaced] = origin.solver.solve(starts, Detail.COUNTS).min_left
+    return left
 
 
 def _groups(names: Collection[str]) -> set[ColumnGroup]:

@@ -1,7 +1,7 @@
 """Make a calendar for `export --daily`: choose a board for each date."""
 
 import random
-from collections import Counter
+from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from datetime import date, timedelta
@@ -15,15 +15,18 @@ from tripeaks_cli.boards.dates import daily_date
 from tripeaks_cli.boards.source import Source
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.jobs.computed import complete
+from tripeaks_cli.jobs.deal_sets import Screen
 from tripeaks_cli.jobs.runner import Runner
-from tripeaks_cli.jobs.selection import Filter, Selection
+from tripeaks_cli.jobs.selection import Filter, Selection, lacking_grade
 from tripeaks_cli.options import GRADES, names_of
 from tripeaks_cli.store.batch import Batch
 from tripeaks_cli.store.columns import DATE
 from tripeaks_cli.wording import counted
 
 _DAYS_IN_WEEK = 7
-_POOL_GROWTH = 3
+_SAMPLE_GROWTH = 3
+
+_BoardsByGrade = defaultdict[str, deque[Batch]]  # Each batch holds one board.
 
 
 class Calendar(NamedTuple):
@@ -45,6 +48,8 @@ class Calendar(NamedTuple):
                 raise TripeaksError("--week needs --limit or --sample, to give the number of days")
             if chosen.difficulty:
                 raise TripeaksError("give --week or --difficulty, not both")
+        if daily is not None and chosen.solvable is False:
+            raise TripeaksError("a calendar holds only solvable boards, so leave out --unsolvable")
         return None if daily is None else cls(daily_date(daily), grades)
 
     def days(self) -> Iterator[date]:
@@ -72,62 +77,57 @@ class WeekSelection(Selection):
         calendar: Calendar,
     ) -> None:
         super().__init__(source.rereadable(), chosen, names, runner)
+        if lacking := lacking_grade(source, calendar.week):
+            raise TripeaksError(f"{lacking}: leave that grade out of --week")
         days = islice(calendar.days(), chosen.asked)
         self._grades = [calendar.week[day.weekday()] for day in days]
 
     def _picked(self) -> Iterator[Batch]:
-        pool = self._large_enough_pool()
-        rows_left = {grade: iter(rows) for grade, rows in _rows_by_grade(pool).items()}
-        picked = [next(rows_left[grade]) for grade in self._grades]
-        self.matched = len(picked)
-        if self.chosen.limit:
-            [self.last_scanned] = pool[max(picked)].values("number")
-        batches = Batch.packed(pool[row] for row in picked)
+        found = self._from_the_start() if self.chosen.limit else self._from_a_sample()
+        for grade, count in Counter(self._grades).items():
+            if len(found[grade]) < count:
+                raise TripeaksError(
+                    f"the calendar needs {counted(count, f'{grade} board')}, but only "
+                    f"{len(found[grade]):,} of {self._source.name} matched: give more boards, or "
+                    "ask for fewer days"
+                )
+        self.matched = len(self._grades)
+        batches = Batch.packed(found[grade].popleft() for grade in self._grades)
         pieces = (piece for batch in batches for piece in batch.pieces(self._size))
         yield from self._runner.map(partial(complete, wanted=self._names), pieces)
 
-    def _large_enough_pool(self) -> list[Batch]:
-        """Return graded boards, one in each batch, among which are enough of every grade.
+    def _graded(self, chosen: Filter) -> Selection:
+        return Selection(self._source, chosen, ["solvable", "difficulty"], self._runner)
 
-        Grading is slow, so only a few times as many boards as there are days are tried at first.
-        """
-        needed = Counter(self._grades)
+    def _from_the_start(self) -> _BoardsByGrade:
+        batches = self._graded(replace(self.chosen, limit=None))
+        return self._first_of_each_grade(board for batch in batches for board in batch.pieces(1))
+
+    def _from_a_sample(self) -> _BoardsByGrade:
+        """Grading is slow, so only a few times as many boards as there are days are tried first."""
         size = len(self._grades)
         while True:
-            size *= _POOL_GROWTH
-            pool = self._pool(size)
-            found = Counter({grade: len(rows) for grade, rows in _rows_by_grade(pool).items()})
-            short = needed - found
-            if not short:
-                return pool
-            if len(pool) < size:
-                grade = next(iter(short))
-                raise TripeaksError(
-                    f"the calendar needs {counted(needed[grade], f'{grade} board')}, but only "
-                    f"{found[grade]:,} of {self._source.name} matched: give more boards, or ask "
-                    "for fewer days"
-                )
+            size *= _SAMPLE_GROWTH
+            sample = self._graded(replace(self.chosen, sample=size))
+            rows = [(batch, row) for batch in sample for row in range(len(batch))]
+            random.Random(str(self.chosen.seed)).shuffle(rows)
+            found = self._first_of_each_grade(batch.rows(slice(at, at + 1)) for batch, at in rows)
+            if len(rows) < size or sum(map(len, found.values())) == len(self._grades):
+                self.last_scanned = None
+                return found
 
-    def _pool(self, size: int) -> list[Batch]:
-        """Return up to `size` graded boards: the first ones, or a sample in random order."""
-        if self.chosen.limit:
-            chosen = replace(self.chosen, limit=size)
-        else:
-            chosen = replace(self.chosen, sample=size)
-        selection = Selection(self._source, chosen, ["difficulty"], self._runner)
-        pool = [board for batch in selection for board in batch.pieces(1)]
-        if chosen.sample:
-            random.Random(str(chosen.seed)).shuffle(pool)
-        return pool
-
-
-def _rows_by_grade(pool: list[Batch]) -> dict[str, list[int]]:
-    """Return the indexes of each grade's boards. A deal that is repeated is listed only once."""
-    rows: dict[str, list[int]] = {}
-    seen = set()
-    for row, board in enumerate(pool):
-        deal = (board.origin.variant, board.columns["deal"].tobytes())
-        if deal not in seen:
-            seen.add(deal)
-            rows.setdefault(board.columns["difficulty"][0], []).append(row)
-    return rows
+    def _first_of_each_grade(self, boards: Iterable[Batch]) -> _BoardsByGrade:
+        """Return as many boards of each grade as the calendar needs, or all that there are."""
+        self.screen = Screen()
+        lacking = Counter(self._grades)
+        found: _BoardsByGrade = defaultdict(deque)
+        for board in boards:
+            [grade] = board.columns["difficulty"]
+            # A board has no grade unless it is solvable, and the screen counts such boards.
+            if (lacking[grade] or grade is None) and len(self.screen.passed(board)):
+                found[grade].append(board)
+                lacking[grade] -= 1
+                [self.last_scanned] = board.values("number")
+                if not lacking.total():
+                    break
+        return found

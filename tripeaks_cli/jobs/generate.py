@@ -24,11 +24,13 @@ from tripeaks_cli.jobs.computed import batch_size, check_provable, complete, est
 from tripeaks_cli.jobs.runner import Runner, Workers
 from tripeaks_cli.options import Numbering, names_of
 from tripeaks_cli.store.batch import Batch, Origin, Origins
-from tripeaks_cli.store.columns import EXTRAS, required_columns
+from tripeaks_cli.store.catalogue_file import CatalogueFile
+from tripeaks_cli.store.columns import COLUMNS, EXTRAS, FIRST_LEFT, required_columns
 from tripeaks_cli.store.folder import Folder, Part
 from tripeaks_cli.store.metadata import Metadata, disagreements
-from tripeaks_cli.store.parquet import CatalogueFile, catalogue_file, check_storable, to_table
-from tripeaks_cli.store.parquet_limits import CHUNK_ROWS
+from tripeaks_cli.store.own import Kinds
+from tripeaks_cli.store.parquet import catalogue_file, check_storable, to_table
+from tripeaks_cli.tables.parquet import CHUNK_ROWS
 from tripeaks_cli.wording import duration
 
 _log = logging.getLogger(__name__)
@@ -56,7 +58,7 @@ def column_names(origin: Origin, extras: Iterable[str]) -> list[str]:
 
 
 def _columns_of(source: Source, extras: Iterable[str]) -> list[str]:
-    return column_names(source.origin, extras) + source.level_column
+    return column_names(source.origin, extras) + source.carried_columns
 
 
 class Generated(NamedTuple):
@@ -77,7 +79,8 @@ class Generated(NamedTuple):
 def generate(
     source: Source, output: PathLike, extras: Sequence[str], workers: Workers, *, force: bool
 ) -> Generated:
-    source.origins.require_one("a catalogue", source.name)
+    source = source.with_own_columns()
+    source.origins = Origins([source.origins.merged("a catalogue", source.name)])
     check_storable(source.metadata.last or 0)
     to_folder = os.fspath(output).endswith(("/", os.sep)) or os.path.isdir(output)
     with workers.start() as runner:
@@ -86,22 +89,24 @@ def generate(
     return Generated(os.fspath(output), resumed, Stats(source.origin, tally, with_stored=True))
 
 
-def _make_piece(origin: Origin, names: Sequence[str], batch: Batch) -> Piece:
-    batch = complete(replace(batch, origin=origin), names)
-    return to_table(batch, names), Tally.of(batch)
+def _make_piece(origin: Origin, names: Sequence[str], own: Kinds, batch: Batch) -> Piece:
+    batch = complete(batch, {*COLUMNS.keys() & names, FIRST_LEFT})
+    batch = replace(batch, origin=origin)  # only now, because the batch's own origin deals it
+    return to_table(batch, names, own), Tally.of(batch)
 
 
 def _write_file(
     source: Source, path: Path, extras: Sequence[str], runner: Runner, force: bool
 ) -> tuple[Tally, int]:
     """Write a single file. Return its counts, and 0 for the number of boards already there."""
-    names = _columns_of(source, extras)
+    names, own = _columns_of(source, extras), dict(source.stored.own)
+    make_piece = partial(_make_piece, source.origin, names, own)
     seen = SeenBoards(source)
     tally = Tally()
     if str(path) == "-" or path.suffix.lower() in (".csv", ".json", ".jsonl", ".txt"):
         raise TripeaksError(f"generate writes Parquet files, not {path}: use export for text")
     seconds = estimated_seconds(source.origin, names)
-    with catalogue_file(path, names, force=force) as writer:
+    with catalogue_file(path, names, own, force=force) as writer:
         expected = seconds * (source.total or 0) / runner.threads()
         if expected > _LONG_RUN_SECONDS:
             _log.info(
@@ -113,7 +118,7 @@ def _write_file(
         runner.track(source.total)
         size = batch_size(runner, source.origin, source.total, names)
         batches = seen.distinct(source.batches(size, facts=False))
-        for table, counts in runner.map(partial(_make_piece, source.origin, names), batches):
+        for table, counts in runner.map(make_piece, batches):
             writer.write(table)
             tally += counts
         writer.metadata = seen.metadata({"with": extras})
@@ -133,7 +138,8 @@ def _write_folder(
     seen = SeenBoards(source)
     wanted = seen.metadata(seen.fingerprint() | {"with": extras})
     check_storable(seen.numbers.last if seen.numbers.count else 0)
-    names = _columns_of(source, extras)
+    names, own = _columns_of(source, extras), dict(source.stored.own)
+    make_piece = partial(_make_piece, source.origin, names, own)
     tally = Tally()
     size = batch_size(runner, source.origin, source.total, names)
     with folder.writing(wanted, PartCheck(source, names), force=force) as missing:
@@ -143,12 +149,14 @@ def _write_folder(
         runner.track(source.total, resumed)
         for gap in missing:
             batches = source.batches(size, gap.start, gap.stop, facts=False)
-            pieces = runner.map(partial(_make_piece, source.origin, names), batches)
+            pieces = runner.map(make_piece, batches)
             row = gap.start
             # Each pass writes one part. The part starts with `first`, and then takes further items
             # from `pieces` until it is full.
             for first in pieces:
-                part = _write_part(folder.part_path(row), chain([first], pieces), names, wanted)
+                part = _write_part(
+                    folder.part_path(row), chain([first], pieces), names, own, wanted
+                )
                 tally += part
                 row += part.boards
     return tally, resumed
@@ -169,14 +177,16 @@ def _origin_to_resume(origin: Origin, folder: Folder) -> Origin:
     return origin
 
 
-def _write_part(path: Path, pieces: Iterator[Piece], names: list[str], whole: Metadata) -> Tally:
+def _write_part(
+    path: Path, pieces: Iterator[Piece], names: list[str], own: Kinds, whole: Metadata
+) -> Tally:
     """Write pieces until the part reaches PART_ROWS or PART_SECONDS, and return their counts.
 
     Each part is a valid catalogue by itself.
     """
     tally = Tally()
     deadline = time.monotonic() + PART_SECONDS
-    with catalogue_file(path, names, force=False) as writer:
+    with catalogue_file(path, names, own, force=False) as writer:
         for table, counts in pieces:
             writer.write(table)
             tally += counts
@@ -211,7 +221,7 @@ class PartCheck:
 
     def __call__(self, part: Part) -> None:
         file, origin = part.file, self._source.origin
-        if required_columns(file.names) != required_columns(self._names):
+        if required_columns(file.names) != required_columns(COLUMNS.keys() & self._names):
             raise TripeaksError(f"{file.name} does not have the same columns as this catalogue")
         if changes := disagreements(file.constants(), origin.settings()):
             raise TripeaksError(f"{file.name} belongs to another catalogue ({changes})")

@@ -14,18 +14,20 @@ from typing import Any
 from tripeaks_cli.analysis.plots import plot_file
 from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.files import PathLike, check_is_not, check_target, published
+from tripeaks_cli.game.board_options import BoardOptions
 from tripeaks_cli.jobs.runner import Runner, Workers
 from tripeaks_cli.level_design.climb import follows_long_chains, make_deal
 from tripeaks_cli.level_design.journal import Journal, journal_beside, key_of
 from tripeaks_cli.level_design.measure import MeasuredDeal, level_of, sampling_of
-from tripeaks_cli.level_design.plan import Order, Plan, read_plan
+from tripeaks_cli.level_design.plan import Order, Plan, read_plan, readings
 from tripeaks_cli.level_design.plot import levels_figure
-from tripeaks_cli.options import DEFAULT_EFFORT, BoardOptions, Strategy
+from tripeaks_cli.options import DEFAULT_EFFORT, Strategy
 from tripeaks_cli.solver.engine import is_swept
 from tripeaks_cli.solver.interface import Detail, Starts
 from tripeaks_cli.store.batch import Batch
 from tripeaks_cli.store.level import MAX_SEED, UNPLAYED, Level
-from tripeaks_cli.store.pack import PACK_FORMAT, check_room, game_json, pack_json, pack_text
+from tripeaks_cli.store.pack import check_room, game_json, pack_json, pack_text
+from tripeaks_cli.tables.cells import text_of
 from tripeaks_cli.wording import as_word, counted
 
 _log = logging.getLogger(__name__)
@@ -105,6 +107,8 @@ def levels(
     if output is not None:
         _check_output(output, plan, force=force)
     orders = read_plan(plan, options, player)
+    for reading in readings(orders):
+        _log.info("%s", reading)
     check_room(len(orders), _max_pack_bytes(orders))
     # The plot's file and the journal are opened first, so that an unwritable path wastes no work.
     with picture as save_plot:
@@ -125,7 +129,7 @@ def check_seed(seed: int) -> None:
 
 def _check_output(output: PathLike, plan: Plan, *, force: bool) -> None:
     name = os.fspath(output)
-    if name == "-" or name.lower().endswith((".csv", ".parquet", ".png", ".svg")):
+    if name == "-" or name.lower().endswith((".csv", ".parquet", ".png", ".svg", ".pdf")):
         raise TripeaksError(f"cannot write {name}: a level pack is a file such as levels.json")
     check_is_not(plan, output, "the plan")
     check_target(output, force=force)
@@ -134,7 +138,7 @@ def _check_output(output: PathLike, plan: Plan, *, force: bool) -> None:
 def _max_pack_bytes(orders: Sequence[Order]) -> int:
     """Return an upper bound on the size of the level pack."""
     variants = {id(order.variant): order.variant for order in orders}
-    size = sum(len(json.dumps(game_json(variant, PACK_FORMAT))) for variant in variants.values())
+    size = sum(len(json.dumps(game_json(variant))) for variant in variants.values())
     for order in orders:
         size += _BYTES_PER_LEVEL + _BYTES_PER_CARD * order.variant.deal_line_length
         extra = [{"key": key, "value": value} for key, value in order.extra]
@@ -241,9 +245,10 @@ def _levels_of(rates: bool, batch: Batch) -> list[Level]:
     levels = []
     is_slow = follows_long_chains(Strategy.REFERENCE, variant)
     plays = _SLOW_EXPORT_PLAYS if is_slow else _EXPORT_PLAYS
-    sampling = sampling_of(variant, Strategy.REFERENCE, _EXPORT_SEED, plays) if rates else UNPLAYED
+    sampling = sampling_of(Strategy.REFERENCE, _EXPORT_SEED, plays) if rates else UNPLAYED
     for row, number in enumerate(batch.values("number")):
         win = found.moves(row) if found.solvable[row] == 1 else []
         deal = MeasuredDeal.of(variant, deals[row].tobytes(), win, sampling)
-        levels.append(level_of(Order(str(number), variant), deal))
+        extra = tuple((name, text_of(column[row])) for name, column in batch.own.items())
+        levels.append(level_of(Order(str(number), variant, extra=extra), deal))
     return levels

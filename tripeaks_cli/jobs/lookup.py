@@ -1,31 +1,46 @@
-"""Find the board that each input row of `replay` refers to, and cache each deal with its par."""
+"""Find the board that each row of a log refers to, and cache each deal with its par."""
 
+import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 from cachetools import LRUCache
 
+from tripeaks_cli.board_text.read import plain_cards
+from tripeaks_cli.boards.dealing import MAX_SHUFFLES, first_solvable
+from tripeaks_cli.boards.given import Boards
 from tripeaks_cli.boards.numbers import check_numbers
+from tripeaks_cli.boards.open import open_boards, warn_of_order_flags
 from tripeaks_cli.boards.source import Source, numbered_origin
 from tripeaks_cli.errors import TripeaksError, located
-from tripeaks_cli.game.gamefile import named_game
+from tripeaks_cli.game.board_options import BoardOptions
+from tripeaks_cli.game.gamefile import GameFile, named_game
+from tripeaks_cli.game.layout import count_tableaux
 from tripeaks_cli.game.position import Position
+from tripeaks_cli.jit.memory import forget_all
 from tripeaks_cli.jobs.computed import batch_size, complete
 from tripeaks_cli.jobs.runner import Runner
 from tripeaks_cli.jobs.starts import provisional_numbers, undecided_board
-from tripeaks_cli.level_design.sheet import cards
-from tripeaks_cli.options import BoardOptions
-from tripeaks_cli.spreadsheets import plain
+from tripeaks_cli.level_design.plan_columns import cards
+from tripeaks_cli.options import Numbering
+from tripeaks_cli.solver.interface import Detail
 from tripeaks_cli.store.batch import Batch, Origin, column_of
-from tripeaks_cli.store.cells import parse_value
-from tripeaks_cli.store.columns import LEVEL, PAR
-from tripeaks_cli.typed.resolve import plain_cards
+from tripeaks_cli.store.cells import parse_value, with_usual_name
+from tripeaks_cli.store.columns import LEVEL, PAR, RULE_KINDS
+from tripeaks_cli.tables.cells import is_empty, slug
 from tripeaks_cli.wording import quoted
 
+_log = logging.getLogger(__name__)
+
 _CACHED_BOARDS = 20_000
-_PLAIN_DIGITS = 20  # a number with fewer digits than this skips the slower `parse_value`
+# With --game-from, a stranger's row chooses its game. These limits bound what that can cost.
+_MOST_TABLEAUX = 500_000  # in one shape of Golf
+_DEALING_SECONDS = 1.0  # for one number, by the solver's estimate and not by the clock
+_MOST_TABLEAUX_KEPT = 1_000_000  # over the games whose graphs are in memory
 
 
 class Board(NamedTuple):
@@ -43,11 +58,12 @@ class Named(NamedTuple):
 
     number: int | None
     deal_line: bytes | None
+    is_imported: bool = False  # whether the number is only a label, from which nothing is dealt
 
     @property
     def key(self) -> int | bytes | None:
         """Return what the board is looked up by: its number if there is one, or else its deal."""
-        return self.deal_line if self.number is None else self.number
+        return self.deal_line if self.number is None or self.is_imported else self.number
 
 
 class Lookup:
@@ -55,8 +71,9 @@ class Lookup:
 
     def __init__(self, source: Source | None, options: BoardOptions, runner: Runner) -> None:
         self._source, self._runner = source, runner
-        self._origin = source.origin if source else numbered_origin(options)
-        self._cache: LRUCache[Any, Board | str] = LRUCache(_CACHED_BOARDS)
+        self.origin = source.origin if source else numbered_origin(options)
+        self.most_shuffles = MAX_SHUFFLES
+        self.cache: LRUCache[Any, Board | str] = LRUCache(_CACHED_BOARDS)
         self._stored = _Stored(source) if source and not source.numbers else None
 
     def named(self, cells: Mapping[str, Any]) -> Named:
@@ -64,19 +81,21 @@ class Lookup:
         number, deal, level = cells.get("number"), cells.get("deal"), cells.get(LEVEL)
         number = _number(number)
         deal_line = None if deal is None else _deal_line(deal)
-        if self._stored and self._stored.levels and not _is_empty(level):
+        if self._stored and self._stored.levels and not is_empty(level):
             of_level = self._stored.number_of(level)
             if number not in (None, of_level):
                 raise TripeaksError(f"level {quoted(level)} is board {of_level}, not {number}")
             number = of_level
         if number is None and deal_line is None:
-            needs = "number, deal or level" if _is_empty(level) else "--boards with a level pack"
+            needs = "number, deal or level" if is_empty(level) else "--boards with a level pack"
             raise TripeaksError(f"the row names no board: it needs {needs}")
-        return Named(number, deal_line)
+        # If boards are given, a row's number must be one of theirs, whatever the row says.
+        says_imported = cells.get("numbering") == Numbering.IMPORTED and self._source is None
+        return Named(number, deal_line, says_imported and deal_line is not None)
 
     def boards(self, keys: Iterable[Any]) -> dict[Any, Board | str]:
         """Return the board for each `Named.key`, or a message that says why there is none."""
-        found = {key: self._cache.get(key, "") for key in set(keys)}
+        found = {key: self.cache.get(key, "") for key in set(keys)}
         # Boards that are not cached are grouped by origin and by whether their deal is known, so
         # that each group can be joined into one batch.
         new: dict[tuple[Origin, bool], dict[Any, Batch]] = {}
@@ -89,14 +108,16 @@ class Lookup:
         for (origin, _), rows in new.items():
             size = batch_size(self._runner, origin, len(rows), [PAR])
             pieces = Batch.joined(list(rows.values())).pieces(size)
-            dealt = (board for piece in self._runner.map(_dealt, pieces) for board in piece)
+            dealt = chain.from_iterable(
+                self._runner.map(partial(_dealt, self.most_shuffles), pieces)
+            )
             for key, board in zip(rows, dealt, strict=True):
-                found[key] = self._cache[key] = board
+                found[key] = self.cache[key] = board
         return found
 
     def _row(self, key: int | bytes) -> Batch:
         """Return a batch of one row for a number or a deal. Raise an error if no board matches."""
-        source, origin = self._source, self._origin
+        source, origin = self._source, self.origin
         if isinstance(key, bytes):
             if source and len(source.origins.variants) > 1:
                 raise TripeaksError(f"{source.name} has several games: give a number or a level")
@@ -119,18 +140,19 @@ class GameLookups:
     def __init__(self, column: str, options: BoardOptions, runner: Runner) -> None:
         self._column, self._options, self._runner = column, options, runner
         self._by_name: dict[str, Lookup] = {}
+        self._in_memory: dict[Lookup, int] = {}  # the number of tableaux of each game in use
 
     def reads(self, heading: str) -> bool:
-        return plain(heading) == plain(self._column)
+        return slug(heading) == slug(self._column)
 
     def for_row(self, cells: Mapping[str, Any]) -> Lookup:
         """Return the lookup for a row's game. The row is untrusted, so it cannot name a file."""
         found = [cell for heading, cell in cells.items() if self.reads(heading)]
         if len(found) > 1:
             raise TripeaksError(f"the row has two columns named {quoted(self._column)}")
-        if not found or _is_empty(found[0]):
+        if not found or is_empty(found[0]):
             raise TripeaksError(f"the row names no game in the column {quoted(self._column)}")
-        name = plain(str(found[0])).replace(" ", "-")
+        name = slug(str(found[0]), "-")
         if name in self._by_name:
             return self._by_name[name]
         game = named_game(name)
@@ -140,19 +162,84 @@ class GameLookups:
             )
         name = game.definition["name"]  # the usual spelling, so that a game has only one lookup
         if name not in self._by_name:
-            self._by_name[name] = Lookup(None, replace(self._options, game=game), self._runner)
+            self._by_name[name] = self._bounded_lookup(game)
         return self._by_name[name]
 
+    def _bounded_lookup(self, game: GameFile) -> Lookup:
+        lookup = Lookup(None, replace(self._options, game=game), self._runner)
+        variant = lookup.origin.variant
+        if not variant.built_in and count_tableaux(variant.layout, _MOST_TABLEAUX) > _MOST_TABLEAUX:
+            raise TripeaksError(
+                f"{variant.name} has over {_MOST_TABLEAUX:,} tableaux, which is too many for a row "
+                f"to ask for: check such rows apart from the others, with --game {variant.name}"
+            )
+        affordable = int(_DEALING_SECONDS / lookup.origin.solver.seconds)
+        lookup.most_shuffles = min(MAX_SHUFFLES, affordable)
+        lookup.cache = LRUCache(_CACHED_BOARDS // 10)  # There can be two hundred games.
+        return lookup
 
-def _is_empty(cell: object) -> bool:
-    return cell is None or (isinstance(cell, str) and not cell.strip())
+    def make_room_for(self, lookup: Lookup) -> None:
+        """Before a game is used, drop what is cached for the others if there is too much of it."""
+        if lookup in self._in_memory:
+            return
+        origin = lookup.origin
+        tableaux = 0 if origin.may_be_undecided else count_tableaux(origin.variant.layout)
+        if sum(self._in_memory.values()) + tableaux > _MOST_TABLEAUX_KEPT:
+            forget_all()
+            self._in_memory.clear()
+        self._in_memory[lookup] = tableaux
+
+
+class StatedLookups(GameLookups):
+    """A `Lookup` for the game and rules that each row states, with flags for those that it omits.
+
+    `review` can let a row choose, because its answer gives the player nothing to gain.
+    """
+
+    def __init__(self, options: BoardOptions, runner: Runner) -> None:
+        super().__init__("game", options, runner)
+        self._usual = Lookup(None, options, runner)
+
+    def for_row(self, cells: Mapping[str, Any]) -> Lookup:
+        given = {slug(heading): cell for heading, cell in cells.items() if not is_empty(cell)}
+        stated = {name: given[name] for name in (*RULE_KINDS, "game_key") if name in given}
+        key = repr(stated)
+        try:
+            if stated and key not in self._by_name:
+                rules = with_usual_name({n: parse_value(n, cell) for n, cell in stated.items()})
+                options = replace(
+                    self._options, game=self._options.choice.variant(rules, "the row")
+                )
+                self._by_name[key] = Lookup(None, options, self._runner)
+        except TripeaksError:
+            # A column such as `game` may hold an id. The usual lookup reports any contradiction.
+            if "game_key" in stated:
+                raise
+        return self._by_name.get(key, self._usual)
+
+
+def lookups_for(
+    boards: Boards | None, game_from: str | None, options: BoardOptions, runner: Runner
+) -> Lookup | GameLookups:
+    """Return the finder of boards that --boards and --game-from ask for."""
+    if game_from is not None and (boards is not None or options.game is not None):
+        other = "--game" if boards is None else "--boards"
+        raise TripeaksError(f"--game-from and {other} both choose the game: give only one of them")
+    if boards is None:
+        warn_of_order_flags(options)
+        if options.numbers:
+            _log.warning(
+                "The flag --numbers has no effect, because it applies only to a file given with "
+                "--boards."
+            )
+    source = None if boards is None else open_boards(boards, options)
+    if game_from is None:
+        return Lookup(source, options, runner)
+    return GameLookups(game_from, options, runner)
 
 
 def _number(cell: Any) -> int | None:
-    text = str(cell)
-    if len(text) < _PLAIN_DIGITS and text.isdecimal():
-        return int(text)
-    return None if _is_empty(cell) else int(parse_value("number", cell))
+    return None if is_empty(cell) else int(parse_value("number", cell))
 
 
 def _deal_line(cell: Any) -> bytes | None:
@@ -168,16 +255,27 @@ def as_words(cell: Any, name: str) -> str:
     """
     if isinstance(cell, str):
         return cell
-    if isinstance(cell, list | tuple | np.ndarray) and all(isinstance(word, str) for word in cell):
-        return " ".join(cell)
+    # A number is never a move, but it is let through so that the error can say how to write one.
+    if isinstance(cell, list | tuple | np.ndarray) and all(map(np.isscalar, cell)):
+        return " ".join(map(str, cell))
     raise TripeaksError(f"{name} is {quoted(cell)}, not text or a list of words")
 
 
-def _dealt(batch: Batch) -> list[Board | str]:
+def _dealt(most_shuffles: int, batch: Batch) -> list[Board | str]:
     """Deal a batch, and return each board with its par.
 
-    For a number whose shuffle is undecided, return an error message in place of the board.
+    For a number that has no board, or whose shuffle is undecided, return an error message instead.
     """
+    if "deal" not in batch.columns and batch.origin.redeals_unsolvable:
+        try:
+            found = first_solvable(
+                batch.origin, batch.columns["number"], Detail.VERDICT, most_shuffles
+            )
+        except TripeaksError as error:
+            if len(batch) == 1:
+                return [str(error)]
+            return [board for row in batch.pieces(1) for board in _dealt(most_shuffles, row)]
+        batch = batch.with_columns({"deal": found.deals, "solvable": found.verdicts.solvable})
     batch = complete(batch, [PAR])
     origin = batch.origin
     deals = batch.columns["deal"]

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
@@ -10,19 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from cachetools import LRUCache
 
-from tripeaks_cli.boards.open import Boards, is_frame, open_boards, warn_of_order_flags
+from tripeaks_cli.boards.given import Boards
 from tripeaks_cli.errors import IllegalMoveError, TripeaksError
-from tripeaks_cli.files import PathLike, input_file, input_name
-from tripeaks_cli.formats.submitted import (
-    MOVES,
-    Submitted,
-    frame_submitted,
-    known_key,
-    read_submitted,
-)
+from tripeaks_cli.game.board_options import BoardOptions
 from tripeaks_cli.game.cards import Deal, Move
 from tripeaks_cli.game.notation import (
-    has_bare_number,
     parse_move,
     read_moves,
     spell_move,
@@ -32,18 +24,28 @@ from tripeaks_cli.game.notation import (
 from tripeaks_cli.game.position import Position, SpecialState, Status
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jobs.computed import batch_size
-from tripeaks_cli.jobs.lookup import Board, GameLookups, Lookup, Named, as_words
+from tripeaks_cli.jobs.lookup import Board, GameLookups, Lookup, Named, as_words, lookups_for
 from tripeaks_cli.jobs.runner import Runner, Workers
 from tripeaks_cli.jobs.starts import PYTHON_SECONDS
-from tripeaks_cli.options import BoardOptions
 from tripeaks_cli.solver import referee
 from tripeaks_cli.solver.interface import UNPROVED, Detail, Starts
 from tripeaks_cli.store.batch import Origin
-from tripeaks_cli.store.columns import CONSTANTS, json_number
+from tripeaks_cli.store.columns import json_number
+from tripeaks_cli.store.stated_rules import stated_otherwise
+from tripeaks_cli.tables.read import batches_of, opened
+from tripeaks_cli.tables.rows import Row, Schema
 from tripeaks_cli.wording import as_word, quoted
 
 _log = logging.getLogger(__name__)
 
+MOVES = "moves"
+_BOARD_KEYS = ("number", "deal", "level")  # the columns that can say which board was played
+LOG_TABLE = Schema(
+    names=frozenset({MOVES, *_BOARD_KEYS}),
+    needed=((MOVES,), _BOARD_KEYS),
+    wanted="a log needs a column named moves, and a column named number, deal or level",
+    longest_row=100_000,
+)
 _VERDICT = {
     "legal": bool,
     "error": str,
@@ -68,7 +70,9 @@ def answer_kinds(hint: bool) -> dict[str, type]:
 
 class Checked(NamedTuple):
     place: str  # where the row is in the input, for messages
+    position: int
     row: dict[str, Any]  # the row's own cells, followed by the answer
+    board: Board | None = None  # None if the row names none
 
 
 _Readable = tuple[dict[str, Any], Named, str]  # a row, how it names its board, and its moves
@@ -95,75 +99,68 @@ def replay(
     one is read, so that a program on a pipe gets its answers at once. `game_from` is the column
     that names each row's game, if there is one.
     """
-    if game_from is not None and (boards is not None or options.game is not None):
-        other = "--game" if boards is None else "--boards"
-        raise TripeaksError(f"--game-from and {other} both choose the game: give only one of them")
-    if boards is None:
-        warn_of_order_flags(options)
-        if options.numbers:
-            _log.warning(
-                "The flag --numbers has no effect, because it applies only to a file given with "
-                "--boards."
-            )
-    source = None if boards is None else open_boards(boards, options)
     with workers.start() as runner:
-        lookups: Lookup | GameLookups
-        if game_from is None:
-            lookups = Lookup(source, options, runner)
-        else:
-            lookups = GameLookups(game_from, options, runner)
-        checker = _Checker(lookups, _Hinter(runner) if hint else None)
-        batches = frame_submitted(games) if is_frame(games) else _read(games, options)
-        for batch in batches:
+        lookups = lookups_for(boards, game_from, options, runner)
+        checker = Checker(lookups, _Hinter(runner) if hint else None)
+        for batch in read_log(games, options):
             yield checker.check(batch)
 
 
-def _read(path: PathLike, options: BoardOptions) -> Iterator[list[Submitted]]:
-    name = input_name(path)
-    if name.lower().endswith(".parquet"):
-        raise TripeaksError(f"cannot read games from {name}: give CSV or JSON Lines")
-    with input_file(path) as stream:
-        yield from read_submitted(stream, name, options.encoding)
+def read_log(games: Any, options: BoardOptions) -> Iterator[list[Row]]:
+    with opened(games, LOG_TABLE, options.encoding, may_be_live=True) as table:
+        yield from batches_of(table, LOG_TABLE)
 
 
 # --- Rows
 
 
-class _Checker:
-    def __init__(self, lookups: Lookup | GameLookups, hinter: "_Hinter | None") -> None:
+class Checker:
+    """Checks rows, and adds the answer to each. `more_keys` are added too, with null values."""
+
+    def __init__(
+        self,
+        lookups: Lookup | GameLookups,
+        hinter: "_Hinter | None" = None,
+        more_keys: Iterable[str] = (),
+    ) -> None:
         self._lookups = lookups
         self._hinter = hinter
-        self._blank = dict.fromkeys(answer_kinds(hinter is not None)) | {"legal": False}
+        keys = [*answer_kinds(hinter is not None), *more_keys]
+        self._blank = dict.fromkeys(keys) | {"legal": False}
         # The last row's headings and their output names are cached, because most rows share them.
         self._headings: tuple[str, ...] = ()
         self._names: tuple[str, ...] = ()
         self._noted: set[str] = set()
 
-    def check(self, batch: list[Submitted]) -> list[Checked]:
+    def check(self, batch: list[Row]) -> list[Checked]:
         checked = []
         readable: defaultdict[Lookup, list[_Readable]] = defaultdict(list)
-        for place, cells, problem in batch:
+        for place, position, cells, problem, _ in batch:
             row = self._with_output_names(cells) | self._blank
-            checked.append(Checked(place, row))
+            checked.append((place, position, row))
             try:
                 if problem:
                     raise TripeaksError(problem)
                 lookup = self._lookup_for(cells)
-                submitted = (row, _named(lookup, row), _moves_in(row))
+                submitted = (row, _named(lookup, row), moves_in(row))
             except TripeaksError as error:
                 row["error"] = str(error)
             else:
                 readable[lookup].append(submitted)
-        for lookup, rows in readable.items():
-            self._answer(lookup, rows)
-        return checked
+        games = [game for lookup, rows in readable.items() for game in self._answer(lookup, rows)]
+        boards = {id(game.row): game.board for game in games}
+        return [
+            Checked(place, position, row, boards.get(id(row))) for place, position, row in checked
+        ]
 
     def _lookup_for(self, cells: dict[str, Any]) -> Lookup:
         lookups = self._lookups
         return lookups if isinstance(lookups, Lookup) else lookups.for_row(cells)
 
-    def _answer(self, lookup: Lookup, readable: list[_Readable]) -> None:
-        """Find the board of each row, and write the answer into the row."""
+    def _answer(self, lookup: Lookup, readable: list[_Readable]) -> list[_Game]:
+        """Write each row's answer into it, and return the games whose boards were found."""
+        if isinstance(self._lookups, GameLookups):
+            self._lookups.make_room_for(lookup)
         boards = lookup.boards(named.key for _, named, _ in readable)
         by_origin: dict[int, list[_Game]] = {}
         for row, named, moves in readable:
@@ -172,12 +169,17 @@ class _Checker:
                 row["error"] = board
             elif named.deal_line not in (None, board.deal_line):
                 row["error"] = f"the deal is not that of board {named.number}"
+            elif contradiction := stated_otherwise(
+                row, board.origin, by_number=not named.deal_line
+            ):
+                row["error"] = contradiction
             else:
                 by_origin.setdefault(id(board.origin), []).append(_Game(row, board, moves))
         for games in by_origin.values():
             _judge(games)
             if self._hinter:
                 self._hinter.answer(games)
+        return list(chain(*by_origin.values()))
 
     def _with_output_names(self, cells: dict[str, Any]) -> dict[str, Any]:
         """Return a row's cells under the names that they have in the output."""
@@ -197,24 +199,16 @@ class _Checker:
     def _name_for(self, heading: str, taken: set[str]) -> str:
         """Return the output name of an input column. `taken` holds the names already in use.
 
-        A column that `replay` reads gets the standard spelling of its name. A column is renamed if
-        the answer has a key with the same name, so that a submitted `score` cannot be mistaken for
-        the real one.
+        A column is renamed if the answer has a key with the same name, so that a submitted `score`
+        cannot be mistaken for the real one.
         """
-        known_name = known_key(heading)
-        if known_name and known_name not in taken:
-            return known_name
-        names_the_game = isinstance(self._lookups, GameLookups) and self._lookups.reads(heading)
-        if heading in CONSTANTS and not names_the_game:
-            self._note(
-                f"The column {quoted(heading)} does not set the rules. The rules come from the "
-                "flags, from --boards, or from the column that --game-from names."
-            )
         if heading not in self._blank:
             return heading
         name = heading
         while name in taken:
             name = f"given_{name}"
+        if heading == "status" and "strategy" in taken:  # `simulate --log` wrote this row.
+            return name
         self._note(
             f"The column {quoted(heading)} is copied to the output as {as_word(name)}, because the "
             "output has its own column of that name."
@@ -234,7 +228,7 @@ def _named(lookup: Lookup, row: dict[str, Any]) -> Named:
     return named
 
 
-def _moves_in(row: dict[str, Any]) -> str:
+def moves_in(row: dict[str, Any]) -> str:
     if MOVES not in row:
         raise TripeaksError("the row has no moves")
     return "" if row[MOVES] is None else as_words(row[MOVES], MOVES)
@@ -312,8 +306,6 @@ def _reason_for_rejection(variant: Variant, ending: Any, word: str) -> str:
     try:
         position.play(parse_move(position, word))
     except IllegalMoveError as error:
-        if has_bare_number([word]):
-            return f"{error}. A place is written @spot, such as @12"
         return str(error)
     raise AssertionError(f"the referee rejected {word}, which the rules allow")
 

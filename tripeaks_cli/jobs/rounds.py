@@ -14,12 +14,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tripeaks_cli.analysis.comparison import Measure, Wins
-from tripeaks_cli.boards.numbers import NumberRuns
+from tripeaks_cli.boards.shuffles import Shuffles
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.jobs.computed import complete
 from tripeaks_cli.jobs.runner import Runner
 from tripeaks_cli.players.run import play_games, seconds_per_play
 from tripeaks_cli.solver.engine import is_swept
+from tripeaks_cli.solver.shuffle import dealt
 from tripeaks_cli.store.batch import Batch, Origin, Origins
 from tripeaks_cli.store.columns import NULL
 
@@ -73,17 +74,18 @@ class _Work:
     round: range  # the indices of the round's boards among all the boards
     offset: int  # the index of this batch's first board within the round
     numbers: Array
+    decks: Array | None  # as in `Shuffles`
 
     def __len__(self) -> int:
         return len(self.numbers)
 
 
 def rounds(
-    runner: Runner, groups: list[Group], measure: Measure, numbers: NumberRuns
+    runner: Runner, groups: list[Group], measure: Measure, shuffles: Shuffles
 ) -> Iterator[Wins]:
     """Measure the boards in order, and yield the wins of each round."""
     variants = sum(len(group.rows) for group in groups)
-    results = runner.map(partial(_measure, measure), _work(runner, groups, variants, numbers))
+    results = runner.map(partial(_measure, measure), _work(runner, groups, variants, shuffles))
     for boards, batches in groupby(results, key=lambda result: result[0].round):
         proved, possible = np.empty((2, variants, len(boards)), np.int32)
         for work, wins in batches:
@@ -93,9 +95,10 @@ def rounds(
 
 
 def _work(
-    runner: Runner, groups: list[Group], variants: int, numbers: NumberRuns
+    runner: Runner, groups: list[Group], variants: int, shuffles: Shuffles
 ) -> Iterator[_Work]:
     """Yield the batches of every round, for one group after another."""
+    numbers, decks = shuffles
     seconds_per_board = sum(group.seconds for group in groups) / runner.threads()
     shortest = _SECONDS_PER_GROUP * len(groups) / seconds_per_board
     start = 0
@@ -106,7 +109,9 @@ def _work(
         for group in groups:
             step = runner.batch_size(group.seconds, len(boards), group.origin.solver.lanes)
             for offset in range(0, len(boards), step):
-                yield _Work(group, boards, offset, column[offset : offset + step])
+                rows = slice(offset, offset + step)
+                some_decks = None if decks is None else decks[boards.start : boards.stop][rows]
+                yield _Work(group, boards, offset, column[rows], some_decks)
         start = boards.stop
 
 
@@ -114,6 +119,8 @@ def _measure(measure: Measure, work: _Work) -> tuple[_Work, Wins]:
     """Return the work, with the wins of its group's variants."""
     group = work.group
     batch = Batch(group.origin, {"number": work.numbers})
+    if work.decks is not None:
+        batch.columns["deal"] = dealt(group.origin.variant, work.decks)
     strategy, plays, seed = measure
     if strategy is not None:
         deals = complete(batch, ()).columns["deal"]

@@ -1,116 +1,35 @@
-"""Select boards by their properties or as a seeded sample, and leave out excluded deals."""
+"""Select boards by their properties or as a seeded sample."""
 
 import hashlib
+import logging
 import random
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from itertools import islice
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tripeaks_cli.boards.numbers import NumberRuns, parse_range
-from tripeaks_cli.boards.source import NumberedSource, Source, joined
-from tripeaks_cli.errors import TripeaksError, located
-from tripeaks_cli.game.variant import Variant
+from tripeaks_cli.boards.numbers import NumberRuns, range_of
+from tripeaks_cli.boards.source import Source
+from tripeaks_cli.errors import TripeaksError
 from tripeaks_cli.jobs.computed import batch_size, batch_size_for, check_provable, complete
+from tripeaks_cli.jobs.deal_sets import DealSet, Screen, card_digests
 from tripeaks_cli.jobs.runner import Runner
 from tripeaks_cli.jobs.starts import provisional_numbers
-from tripeaks_cli.options import GRADES, names_of
+from tripeaks_cli.options import FAIR, GRADES, names_of
 from tripeaks_cli.solver.engine import require_swept
 from tripeaks_cli.store.batch import Batch, Origin, column_of
-from tripeaks_cli.store.columns import VERDICT
-from tripeaks_cli.wording import quoted
+from tripeaks_cli.store.columns import DIFFICULTY, FAIRNESS, VERDICT
+from tripeaks_cli.wording import capitalised
 
-# --- Leaving out deals that were used before, whatever their numbers
-
-
-# If at least this many cards are dealt, two numbers will not get the same deal by chance. In a
-# smaller game they may.
-_CARDS_FOR_UNIQUE_DEALS = 20
-
-
-class DealSet:
-    """A set of deals, each stored as an 8-byte digest of its cards and its game."""
-
-    def __init__(self, digests: list[NDArray[np.uint64]]) -> None:
-        self._sorted = np.concatenate([np.empty(0, np.uint64), *digests])
-        self._sorted.sort()
-
-    def __len__(self) -> int:
-        return len(self._sorted)
-
-    def holds(self, batch: Batch) -> NDArray[np.bool_]:
-        """Return a mask of the boards whose deals are in the set."""
-        digests = _digests(batch)
-        first, end = (np.searchsorted(self._sorted, digests, side) for side in ("left", "right"))
-        return first < end
-
-
-def _digests(batch: Batch) -> NDArray[np.uint64]:
-    """Return the Zobrist hash of each deal: the XOR of the codes of its cards."""
-    deals = complete(batch, ()).columns["deal"]
-    codes = _codes(batch.origin.variant)[np.arange(deals.shape[1]), deals]
-    digests: NDArray[np.uint64] = np.bitwise_xor.reduce(codes, axis=1)
-    return digests
-
-
-@cache
-def _codes(variant: Variant) -> NDArray[Any]:
-    """Return a random 64-bit code for each card at each place of a deal line.
-
-    The codes are seeded by the game's key, so they differ from game to game.
-    """
-    rng = np.random.PCG64(int(variant.key, 16))
-    return rng.random_raw((variant.deal_line_length, max(variant.cards) + 1))
-
-
-def excluding(source: Source, excluded: Sequence[Source], runner: Runner) -> tuple[Source, DealSet]:
-    """Return the boards to scan, and the deals that must be left out of them.
-
-    If the source and the excluded boards are numbered in the same way, the excluded numbers are
-    simply removed from the source. That needs no dealing and no digests.
-    """
-    parts = list(source.parts)
-    digests: list[NDArray[np.uint64]] = []
-    for unwanted in excluded:
-        same_game = [
-            part for part in parts if set(part.origins.variants) & set(unwanted.origins.variants)
-        ]
-        if not all(_are_numbered_alike(part, unwanted) for part in same_game):
-            runner.track(unwanted.total)
-            batches = unwanted.batches(batch_size_for(runner, unwanted), facts=False)
-            digests += runner.map(_digests, batches)
-        else:
-            parts = [_without(part, unwanted) if part in same_game else part for part in parts]
-    return joined(parts), DealSet(digests)
-
-
-def _without(source: Source, unwanted: Source) -> Source:
-    assert source.numbers and unwanted.numbers
-    return NumberedSource(source.numbers.without(unwanted.numbers).runs, source.origin)
-
-
-def _are_numbered_alike(one: Source, other: Source) -> bool:
-    """Return whether boards of two sources have equal deals if and only if their numbers match."""
-    variant = one.origin.variant
-    return (
-        one.numbers is not None
-        and other.numbers is not None
-        and one.origin == other.origin
-        and variant.deal_line_length - variant.layout.wild.bit_count() >= _CARDS_FOR_UNIQUE_DEALS
-    )
-
-
-# --- Filters and samples
-
+_log = logging.getLogger(__name__)
 
 # These two columns are used for sampling, and are never written.
 _KEY = "key"  # a random sort key
 _ROW = "row"  # the board's row in the source
 _SAMPLE_BATCH = 8192
+_WITH_THE_VERDICT = {*VERDICT, "solution"}  # These take almost no longer than `solvable` alone.
 
 
 @dataclass(frozen=True)
@@ -123,17 +42,19 @@ class Filter:
     limit: int | None = None
     sample: int | None = None
     seed: int = 0
+    fair: bool = False
     without: DealSet | None = None
 
     @classmethod
     def of(
         cls,
-        solvable: bool | None,
-        min_draws: str | int | tuple[int, int] | None,
-        difficulty: str | Iterable[str],
-        limit: int | None,
-        sample: int | None,
-        seed: int,
+        solvable: bool | None = None,
+        min_draws: str | int | tuple[int, int] | None = None,
+        difficulty: str | Iterable[str] = (),
+        limit: int | None = None,
+        sample: int | None = None,
+        seed: int = 0,
+        fair: bool = False,
     ) -> "Filter":
         """Check the values that a user gave, and return their filter."""
         if limit is not None and sample is not None:
@@ -142,16 +63,9 @@ class Filter:
             )
         if any(count is not None and count < 1 for count in (limit, sample)):
             raise TripeaksError("limit and sample must be 1 or more")
-        draws = None
-        if min_draws is not None:
-            text = "-".join(map(str, min_draws)) if isinstance(min_draws, tuple) else str(min_draws)
-            with located("--min-draws"):
-                if not (draws := parse_range(text)):
-                    raise TripeaksError(
-                        f"give a number or a range such as 8-12, not {quoted(text)}"
-                    )
+        draws = None if min_draws is None else range_of("--min-draws", min_draws)
         grades = tuple(names_of("difficulty", difficulty, GRADES))
-        return cls(solvable, draws, grades, limit, sample, seed)
+        return cls(solvable, draws, grades, limit, sample, seed, fair)
 
     @property
     def picks(self) -> bool:
@@ -167,48 +81,93 @@ class Filter:
     def columns(self) -> list[str]:
         """Return the columns that this filter tests."""
         is_tested = {
-            "solvable": self.solvable is not None,
+            "solvable": self.solvable is not None or bool(self.difficulty) or self.fair,
             "min_draws": bool(self.min_draws),
             "difficulty": bool(self.difficulty),
+            "fairness": self.fair,
         }
         return [name for name, tested in is_tested.items() if tested]
 
+    @property
+    def facts(self) -> tuple[str, ...]:
+        """Return the further columns that an output gets, because this filter tests them."""
+        return (DIFFICULTY if self.difficulty else ()) + (FAIRNESS if self.fair else ())
+
+    def check_provable(self, source: Source) -> None:
+        """Raise an error if the boards cannot be tested, and warn if none is likely to match."""
+        if self.min_draws:
+            for variant in source.origins.variants:
+                require_swept(variant, "the fewest draws of every board")
+        if self.difficulty and (lacking := lacking_grade(source, self.difficulty)):
+            _log.warning("%s, so few or no boards will match.", capitalised(lacking))
+
+    def matching(self, batch: Batch, names: Collection[str]) -> Batch:
+        """Return the boards that meet the conditions, with the columns in `names`.
+
+        The quick tests come first, so that slow columns are computed for as few boards as possible.
+        """
+        if batch.positions:  # Nothing can be asked of half-played boards.
+            return batch
+        batch = complete(batch, _WITH_THE_VERDICT & {*names, *self.columns})
+        keep = np.ones(len(batch), bool)
+        if self.without:
+            keep &= ~self.without.holds(card_digests(batch))
+        if self.solvable is not None:
+            keep &= batch.columns["solvable"] == self.solvable
+        if self.min_draws:
+            draws = batch.columns["min_draws"]
+            keep &= (draws >= self.min_draws.start) & (draws < self.min_draws.stop)
+        batch = batch.rows(keep)
+        if self.difficulty:
+            batch = complete(batch, ["difficulty"])
+            grades = batch.columns["difficulty"]
+            batch = batch.rows(np.array([grade in self.difficulty for grade in grades], bool))
+        if self.fair:
+            batch = complete(batch, ["fairness"])
+            batch = batch.rows(batch.columns["fairness"] >= FAIR)
+        return complete(batch, names)
+
 
 def _matching(chosen: Filter, names: Collection[str], batch: Batch) -> tuple[Batch, int]:
-    """Return the matching boards with the columns in `names`, and the last number scanned."""
-    last = int(batch.columns["number"][-1])
-    # `min_draws`, `min_left` and `solution` take almost no extra time when they are computed with
-    # the verdict. Slower columns are computed at the end, and only for the boards that are kept.
-    cheap = {*VERDICT, "solution"} & set(names)
-    batch = complete(batch, {*chosen.columns, *cheap})
-    keep = ~chosen.without.holds(batch) if chosen.without else np.ones(len(batch), bool)
-    if chosen.solvable is not None:
-        keep &= batch.columns["solvable"] == chosen.solvable
-    if chosen.min_draws:
-        draws = batch.columns["min_draws"]
-        keep &= (draws >= chosen.min_draws.start) & (draws < chosen.min_draws.stop)
-    if chosen.difficulty:
-        keep &= np.array(
-            [grade in chosen.difficulty for grade in batch.columns["difficulty"]], bool
-        )
-    return complete(batch.rows(keep), names), last
+    """Return the matching boards, and the last number scanned."""
+    return chosen.matching(batch, names), int(batch.columns["number"][-1])
+
+
+def lacking_grade(source: Source, grades: Collection[str]) -> str:
+    """Return a message if numbered boards are unlikely ever to get one of `grades`, or else ""."""
+    from tripeaks_cli.analysis.difficulty import grading_of
+
+    variant = source.origin.variant
+    if all(part.numbers for part in source.parts):
+        for grade in grades:
+            if grade not in grading_of(variant).grades_given:
+                return f"none of the boards that set the grades of {variant} is graded {grade}"
+    return ""
 
 
 class Selection:
     """An iterable of the batches of boards that a filter selects from a source.
 
+    With a `screen`, the boards that match must also pass that.
+
     `origins`, `matched`, `provisional` and `last_scanned` are final once the iteration ends.
     """
 
     def __init__(
-        self, source: Source, chosen: Filter, names: Collection[str], runner: Runner
+        self,
+        source: Source,
+        chosen: Filter,
+        names: Collection[str],
+        runner: Runner,
+        screen: Screen | None = None,
     ) -> None:
         self._source, self.chosen, self._runner = source, chosen, runner
-        self._names = tuple(names)
+        self.screen = screen
+        self._screened_by = ("solvable",) if screen else ()
+        self._names = (*names, *self._screened_by)
         for origin in source.origins:
             check_provable(origin, names)
-            if chosen.min_draws:
-                require_swept(origin.variant, "the fewest draws of every board")
+        chosen.check_provable(source)
         scanned = source.total if chosen.columns or chosen.without else chosen.asked or source.total
         wanted = [*names, *chosen.columns]
         self._size = min(batch_size(runner, origin, scanned, wanted) for origin in source.origins)
@@ -249,6 +208,8 @@ class Selection:
         """Yield the matching boards of these batches, and stop after `limit` of them."""
         task = partial(_matching, self.chosen, self._names)
         for batch, last in self._runner.map(task, batches):
+            if self.screen:
+                batch = self.screen.passed(batch, limit and limit - self.matched)
             enough = limit is not None and self.matched + len(batch) >= limit
             if limit is not None and enough:
                 batch = batch.rows(slice(limit - self.matched))
@@ -267,9 +228,11 @@ class Selection:
         rng = np.random.PCG64(_seed_number(self.chosen.seed))
         kept: list[Batch] = []
         rows_kept = 0
-        task = partial(_matching, self.chosen, ())
+        task = partial(_matching, self.chosen, self._screened_by)
         size = batch_size_for(self._runner, self._source, self.chosen.columns)
         for batch, _ in self._runner.map(task, self._source.batches(size)):
+            if self.screen:
+                batch = self.screen.passed(batch)
             if not len(batch):
                 continue
             batch.columns[_KEY] = rng.random_raw(len(batch))

@@ -10,22 +10,26 @@ from tripeaks_cli.analysis.plots import plot_file, stats_figure
 from tripeaks_cli.analysis.stats import Stats, Tally
 from tripeaks_cli.boards.seen import SeenBoards
 from tripeaks_cli.boards.source import Source
-from tripeaks_cli.files import PathLike
+from tripeaks_cli.errors import Interrupted
+from tripeaks_cli.files import PathLike, check_is_not
 from tripeaks_cli.jobs.checkpoint import Checkpoint
 from tripeaks_cli.jobs.computed import batch_size, complete
 from tripeaks_cli.jobs.runner import Workers
 from tripeaks_cli.options import Numbering
 from tripeaks_cli.store.batch import Batch
-from tripeaks_cli.store.columns import VERDICT
+from tripeaks_cli.store.columns import FIRST_LEFT, VERDICT
+from tripeaks_cli.store.results import RUN_KINDS, table_file
 
 _log = logging.getLogger(__name__)
 
-
-class Interrupted(KeyboardInterrupt):
-    """Raised on Ctrl-C, with the figures for the boards that were finished by then."""
-
-    def __init__(self, figures: Stats) -> None:
-        self.figures = figures
+_COLUMNS = {
+    "figure": str,
+    "value": int,
+    "count": int,
+    "boards": int,
+    **dict.fromkeys(["share", "ci95_low", "ci95_high"], float),
+    **RUN_KINDS,
+}
 
 
 def stats(
@@ -33,13 +37,23 @@ def stats(
     workers: Workers,
     *,
     checkpoint: PathLike | None = None,
+    output: PathLike | None = None,
     plot: PathLike | None = None,
     force: bool = False,
     rate_only: bool = False,
 ) -> Stats:
     source.origins.require_one("stats", source.name)
-    with plot_file(plot, force=force) as save_plot:
+    if output:
+        for part in source.parts:
+            check_is_not(part.name, output, "the file of boards")
+    with (
+        plot_file(plot, force=force) as save_plot,
+        nullcontext() if output is None else table_file(output, _COLUMNS, force=force) as write,
+    ):
         figures = _figures(source, workers, checkpoint, rate_only)
+        if write:
+            rows = figures.to_rows()
+            write({name: [row.get(name) for row in rows] for name in _COLUMNS})
         if save_plot:
             save_plot(stats_figure(figures))
     return figures
@@ -66,7 +80,7 @@ def _figures(
             if not saved:  # a checkpoint has already looked for duplicates
                 batches = seen.distinct(batches)
             runner.track(source.total, tally.boards)
-            count = partial(_count, ("solvable",) if rate_only else VERDICT)
+            count = partial(_count, ("solvable",) if rate_only else (*VERDICT, FIRST_LEFT))
             for counts in runner.map(count, (replace(b, origin=first_shuffles) for b in batches)):
                 tally += counts
                 if saved:

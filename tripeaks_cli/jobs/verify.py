@@ -1,28 +1,30 @@
 """Check boards, trusting nothing that is stored with them."""
 
 import logging
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from operator import itemgetter
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tripeaks_cli.boards.by_number import check_fits
 from tripeaks_cli.boards.dealing import shuffles_of
 from tripeaks_cli.boards.numbers import LAST_NUMBER
-from tripeaks_cli.boards.seen import NumberSet
 from tripeaks_cli.boards.source import Source
-from tripeaks_cli.errors import IllegalMoveError
+from tripeaks_cli.errors import IllegalMoveError, TripeaksError
 from tripeaks_cli.game.notation import after
 from tripeaks_cli.jobs.computed import batch_size_for, complete
 from tripeaks_cli.jobs.runner import Workers
-from tripeaks_cli.options import Numbering
+from tripeaks_cli.jobs.verify_rows import NumberCheck, range_faults, repeated_deals
+from tripeaks_cli.options import Numbering, Strategy
 from tripeaks_cli.solver.interface import Detail, Starts
 from tripeaks_cli.solver.referee import Stop, cleared, replay
-from tripeaks_cli.store.batch import Batch, Fault, Origin, column_of, impossible_facts
-from tripeaks_cli.store.columns import DIFFICULTY, FACTS, NULL, VERDICT
+from tripeaks_cli.store.batch import Batch, Fault, Origin, impossible_facts
+from tripeaks_cli.store.columns import DIFFICULTY, FACTS, FAIRNESS, NULL, VERDICT
 from tripeaks_cli.store.level import Level
 from tripeaks_cli.wording import as_word, printable
 
@@ -91,16 +93,26 @@ def wrong_solutions(batch: Batch, truth: Batch) -> Iterator[Problem]:
 _FIRST_GRADER = 1
 
 
-def other_graders(batch: Batch) -> NDArray[np.bool_]:
-    """Return a mask of the rows whose grades come from a different version of the grader."""
-    if not batch.columns.keys() & set(DIFFICULTY):
-        return np.zeros(len(batch), bool)
-    # This is imported here because importing the players reads their source files, which would slow
-    # the start of commands that need no players.
-    from tripeaks_cli.analysis.difficulty import GRADER
+def of_other_versions(batch: Batch) -> dict[tuple[str, ...], NDArray[np.bool_]]:
+    """Return, for each stored group of ratings, a mask of the rows that cannot be rated again.
 
-    graders = batch.columns.get("grader", np.full(len(batch), _FIRST_GRADER))
-    return np.asarray(graders != GRADER)
+    Those rows come from another version of the grader or of the players.
+    """
+    # The imports are late because loading the players would slow the commands that need none.
+    masks = {}
+    if batch.columns.keys() & set(DIFFICULTY):
+        from tripeaks_cli.analysis.difficulty import GRADER
+
+        masks[DIFFICULTY] = (
+            batch.columns.get("grader", np.full(len(batch), _FIRST_GRADER)) != GRADER
+        )
+    if "player_version" in batch.columns:
+        from tripeaks_cli.players.run import plays_as_in
+
+        versions, variant = batch.columns["player_version"], batch.origin.variant
+        same = [v for v in set(versions.tolist()) if plays_as_in(v, Strategy.SOUND, variant)]
+        masks[FAIRNESS] = ~np.isin(versions, same)
+    return masks
 
 
 def find_faults(batch: Batch, *, allow_unsolvable: bool, maybe_raw: bool) -> list[Fault]:
@@ -120,8 +132,8 @@ def find_faults(batch: Batch, *, allow_unsolvable: bool, maybe_raw: bool) -> lis
         batch = batch.rows(exists)
         if batch.origin.numbering is Numbering.NATIVE:
             batch.columns["number"] = batch.columns["number"].astype(np.int64)
-    unrepeatable = other_graders(batch)
-    skipped = {"solution", *(DIFFICULTY if unrepeatable.all() else ())}
+    unrepeatable = {n: rows for names, rows in of_other_versions(batch).items() for n in names}
+    skipped = {"solution", "player_version", *(n for n, rows in unrepeatable.items() if rows.all())}
     stored = [name for name in ("redeals", *FACTS) if name in batch.columns.keys() - skipped]
     wanted = {*VERDICT, *stored}
     if "solution" not in batch.columns:
@@ -138,7 +150,9 @@ def find_faults(batch: Batch, *, allow_unsolvable: bool, maybe_raw: bool) -> lis
     for name in stored:
         wrong = _wrong_values(name, batch, truth)
         found += [
-            (row, why) for row, why in wrong if not (name in DIFFICULTY and unrepeatable[row])
+            (row, why)
+            for row, why in wrong
+            if not (name in unrepeatable and unrepeatable[name][row])
         ]
     found += wrong_solutions(batch, truth)
     # A value that the other commands refuse as impossible is a fault, even if the true value could
@@ -147,8 +161,7 @@ def find_faults(batch: Batch, *, allow_unsolvable: bool, maybe_raw: bool) -> lis
     found += [(row, why) for row, why in impossible_facts(batch).items() if row not in named]
     found += _not_solvable(batch, truth, allow_unsolvable=allow_unsolvable)
     found.sort(key=itemgetter(0))  # by row only, so that the problems of a row keep their order
-    numbers = batch.values("number")
-    return faults + [Fault(numbers[row], printable(problem)) for row, problem in found]
+    return faults + [batch.fault(row, printable(problem)) for row, problem in found]
 
 
 def _is_first_shuffle(board: Batch) -> bool:
@@ -227,17 +240,30 @@ def verify(
     *,
     allow_unsolvable: bool = False,
     subset: bool = False,
+    required: range | None = None,
 ) -> int:
     """Report each fault as it is found, and return the number of boards."""
+    with_deals = [p for p in source.parts if "deal" in p.stored.columns and not p.level_column]
+    if not any(_claimed_origin(part)[0].numbering is Numbering.IMPORTED for part in with_deals):
+        with_deals = []  # A numbered board is whatever its number deals, even if that repeats.
+    if required or with_deals:
+        source = source.rereadable()
+    if required:
+        if subset:
+            raise TripeaksError("give --range or --subset, not both")
+        check_fits(required, source)
     boards = 0
     for part in source.parts:
         its_report = report if part is source else partial(_report_in, part.name, report)
-        boards += _verify_part(part, workers, its_report, allow_unsolvable, subset)
+        boards += _verify_part(part, workers, its_report, allow_unsolvable, subset, bool(required))
+    repeats = repeated_deals(with_deals, name_files=len(source.parts) > 1)
+    for fault in chain(repeats, range_faults(source, required) if required else ()):
+        report(fault)
     return boards
 
 
 def _report_in(name: str, report: Callable[[Fault], None], fault: Fault) -> None:
-    report(Fault(fault.number, f"{fault.problem} (in {name})"))
+    report(fault._replace(problem=f"{fault.problem} (in {name})"))
 
 
 def _verify_part(
@@ -246,23 +272,25 @@ def _verify_part(
     report: Callable[[Fault], None],
     allow_unsolvable: bool,
     subset: bool,
+    has_range: bool,
 ) -> int:
     """Verify one file, folder or range, and return its number of boards."""
     origin, maybe_raw = _claimed_origin(source)
-    lacks_numbering = _warn_if_numbering_is_lost(source, origin)
-    number_check = _NumberCheck(source, report)
+    is_imported = origin.numbering is Numbering.IMPORTED
+    if is_imported:
+        _warn_if_numbering_is_lost(source)
+    number_check = NumberCheck(source, report)
     for problem in filter(None, (*source.stored.misfits, source.stored.mislabelled)):
         report(Fault(None, problem))
-    unchecked_grades = 0
+    unchecked: Counter[tuple[str, ...]] = Counter()
     levels: list[Level] = []
 
     def readable(size: int) -> Iterator[Batch]:
-        nonlocal unchecked_grades
         for chunk in source.as_stored():
             number_check.add(chunk)
             dealt_by = origin if chunk.origin == source.origin else chunk.origin
-            chunk = replace(chunk, origin=dealt_by).without(["redeals"] if lacks_numbering else [])
-            unchecked_grades += int(other_graders(chunk).sum())
+            chunk = replace(chunk, origin=dealt_by).without(["redeals"] if is_imported else [])
+            unchecked.update({n: int(rows.sum()) for n, rows in of_other_versions(chunk).items()})
             levels.extend(chunk.levels)
             yield from chunk.pieces(size)
 
@@ -274,18 +302,21 @@ def _verify_part(
             for fault in faults:
                 report(fault)
 
-    if unchecked_grades:
+    for names, count in (+unchecked).items():
+        what, rater = ("grades", "grader") if names == DIFFICULTY else ("fairness", "player")
         _log.warning(
-            "%s has grades that went unchecked in %s of its rows, because they come from "
-            "another grader version than the one in this release.",
+            "%s has %s that went unchecked in %s of its rows, because of another %s version than "
+            "the one in this release.",
             source.name,
-            f"{unchecked_grades:,}",
+            what,
+            f"{count:,}",
+            rater,
         )
     if levels:
         from tripeaks_cli.level_design.measure import warn_of_levels
 
         warn_of_levels(source.name, levels)
-    number_check.finish(subset=subset)
+    number_check.finish(subset=subset, has_range=has_range)
     return number_check.boards
 
 
@@ -303,20 +334,17 @@ def _claimed_origin(source: Source) -> tuple[Origin, bool]:
     return replace(origin, numbering=numbering, raw=raw), stored.claimed_raw is None
 
 
-def _warn_if_numbering_is_lost(source: Source, origin: Origin) -> bool:
-    """Return whether the deals cannot be checked because `number` or `numbering` is missing.
-
-    Also warn of the missing column, if any other column suggests that the boards were numbered.
-    """
+def _warn_if_numbering_is_lost(source: Source) -> None:
+    """Warn if deals that seem to be numbered boards lack the `number` or `numbering` column."""
     stored = source.stored
-    if stored.claimed_numbering is None or origin.numbering is not Numbering.IMPORTED:
-        return False
+    if stored.claimed_numbering is None:
+        return
     if stored.claimed_numbering is not Numbering.IMPORTED:
         lacking, advice = "number", ""
     elif "numbering" not in stored.columns:
         lacking, advice = "numbering", " (see --numbering)"
     else:
-        return False
+        return
     if {"number", "redeals"} & set(stored.columns) or lacking == "number":
         _log.warning(
             "%s has no %s column, so its deals are not checked against their numbers%s.",
@@ -324,83 +352,3 @@ def _warn_if_numbering_is_lost(source: Source, origin: Origin) -> bool:
             lacking,
             advice,
         )
-    return True
-
-
-class _NumberCheck:
-    """A check of the board numbers that are present, and their order, against the metadata."""
-
-    def __init__(self, source: Source, report: Callable[[Fault], None]) -> None:
-        self._source, self._report = source, report
-        self._first, self._last = source.metadata.first, source.metadata.last
-        self._seen = NumberSet()
-        self._previous: int | None = None
-        self._watching_order = not source.numbers
-        self.boards = 0
-
-    def add(self, chunk: Batch) -> None:
-        """Report a chunk's unreadable rows, duplicate numbers and numbers outside the range."""
-        for fault in chunk.unreadable:
-            self._report(fault)
-        numbers, first, last = chunk.columns["number"], self._first, self._last
-        if self._watching_order and len(numbers):
-            self._note_order(numbers)
-        if unreadable := [fault.number for fault in chunk.unreadable if fault.number is not None]:
-            numbers = np.concatenate([numbers, unreadable])
-        self.boards += len(numbers)
-        for number in self._seen.add(numbers):
-            self._report(Fault(number, "duplicate: this number is in more than one row"))
-        if first is not None and last is not None:
-            for number in numbers[(numbers < first) | (numbers > last)].tolist():
-                self._report(Fault(number, f"outside the recorded range {first}-{last}"))
-
-    def _note_order(self, numbers: NDArray[Any]) -> None:
-        """Warn of the first number that is lower than the one before it."""
-        if self._previous is not None:
-            numbers = np.concatenate([column_of("number", [self._previous]), numbers])
-        self._previous = int(numbers[-1])
-        descents = np.flatnonzero(numbers[1:] < numbers[:-1])
-        if len(descents):
-            row = descents[0]
-            self._watching_order = False
-            _log.warning(
-                "The rows of %s are out of order: board %s comes after board %s.",
-                self._source.name,
-                numbers[row + 1],
-                numbers[row],
-            )
-
-    def finish(self, *, subset: bool) -> None:
-        """Report missing boards, unless `subset` allows them. Call this after the last `add`."""
-        source, first, last = self._source, self._first, self._last
-        if source.numbers:
-            return
-        if source.stored.unfinished and subset:
-            _log.warning("%s.", source.stored.unfinished)
-        elif source.stored.unfinished:
-            self._report(Fault(None, source.stored.unfinished))
-        else:
-            self._check_count(subset=subset)
-        if first is None or last is None:
-            beyond = (
-                "" if source.metadata.boards is None else ". Only the number of boards was checked"
-            )
-            _log.warning(
-                "%s records no range of board numbers, so it was not checked for missing boards%s.",
-                source.name,
-                beyond,
-            )
-        elif not subset:
-            for gap in self._seen.gaps(first, last):
-                also = f", and so is every board up to {gap[-1]}" if gap[1:] else ""
-                self._report(Fault(gap[0], f"missing from the recorded range {first}-{last}{also}"))
-
-    def _check_count(self, *, subset: bool) -> None:
-        source, first, last = self._source, self._first, self._last
-        recorded, rows = source.metadata.boards, source.total or 0
-        if recorded is None or rows == recorded or (subset and rows < recorded):
-            return
-        if first is not None and last is not None and recorded == last - first + 1:
-            return  # the check of the range already names each missing or extra board
-        problem = f"{source.name} holds {rows:,} boards, but its metadata says {recorded:,}"
-        self._report(Fault(None, problem))

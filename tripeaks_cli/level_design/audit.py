@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from tripeaks_cli.analysis.intervals import wilson
+from tripeaks_cli.analysis.intervals import share_interval
 from tripeaks_cli.game.cards import UNKNOWN
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.simd import Array
@@ -143,7 +143,7 @@ def audit_level(
         solvable=round(float(np.mean(verdicts == 1)), 6),
         undecided=round(float(np.mean(verdicts == UNPROVED)), 6),
         win_rate=figures.win_rate,
-        ci95=[round(end, 6) for end in wilson(wins / plays, plays)],
+        ci95=[round(end, 6) for end in share_interval(wins, plays)],
         novice_win_rate=novice.win_rate,
         skilled_win_rate=skilled.win_rate,
         near_miss=figures.near_miss,

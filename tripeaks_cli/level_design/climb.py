@@ -643,7 +643,7 @@ def make_deal(order: Order, seed: int, effort: int, stop: Event) -> MeasuredDeal
     moves = evaluator.winning_moves(deal)
     if not moves:
         return None
-    sampling = sampling_of(order.variant, order.player, seed, budget.measuring_plays)
+    sampling = sampling_of(order.player, seed, budget.measuring_plays)
     return MeasuredDeal.of(order.variant, deal.tobytes(), moves, sampling)
 
 

@@ -15,7 +15,7 @@ from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.level_design.plan import Order
 from tripeaks_cli.options import STRATEGIES, Strategy
-from tripeaks_cli.players.run import play_games, player_version
+from tripeaks_cli.players.run import PLAYER_VERSION, play_games, plays_as_in
 from tripeaks_cli.players.state import Outcomes
 from tripeaks_cli.solver.chains import chain_counts, longest_of
 from tripeaks_cli.solver.engine import is_swept
@@ -125,8 +125,8 @@ def spare_after(variant: Variant, deal_line: bytes, moves: Sequence[Move]) -> in
     return len(position.stock)
 
 
-def sampling_of(variant: Variant, player: Strategy, seed: int, plays: int) -> Sampling:
-    return Sampling(player.label, player_version(variant), seed, plays)
+def sampling_of(player: Strategy, seed: int, plays: int) -> Sampling:
+    return Sampling(player.label, PLAYER_VERSION, seed, plays)
 
 
 @dataclass(frozen=True)
@@ -179,7 +179,7 @@ def warn_of_levels(name: str, levels: Sequence[Level]) -> None:
 
     Neither is a fault, but the designer should know of them before releasing the level pack.
     """
-    if unchecked := sum(not _can_replay(level) for level in levels):
+    if unchecked := sum(not _can_replay_all(level) for level in levels):
         _log.warning(
             "%s has rates that went unchecked in %s, because they were measured with a different "
             "version of the players (player_version).",
@@ -193,16 +193,15 @@ def warn_of_levels(name: str, levels: Sequence[Level]) -> None:
         )
 
 
-def _can_replay(level: Level) -> bool:
-    """Return whether the level was measured with this release's players, or was never played."""
-    is_current = level.sampling.player_version == player_version(level.variant)
-    return is_current or level.sampling == UNPLAYED
+def _can_replay(level: Level, player: Strategy) -> bool:
+    """Return whether a player still makes the moves with which the level was measured."""
+    return plays_as_in(level.sampling.player_version, player, level.variant)
 
 
-def _can_replay_own_player(level: Level) -> bool:
-    """Return whether the level's player is one that has not changed since player version 1."""
-    player = STRATEGIES.get(level.sampling.player)
-    return level.sampling.player_version == 1 and player is not None and not player.is_crowd
+def _can_replay_all(level: Level) -> bool:
+    """Return whether every rate of a level can be measured again."""
+    players = [p for p in Strategy if p.is_crowd or p.label == level.sampling.player]
+    return level.sampling == UNPLAYED or all(_can_replay(level, player) for player in players)
 
 
 def level_faults(batch: Batch, *, allow_unsolvable: bool) -> list[Fault]:
@@ -248,17 +247,17 @@ def _problems(level: Level, min_draws: int) -> Iterator[str]:
             spare = len(end.stock)
         elif moves and end.draws != min_draws:
             yield f"the solution takes {end.draws} draws, not the fewest, {min_draws}"
-    has_player = level.sampling.player in STRATEGIES or level.sampling == UNPLAYED
-    if _can_replay(level) and has_player:
+    player = STRATEGIES.get(level.sampling.player)
+    if _can_replay_all(level) and (player is not None or level.sampling == UNPLAYED):
         crowd_rates = figures.crowd_win_rate, figures.novice_win_rate, figures.skilled_win_rate
         has_crowd_rates = max(crowd_rates) != ABSENT
         measured = _figures(variant, level.deal_line, level.sampling, crowd=has_crowd_rates)
-    elif _can_replay_own_player(level):  # only the crowd's rates are taken as stated
+    elif player is not None and _can_replay(level, player):  # The crowd's rates stand as stated.
         own = _figures(variant, level.deal_line, level.sampling, crowd=False)
         measured = replace(figures, **{name: getattr(own, name) for name in (*RATES, "chain")})
     else:  # the rates cannot be measured again, so they are taken as stated
         measured = replace(figures, chain=longest_chain(variant, level.deal_line))
-        if _can_replay(level):
+        if player is None and level.sampling.player_version <= PLAYER_VERSION:
             yield f"unknown player {as_word(level.sampling.player)}"
     yield from _wrong_claims(level, replace(measured, spare=spare))
 

@@ -6,14 +6,17 @@ docs/internals/level-design.md explains how a level is then made from its order.
 import logging
 import os
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
+from tripeaks_cli.decoding import Text
 from tripeaks_cli.errors import TripeaksError, located
-from tripeaks_cli.files import PathLike, input_name
-from tripeaks_cli.game.cards import CARD_NAMES, MAX_SPOTS, MAX_STOCK, UNKNOWN, WILD
+from tripeaks_cli.files import MAX_SMALL_FILE, PathLike
+from tripeaks_cli.game.board_options import BoardOptions
+from tripeaks_cli.game.cards import CARD_NAMES, MAX_SPOTS, MAX_STOCK, UNKNOWN, WILD, spell
 from tripeaks_cli.game.gamefile import (
     BUILT_IN,
     DEFAULT_GAME,
@@ -24,15 +27,19 @@ from tripeaks_cli.game.gamefile import (
 )
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.variant import Shuffle, Variant
-from tripeaks_cli.level_design import sheet
-from tripeaks_cli.level_design.sheet import Sheet, SheetRow
-from tripeaks_cli.options import STRATEGIES, BoardOptions, Strategy
+from tripeaks_cli.level_design import plan_columns
+from tripeaks_cli.level_design.plan_columns import PLAN_TABLE
+from tripeaks_cli.options import STRATEGIES, Numbering, Strategy
 from tripeaks_cli.players.run import check_can_play
 from tripeaks_cli.solver.engine import require_swept
-from tripeaks_cli.store.batch import Fault
+from tripeaks_cli.store.batch import Fault, Origin
 from tripeaks_cli.store.level import ABSENT, RATES, Extra, Level, Targets, spell_figure
-from tripeaks_cli.store.pack import check_room, is_pack, read_pack
-from tripeaks_cli.wording import printable, quoted
+from tripeaks_cli.store.pack import MAX_LEVELS, MAX_PACK_BYTES, check_room, is_pack, read_pack
+from tripeaks_cli.store.stated_rules import stated_otherwise
+from tripeaks_cli.tables.cells import slug, text_of
+from tripeaks_cli.tables.read import name_of, opened, rows_of
+from tripeaks_cli.tables.rows import Row
+from tripeaks_cli.wording import as_word, counted, printable, quoted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,14 +53,15 @@ _WIN_RATE_TOLERANCE = 0.05  # how far a rate may lie above or below the value in
 _MOST_ERRORS = 10  # the most bad rows that are listed at once
 # The parser for the cells of each column. Columns that are not listed are kept as text.
 _READERS: dict[str, Callable[[str], Any]] = {
-    "stock": partial(sheet.whole, least=0, most=MAX_STOCK),
-    "player": sheet.player,
-    "deal": sheet.cards,
-    "win_rate": sheet.rate,
-    **{f"{name}_{end}": sheet.rate for name in RATES for end in ("min", "max")},
-    "spare_min": partial(sheet.whole, least=0, most=MAX_STOCK),
-    "spare_max": partial(sheet.whole, least=0, most=MAX_STOCK),
-    "chain_max": partial(sheet.whole, least=1, most=MAX_SPOTS),
+    "stock": partial(plan_columns.whole, least=0, most=MAX_STOCK),
+    "decks": partial(plan_columns.whole, least=1, most=MAX_DECKS),
+    "player": plan_columns.player,
+    "deal": plan_columns.cards,
+    "win_rate": plan_columns.rate,
+    **{f"{name}_{end}": plan_columns.rate for name in RATES for end in ("min", "max")},
+    "spare_min": partial(plan_columns.whole, least=0, most=MAX_STOCK),
+    "spare_max": partial(plan_columns.whole, least=0, most=MAX_STOCK),
+    "chain_max": partial(plan_columns.whole, least=1, most=MAX_SPOTS),
 }
 
 
@@ -68,6 +76,7 @@ class Order:
     extra: Extra = ()  # the plan's other columns, which are passed on as text
     # The deal line that the plan gives, if any. Each UNKNOWN card in it is still to be dealt.
     deal_line: bytes | None = None
+    read_as: str = ""  # how a deal that stops early was read, which only its author can check
 
     @property
     def own_deal(self) -> bytes | None:
@@ -109,35 +118,47 @@ def read_levels(plan: Plan, options: BoardOptions, player: str | None) -> list[O
     played by the crowd.
     """
     name, content = _open(plan, options)
-    if isinstance(content, Sheet):
+    if not isinstance(content, str):
         with located(name):
             return _PlanReader(content, plan, options, player, Strategy.CROWD).rows()
 
     def game(definition: str, place: str) -> Variant:
         return options.choice.variant({"definition": definition}, place)
 
-    chosen = None if player is None else sheet.player(player)
+    chosen = None if player is None else plan_columns.player(player)
     if not (levels := read_pack(content, name, game)):
         raise TripeaksError(f"{name}: no levels found")
     return [_from_pack(level, chosen) for level in levels]
 
 
-def _open(plan: Plan, options: BoardOptions) -> tuple[str, Sheet | str]:
+def _open(plan: Plan, options: BoardOptions) -> tuple[str, list[Row] | str]:
     """Return the input's name for messages, and its content.
 
-    The content is a `Sheet` if the input is a plan, and text if the input is a level pack.
+    The content is rows of text if the input is a plan, and one text if it is a level pack.
     """
-    if options.numbering or options.raw or options.stock_reversed or options.open_row_first:
+    if options.numbering or options.raw or options.order_flags:
         raise TripeaksError(
-            "the flags --numbering, --raw, --stock-reversed and --open-row-first do not apply to "
-            "levels: leave them out"
+            "--numbering, --raw and the flags for the order of cards do not apply to levels: "
+            "leave them out"
         )
-    if not isinstance(plan, str | os.PathLike):
-        return "the plan", sheet.frame_sheet(plan)
-    path = os.fspath(plan)
-    name = input_name(path)
-    text = sheet.read_text(path, name, options.encoding)
-    return name, text if is_pack(text) else sheet.text_sheet(text, name)
+    with opened(plan, PLAN_TABLE, options.encoding) as table:
+        if isinstance(table, Text) and is_pack(table.start):
+            return name_of(plan), table.read(MAX_PACK_BYTES)
+        rows = []
+        size = 0
+        for row in islice(rows_of(table, PLAN_TABLE), MAX_LEVELS + 1):
+            cells = {name: _cell_text(cell) for name, cell in row.cells.items()}
+            size += sum(map(len, cells.values()))
+            if size > MAX_SMALL_FILE:
+                raise TripeaksError(f"a plan may hold {MAX_SMALL_FILE // 10**6} MB at most")
+            rows.append(row._replace(cells=cells))
+    return name_of(plan), rows
+
+
+def _cell_text(cell: object) -> str:
+    # pandas turns a column of whole numbers into floats if it has an empty cell.
+    is_whole = isinstance(cell, float) and cell.is_integer()
+    return text_of(cell).strip().removesuffix(".0" if is_whole else "")
 
 
 def _from_pack(level: Level | Fault, player: Strategy | None) -> Order | BadRow:
@@ -151,77 +172,44 @@ def _from_pack(level: Level | Fault, player: Strategy | None) -> Order | BadRow:
 
 
 class _PlanReader:
-    """Reads the sheet of one plan. `default_player` is used if nothing else names a player."""
+    """Reads the rows of one plan. `default_player` is used if nothing else names a player."""
 
     def __init__(
         self,
-        table: Sheet,
+        rows: list[Row],
         plan: Plan,
         options: BoardOptions,
         player: str | None,
         default_player: Strategy,
     ) -> None:
-        self._rows = table.rows
-        self._headings = table.header.cells
+        self._rows = rows
+        self._columns = list(dict.fromkeys(name for row in rows for name in row.cells))
+        self._passed_on = [name for name in self._columns if name not in PLAN_TABLE.names]
         self._options = options
         # The paths of game files are relative to the plan.
         self._folder = os.path.dirname(plan) if isinstance(plan, str | os.PathLike) else ""
         self._has_player = player is not None
-        self._player = default_player if player is None else sheet.player(player)
-        self._known: dict[str, int] = {}  # the index of each column that we read
-        self._passed_on: dict[str, int] = {}  # the index of each other column that has a name
-        self._place_by_name: dict[str, str] = {}  # where each name was used, such as "row 7"
+        self._player = default_player if player is None else plan_columns.player(player)
+        self._place_by_name: dict[str, str] = {}  # where each name was used, such as "line 7"
         self._variant = cache(self._choose_variant)
         self._file = cache(self._read_game)
-        with located(table.header.place):
-            self._classify_columns()
-
-    def _classify_columns(self) -> None:
-        """Sort the named columns into those that we read and those that we copy to the output.
-
-        Raise an error if a column is repeated.
-        """
-        for index, heading in enumerate(self._headings):
-            known = sheet.known_column(heading)
-            if not known:
-                _check_is_not_misspelt(heading)
-            elif known == "deal" and self._holds_only_notes(index):
-                _log.warning("The column %s holds no cards, so it is not read.", quoted(heading))
-                known = None
-            if not heading:
-                continue
-            indexes = self._known if known else self._passed_on
-            name = known or heading
-            if name in indexes:
-                raise TripeaksError(f"the column {quoted(heading)} is there twice")
-            indexes[name] = index
-
-    def _holds_only_notes(self, index: int) -> bool:
-        """Return whether a column has some text, but no cell that is meant as a deal."""
-        cells = [cell for row in self._rows if (cell := self._cell(row, index))]
-        return bool(cells) and not any(map(sheet.is_meant_as_deal, cells))
+        for heading in self._passed_on:
+            _check_is_not_misspelt(heading)
 
     def rows(self) -> list[Order | BadRow]:
         if not self._rows:
             raise TripeaksError("no levels found: a plan needs one row for each level")
         check_room(len(self._rows))
         rows = [self._row(row, count) for count, row in enumerate(self._rows, 1)]
-        self._note_other_columns()
-        self._note_lone_cells()
-        player_index = self._known.get("player")
-        if self._has_player and all(self._cell(row, player_index) for row in self._rows):
-            _log.warning("The flag --player has no effect, because every row names its own player.")
-        return rows
-
-    def _note_other_columns(self) -> None:
         if self._passed_on:
             _log.info(
                 "These columns set nothing, and are copied to the output as text: %s.",
                 printable(", ".join(self._passed_on)),
             )
-        for index, heading in enumerate(self._headings):
-            if not heading and any(self._cell(row, index) for row in self._rows):
-                _log.warning("Column %s has no name, and is left out.", index + 1)
+        self._note_lone_cells()
+        if self._has_player and all(row.cells.get("player") for row in self._rows):
+            _log.warning("The flag --player has no effect, because every row names its own player.")
+        return rows
 
     def _note_lone_cells(self) -> None:
         """Warn of rows in which only the first cell is filled.
@@ -229,11 +217,11 @@ class _PlanReader:
         Such a row is read as a level, but it may really be a subheading or a footnote. There is no
         warning if the first column is a setting, such as `game`, or if every row is like this.
         """
-        lone = [row for row in self._rows if row.cells[0] and not any(row.cells[1:])]
-        first_column_sets_nothing = self._known.get("level") == 0 or 0 not in self._known.values()
-        if first_column_sets_nothing and len(lone) < len(self._rows):
+        first, *others = self._columns or [""]
+        lone = [r for r in self._rows if r.cells.get(first) and not any(map(r.cells.get, others))]
+        if first in ("level", *self._passed_on) and len(lone) < len(self._rows):
             for row in lone[:_MOST_ERRORS]:
-                cell = quoted(row.cells[0])
+                cell = quoted(row.cells[first])
                 _log.warning(
                     "In %s, only the first cell (%s) is filled, so the row is read as a level "
                     "with no targets.",
@@ -241,25 +229,18 @@ class _PlanReader:
                     cell,
                 )
 
-    def _cell(self, row: SheetRow, index: int | None) -> str:
-        """Return a cell, or an empty string if there is no such column or the row is short."""
-        return row.cells[index] if index is not None and index < len(row.cells) else ""
-
-    def _row(self, row: SheetRow, count: int) -> Order | BadRow:
-        name = self._cell(row, self._known.get("level")) or str(count)
-        extra = tuple((key, self._cell(row, index)) for key, index in self._passed_on.items())
+    def _row(self, row: Row, count: int) -> Order | BadRow:
+        name = row.cells.get("level") or str(count)
+        extra = tuple((key, row.cells.get(key, "")) for key in self._passed_on)
         try:
             return self._order(row, name, extra)
         except TripeaksError as error:
             return BadRow(name, printable(error), extra)
 
-    def _order(self, row: SheetRow, name: str, extra: Extra) -> Order:
+    def _order(self, row: Row, name: str, extra: Extra) -> Order:
         """Check one row and return its order. An error names the column that is at fault."""
-        if beyond := next(filter(None, row.cells[len(self._headings) :]), None):
-            raise TripeaksError(
-                f"{row.place}: {quoted(beyond)} lies beyond the last column: "
-                "a cell that holds a comma needs quotes"
-            )
+        if row.problem:
+            raise TripeaksError(f"{row.place}: {row.problem}")
         if name in self._place_by_name:
             raise TripeaksError(
                 f"{row.place}, column level: {quoted(name)} is already the name of "
@@ -267,29 +248,33 @@ class _PlanReader:
             )
         self._place_by_name[name] = row.place
         given: dict[str, Any] = {}
-        for column, index in self._known.items():
-            if column != "level" and (cell := self._cell(row, index)):
+        for column, cell in row.cells.items():
+            if column in PLAN_TABLE.names and column != "level" and cell:
                 with located(f"{row.place}, column {column}"):
                     given[column] = _READERS.get(column, str)(cell)
         game = given.pop("game", None)
         stock = given.pop("stock", None)
         deal_line = given.pop("deal", None)
         player = given.pop("player", self._player)
-        with located(f"{row.place}, column deal"):
-            decks = _decks_for(deal_line or b"")
+        decks = given.pop("decks", 1)
         with located(f"{row.place}, column game"):
             # If the row gives a stock size, first try the game with a stock of 0. An error here is
             # then the fault of the `game` column, and not of the `stock` column.
             self._variant(game, None if stock is None else 0, decks)
         with located(f"{row.place}, column stock"):
             variant = self._variant(game, stock, decks)
+        origin = Origin(variant, Numbering.IMPORTED, raw=True)
+        if contradiction := stated_otherwise(dict(extra), origin, by_number=False):
+            raise TripeaksError(f"{row.place}: {contradiction}")
+        read_as = ""
         if deal_line is not None:
+            read_as = _how_read(deal_line, variant)
             with located(f"{row.place}, column deal"):
                 deal_line = _checked_deal(deal_line, variant)
         with located(f"{row.place}, column player"):
             check_can_play(player, variant)
         targets = _targets(given, variant, row.place)
-        return Order(name, variant, player, targets, extra, deal_line)
+        return Order(name, variant, player, targets, extra, deal_line, read_as)
 
     def _choose_variant(self, game: str | None, stock: int | None, decks: int) -> Variant:
         """Return the variant for a row. If `game` or `stock` is None, use the command's options."""
@@ -307,7 +292,7 @@ class _PlanReader:
         """Return the built-in game or the game file that a cell names, or else the default."""
         if game is None:
             return self._options.choice.file or game_file(DEFAULT_GAME)
-        name = sheet.slug(game, "-")
+        name = slug(game, "-")
         path = os.path.join(self._folder, game)
         is_file = os.path.isfile(path) and name not in BUILT_IN
         if not is_file and (named := named_game(name)):
@@ -319,13 +304,8 @@ class _PlanReader:
 
 def _check_is_not_misspelt(heading: str) -> None:
     """Refuse an unknown column that is probably meant as a known one."""
-    meant = sheet.meant_column(heading)
+    meant = plan_columns.meant_column(heading)
     if meant is None:
-        return
-    if meant.startswith("close_win"):
-        # Version 2.0.0 had no close-win target, so a plan written for it may use such a heading for
-        # its own notes. That plan must still be accepted, so this is only a warning.
-        _log.warning("The column %s sets no target. Did you mean %s?", quoted(heading), meant)
         return
     raise TripeaksError(
         f"unknown column {quoted(heading)}: did you mean {meant}? "
@@ -333,17 +313,17 @@ def _check_is_not_misspelt(heading: str) -> None:
     )
 
 
-def _decks_for(deal_line: bytes) -> int:
-    """Return the number of standard decks that a deal needs: the most copies of any one card."""
-    copies_by_card = Counter(card for card in deal_line if card not in (WILD, UNKNOWN))
-    if not copies_by_card:
-        return 1
-    [(card, copies)] = copies_by_card.most_common(1)
-    if copies > MAX_DECKS:
-        raise TripeaksError(
-            f"{CARD_NAMES[card]} appears {copies} times, but a game has at most {MAX_DECKS} decks"
-        )
-    return copies
+def _how_read(given: bytes, variant: Variant) -> str:
+    """Describe a deal that stops after its tableau or its waste card, or else return "".
+
+    One that stops after the waste card, but has lost a card, reads as a whole tableau.
+    """
+    if len(given) >= variant.deal_line_length or given[-1:] == bytes([UNKNOWN]):
+        return ""
+    last = spell(given[-1:])
+    if len(given) == variant.layout.size:
+        return f"a tableau that ends with {last}, and no waste card"
+    return f"a tableau, and the waste card {last}"
 
 
 def _checked_deal(given: bytes, variant: Variant) -> bytes:
@@ -360,6 +340,13 @@ def _checked_deal(given: bytes, variant: Variant) -> bytes:
         by_rule = variant.deal_line(Observation.undealt(variant).deal)
         pairs = zip(given, by_rule, strict=True)
         given = bytes(fixed if card == UNKNOWN else card for card, fixed in pairs)
+    for card, copies in Counter(given).items():
+        if card < WILD and copies > variant.deck.decks:
+            raise TripeaksError(
+                f"{CARD_NAMES[card]} appears {copies} times, but the game has only "
+                f"{counted(variant.deck.decks, 'deck')}. If that is meant, give the number of "
+                "decks in a column named decks"
+            )
     variant.check_deal_line(given, allow_unknown=True)
     if variant.deck.shuffle is Shuffle.DECK_BY_DECK:
         variant.check_deck_order(given)
@@ -389,3 +376,10 @@ def _targets(given: dict[str, Any], variant: Variant, place: str) -> Targets:
                 f"{figure}_max, {spell_figure(figure, most)}"
             )
     return targets
+
+
+def readings(rows: Iterable[Order | BadRow]) -> Iterator[str]:
+    """Yield a sentence for each level whose deal stops early, which says how it was read."""
+    for row in rows:
+        if isinstance(row, Order) and row.read_as:
+            yield f"The deal of level {as_word(row.name)} was read as {row.read_as}."

@@ -1,13 +1,21 @@
 """The game's messages, which are the same at a terminal and in a pipe."""
 
 from collections.abc import Callable
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
-from tripeaks_cli.game.cards import DRAW
+from tripeaks_cli.advice.hints import Hint
+from tripeaks_cli.game.cards import DRAW, Move
+from tripeaks_cli.game.notation import spell_move
+from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.position import Position, Status
-from tripeaks_cli.play.game import Game, Hint
+from tripeaks_cli.play.game import Game
 from tripeaks_cli.play.records import KINDS
 from tripeaks_cli.play.session import Command, Reply
-from tripeaks_cli.wording import counted, printable
+from tripeaks_cli.wording import counted, percent, printable
+
+if TYPE_CHECKING:  # Advice is slow to load, and most games need none.
+    from tripeaks_cli.advice.mistakes import Mistake
 
 _ANNOUNCED_CHAIN = 4  # the shortest chain that gets a banner
 _LONGEST_NAME = 20
@@ -71,8 +79,44 @@ def _lost(game: Game, hint: Hint) -> str:
         return f"{lost} The solver could not decide whether it was ever winnable (see --effort)."
     moves = counted(hint.undos, "move")
     if game.allows_undo:
-        return f"{lost} Undo {moves} to reach a winnable position."
-    return f"{lost} It could still be won {moves} ago. Restart to try again."
+        advice = f"Undo {moves} to reach a winnable position."
+    else:
+        advice = f"It could still be won {moves} ago. Restart to try again."
+    return f"{lost} {advice} {_where_it_was_lost(game, hint)}".rstrip()
+
+
+def _where_it_was_lost(game: Game, hint: Hint) -> str:
+    """Name the move that gave up the last win and a better one, and judge it as `review` would."""
+    from tripeaks_cli.advice.chances import can_advise
+
+    if not hint.lost_at or hint.winning_move is None:
+        return ""
+    before, move = game.history[hint.lost_at - 1], game.moves[hint.lost_at - 1]
+
+    def name(move: Move) -> str:
+        return "a draw" if move == DRAW else spell_move(before, move)
+
+    text = (
+        f"Move {hint.lost_at} ({name(move)}) lost it, and {name(hint.winning_move)} would not have."
+    )
+    seen = Observation.of(before, game.board.known.gone).blind()
+    if not can_advise(seen):
+        return text
+    mistake = _mistake_in(seen, move, game.board.origin.effort)
+    if mistake is None:
+        return f"{text} That was bad luck: it was a reasonable move from what you could see."
+    about = "" if mistake.exact else "about "
+    return (
+        f"{text} That was a mistake: from what you could see, it had {about}"
+        f"{percent(mistake.chance)}, and {name(mistake.best)} had {percent(mistake.best_chance)}."
+    )
+
+
+@lru_cache(maxsize=16)  # A player or a script may ask again after every move.
+def _mistake_in(seen: Observation, move: Move, effort: int) -> "Mistake | None":
+    from tripeaks_cli.advice.mistakes import mistake_in
+
+    return mistake_in(seen, move, 0, effort)
 
 
 def ending(game: Game, reply: Reply) -> list[str]:

@@ -116,6 +116,9 @@ def _as_json(game: Game, reply: Reply) -> dict[str, Any]:
             state["hint"] = None if hint.move is None else spell_move(game.position, hint.move)
         if not hint.solvable:
             state["undos"] = hint.undos
+        if hint.lost_at and hint.winning_move is not None:
+            better = spell_move(game.history[hint.lost_at - 1], hint.winning_move)
+            state |= {"lost_at": hint.lost_at, "winning_move": better}
     if reply.new_records:
         state["new_records"] = reply.new_records
     return state

@@ -1,8 +1,7 @@
 """The order in which a session of `play` offers its boards."""
 
 import random
-from collections.abc import Generator, Iterator, Mapping
-from datetime import date
+from collections.abc import Generator, Iterator
 from functools import partial
 from itertools import chain, islice
 
@@ -18,18 +17,19 @@ from tripeaks_cli.store.batch import Batch, Origin
 from tripeaks_cli.store.columns import FACTS
 from tripeaks_cli.wording import counted, quoted
 
+_BOARDS_TO_JUDGE = 8  # Fairness is slow, so a small batch opens the first board sooner.
 _MAX_SKIPPED = 50  # the most consecutive board numbers that may be skipped as undecided
 
 
 def playlist(
     source: Source,
-    difficulty: tuple[str, ...],
+    chosen: Filter,
     *,
     at_random: bool,
     number: int | None = None,
     level: str | None = None,
 ) -> Generator[Board, None, None]:
-    """Yield each board of these difficulties once, wrapping round from the last to the first.
+    """Yield each board that `chosen` keeps once, wrapping round from the last to the first.
 
     Start at the board that `number` or `level` names. If neither is given, start at a random board
     if `at_random`, and otherwise at the first.
@@ -37,20 +37,20 @@ def playlist(
     start = row_asked_for(source, number, level)
     if start is None:
         start = random.randrange(source.total or 1) if at_random else 0
-    size = source.origin.solver.lanes
+    size = _BOARDS_TO_JUDGE if chosen.fair else source.origin.solver.lanes
     batches = chain(source.batches(size, start), source.batches(size, 0, start) if start else ())
     # In a swept game, drop any stored verdicts and solve each board again. This loads the solver
     # now, so that the first hint does not have to wait for it. In a searched game, solving each
     # board again would take too long.
     if all(map(is_swept, source.origins.variants)):
         computed = ["solvable"]
-        dropped = [name for name in FACTS if name != "difficulty"]
+        dropped = [name for name in FACTS if name not in ("difficulty", "fairness")]
     else:
         computed, dropped = [], []
     with Workers(jobs=1).start() as runner:
-        selection = Selection(source, Filter(difficulty=difficulty), computed, runner)
-        chosen = selection.among(batch.without(dropped) for batch in batches)
-        rows = (board for batch in chosen for board in batch.pieces(1))
+        selection = Selection(source, chosen, computed, runner)
+        kept = selection.among(batch.without(dropped) for batch in batches)
+        rows = (board for batch in kept for board in batch.pieces(1))
         yield from map(_board, _decided(rows, number))
 
 
@@ -60,10 +60,10 @@ def onwards(origin: Origin, number: int) -> Source:
     return NumberedSource([range(number, LAST_NUMBER[origin.numbering] + 1)], origin)
 
 
-def starting_with(source: Source, difficulty: tuple[str, ...], word: str) -> Iterator[Board]:
+def starting_with(source: Source, chosen: Filter, word: str) -> Iterator[Board]:
     """Return a playlist that starts at the level or the board number that `word` names.
 
-    `difficulty` filters the boards that follow, but not the first.
+    `chosen` filters the boards that follow, but not the first.
     """
     number, level = None, None
     if any(word in part.stored.level_names for part in source.parts):
@@ -76,32 +76,10 @@ def starting_with(source: Source, difficulty: tuple[str, ...], word: str) -> Ite
         or_level = " or level" if source.level_column else ""
         raise TripeaksError(f"{quoted(word)} is no board's number{or_level}")
     listed = partial(playlist, source, at_random=False, number=number, level=level)
-    if not difficulty:
-        return listed(())
-    [first] = islice(listed(()), 1)
-    return chain([first], (board for board in listed(difficulty) if board != first))
-
-
-def daily_number(day: date) -> int:
-    """Return the board number for a date, which is the date's digits: 20270314 for 2027-03-14."""
-    return int(f"{day:%Y%m%d}")
-
-
-def daily_note(board: Board, calendar: Mapping[int, date] | None = None) -> str:
-    """Return a sentence that says for which date, if any, this is the daily board.
-
-    `calendar` gives the date of each board number. Without it, the number's digits are the date.
-    """
-    number = board.number
-    if calendar:
-        when = calendar[number]
-    else:
-        try:
-            when = date(number // 10_000, number // 100 % 100, number % 100)
-        except (ValueError, OverflowError):
-            return "This is not a daily board."
-    day = {0: "today, ", 1: "tomorrow, "}.get((when - date.today()).days, "")
-    return f"This is the daily board for {day}{when}."
+    if not chosen.picks:
+        return listed(chosen)
+    [first] = islice(listed(Filter()), 1)
+    return chain([first], (board for board in listed(chosen) if board != first))
 
 
 def _decided(rows: Iterator[Batch], asked_for: int | None) -> Iterator[Batch]:

@@ -13,9 +13,9 @@ from filelock import FileLock
 from platformdirs import user_data_path
 
 from tripeaks_cli.errors import TripeaksError, file_errors, located
-from tripeaks_cli.files import check_size, published, read_small, typed, versioned_object
+from tripeaks_cli.files import check_size, published, read_small
 from tripeaks_cli.game.cards import spell
-from tripeaks_cli.game.choice import GameChoice, is_released, released_variants
+from tripeaks_cli.game.choice import GameChoice
 from tripeaks_cli.game.gamefile import definition_of
 from tripeaks_cli.game.layout import Layout
 from tripeaks_cli.game.position import Status
@@ -23,9 +23,9 @@ from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.options import MARKS
 from tripeaks_cli.play.game import Game
 from tripeaks_cli.store.columns import board_json
+from tripeaks_cli.stored_json import typed, versioned_object
 
 FORMAT_VERSION = 2
-_FORMAT_1_KEYS = ("game", "wrap", "queens_on_kings")
 KINDS = {
     "best_score": "best score",
     "longest_chain": "longest chain",
@@ -67,7 +67,7 @@ def _read_store() -> dict[str, Any]:
     advice = "It is kept as it is: mend it, or move it away to start afresh"
     try:
         if (encoded := read_small(path)) is None:
-            return {"format_version": 1, "records": []}
+            return {"records": []}
         stored = versioned_object(encoded, f"the records file {path}", FORMAT_VERSION)
         with located(f"the records file {path} is damaged"):
             typed(stored, _Store)
@@ -117,8 +117,7 @@ def submit(game: Game) -> list[str]:
             if entry is None:
                 entry = _variant_keys(game.variant) | dict.fromkeys(KINDS)
                 entries.append(entry)
-            if "definition" in entry:  # format 1 has no such key
-                stored["format_version"] = FORMAT_VERSION
+            stored["format_version"] = FORMAT_VERSION
             beaten = [
                 kind for kind, value in values.items() if _beats(kind, value, entry.get(kind))
             ]
@@ -133,13 +132,7 @@ def submit(game: Game) -> list[str]:
 
 
 def _variant_keys(variant: Variant) -> dict[str, Any]:
-    """Return the keys that identify a variant in its entry.
-
-    A variant that format 1 can hold gets only that format's keys. Any other gets its definition.
-    """
-    if is_released(variant):
-        released = next(known for known in released_variants() if known == variant).to_json()
-        return {key: released[key] for key in _FORMAT_1_KEYS}
+    """Return the keys that identify a variant in its entry."""
     # The custom keys of the spots can be large, and records do not need them.
     bare = Layout(tuple(spot._replace(extra=()) for spot in variant.layout.spots))
     definition = json.dumps(definition_of(replace(variant, layout=bare)), separators=(",", ":"))

@@ -7,12 +7,14 @@ from dataclasses import asdict, replace
 
 from tripeaks_cli.boards.source import NumberedSource, Source
 from tripeaks_cli.errors import TripeaksError
+from tripeaks_cli.game.board_options import BoardOptions
 from tripeaks_cli.game.cards import spell
 from tripeaks_cli.game.choice import flag
 from tripeaks_cli.game.notation import spell_moves
 from tripeaks_cli.jobs.computed import complete
+from tripeaks_cli.jobs.selection import Filter
 from tripeaks_cli.jobs.starts import provisional_numbers
-from tripeaks_cli.options import DEFAULT_EFFORT, BoardOptions, Numbering
+from tripeaks_cli.options import DEFAULT_EFFORT, Numbering
 from tripeaks_cli.play.game import Board, Game
 from tripeaks_cli.play.playlist import playlist
 from tripeaks_cli.render.board import Shown
@@ -94,7 +96,7 @@ def _by_file(
     if any(os.path.exists(w) and not (os.path.isfile(w) or os.path.isdir(w)) for w in boards):
         return []  # a pipe cannot be read again
     number = board.number if board.level is None else None
-    again = playlist(source, (), at_random=False, number=number, level=board.level)
+    again = playlist(source, Filter(), at_random=False, number=number, level=board.level)
     with suppress(TripeaksError), closing(again):
         if next(again).known == board.known:
             if source.total == 1:

@@ -8,11 +8,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from tripeaks_cli.advice.hints import Hint
 from tripeaks_cli.errors import IllegalMoveError, TripeaksError
 from tripeaks_cli.game.cards import Move
 from tripeaks_cli.game.position import Status
 from tripeaks_cli.play import records
-from tripeaks_cli.play.game import Board, Game, Hint
+from tripeaks_cli.play.game import Board, Game
 
 
 class Command(StrEnum):

@@ -277,6 +277,8 @@ class _Terminal:
         self.records_problem = reply.records_problem or self.records_problem
         if reply.hint is None:
             self._last_change = reply
+        elif reply.hint.lost_at:
+            self.say("Looking back...")  # Judging the move that lost can take a second.
         said = [reply.records_problem or messages.hint_message(before, reply, self._name_of_take)]
         if reply.command is Command.NEXT:
             said.append(self.introduction())

@@ -66,7 +66,7 @@ from tripeaks_cli.players.state import (
     unknown_spots,
 )
 from tripeaks_cli.solver.engine import tableaux_up_to_limit
-from tripeaks_cli.solver.graph import Graph, graph_of
+from tripeaks_cli.solver.graph import LEVEL_BLOCK, Graph, graph_of, in_levels
 from tripeaks_cli.solver.interface import RuleArrays
 
 # --- The sweep's graph of tableaux, with each take listed under the node where it starts
@@ -84,6 +84,7 @@ class ForwardGraph(NamedTuple):
     first_take: Array  # [node]
     spot: Array  # [take]: the card that is taken
     target: Array  # [take]: the node that the take leads to
+    in_levels: Array  # as `graph.in_levels` returns it
 
 
 def forward_graph_of(layout: Layout) -> ForwardGraph:
@@ -96,6 +97,7 @@ def _forward_graph(graph: Graph) -> ForwardGraph:
         first_take=graph.first_out,
         spot=np.empty_like(graph.in_spot),
         target=np.empty_like(graph.in_source),
+        in_levels=in_levels(graph),
     )
     _list_outgoing_takes(graph, forward)
     return forward
@@ -166,7 +168,7 @@ class Plan(NamedTuple):
     values: Vectors  # [node, waste rank]
     weights: Array  # [rank]: its relative chance of being drawn; also read as one vector
     pending: Array  # a bit for each node that `_list_nodes` has yet to visit; clear between plans
-    nodes: Array  # the nodes that the plan covers, in increasing order
+    nodes: Array  # the nodes that the plan covers
     work: Array  # one element: the total number of nodes that `make_plan` has evaluated
 
     @classmethod
@@ -283,15 +285,15 @@ def _weigh_ranks(plan: Plan, view: View, stock_count: int) -> int:
 def _list_nodes(plan: Plan, start: int) -> int:
     """Write the nodes that can be reached from `start` to `plan.nodes`, and count them (step 2).
 
-    They are in increasing order, so `start` comes first and the empty tableau last.
+    Every take leads forwards in that list, so the empty tableau comes last.
     """
     graph, pending = plan.graph, plan.pending
     count = 0
     if popcount(graph.tableau[start]) > _MOST_CARDS_TO_TRACE:
         # A tableau can be reached if it has none of the cards that have already gone.
         gone = ~graph.tableau[start]
-        for node in range(start, len(graph.tableau)):
-            if not graph.tableau[np.uint64(node)] & gone:
+        for node in graph.in_levels[start // LEVEL_BLOCK * LEVEL_BLOCK :]:
+            if not graph.tableau[node] & gone:
                 plan.nodes[count] = node
                 count += 1
         return count
@@ -578,21 +580,21 @@ def can_plan(variant: Variant) -> bool:
     return tableaux_up_to_limit(variant) <= _MAX_PLANNED_TABLEAUX
 
 
-def _uses_planner(variant: Variant) -> bool:
+def uses_planner(variant: Variant) -> bool:
     layout = variant.layout
     all_known = (layout.face_up | layout.wild) == layout.full
-    return all_known and can_plan(variant)
+    return all_known and not variant.specials and can_plan(variant)
 
 
 def expert_for(variant: Variant, may_draw: bool) -> Planner | RolloutPlayer:
     """Return the game's expert. With `may_draw`, it may draw even when it could take a card."""
-    if _uses_planner(variant):
+    if uses_planner(variant):
         return Planner.of(variant, may_draw)
     return RolloutPlayer.of(variant, may_draw)
 
 
 def expert_seconds(variant: Variant) -> float:
     """Return a rough time for one play by the game's expert."""
-    if _uses_planner(variant):
+    if uses_planner(variant):
         return 1e-5 + 1e-7 * tableaux_up_to_limit(variant)
     return 1.5e-3 * variant.layout.size

@@ -1,11 +1,19 @@
 """The crowd in a game with goals or fuses. Its members heed those cards.
 
-A member has the same traits as in `crowd.py`. It also takes a win at once, and never lets a fuse
-run out while it has another move. A member with judgement values each chain by the progress that
-the chain makes, and may draw although it could take.
+A member has the same traits as in `crowd.py`. A card is *needed* if a win must clear it, and is
+otherwise *spare*. Every member goes through these steps:
 
-A card is *needed* if a win must clear it, and is otherwise *spare*. docs/internals/strategies.md
-describes the model.
+1. If a take wins at once, make it.
+2. Set aside every move that lets a fuse run out, unless all moves do. A member overlooks a take
+   only if it can safely draw instead.
+3. If a card with a fuse can be taken, take it. The strongest third skip this step, as they may see
+   a better chain that takes the card later.
+4. Otherwise choose by merit, with an extra liking for needed cards that grows with skill.
+
+The lookahead player never stops a chain early, and values every card alike. So here a take's value
+comes from a search of its own, in which a chain may stop after any take. A member draws if stopping
+at once is worth more than its chosen take. The weaker the member, the larger that difference must
+be, and the weakest third never draw by choice.
 """
 
 from enum import IntEnum, auto

@@ -43,7 +43,7 @@ ONE = 256  # the fixed-point scale: a probability or other fraction is multiplie
 class Feature(IntEnum):
     """The quantities that the evaluation adds up.
 
-    A card is "to come" if it is face down or in the stock. A card "buries" the cards that it
+    A card is "to come" if it is covered or in the stock. A card "buries" the cards that it
     covers, directly or indirectly. In the comments below, "it" is the card for which the feature
     is counted.
     """
@@ -59,6 +59,7 @@ class Feature(IntEnum):
     LUCKY_TURN = auto()  # the number of cards it opens, times its chance to go on a card to come
     # Counted for each known open card at the end of the sequence:
     OPEN = auto()  # always 1
+    # Counted for each of those that was open before the sequence too:
     DUPLICATE = auto()  # 1 if an open card at a lower-numbered spot has the same rank
     LINKED = auto()  # 1 if another open card goes on it
     COVER = auto()  # the number of cards that it buries
@@ -104,6 +105,7 @@ class Evaluator(NamedTuple):
     to_come: Array  # [rank]: the expected number of cards to come, scaled by ONE
     forerunners: Array  # [rank]: the sum of `to_come` over the ranks that this rank goes on
     card_chance: Array  # one element: 1 / the number of cards to come, scaled by ONE squared
+    covered: Array  # one element: the known cards, other than wilds, that are not open yet
 
     @classmethod
     def of(cls, variant: Variant) -> "Evaluator":
@@ -114,13 +116,15 @@ class Evaluator(NamedTuple):
             to_come=np.zeros(RANK_CODES, np.int64),
             forerunners=np.zeros(RANK_CODES, np.int64),
             card_chance=np.zeros(1, np.int64),
+            covered=np.zeros(1, np.int64),
         )
 
 
 @inlined
 def expect_cards(evaluator: Evaluator, rules: AnyRules, view: View, turn: Turn) -> None:
-    """Fill in the evaluator's `to_come`, `forerunners` and `card_chance` for this turn."""
-    unknown_places = popcount(unknown_spots(view))
+    """Fill in the evaluator's `to_come`, `forerunners`, `card_chance` and `covered`."""
+    unknown = unknown_spots(view)
+    unknown_places = popcount(unknown)
     unseen = 0
     for rank in range(RANK_CODES):
         evaluator.to_come[rank] = 0
@@ -131,6 +135,14 @@ def expect_cards(evaluator: Evaluator, rules: AnyRules, view: View, turn: Turn) 
             unknown_places += 1
         else:
             evaluator.to_come[view.stock[place]] += ONE
+    covered = turn.tableau & ~turn.open_cards & ~unknown
+    evaluator.covered[0] = 0
+    while covered:
+        spot, covered = lowest(covered), without_lowest(covered)
+        if view.ranks[spot] < WILD_RANK:
+            evaluator.covered[0] |= 1 << spot
+            evaluator.to_come[view.ranks[spot]] += ONE
+            cards += 1
     # This is the chance that a given unseen card was dealt to one of the unknown places.
     turns_up = ONE * unknown_places // max(unseen, 1)
     for rank in range(CARD_RANKS):
@@ -184,6 +196,10 @@ def end_value(evaluator: Evaluator, rules: AnyRules, view: View, turn: Turn) -> 
         links = view.fitting[rank] & open_cards & ~(1 << spot)
         ranks_for_one_take |= rules.goes_on[rank]
         ranks_for_two_takes |= rules.goes_on[rank] * (links != 0)  # avoids a branch
+        if evaluator.covered[0] >> spot & 1:
+            # The remaining features mostly count against a card. It must be cleared whether or not
+            # this sequence opens it, so counting them would teach the player to leave it covered.
+            continue
         duplicates += open_ranks >> rank & 1
         open_ranks |= 1 << rank
         scarce = ONE * ONE // (evaluator.forerunners[rank] + ONE * (1 + popcount(links)))

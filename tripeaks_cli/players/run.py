@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tripeaks_cli.game.cards import DRAW, NO_MOVE, UNKNOWN, WILD
-from tripeaks_cli.game.layout import Bitboard
+from tripeaks_cli.game.cards import DRAW, UNKNOWN, WILD
+from tripeaks_cli.game.layout import Bitboard, spots_in
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.bits import popcount
@@ -24,16 +24,19 @@ from tripeaks_cli.players.state import (
     begin,
     copy_view,
     count_game,
+    end_moves,
     new_rng,
     play_on,
+    row_of_moves,
     seed_rng,
     turn_up,
 )
 from tripeaks_cli.solver.interface import checked_deals, rule_arrays, words
 
 # Raise this version with any change to a player's moves, or to the random numbers that a player
-# uses. Then say in `player_version` which games the change affects.
-PLAYER_VERSION = 2
+# uses. Then say in `plays_as_in` which players and games the change affects.
+PLAYER_VERSION = 3
+_PLANS_PER_GAME = 4  # A game of the expert costs about as much as this many whole plans.
 
 
 class _Points(NamedTuple):
@@ -56,18 +59,27 @@ class _Opening(NamedTuple):
 
 
 def play_games(
-    strategy: Strategy, variant: Variant, deals: Array, plays: int, seed: int, streams: Array
+    strategy: Strategy,
+    variant: Variant,
+    deals: Array,
+    plays: int,
+    seed: int,
+    streams: Array,
+    *,
+    all_moves: bool = False,
 ) -> Outcomes:
     """Play each deal `plays` times, and return the results for each deal.
 
     `streams` has one integer for each deal, such as its board number. The random numbers of a play
     depend only on `seed`, that integer and the index of the play, and never on the cards.
+
+    The results have the moves of each deal's last play, or with `all_moves` those of every play.
     """
     deals = checked_deals(variant, deals)
     if len(streams) != len(deals) or (deals > WILD).any():
         raise ValueError("each deal must have only known cards, and one integer in `streams`")
     player = _player(strategy, variant)
-    outcomes = Outcomes.blank(variant, len(deals))
+    outcomes = Outcomes.blank(variant, len(deals), plays if all_moves else 1)
     seed_word = np.uint64(seed % 2**64)
     streams = np.array([stream % 2**64 for stream in streams.tolist()], np.uint64)
     if variant.specials:
@@ -84,24 +96,40 @@ def play_games(
     return outcomes
 
 
-def player_version(variant: Variant) -> int:
-    """Return the oldest version whose players make the same moves in this game as today's do.
-
-    A level pack stores this version, so that as many releases as possible can check its rates.
-    """
-    return PLAYER_VERSION if variant.has_goals_or_fuses else 1
+def plays_as_in(version: int, strategy: Strategy, variant: Variant) -> bool:
+    """Return whether a player makes the same moves in this game as it did in a player version."""
+    layout = variant.layout
+    sees_covered_cards = any(layout.covered_by[s] for s in spots_in(layout.face_up & ~layout.wild))
+    looks_ahead = strategy in (Strategy.CROWD, Strategy.SKILLED)
+    if strategy is Strategy.SOUND or (looks_ahead and sees_covered_cards):
+        last_changed_in = 3
+    elif strategy.is_crowd and variant.has_goals_or_fuses:
+        last_changed_in = 2
+    else:
+        last_changed_in = 1
+    return last_changed_in <= version <= PLAYER_VERSION
 
 
 def seconds_per_play(strategy: Strategy, variant: Variant) -> float:
     """Return a rough time for one play. It is used to choose batch sizes, and affects no result."""
     check_can_play(strategy, variant)
-    if not strategy.plays_ahead:
+    strategy = _played_by(strategy, variant)
+    if not (strategy.plays_ahead or strategy is Strategy.SOUND):
         slowdown = 3 if variant.specials else 1
         seconds_per_card = 2e-7 if strategy.is_crowd else 5e-8
         return seconds_per_card * slowdown * variant.deal_line_length
     from tripeaks_cli.players.expert import expert_seconds
 
-    return expert_seconds(variant)
+    return expert_seconds(variant) / (1 if strategy.plays_ahead else _PLANS_PER_GAME)
+
+
+def _played_by(strategy: Strategy, variant: Variant) -> Strategy:
+    """Return the strategy that makes the moves. Where `sound` cannot plan, `skilled` does."""
+    if strategy is not Strategy.SOUND:
+        return strategy
+    from tripeaks_cli.players.expert import uses_planner
+
+    return strategy if uses_planner(variant) else Strategy.SKILLED
 
 
 def check_can_play(strategy: Strategy, variant: Variant) -> None:
@@ -112,7 +140,12 @@ def check_can_play(strategy: Strategy, variant: Variant) -> None:
 
 def _player(strategy: Strategy, variant: Variant) -> Player:
     check_can_play(strategy, variant)
-    # The crowd and the experts are imported only when needed, as loading them slows start-up.
+    strategy = _played_by(strategy, variant)
+    # The stronger players are imported only when needed, as loading them slows start-up.
+    if strategy is Strategy.SOUND:
+        from tripeaks_cli.players.sound import SoundPlayer
+
+        return SoundPlayer.of(variant)
     if strategy.is_crowd and variant.has_goals_or_fuses:
         from tripeaks_cli.players.heedful import HeedfulPlayer
 
@@ -166,16 +199,15 @@ def _play_games(
 ) -> None:
     for row in range(len(deals)):
         first_turn = _lay_out(rules, opening, deals[row], truth, first_view)
-        moves, move_count = out.last_moves[row], 0
         for play in range(plays):
+            moves = out.last_moves[row_of_moves(out, row, play)]
             seed_rng(rng, seed, streams[row], play)
             copy_view(first_view, view)
             begin(player, rng, play > 0)
             end, move_count = play_on(player, rules, view, truth, first_turn, rng, moves)
             score = _score(opening.points, moves, move_count, end)
             count_game(out, row, popcount(end.tableau), score, end.stock_count)
-        for unused in range(move_count, len(moves)):
-            moves[unused] = NO_MOVE
+            end_moves(moves, move_count)
 
 
 @inlined

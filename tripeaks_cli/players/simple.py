@@ -2,7 +2,7 @@
 
 The `reference` player defines the difficulty grades. Any change to its moves, or to the random
 numbers that it uses, makes stored results out of date. After such a change, raise GRADER in
-`analysis/difficulty.py` and PLAYER_VERSION in `run.py`.
+`analysis/difficulty.py` and PLAYER_VERSION in `run.py`, and change `reference.py` to match.
 
 docs/internals/strategies.md describes the players.
 """
@@ -30,7 +30,7 @@ from tripeaks_cli.players.state import (
 )
 from tripeaks_cli.solver.interface import words
 
-_LAPSE_ONE_IN = 5  # the reference player picks a take at random, on average once in five choices
+LAPSE_ONE_IN = 5  # the reference player picks a take at random, on average once in five choices
 # The most takes that one call of `longest_chain` may try. With one deck and no wilds, a deal comes
 # near this limit only if its cards were arranged to allow very many chains.
 _MAX_CHAIN_STEPS = 10_000
@@ -71,7 +71,7 @@ class SimplePlayer(NamedTuple):
         if not without_lowest(takes):  # there is only one take
             return int(lowest(takes))
         if strategy == Strategy.REFERENCE:
-            if random_below(rng, _LAPSE_ONE_IN) == 0:
+            if random_below(rng, LAPSE_ONE_IN) == 0:
                 strategy = Strategy.GREEDY.value
             else:
                 strategy = Strategy.LONGEST_RUN.value

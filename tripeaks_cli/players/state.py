@@ -363,10 +363,12 @@ class Outcomes(NamedTuple):
     cards_left: Array
     spare: Array  # the stock cards left at the end of the plays that were won
     close_wins: Array
-    last_moves: Array  # [board, i]: the move list of the last play, padded at the end with NO_MOVE
+    # The move lists of each board's last play, or of all its plays, one board after another. Each
+    # row is padded at the end with NO_MOVE.
+    last_moves: Array
 
     @classmethod
-    def blank(cls, variant: Variant, boards: int) -> "Outcomes":
+    def blank(cls, variant: Variant, boards: int, plays_kept: int = 1) -> "Outcomes":
         return cls(
             wins=np.zeros(boards, np.int64),
             near_misses=np.zeros(boards, np.int64),
@@ -374,7 +376,7 @@ class Outcomes(NamedTuple):
             cards_left=np.zeros(boards, np.int64),
             spare=np.zeros(boards, np.int64),
             close_wins=np.zeros(boards, np.int64),
-            last_moves=np.full((boards, variant.most_moves), NO_MOVE, np.uint8),
+            last_moves=np.full((boards * plays_kept, variant.most_moves), NO_MOVE, np.uint8),
         )
 
 
@@ -389,3 +391,18 @@ def count_game(out: Outcomes, row: int, cards_left: int, score: int, stock_left:
     if won:
         out.spare[row] += stock_left
         out.close_wins[row] += stock_left <= CLOSE_WIN
+
+
+@inlined
+def row_of_moves(out: Outcomes, row: int, play: int) -> int:
+    """Return the row of `out.last_moves` in which to record a play of the board at `row`."""
+    keeps_all = len(out.last_moves) > len(out.wins)
+    return row * (len(out.last_moves) // len(out.wins)) + play if keeps_all else row
+
+
+@inlined
+def end_moves(moves: Array, count: int) -> None:
+    """Erase whatever an earlier play left in `moves` after the first `count`."""
+    while count < len(moves) and moves[count] != NO_MOVE:
+        moves[count] = NO_MOVE
+        count += 1

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tripeaks_cli.game.cards import DRAW, NO_MOVE, NO_RANK, UNKNOWN_RANK, Move
+from tripeaks_cli.game.cards import DRAW, NO_RANK, UNKNOWN_RANK, Move
 from tripeaks_cli.game.layout import Bitboard, spots_in
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.variant import Variant
@@ -27,7 +27,9 @@ from tripeaks_cli.players.state import (
     clear_rank,
     copy_view,
     count_game,
+    end_moves,
     new_rng,
+    row_of_moves,
     seed_rng,
     set_rank,
 )
@@ -138,8 +140,8 @@ def _play_games(
 ) -> None:
     game, truth, seen = rules.game[0], truths[0], rules.states[0]
     for row in range(len(openings.truths)):
-        moves, move_count = out.last_moves[row], 0
         for play in range(plays):
+            moves = out.last_moves[row_of_moves(out, row, play)]
             truths[0] = openings.truths[row]
             rules.states[0] = openings.undealt[0]
             move_count = 0
@@ -160,8 +162,7 @@ def _play_games(
                 moves[move_count] = move
                 move_count += 1
             count_game(out, row, cards_left(game, truth), truth.score, truth.stock_count)
-        for unused in range(move_count, len(moves)):
-            moves[unused] = NO_MOVE
+            end_moves(moves, move_count)
 
 
 @inlined

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tripeaks_cli.jobs.audit import Audit
 from tripeaks_cli.level_design.audit import Finding
-from tripeaks_cli.level_design.plan import BadRow, Order
+from tripeaks_cli.level_design.plan import BadRow, Order, readings
 from tripeaks_cli.wording import counted, percent, printable
 
 _HEADINGS = [
@@ -32,6 +32,7 @@ def audit_lines(audit: Audit) -> Iterator[str]:
     yield from _table([_cells(level, finding) for level, finding in results])
     yield ""
     yield audit.headline
+    yield from readings(audit.levels)
     if count := sum(finding.target_in_reach is False for finding in audit.findings):
         yield (
             f"The target is out of reach in {counted(count, 'level')}: "

@@ -7,6 +7,7 @@ can be read back only before the first move.
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from tripeaks_cli.boards.source import Source
 from tripeaks_cli.game.cards import CARD_NAMES, NO_CARD, UNKNOWN, spell
 from tripeaks_cli.game.grid import CARD_WIDTH, Grid, grid_of
 from tripeaks_cli.game.observation import Observation
@@ -108,14 +109,17 @@ class Shown(NamedTuple):
         )
 
 
-def as_read(position: Position) -> str:
+def as_read(position: Position, source: Source) -> str:
     """Return a summary that lets the user check that a typed board was read in the right order."""
     from_left = sorted(
         position.open_spots(), key=lambda spot: position.variant.layout.spots[spot].x
     )
     open_cards = spell(position.deal.tableau[spot] for spot in from_left)
     waste = "none" if position.waste == NO_CARD else CARD_NAMES[position.waste]
-    return (
+    text = (
         f"Read as: open cards {open_cards or 'none'}; waste {waste}; "
         f"next stock card {spell(position.stock[:1]) or 'none'}."
     )
+    if source.stored.may_be_by_columns:
+        text += " If the cards are listed pile by pile, give --by-columns."
+    return text

@@ -16,6 +16,8 @@ from tripeaks_cli.jit.memory import shared
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.solver.interface import words
 
+LEVEL_BLOCK = 12  # Much larger blocks are slower, because the processor stops prefetching.
+
 
 class Graph(NamedTuple):
     """A directed acyclic graph of tableaux, in compressed sparse row form.
@@ -61,6 +63,16 @@ def thin_graph(layout: Layout, share: float) -> Graph:
         return _build_graph(layout, traffic >= np.quantile(traffic, 1 - share))
 
     return shared(("graph", layout.covered_by, share), build)
+
+
+def in_levels(graph: Graph) -> Array:
+    """Return the nodes in another order in which every take leads forwards.
+
+    In the graph's own order, most nodes must wait for the one before. Here each block of
+    LEVEL_BLOCK nodes is sorted by its cards left, so the processor can work on several at once.
+    """
+    blocks = np.arange(len(graph.tableau)) // LEVEL_BLOCK
+    return np.lexsort((~graph.cards_left, blocks)).astype(np.uint32)
 
 
 def nodes_of(graph: Graph, tableaux: Array) -> Array:

@@ -10,9 +10,9 @@ One backward pass over the graph finds three numbers for each node and each rank
 in the waste card's chain adds one link to at most `run` later takes. So after a chain of `length`
 takes, the links to come are at most `links + (length - 1) * run`.
 
-These numbers of one node fill one vector, which is read both as 16-bit lanes and as 8-bit lanes:
+The three numbers share a word of 32 bits, and a node's words for the 16 ranks fill one vector:
 
-    | links of ranks 0 to 15, 16 bits each | run of each rank, 8 bits | deadline of each, 8 bits |
+    | deadline, 8 bits | run, 8 bits | links, 16 bits |
 """
 
 from typing import NamedTuple
@@ -23,15 +23,21 @@ from tripeaks_cli.game.cards import RANK_CODES, rank_of
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.jit.kernel import inlined, kernel
 from tripeaks_cli.jit.memory import per_thread, shared
-from tripeaks_cli.jit.simd import Array, Vec, Vectors, filled, load, maximum, store, vector_array
+from tripeaks_cli.jit.simd import (
+    Array,
+    Vectors,
+    as_lanes_of,
+    filled,
+    load,
+    maximum,
+    store,
+    vector_array,
+)
 from tripeaks_cli.solver.graph import Graph, graph_of, nodes_of
 from tripeaks_cli.solver.interface import rule_arrays, words
 
-# The lanes of rank 0. `_LINKS` counts 16-bit lanes, and the other two count 8-bit lanes.
-_LINKS = 0
-_RUN = 2 * RANK_CODES
-_DEADLINE = 3 * RANK_CODES
-_EVERY_RANK = RANK_CODES  # an extra row of the masks, which selects the lanes of every rank
+_RUN_SHIFT, _DEADLINE_SHIFT = 16, 24
+_LINKS_BITS = (1 << _RUN_SHIFT) - 1
 
 
 class GraphDeal(NamedTuple):
@@ -80,105 +86,107 @@ def _fill_targets(graph: Graph, by_slot: Array, out_target: Array) -> None:
 
 
 class Bounds(NamedTuple):
-    wide: Vectors  # [node, 16-bit lane]
-    narrow: Vectors  # [node, 8-bit lane]: the same memory as `wide`
+    by_rank: Vectors  # [node, rank]: a word
     # [node]: the longest chain that begins here or later, if a chain could begin on any card
     longest_chain: Array
 
     @classmethod
     def blank(cls, nodes: int) -> "Bounds":
-        wide = vector_array(nodes, np.int16)
-        return cls(wide, wide.view(np.uint8), np.zeros(nodes, np.uint8))
+        return cls(vector_array(nodes, np.uint32), np.zeros(nodes, np.uint8))
+
+
+@inlined
+def _word(bounds: Bounds, node: int, rank: int) -> int:
+    return int(np.int64(bounds.by_rank[node, rank]))
 
 
 @inlined
 def links_to_come(bounds: Bounds, node: int, rank: int, length: int) -> int:
     """Return an upper bound on the links after a chain of `length` takes that ends in `rank`."""
-    return int(bounds.wide[node, _LINKS + rank] + (length - 1) * run(bounds, node, rank))
+    return (_word(bounds, node, rank) & _LINKS_BITS) + (length - 1) * run(bounds, node, rank)
 
 
 @inlined
 def run(bounds: Bounds, node: int, rank: int) -> int:
     """Return the most takes that can follow a waste card of `rank` without a draw."""
-    return int(np.int64(bounds.narrow[node, _RUN + rank]))
+    return _word(bounds, node, rank) >> _RUN_SHIFT & 255
 
 
 @inlined
 def deadline(bounds: Bounds, node: int, rank: int) -> int:
     """Return the fewest draws after which no win is possible, with `rank` on the waste."""
-    return int(np.int64(bounds.narrow[node, _DEADLINE + rank]))
+    return _word(bounds, node, rank) >> _DEADLINE_SHIFT
 
 
 class _Masks(NamedTuple):
-    """Row `rank` of each array has all ones in the lanes of the ranks that `rank` goes on."""
+    """Row `rank` has all ones in the words of the ranks that it goes on, in two views."""
 
-    links: Vectors
-    run: Vectors
-    deadline: Vectors
+    halves: Vectors  # in lanes of 16 bits
+    quarters: Vectors  # in lanes of 8 bits
 
 
-def bounds_of(graph: Graph, deal: GraphDeal) -> tuple[Bounds, int, bool]:
+def bounds_of(graph: Graph, deal: GraphDeal, reachable: Array) -> tuple[Bounds, int, bool]:
     """Return the bounds, an upper bound on the start's links, and whether the start can be won.
 
     The bounds cover the nodes from the start's on. The thread's next call overwrites them.
+    `reachable` may be false for any node that no move list reaches, which saves the work there.
     """
     nodes = len(graph.tableau)
     bounds = per_thread(("link bounds", nodes), lambda: Bounds.blank(nodes))
-    bit_sets = np.append(deal.goes_on, -1)  # -1 is the row `_EVERY_RANK`
-    goes_on = bit_sets[:, None] >> np.arange(RANK_CODES) & 1
-
-    def masks(first_lane: int, dtype: type) -> Vectors:
-        vectors = vector_array(len(goes_on), dtype)
-        vectors[:, first_lane : first_lane + RANK_CODES] = -goes_on
-        return vectors
-
+    masks = vector_array(RANK_CODES, np.int32)
+    masks[:] = -(deal.goes_on[:, None] >> np.arange(RANK_CODES) & 1)
     draws = np.arange(deal.fits_draw.shape[1])
     last_match = np.zeros((RANK_CODES, len(draws) + 1), np.uint8)
     last_match[:, 1:] = np.maximum.accumulate(deal.fits_draw * draws, axis=1)
-    all_masks = _Masks(masks(_LINKS, np.int16), masks(_RUN, np.uint8), masks(_DEADLINE, np.uint8))
-    most_links, start_deadline = _fill_bounds(graph, deal, all_masks, last_match, bounds)
+    both = _Masks(masks.view(np.uint16), masks.view(np.uint8))
+    most_links, start_deadline = _fill_bounds(graph, deal, reachable, both, last_match, bounds)
     return bounds, most_links, start_deadline > 0
 
 
 @kernel
 def _fill_bounds(
-    graph: Graph, deal: GraphDeal, masks: _Masks, last_match: Array, bounds: Bounds
+    graph: Graph,
+    deal: GraphDeal,
+    reachable: Array,
+    masks: _Masks,
+    last_match: Array,
+    bounds: Bounds,
 ) -> tuple[int, int]:
     """Make the backward pass. Return the start's upper bound on links, and its deadline.
 
     `last_match[rank, d]` is the last draw before draw d whose card `rank` goes on, or 0 if none.
     """
     empty_tableau = len(graph.tableau) - 1
+    by_rank = bounds.by_rank
     for node in range(empty_tableau, deal.start_node - 1, -1):
-        wide = filled(bounds.wide, 0)
-        narrow = filled(bounds.narrow, 0)
+        # One maximum is right for the links of each word, and the other for its two bytes.
+        by_halves, by_quarters = filled(masks.halves, 0), filled(masks.quarters, 0)
         new_links = longest_chain = 0
         new_deadline = deal.fits_draw.shape[1] if node == empty_tableau else 0
-        for take in range(graph.first_out[node], graph.first_out[node + 1]):
+        first_take = graph.first_out[node]
+        for take in range(first_take, graph.first_out[node + 1] if reachable[node] else first_take):
             target = deal.out_target[take]
             rank = deal.ranks[graph.out_spot[take]]
+            word = _word(bounds, target, rank)
             takes = 1 + run(bounds, target, rank)
-            links = links_to_come(bounds, target, rank, 1)
-            draws = deadline(bounds, target, rank)
             # The take can begin a new chain after a draw, whatever the waste card is.
-            new_links = max(new_links, links)
-            new_deadline = max(new_deadline, last_match[rank, draws])
+            new_links = max(new_links, word & _LINKS_BITS)
+            new_deadline = max(new_deadline, last_match[rank, np.uint8(word >> _DEADLINE_SHIFT)])
             longest_chain = max(longest_chain, takes, bounds.longest_chain[target])
             # It can also follow a waste card that it goes on, which adds a link to each take.
-            wide = _raised(wide, masks.links, rank, links + takes)
-            narrow = _raised(narrow, masks.run, rank, takes)
-            narrow = _raised(narrow, masks.deadline, rank, draws)
-        wide = _raised(wide, masks.links, _EVERY_RANK, new_links)
-        narrow = _raised(narrow, masks.deadline, _EVERY_RANK, new_deadline)
-        # Join the two vectors, each of which is 0 in the half that the other uses.
-        store(bounds.narrow, node, narrow)
-        store(bounds.wide, node, wide + load(bounds.wide, node))
+            following = filled(by_rank, word + (1 << _RUN_SHIFT) + takes)
+            following = as_lanes_of(masks.halves, following) & load(masks.halves, rank)
+            by_halves = maximum(by_halves, following)
+            by_quarters = maximum(by_quarters, as_lanes_of(masks.quarters, following))
+        after_draw = filled(by_rank, new_deadline << _DEADLINE_SHIFT | new_links)
+        by_halves = maximum(by_halves, as_lanes_of(masks.halves, after_draw))
+        by_quarters = maximum(by_quarters, as_lanes_of(masks.quarters, after_draw))
+        links = as_lanes_of(by_rank, by_halves) & filled(by_rank, _LINKS_BITS)
+        store(
+            by_rank,
+            node,
+            links + (as_lanes_of(by_rank, by_quarters) & filled(by_rank, ~_LINKS_BITS)),
+        )
         bounds.longest_chain[node] = longest_chain
     most_links = links_to_come(bounds, deal.start_node, deal.waste_rank, max(deal.start_chain, 1))
     return most_links, deadline(bounds, deal.start_node, deal.waste_rank)
-
-
-@inlined
-def _raised(vector: Vec, masks: Vectors, rank: int, value: int) -> Vec:
-    """Return `vector`, with at least `value` in the lanes that `masks[rank]` selects."""
-    return maximum(vector, filled(masks, value) & load(masks, rank))

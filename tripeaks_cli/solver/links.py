@@ -84,8 +84,9 @@ class _Memory(NamedTuple):
 
     most: Array  # [node]: the most links in any lane, or NO_WAY if the node has not been reached
     by_node: Vectors  # [node * blocks + block], stale unless the node has been reached
-    by_level: Array  # all the nodes, sorted by their cards left
+    by_level: Array  # the nodes that have been reached, with room for every node of each level
     level_start: Array  # [cards left]: the index in `by_level` at which that level begins
+    level_end: Array  # [cards left]: the index after that level's last reached node
     takes: Array  # [index in the frontier]
     links: Vectors  # [index in the frontier]: the links up to and including that take
     index_of: Array  # [take]: its index in the frontier, stale unless `takes` agrees
@@ -94,12 +95,14 @@ class _Memory(NamedTuple):
     def blank(cls, graph: Graph, blocks: int) -> "_Memory":
         nodes = len(graph.tableau)
         takes_by_level = np.bincount(graph.cards_left, np.diff(graph.first_out))
+        level_start = np.append(0, np.bincount(graph.cards_left).cumsum())
         room = 2 * int(takes_by_level.max())
         return cls(
             most=np.zeros(nodes, np.int16),
             by_node=vector_array(nodes * blocks, np.int16),
-            by_level=np.argsort(graph.cards_left, kind="stable").astype(np.uint32),
-            level_start=np.append(0, np.bincount(graph.cards_left).cumsum()),
+            by_level=np.zeros(nodes, np.uint32),
+            level_start=level_start,
+            level_end=level_start.copy(),
             takes=np.zeros(room, np.uint32),
             links=vector_array(room, np.int16),
             index_of=np.zeros(len(graph.out_spot), np.uint32),
@@ -128,11 +131,13 @@ class Links:
     can_win: bool
     most: Array  # [node]: the most links after any number of draws, or NO_WAY
 
-    def __init__(self, start: Position) -> None:
+    def __init__(self, start: Position, reachable: Array | None = None) -> None:
         self.graph = graph = graph_of(start.variant.layout)
         deal = GraphDeal.of(start)
         self.start_node = deal.start_node
-        bounds, self.upper_bound, self.can_win = bounds_of(graph, deal)
+        if reachable is None:
+            reachable = np.ones(len(graph.tableau), bool)
+        bounds, self.upper_bound, self.can_win = bounds_of(graph, deal, reachable)
 
         blocks = len(start.stock) // BLOCK + 1
         masks = vector_array(RANK_CODES * blocks, np.int16)
@@ -144,6 +149,10 @@ class Links:
         memory = per_thread(key, lambda: _Memory.blank(graph, blocks))
         memory.most[:] = NO_WAY
         memory.most[deal.start_node] = 0
+        memory.level_end[:] = memory.level_start
+        level = graph.cards_left[deal.start_node]
+        memory.by_level[memory.level_end[level]] = deal.start_node
+        memory.level_end[level] += 1
         self.most = memory.most
         self._task = _Task(graph, deal, bounds, memory, blocks, masks, Cutoffs())
         self._by_node = memory.by_node.reshape(len(graph.tableau), blocks * BLOCK)
@@ -179,12 +188,11 @@ def _count_links(task: _Task, longest: _ChainKey) -> _ChainKey:
 
     # Every other chain begins with a draw.
     for cards_left in range(graph.cards_left[start], 0, -1):
-        level = memory.by_level[memory.level_start[cards_left] : memory.level_start[cards_left + 1]]
+        level = memory.by_level[memory.level_start[cards_left] : memory.level_end[cards_left]]
         for block in range(task.blocks):
             end = 0
             for node in level:
-                if memory.most[node] >= 0:
-                    end = _begin_chains(task, block, end, node)
+                end = _begin_chains(task, block, end, node)
             longest = _extend_chains(task, block, 1, end, longest)
     return longest
 
@@ -239,6 +247,9 @@ def _record(task: _Task, block: int, node: int, links: Vec) -> None:
     most, by_node = task.memory.most, task.memory.by_node
     first = node * task.blocks
     if most[node] < 0:
+        level = task.graph.cards_left[node]
+        task.memory.by_level[task.memory.level_end[level]] = node
+        task.memory.level_end[level] += 1
         for stale in range(first, first + task.blocks):
             store(by_node, stale, filled(by_node, NO_WAY))
     store(by_node, first + block, maximum(links, load(by_node, first + block)))

@@ -16,7 +16,7 @@ the work. This file has two sections:
 See "Optima" in docs/internals/sweep.md.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -26,9 +26,11 @@ from tripeaks_cli.game.cards import DRAW, Move, rank_of
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.jit.simd import Array
 from tripeaks_cli.options import Goal
+from tripeaks_cli.solver.engine import sweeper_for
 from tripeaks_cli.solver.graph import count_cards
-from tripeaks_cli.solver.interface import words
+from tripeaks_cli.solver.interface import Starts, words
 from tripeaks_cli.solver.links import UNLIMITED, Cutoffs, Links
+from tripeaks_cli.solver.sweep import LANES
 
 # The cutoffs to try in turn, as fractions of the upper bound on the links. Each try is one pass
 # over the graph, made by `Links.count`, and a lower cutoff makes the pass slower. The last
@@ -49,8 +51,17 @@ class Optima(NamedTuple):
     chain: int
 
 
-def optima(start: Position) -> Optima:
-    links = Links(start)
+def optima_of_all(starts: Sequence[Position]) -> Iterator[Optima]:
+    """Yield each start's optima. One sweep first finds the tableaux that 64 of them can reach."""
+    for first in range(0, len(starts), LANES):
+        some = starts[first : first + LANES]
+        reachable = sweeper_for(some[0].variant).reachable(Starts.of(some))
+        for lane, start in enumerate(some):
+            yield optima(start, reachable & words([1 << lane]) != 0)
+
+
+def optima(start: Position, reachable: Array | None = None) -> Optima:
+    links = Links(start, reachable)
     score, winning = _best_scores(start, links, ties=False)
     links.count(Cutoffs(chain=links.longest.length + 1))
     return Optima(score, None if winning < 0 else winning, links.longest.length)

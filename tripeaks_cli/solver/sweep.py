@@ -24,11 +24,14 @@ from tripeaks_cli.jit.simd import (
     clamped_minus,
     filled,
     load,
+    mask_bytes,
+    masked_maximum,
     maximum,
     minimum,
     moved_on,
     registers,
     store,
+    store_mask,
     vector_array,
 )
 from tripeaks_cli.solver.graph import Graph, graph_of, nodes_of, thin_graph
@@ -47,16 +50,17 @@ from tripeaks_cli.solver.interface import (
 # not yet drawn, plus one, and 0 means never. A higher reach is always better.
 #
 # A card's *matches* are the stock cards that it goes on. The card at each spot has a row of
-# vectors, with these columns:
+# vectors, which holds these in turn:
 #
-#     0 to 63      column s has 0xFF in the lanes where the card goes on spot s's card, else 0
-#     WASTE        0xFF in the lanes where the card goes on the position's waste card, else 0
+#     64 masks     mask s selects the lanes where the card goes on spot s's card
+#     one mask     the lanes where the card goes on the position's waste card
 #     MATCHES + j  the reach just after drawing the card's j-th match; 0 past its last match
 
 
 LANES = VECTOR_BYTES
 WASTE = MAX_SPOTS
-MATCHES = MAX_SPOTS + 1
+MASK_BYTES = mask_bytes()
+MATCHES = MAX_SPOTS * MASK_BYTES // VECTOR_BYTES + 1
 ROW = MATCHES + MAX_STOCK  # odd, so that the rows fall in different sets of the CPU cache
 # The sweep reads at least this many match columns for each card, because nearly every deal has a
 # card with this many matches.
@@ -70,6 +74,7 @@ class Lanes(NamedTuple):
     entries: Vectors  # [i]: the reach of the lanes that start at `entry_nodes[i]`, else 0
     entry_nodes: Array  # the nodes at which lanes start, in ascending order and ended by -1
     # Scratch space for loading:
+    goes_on: Vectors  # one vector, from which a mask is made
     rank_bits: Array  # [spot, lane]: 1 << the card's rank
     accepted: Array  # [spot, lane]: the bit set of the ranks that may go on that card
     rank_matches: Array  # [rank, j]: the matches of the one lane being loaded
@@ -81,6 +86,7 @@ class Lanes(NamedTuple):
             cards=vector_array(MAX_SPOTS * ROW, np.uint8),
             entries=vector_array(LANES + 1, np.uint8),
             entry_nodes=np.zeros(LANES + 1, np.int64),
+            goes_on=vector_array(1, np.uint8),
             rank_bits=np.zeros((MAX_SPOTS + 1, LANES), np.uint16),
             accepted=np.zeros((MAX_SPOTS + 1, LANES), np.uint16),
             rank_matches=np.zeros((RANK_CODES, MAX_STOCK), np.uint8),
@@ -128,7 +134,9 @@ def load_cards(lanes: Lanes, rules: RuleArrays, starts: Starts, rows: Array, mat
             other = index if index < size else WASTE
             for lane in range(LANES):
                 goes_on = lanes.rank_bits[spot, lane] & lanes.accepted[other, lane]
-                lanes.cards[spot * ROW + other, lane] = 255 if goes_on else 0
+                lanes.goes_on[0, lane] = 255 if goes_on else 0
+            place = spot * ROW * VECTOR_BYTES + other * MASK_BYTES
+            store_mask(moved_on(lanes.cards, place), load(lanes.goes_on, 0))
 
 
 @helper
@@ -202,7 +210,7 @@ def _write_steps(graph: Graph, steps: Array) -> None:
         at += HEAD_WORDS
         for take in range(graph.first_in[node], graph.first_in[node + 1]):
             steps[at] = graph.in_slot[take] * VECTOR_BYTES
-            steps[at + 1] = graph.in_spot[take] * VECTOR_BYTES
+            steps[at + 1] = graph.in_spot[take] * MASK_BYTES
             at += TAKE_WORDS
         for take in range(graph.first_out[node], graph.first_out[node + 1]):
             steps[at] = graph.out_spot[take] * ROW * VECTOR_BYTES
@@ -313,13 +321,12 @@ def _visit(
     end = at + takes * TAKE_WORDS
     while at != end:
         card = moved_on(cards, _word(steps, at))
-        reach = _reach_by_drawing(card, stock, matches, most_matches)
+        reach = masked_maximum(filled(slots, 0), entering, moved_on(card, WASTE * MASK_BYTES))
         for arrival in range(REGISTERS):
             if arrival == arrivals:
                 break
-            fits = load(moved_on(card, columns[arrival]), 0)
-            reach = maximum(reach, load(arrived, arrival) & fits)
-        reach = maximum(reach, entering & load(card, WASTE))
+            reach = masked_maximum(reach, load(arrived, arrival), moved_on(card, columns[arrival]))
+        reach = maximum(reach, _reach_by_drawing(card, stock, matches, most_matches))
         store(moved_on(slots, _word(steps, at + 1)), 0, reach)
         at += TAKE_WORDS
     return here, at
@@ -462,12 +469,10 @@ class Sweeper:
 
     def solve(self, starts: Starts, detail: Detail) -> Verdicts:
         whole_graph = graph_of(self._variant.layout)
-        matches = np.full(starts.size, FEWEST_MATCHES, np.int64)
-        count_matches(self._rules, starts, np.zeros(RANK_CODES, np.int64), matches)
-        verdicts = Verdicts.blank(self._variant, starts.size, detail)
-        task = _Task(starts, nodes_of(whole_graph, starts.tableau), matches, int(detail), verdicts)
+        task = self._task(starts, detail)
+        verdicts = task.out
         # A sweep's cost depends on the most matches in any lane, so group similar positions.
-        rows = np.argsort(matches, kind="stable")
+        rows = np.argsort(task.matches, kind="stable")
         if detail is Detail.VERDICT and not task.nodes.any():
             for share in _THIN_SHARES:
                 rows = self._not_won_on_thin_graph(share, task, rows)
@@ -475,6 +480,13 @@ class Sweeper:
         if detail is Detail.VERDICT:
             verdicts.min_draws[:] = verdicts.min_left[:] = UNPROVED
         return verdicts
+
+    def _task(self, starts: Starts, detail: Detail) -> _Task:
+        matches = np.full(starts.size, FEWEST_MATCHES, np.int64)
+        count_matches(self._rules, starts, np.zeros(RANK_CODES, np.int64), matches)
+        nodes = nodes_of(graph_of(self._variant.layout), starts.tableau)
+        verdicts = Verdicts.blank(self._variant, starts.size, detail)
+        return _Task(starts, nodes, matches, int(detail), verdicts)
 
     def _not_won_on_thin_graph(self, share: float, task: _Task, rows: Array) -> Array:
         """Try to win `rows` on a thin graph, and return the rows that are still not won.
@@ -509,6 +521,15 @@ class Sweeper:
         moves = Verdicts.blank(self._variant, 1, Detail.ALL_MOVES).move_lists
         _trace_to(graph, self._rules, starts, reach, work.trail, start, end, moves[0])
         return verdicts._replace(move_lists=moves).moves(0)
+
+    def reachable(self, starts: Starts) -> Array:
+        """Return a word for each node, with a bit for each of up to 64 starts that can reach it."""
+        graph = graph_of(self._variant.layout)
+        task = self._task(starts, Detail.WINNING_MOVES)  # This detail keeps the nodes' reaches.
+        task.matches[:] = task.matches.max()  # So the starts can keep their order in the lanes.
+        self._sweep(graph, task, np.arange(starts.size))
+        reaches = self._workspace(graph).reaches.nodes
+        return np.packbits(reaches, bitorder="little").view("<i8")
 
     def _workspace(self, graph: Graph) -> _Workspace:
         return per_thread(

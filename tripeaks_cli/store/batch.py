@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tripeaks_cli.errors import TripeaksError
-from tripeaks_cli.game.choice import is_released
+from tripeaks_cli.game.choice import standard_variants
 from tripeaks_cli.game.gamefile import definition_of
 from tripeaks_cli.game.observation import Observation
 from tripeaks_cli.game.variant import Variant
@@ -19,11 +19,15 @@ from tripeaks_cli.options import DEFAULT_EFFORT, PROGRAM_NAMES, Numbering
 from tripeaks_cli.solver.engine import is_swept, solver_for
 from tripeaks_cli.solver.interface import Solver
 from tripeaks_cli.store.columns import (
+    BASIC_CONSTANTS,
     COLUMNS,
     CONSTANTS,
+    DATE,
     LEVEL,
     MAX_STORED_NUMBER,
     NULL,
+    PAR,
+    PLACE,
     ColumnGroup,
     Columns,
     board_json,
@@ -31,7 +35,7 @@ from tripeaks_cli.store.columns import (
 )
 from tripeaks_cli.store.level import Level
 from tripeaks_cli.store.spelling import spell_deals
-from tripeaks_cli.wording import as_word
+from tripeaks_cli.wording import as_word, board_name
 
 Item = TypeVar("Item")
 _MOST_GAMES_NAMED = 3
@@ -66,6 +70,11 @@ class Origin:
         return self.numbering is Numbering.NATIVE and not self.raw
 
     @property
+    def imported(self) -> "Origin":
+        """Return the origin of the same deals once their numbers no longer say how to deal them."""
+        return replace(self, numbering=Numbering.IMPORTED, raw=True)
+
+    @property
     def kind_of_board(self) -> str:
         if self.numbering is Numbering.NATIVE:
             return "raw board" if self.raw else "solvable board"
@@ -82,11 +91,8 @@ class Origin:
         return numbers if count == last - first + 1 else f"{count:,} of {numbers}"
 
     @property
-    def format_version(self) -> int:
-        """Return the oldest catalogue format that can hold these boards."""
-        if self.variant.specials:
-            return 3
-        return 1 if self.variant.built_in and is_released(self.variant) else 2
+    def _is_standard(self) -> bool:
+        return self.variant.built_in and self.variant in standard_variants()
 
     @cached_property
     def constants(self) -> dict[str, Any]:
@@ -102,30 +108,26 @@ class Origin:
 
     def usual_constants(self, *, with_definition: bool) -> list[str]:
         """Return the names of the constant columns that are written by default."""
+        if self._is_standard:
+            # The largest catalogues are of these games, and pandas would copy a definition for
+            # each row.
+            return list(BASIC_CONSTANTS)
         needless = {
             "game_key": self.variant.built_in,
             "effort": not self.may_be_undecided,
             "definition": not with_definition,
         }
-        return [
-            name for name in self.constants if self._format_has(name) and not needless.get(name)
-        ]
+        return [name for name in self.constants if not needless.get(name)]
 
     def column_names(self, more: Collection[str] = (), *, with_definition: bool) -> list[str]:
         """Return the names of the default columns and of those in `more`, in catalogue order."""
         usual = {*self.usual_constants(with_definition=with_definition), *_USUAL_COLUMNS, *more}
-        return [name for name in COLUMNS if name in usual and self._format_has(name)]
-
-    def _format_has(self, column: str) -> bool:
-        return COLUMNS[column].since_format <= self.format_version
+        return [name for name in COLUMNS if name in usual]
 
     def settings(self) -> dict[str, Any]:
-        """Return the settings that metadata and checkpoints record.
-
-        From format 2 on they always include `game_key`, which tells games apart.
-        """
+        """Return the settings that metadata and checkpoints record."""
         names = self.usual_constants(with_definition=False)
-        if self.format_version > 1:
+        if not self._is_standard:
             names.append("game_key")
         return {name: self.constants[name] for name in names}
 
@@ -156,6 +158,16 @@ class Origins(tuple[Origin, ...]):
         usual = [origin.column_names(more, with_definition=with_definition) for origin in self]
         return [name for name in COLUMNS if any(name in names for names in usual)]
 
+    def merged(self, what: str, source: str) -> Origin:
+        """Return one origin for all the boards, which is imported if they were dealt differently.
+
+        The arguments are those of `require_one`.
+        """
+        dealt_alike = len({(origin.numbering, origin.raw) for origin in self}) == 1
+        origins = self if dealt_alike else Origins(origin.imported for origin in self)
+        origins.require_one(what, source)
+        return origins[0]
+
     def require_one(self, what: str, source: str) -> None:
         """Raise an error if the boards differ in their variant or in how they were dealt.
 
@@ -184,9 +196,15 @@ class Fault(NamedTuple):
     number: int | None
     problem: str
     level: str | None = None
+    place: str | None = None  # names the row, if its table has no numbers
+
+    @property
+    def board(self) -> str:
+        return self.place or board_name(self.number, self.level)
 
     def to_json(self) -> dict[str, Any]:
-        return board_json(self.number, self.level) | {"problem": self.problem}
+        place = {PLACE: self.place} if self.place else {}
+        return board_json(self.number, self.level) | place | {"problem": self.problem}
 
 
 @dataclass
@@ -205,6 +223,7 @@ class Batch:
     positions: list[Observation] = field(default_factory=list)
     levels: list[Level] = field(default_factory=list)
     made_up_suits: bool = False  # whether the boards were typed as ranks alone
+    own: Columns = field(default_factory=dict)  # the user's own columns, as object arrays
 
     def __len__(self) -> int:
         return len(self.columns["number"])
@@ -220,6 +239,7 @@ class Batch:
         return replace(
             self,
             columns={name: column[which] for name, column in self.columns.items()},
+            own={name: column[which] for name, column in self.own.items()},
             unreadable=[],
             positions=picked(self.positions),
             levels=picked(self.levels),
@@ -250,6 +270,23 @@ class Batch:
                 values[row] = None
         return values
 
+    def cells(self, name: str) -> list[Any]:
+        """Return any column of an output as plain values. An own column that it lacks is null."""
+        if name in (DATE, PAR) and name in self.columns:
+            return list(self.columns[name])
+        if name in self.own:
+            return list(self.own[name])
+        return self.values(name) if name in COLUMNS or name == LEVEL else [None] * len(self)
+
+    def fault(self, row: int, problem: str) -> Fault:
+        level = self.levels[row].name if self.levels else None
+        place = self.columns[PLACE][row] if PLACE in self.columns else None
+        return Fault(int(self.columns["number"][row]), problem, level, place)
+
+    def name_of(self, row: int) -> str:
+        """Return how a message names a board."""
+        return self.fault(row, "").board
+
     def observations(self) -> list[Observation]:
         """Return an `Observation` for each row, whether it is a whole deal or a position."""
         variant = self.origin.variant
@@ -260,10 +297,11 @@ class Batch:
     @classmethod
     def joined(cls, batches: list["Batch"]) -> "Batch":
         """Concatenate batches that have the same origin and the same columns."""
-        names = batches[0].columns
+        names, own = batches[0].columns, batches[0].own
         return replace(
             batches[0],
             columns={name: np.concatenate([b.columns[name] for b in batches]) for name in names},
+            own={name: np.concatenate([b.own[name] for b in batches]) for name in own},
             positions=[position for batch in batches for position in batch.positions],
             levels=[level for batch in batches for level in batch.levels],
         )
@@ -276,6 +314,7 @@ class Batch:
             return (
                 batch.origin.constants,
                 batch.columns.keys(),
+                batch.own.keys(),
                 batch.made_up_suits,
                 not batch.levels,
             )
@@ -334,6 +373,7 @@ def _range_findings(columns: Columns, variant: Variant) -> Iterator[_Finding]:
         "min_left": layout.size,
         "best_chain": layout.size,
         "win_rate": 1,
+        "fairness": 1,
         "mean_left": layout.size,
     }
     for name, limit in upper_bounds.items():

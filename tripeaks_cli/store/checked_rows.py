@@ -17,12 +17,12 @@ from heapq import nlargest
 from pathlib import Path
 from typing import IO, Any
 
-import numpy as np
-
 from tripeaks_cli.errors import TripeaksError, file_errors
 from tripeaks_cli.files import PathLike, check_target, published
 from tripeaks_cli.store.columns import MAX_STORED_NUMBER
-from tripeaks_cli.store.tables import Kinds, table_file
+from tripeaks_cli.store.own import Kinds, as_texts, kind_for, types_in
+from tripeaks_cli.store.results import table_file
+from tripeaks_cli.tables.cells import text_of
 from tripeaks_cli.wording import quoted
 
 Rows = list[dict[str, Any]]
@@ -30,7 +30,6 @@ Rows = list[dict[str, Any]]
 MAX_COLUMNS = 200  # not counting the answer's own columns
 _ALWAYS_KEPT = ("number", "deal", "level", "moves")
 _MOST_CANDIDATES = 20_000  # the most keys that `_WaitingRows` counts votes for
-_LARGEST_EXACT_FLOAT = 2**53
 
 _log = logging.getLogger(__name__)
 
@@ -41,7 +40,8 @@ def rows_file(path: PathLike, answer: Kinds, *, force: bool) -> Iterator[Callabl
     suffix = Path(path).suffix.lower()
     if suffix in (".jsonl", ".ndjson"):
         with published(path, force=force) as stream:
-            yield lambda rows: stream.writelines(f"{json.dumps(row)}\n".encode() for row in rows)
+            encode = json.JSONEncoder(default=text_of).encode
+            yield lambda rows: stream.writelines(f"{encode(row)}\n".encode() for row in rows)
         return
     if suffix not in (".csv", ".parquet"):
         raise TripeaksError(
@@ -92,12 +92,11 @@ class _WaitingRows:
         types: dict[str, set[type]] = {key: set() for key in keys}
         for rows in self._batches():
             for key in keys:
-                types[key] |= _types_in([row.get(key) for row in rows])
-        kinds = {key: _column_type(types[key]) for key in keys} | dict(self._answer)
-        headings = _headings(list(kinds))
-        with table_file(path, {headings[key]: kinds[key] for key in kinds}, force=force) as write:
+                types[key] |= types_in([row.get(key) for row in rows])
+        kinds = {key: kind_for(types[key]) for key in keys} | dict(self._answer)
+        with table_file(path, kinds, force=force) as write:
             for rows in self._batches():
-                write({headings[key]: _column(rows, key, kinds[key]) for key in kinds})
+                write({key: _column(rows, key, kind) for key, kind in kinds.items()})
 
     def _leading(self, count: int) -> dict[str, float]:
         """Return the `count` keys with the most votes, in order of first appearance.
@@ -127,56 +126,6 @@ def _with_storable_number(row: dict[str, Any]) -> dict[str, Any]:
     return row | {"number": int(digits) if is_storable else None}
 
 
-class _LongInteger:
-    """A marker type for integers that fit in 64 bits, but that a float would round."""
-
-
-def _types_in(values: list[Any]) -> set[type]:
-    """Return the types of the values. An integer that does not fit in 64 bits counts as text."""
-    types = set(map(type, values)) - {type(None)}
-    if int in types:
-        largest = max(abs(value) for value in values if type(value) is int)
-        if largest > MAX_STORED_NUMBER:
-            types.add(str)
-        elif largest > _LARGEST_EXACT_FLOAT:
-            types.add(_LongInteger)
-    return types
-
-
-def _column_type(types: set[type]) -> type:
-    """Return the type of a column that can hold values of all these types without loss."""
-    if types in ({int}, {int, _LongInteger}):
-        return int
-    if types in ({float}, {int, float}):  # JavaScript writes 12.0 as 12.
-        return float
-    return bool if types == {bool} else str
-
-
-def _headings(keys: list[str]) -> dict[str, str]:
-    """Return a different heading for each key. Only a key that UTF-8 cannot hold is changed."""
-    headings = {}
-    taken = set(keys)
-    for key in keys:
-        heading = _as_text(key)
-        while heading != key and heading in taken:
-            heading += "_"
-        taken.add(heading)
-        headings[key] = heading
-    return headings
-
-
 def _column(rows: Rows, key: str, kind: type) -> Any:
     values = [row.get(key) for row in rows]
-    return np.fromiter(map(_as_text, values) if kind is str else values, object)
-
-
-def _as_text(value: Any) -> Any:
-    """Return a value as text that UTF-8 can hold.
-
-    None stays None, and any other value that is not a string is written as JSON.
-    """
-    if value is None or (isinstance(value, str) and value.isascii()):
-        return value
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    # JSON can spell a lone surrogate, which UTF-8 cannot hold.
-    return text.encode(errors="backslashreplace").decode()
+    return as_texts(values) if kind is str else values

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
+from tripeaks_cli.tables.rows import Schema
+
 
 class ColumnGroup(Enum):
     """A group of columns that are computed together."""
@@ -17,6 +19,7 @@ class ColumnGroup(Enum):
     SOLUTION = auto()
     OPTIMA = auto()
     DIFFICULTY = auto()
+    FAIRNESS = auto()
 
 
 class Column(NamedTuple):
@@ -24,7 +27,6 @@ class Column(NamedTuple):
     group: ColumnGroup
     nullable: bool = False
     undecidable: bool = False  # whether it is null where a search did not prove its value
-    since_format: int = 1  # Catalogues of an earlier format are written without it.
 
 
 COLUMNS = {
@@ -33,10 +35,10 @@ COLUMNS = {
     "game": Column(str, ColumnGroup.CONSTANT),
     "wrap": Column(bool, ColumnGroup.CONSTANT),
     "queens_on_kings": Column(bool, ColumnGroup.CONSTANT),
-    "stock_size": Column(int, ColumnGroup.CONSTANT, since_format=2),
-    "scoring": Column(str, ColumnGroup.CONSTANT, since_format=2),
-    "game_key": Column(str, ColumnGroup.CONSTANT, since_format=2),
-    "effort": Column(int, ColumnGroup.CONSTANT, since_format=2),
+    "stock_size": Column(int, ColumnGroup.CONSTANT),
+    "scoring": Column(str, ColumnGroup.CONSTANT),
+    "game_key": Column(str, ColumnGroup.CONSTANT),
+    "effort": Column(int, ColumnGroup.CONSTANT),
     "numbering": Column(str, ColumnGroup.CONSTANT),
     "raw": Column(bool, ColumnGroup.CONSTANT),
     "deal": Column(str, ColumnGroup.BOARD),
@@ -51,7 +53,9 @@ COLUMNS = {
     "mean_left": Column(float, ColumnGroup.DIFFICULTY),
     "difficulty": Column(str, ColumnGroup.DIFFICULTY, nullable=True),
     "grader": Column(int, ColumnGroup.DIFFICULTY),
-    "definition": Column(str, ColumnGroup.CONSTANT, since_format=2),
+    "fairness": Column(float, ColumnGroup.FAIRNESS),
+    "player_version": Column(int, ColumnGroup.FAIRNESS),
+    "definition": Column(str, ColumnGroup.CONSTANT),
 }
 
 
@@ -60,23 +64,36 @@ def names_in(*groups: ColumnGroup) -> tuple[str, ...]:
 
 
 CONSTANTS = names_in(ColumnGroup.CONSTANT)
-# A catalogue needs only these constant columns. Those that later formats added are optional.
-FORMAT_1_CONSTANTS = tuple(name for name in CONSTANTS if COLUMNS[name].since_format == 1)
+# Every catalogue has these constant columns. The others are there only if its game needs them.
+BASIC_CONSTANTS = ("game", "wrap", "queens_on_kings", "numbering", "raw")
+RULE_KINDS = {name: COLUMNS[name].kind for name in CONSTANTS[:5]}  # from `game` to `scoring`
 VERDICT = names_in(ColumnGroup.VERDICT, ColumnGroup.COUNTS)
 OPTIMA = names_in(ColumnGroup.OPTIMA)
 DIFFICULTY = names_in(ColumnGroup.DIFFICULTY)
-EXTRAS = {"optima": OPTIMA, "difficulty": DIFFICULTY}
+FAIRNESS = names_in(ColumnGroup.FAIRNESS)
+EXTRAS = {"optima": OPTIMA, "difficulty": DIFFICULTY, "fairness": FAIRNESS}
 # A fact is a column that can be computed from a deal and its game.
-FACTS = (*VERDICT, "solution", *OPTIMA, *DIFFICULTY)
+FACTS = (*VERDICT, "solution", *OPTIMA, *DIFFICULTY, *FAIRNESS)
 
-# For a board from a level pack, this column holds the level's name. It is written but never read
-# back, because a user's file may have a column with this name that means something else.
+# For a board from a level pack, outputs have this column, which holds the level's name.
 LEVEL = "level"
-# `export` can write these two columns, but catalogues do not store them. In memory they are object
-# arrays. A file's dates are read as text and checked only where they are used, because a user's
-# file may have a column with this name that means something else.
+# `export` can compute these two columns, but catalogues do not store them. In a file that is read,
+# they count as the user's own, and a date is checked only where it is used.
 DATE = "date"
 PAR = "par"
+# If a table has no numbers, its batches name each row in this column, as in "line 7 (seed 99)".
+PLACE = "place"
+# The `min_left` of a number's first shuffle, which statistics count. It is never written.
+FIRST_LEFT = "first_left"
+
+BOARD_TABLE = Schema(
+    names=frozenset({*COLUMNS, DATE, PAR}),
+    needed=(("deal",),),
+    wanted="a table of boards needs a deal column. For numbers alone, give them as a list",
+    fewest_cells=2,  # A lone word "Deal" may be the title of a typed board.
+    bare_value="deal",
+    listed_under="boards",
+)
 
 # In memory, `deal` is a 2-D array with a row of card codes for each board. Other text columns are
 # object arrays, with None for null. Integer and boolean columns are int64, with NULL for null.
@@ -92,7 +109,7 @@ def required_columns(names: Collection[str]) -> set[str]:
 
     The others may be missing from a part that another release wrote.
     """
-    optional = {*CONSTANTS, LEVEL} - {*FORMAT_1_CONSTANTS, "definition"}
+    optional = set(CONSTANTS) - {*BASIC_CONSTANTS, "definition"}
     return set(names) - optional
 
 
@@ -121,4 +138,4 @@ def are_catalogue_rows(names: Collection[str]) -> bool:
 
     Only then can their stored facts be used without computing them again.
     """
-    return {*FORMAT_1_CONSTANTS, "number", "redeals"} <= set(names)
+    return {*BASIC_CONSTANTS, "number", "redeals"} <= set(names)

@@ -16,8 +16,8 @@ from typing import NamedTuple
 
 from tripeaks_cli.errors import TripeaksError, file_errors
 from tripeaks_cli.files import TEMPORARY_SUFFIX, published, read_small
+from tripeaks_cli.store.catalogue_file import CatalogueFile
 from tripeaks_cli.store.metadata import Metadata, changed_settings, disagreements
-from tripeaks_cli.store.parquet import CatalogueFile
 from tripeaks_cli.wording import printable
 
 _log = logging.getLogger(__name__)

@@ -9,18 +9,18 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from tripeaks_cli.errors import TripeaksError, located
-from tripeaks_cli.files import typed, versioned_object
-from tripeaks_cli.store.columns import COLUMNS, CONSTANTS, FORMAT_1_CONSTANTS
+from tripeaks_cli.store.columns import BASIC_CONSTANTS, COLUMNS, CONSTANTS
+from tripeaks_cli.stored_json import typed, versioned_object
 from tripeaks_cli.version import __version__
 from tripeaks_cli.wording import as_word, quoted
 
-NEWEST_FORMAT = 3
+CATALOGUE_FORMAT = 3
 METADATA_KEY = b"tripeaks"
 
 
 @dataclass(frozen=True)
 class Metadata:
-    format_version: int = 1
+    format_version: int = CATALOGUE_FORMAT
     tool_version: str = __version__
     # The recorded range: every number from `first` to `last` belongs in the catalogue.
     first: int | None = None
@@ -42,7 +42,7 @@ class Metadata:
         """Parse and check the metadata of the file `name`. If it has none, return the defaults."""
         if encoded is None:
             return cls()
-        stored = versioned_object(encoded, f"the metadata of {name}", NEWEST_FORMAT)
+        stored = versioned_object(encoded, f"the metadata of {name}", CATALOGUE_FORMAT)
         with located(f"the metadata of {name} is damaged"):
             metadata = typed(stored, cls)
             metadata._check()
@@ -63,7 +63,7 @@ class Metadata:
 
 # Every release has recorded these settings wherever they apply. Any other setting may have been
 # introduced after a file was written, and so may be missing from it.
-_ALWAYS_RECORDED = (*FORMAT_1_CONSTANTS, "input", "first", "with")
+_ALWAYS_RECORDED = (*BASIC_CONSTANTS, "input", "first", "with")
 
 # These settings were introduced later, and they change results. Each has here the value to assume
 # if a file lacks that setting.

@@ -11,13 +11,12 @@ from functools import cache
 from typing import Any, NotRequired, TypedDict, TypeVar
 
 from tripeaks_cli.errors import TripeaksError, located
-from tripeaks_cli.files import typed, versioned_object
 from tripeaks_cli.game.cards import CARD_BY_NAME, CARD_NAMES, NO_CARD, spell
 from tripeaks_cli.game.gamefile import definition_of
 from tripeaks_cli.game.layout import Spot
 from tripeaks_cli.game.scoring import SCORINGS
 from tripeaks_cli.game.specials import Special
-from tripeaks_cli.game.variant import Shuffle, Variant
+from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.options import MAX_PLAYS
 from tripeaks_cli.store.batch import Fault
 from tripeaks_cli.store.level import (
@@ -31,18 +30,19 @@ from tripeaks_cli.store.level import (
     Sampling,
     Targets,
 )
+from tripeaks_cli.stored_json import typed, versioned_object
 from tripeaks_cli.wording import as_word, quoted
 
 # --- Writing. Every key is always present and always has the same type, and no value is null
 
 
-PACK_FORMAT = 3  # the newest; a pack is written in the oldest format that can hold its games
+PACK_FORMAT = 3
 MAX_LEVELS = 20_000
 MAX_PACK_BYTES = 50_000_000
 
 
 def pack_json(levels: Iterable[Level]) -> dict[str, Any]:
-    """Return a level pack of these levels, in the oldest format that can hold them."""
+    """Return a level pack of these levels."""
     levels = list(levels)
     # Games are told apart by their JSON text, because variants that compare equal may still have
     # layouts that look different.
@@ -51,22 +51,14 @@ def pack_json(levels: Iterable[Level]) -> dict[str, Any]:
     # reused in the meantime, because `levels` keeps every variant alive.
     index_by_identity: dict[int, int] = {}
     listed = []
-    version = max((_format_for(level.variant) for level in levels), default=1)
     for level in levels:
         identity = id(level.variant)
         if identity not in index_by_identity:
-            text = json.dumps(game_json(level.variant, version))
+            text = json.dumps(game_json(level.variant))
             index_by_identity[identity] = index_by_text.setdefault(text, len(index_by_text))
-        listed.append(_level_json(level, index_by_identity[identity], version))
+        listed.append(_level_json(level, index_by_identity[identity]))
     games = [json.loads(text) for text in index_by_text]
-    return {"format_version": version, "games": games, "levels": listed}
-
-
-def _format_for(variant: Variant) -> int:
-    # A reader of format 2 would ignore the key `shuffle`, and so take the game for another one.
-    if variant.deck.shuffle is not Shuffle.TOGETHER:
-        return 3
-    return 2 if variant.specials else 1
+    return {"format_version": PACK_FORMAT, "games": games, "levels": listed}
 
 
 def pack_text(pack: dict[str, Any]) -> str:
@@ -95,14 +87,14 @@ def check_room(levels: int, size: int = 0) -> None:
         )
 
 
-def game_json(variant: Variant, version: int) -> dict[str, Any]:
-    """Return an entry of a pack's `games`, in the given format version."""
+def game_json(variant: Variant) -> dict[str, Any]:
+    """Return an entry of a pack's `games`."""
     game = definition_of(variant)
     scoring = variant.scoring
     width, height = variant.layout.card_size or (float(ABSENT), float(ABSENT))
     return {
         **{key: game[key] for key in ("name", "decks", "wilds", "first_waste")},
-        **({"shuffle": game["shuffle"]} if "shuffle" in game else {}),
+        "shuffle": variant.deck.shuffle.value,
         "stock_size": variant.stock_size,
         "wrap": variant.wrap,
         "queens_on_kings": variant.queens_on_kings,
@@ -128,7 +120,7 @@ def game_json(variant: Variant, version: int) -> dict[str, Any]:
             }
             for index, spot in enumerate(variant.layout.spots)
         ],
-        **({"specials": list(map(_special_json, variant.specials.entries))} if version > 1 else {}),
+        "specials": list(map(_special_json, variant.specials.entries)),
     }
 
 
@@ -137,23 +129,23 @@ def _special_json(entry: Special) -> dict[str, Any]:
     return entry._asdict() | {"spots": [], "partners": []} | entry.to_json()
 
 
-def piles_json(variant: Variant, deal_line: bytes, version: int) -> dict[str, Any]:
-    """Return a deal's cards, split into tableau, waste, stock and (from format 2) reserve."""
+def piles_json(variant: Variant, deal_line: bytes) -> dict[str, Any]:
+    """Return a deal's cards, split into tableau, waste, stock and reserve."""
     deal = variant.deal(deal_line)
     return {
         "tableau": spell(deal.tableau).split(),
         "waste": "" if deal.waste == NO_CARD else CARD_NAMES[deal.waste],
         "stock": spell(deal.stock).split(),
-        **({"reserve": spell(deal.reserve).split()} if version > 1 else {}),
+        "reserve": spell(deal.reserve).split(),
     }
 
 
-def _level_json(level: Level, game_index: int, version: int) -> dict[str, Any]:
+def _level_json(level: Level, game_index: int) -> dict[str, Any]:
     return {
         "level": level.name,
         "game_index": game_index,
         "deal": spell(level.deal_line),
-        **piles_json(level.variant, level.deal_line, version),
+        **piles_json(level.variant, level.deal_line),
         "solution": level.solution,
         "solution_spots": list(level.solution_spots),
         **typed_json(level.figures),
@@ -252,6 +244,7 @@ def is_pack(start: str) -> bool:
 
     A pack is recognised even if another tool has added keys or reordered them.
     """
+    start = start[: 1 << 16]
     if not start.lstrip().startswith("{"):
         return False
     keys = set(re.findall(r'"(\w+)"\s*:', start))
@@ -380,7 +373,7 @@ def _wrong_cards(stored: dict[str, Any], level: Level) -> str | None:
         level.variant.check_deal_line(level.deal_line)
     except TripeaksError as error:
         return f"the deal is wrong: {error}"
-    for key, cards in piles_json(level.variant, level.deal_line, PACK_FORMAT).items():
+    for key, cards in piles_json(level.variant, level.deal_line).items():
         if stored.get(key, []) != cards:
             return f"{key} does not agree with the deal"
     return None

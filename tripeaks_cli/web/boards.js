@@ -1,6 +1,8 @@
 // The boards that page.py wrote into the page, and the ways to find one.
 
+import * as storage from "./storage.js";
 import * as tripeaks from "./tripeaks.js";
+import * as words from "./words.js";
 
 const content = JSON.parse(document.getElementById("content").textContent);
 
@@ -8,10 +10,13 @@ const content = JSON.parse(document.getElementById("content").textContent);
 const CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ*";
 const CARDS = [..."A23456789TJQK"].flatMap((rank) => [..."CDHS"].map((suit) => rank + suit));
 CARDS.push("WW");
+// A win has one character for each move, which counts up from this code: a spot, or a draw.
+const FIRST_MOVE_CODE = "0".charCodeAt(0);
+const DRAW_CODE = 64;
 
-const all = content.boards.map(([variantIndex, number, level, cards, par], index) => {
+const all = content.boards.map(([variantIndex, number, level, cards, par, win], index) => {
   const date = content.dates[index] ?? null;
-  return { variant: content.games[variantIndex], number, level, cards, par, date };
+  return { variant: content.games[variantIndex], number, level, cards, par, win, date };
 });
 
 export const hasDates = content.dates.length > 0;
@@ -42,16 +47,49 @@ export function offered() {
 
 export const firstDate = all[0].date;
 
-/** Return the offered board that has this id, level name or number, if there is one. */
+/** Return the offered board that has this id, or any name that the page shows, if there is one. */
 export function find(text) {
-  const boards = offered();
-  const typed = text.trim().toLowerCase();
-  const digits = typed.replace(/^(#|board\s*)/, "").replaceAll(",", "");
+  const plain = (name) => name?.toLowerCase().replace(/[\s,.\u2019']/g, "");
+  const typed = plain(text);
+  const digits = typed.match(/^(?:#|board|level)?0*(\d+)(?:of\d+)?$/)?.[1];
+  const boards = hasDates ? offered().reverse() : offered(); // "Dec 5" means the latest one.
+  const names = (board) => [board.id, board.level, words.boardName(board), words.shortName(board)];
+  if (hasDates && ["today", "todaysboard"].includes(typed)) return todays();
   return (
     boards.find((board) => board.id === text) ??
-    boards.find((board) => [board.date, board.level?.toLowerCase()].includes(typed)) ??
+    boards.find((board) => names(board).some((name) => plain(name) === typed)) ??
+    (hasLevels && typed.startsWith("level") ? offered()[digits - 1] : undefined) ??
     boards.find((board) => board.number === digits)
   );
+}
+
+export function todays() {
+  const day = today();
+  return all.find((board) => board.date === day);
+}
+
+/** Return the board to open if the player has not chosen one. */
+export function usual() {
+  const boards = offered();
+  if (hasDates) return boards.at(-1);
+  const unfinished = hasLevels ? undefined : storage.lastUnfinished(boards);
+  return unfinished ?? boards.find((board) => storage.resultOf(board) !== "won") ?? boards[0];
+}
+
+export function after(board) {
+  const boards = offered();
+  return boards[boards.indexOf(board) + 1];
+}
+
+/** Return the run of daily wins, or the place of a level in its pack, or else "". */
+export function progress(board) {
+  if (!hasDates) return hasLevels ? `Level ${all.indexOf(board) + 1} of ${all.length}` : "";
+  // The run is not broken while today's board can still be won.
+  const breaks = (each) => storage.resultOf(each) !== "won" && each.date !== today();
+  const boards = offered();
+  const run = boards.slice(boards.findLastIndex(breaks) + 1);
+  const wins = run.filter((each) => storage.resultOf(each) === "won").length;
+  return wins ? `${words.counted(wins, "daily win")} in a row` : "";
 }
 
 export function dealLine(board) {
@@ -60,4 +98,12 @@ export function dealLine(board) {
 
 export function newGame(board) {
   return tripeaks.fromDeal(tripeaks.rulesOf(board.variant.entry), dealLine(board));
+}
+
+/** Return the moves of the win that the page holds for a board, if it holds one. */
+export function provedWin(board) {
+  if (!board.win) return null;
+  const move = (code) => (code === DRAW_CODE ? "d" : `@${code}`);
+  const moves = [...board.win].map((character) => move(character.charCodeAt(0) - FIRST_MOVE_CODE));
+  return moves.reduce(tripeaks.play, newGame(board)).moves;
 }

@@ -3,17 +3,24 @@
 import * as tripeaks from "./tripeaks.js";
 
 const WORKER_SOURCE = `${document.getElementById("module").textContent}
-onmessage = (event) => postMessage(tripeaks.search(event.data));`;
+onmessage = ({ data }) => postMessage(tripeaks.search(data.game, data.options));`;
 const WORKER_URL = URL.createObjectURL(new Blob([WORKER_SOURCE], { type: "text/javascript" }));
-// Some hosts forbid workers. The page then searches by itself, but only for a moment.
+// Some hosts forbid workers. The page then searches by itself, but a large game only for a moment.
 const EFFORT_WITHOUT_WORKER = 300_000;
 
 let worker = null; // kept between searches, because it is slow to start
 let isSearching = false;
-// The latest winning move list that was found, from the start of the game. While the player's moves
-// match this list, hints come from it without a new search. Each new game has its own `rules`
-// object, so comparing `rules` shows whether the list belongs to the current game.
-let known = { rules: null, moves: [] };
+let isSmall = false; // whether every search of this game ends quickly, and so needs no bound
+// Winning move lists from the start of the game. While the player's moves match one, hints come
+// from it without a new search.
+let wins = [];
+
+/** Begin a board. `win` is a move list that is known to win it, or null. */
+export function setUp(variant, win) {
+  cancel();
+  isSmall = variant.isSmall;
+  wins = win ? [win] : [];
+}
 
 /** Abandon the search in progress, if there is one. Its callback is never called. */
 export function cancel() {
@@ -26,17 +33,18 @@ export function cancel() {
 /** Search for a win, and call `report` with the answer of the module's `search`. */
 export function ask(game, report) {
   cancel();
-  const follows = game.moves.every((move, index) => move === known.moves[index]);
-  if (known.rules === game.rules && follows) {
-    report({ solvable: true, moves: known.moves.slice(game.moves.length) });
+  const followed = wins.find((win) => game.moves.every((move, index) => move === win[index]));
+  if (followed) {
+    report({ solvable: true, moves: followed.slice(game.moves.length) });
     return;
   }
   const finish = (answer) => {
     isSearching = false;
-    if (answer.solvable) known = { rules: game.rules, moves: [...game.moves, ...answer.moves] };
+    if (answer.solvable) wins.push([...game.moves, ...answer.moves]);
     report(answer);
   };
-  const searchHere = () => finish(tripeaks.search(game, { effort: EFFORT_WITHOUT_WORKER }));
+  const options = (effortIfLarge) => ({ effort: isSmall ? Infinity : effortIfLarge });
+  const searchHere = () => finish(tripeaks.search(game, options(EFFORT_WITHOUT_WORKER)));
   try {
     worker ??= new Worker(WORKER_URL);
   } catch {
@@ -51,5 +59,5 @@ export function ask(game, report) {
     searchHere();
   };
   isSearching = true;
-  worker.postMessage(game);
+  worker.postMessage({ game, options: options(undefined) });
 }

@@ -1,6 +1,10 @@
-// Runs the page: opens boards, makes the player's moves, and fills in the dialogs.
+// Runs the page: opens boards, makes the player's moves, and keeps the stored game in step.
 
+import * as address from "./address.js";
 import * as boards from "./boards.js";
+import * as chooser from "./chooser.js";
+import * as dialogs from "./dialogs.js";
+import * as dom from "./dom.js";
 import * as hints from "./hints.js";
 import * as storage from "./storage.js";
 import * as table from "./table.js";
@@ -8,16 +12,18 @@ import * as tripeaks from "./tripeaks.js";
 import * as words from "./words.js";
 
 const ANNOUNCED_CHAIN = 4;
-const BOARDS_LISTED = 24;
-const END_DELAY = 450; // milliseconds, so that the last card is seen to land
+// These times are in milliseconds.
+const END_DELAY = 450; // so that the last card is seen to land
+const DOUBLE_TAP = 350; // A second tap on the stock within this time is ignored.
+const CLOCK_INTERVAL = 1000;
 
-const byId = (id) => document.getElementById(id);
-const setText = (id, text) => (byId(id).textContent = text);
+const { byId, setText } = dom;
 const say = (text) => setText("message", text);
 
 let board = null;
 let positions = []; // the game at its start and after each move
-let earlierRecords = null; // the records as they were when this game began
+let entry = null; // what is stored for the board, as `storage.saved` describes it
+let day = boards.today();
 let endTimer = 0;
 
 const game = () => positions.at(-1);
@@ -26,26 +32,30 @@ const canUndo = () => board !== null && board.variant.undo && positions.length >
 
 // --- Opening a board
 
-/** Open a board, and replay any saved moves for as long as they are legal. */
-function openBoard(chosen, moves = storage.savedMoves(chosen)) {
+/** Open a board, and replay the moves of its saved game for as long as they are legal. */
+function openBoard(chosen, saved = storage.saved(chosen)) {
   board = chosen;
+  entry = saved;
   positions = [boards.newGame(board)];
   try {
-    for (const move of moves) positions.push(tripeaks.play(game(), move));
+    for (const move of entry.moves) positions.push(tripeaks.play(game(), move));
   } catch {
     // The saved game is damaged, so it goes on from its last legal move.
   }
-  earlierRecords = storage.records(board);
-  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  dialogs.closeAll();
+  document.body.classList.remove("waiting");
   document.title = `${board.variant.title}: ${words.boardName(board)}`;
   setText("title", board.variant.title);
-  setText("choose", board.date === boards.today() ? "Today's board" : words.boardName(board));
   byId("undo").hidden = !board.variant.undo;
+  address.remember(board);
+  hints.setUp(board.variant, boards.provedWin(board));
   table.setUp(board.variant, positions[0]);
   table.draw(game());
   afterChange();
-  if (positions.length > 1) say("Your game goes on from where you left it.");
-  else if (isPlaying()) say(openingAdvice());
+  narrate(null, `${words.boardName(board)}.`);
+  if (!isPlaying()) say(`You ${tripeaks.status(game())} this board.`);
+  else if (positions.length > 1) say("Your game goes on from where you left it.");
+  else say(openingAdvice());
 }
 
 function openingAdvice() {
@@ -54,96 +64,146 @@ function openingAdvice() {
   return "Take a card one rank above or below the waste card.";
 }
 
-/** Open a board that the player chose, and put it in the address. */
+/** Open a board that the player chose. */
 function goTo(chosen) {
-  if (wantedInAddress() !== chosen.id) {
-    history.pushState(null, "", `#${encodeURIComponent(chosen.id)}`);
-  }
+  address.visit(chosen, { isToday: chosen.date === boards.today() });
   openBoard(chosen);
-}
-
-function wantedInAddress() {
-  const text = location.hash.slice(1);
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
+  focusNextMove();
 }
 
 function openFromAddress() {
-  const offered = boards.offered();
-  if (offered.length === 0) {
+  if (boards.offered().length === 0) {
     document.body.classList.add("waiting");
-    say(`The first board opens on ${words.dateName(boards.firstDate, { dateStyle: "long" })}.`);
+    say(`The first board opens on ${words.dateName(boards.firstDate, "long")}.`);
     return;
   }
-  const wanted = wantedInAddress();
+  const wanted = address.wanted();
   const found = wanted ? boards.find(wanted) : undefined;
-  const usual = boards.hasDates ? offered.at(-1) : (storage.lastUnfinished(offered) ?? offered[0]);
-  openBoard(found ?? usual);
+  let before = wanted ? undefined : boards.offered().find(({ id }) => id === address.remembered());
+  // An earlier day's board gives way to today's, unless its game is unfinished.
+  if (boards.hasDates && before && !storage.isUnfinished(before)) before = undefined;
+  openBoard(found ?? before ?? boards.usual());
   if (wanted && !found) {
     say(`"${wanted}" is not available, so here is ${words.boardName(board)}.`);
-  } else if (!wanted && boards.hasDates && board.date !== boards.today()) {
+  } else if (!wanted && boards.hasDates && !boards.todays()) {
     say("There is no board for today, so here is the latest one.");
   }
 }
 
+/** At midnight, open the new day's board. If the player has made a move, only announce it. */
+function watchClock() {
+  if (!boards.hasDates || day === boards.today()) return;
+  day = boards.today();
+  if (board === null || (positions.length === 1 && !address.wanted())) {
+    openFromAddress();
+    return;
+  }
+  showName();
+  byId("next").hidden = !boards.after(board);
+  if (boards.todays()) say("There is a new board for today. Choose it at the top of the page.");
+}
+
+// --- Keeping the game
+
+/** Store the game after the player has changed it. */
+function save() {
+  const status = tripeaks.status(game());
+  const isWon = status === "won";
+  const result = { isWon, isLost: status === "lost", wasWon: entry.wasWon || isWon };
+  entry = { ...entry, ...result, moves: game().moves, revision: entry.revision + 1 };
+  // An undo can lead to a second ending. The site hears of that only if it turns a loss into a win.
+  const isNews = status !== "playing" && ![status, "won"].some((s) => entry.reported.includes(s));
+  if (isNews) entry.reported = [...entry.reported, status];
+  storage.save(board, entry);
+  storage.updateRecords(board, game(), entry.id);
+  if (isNews) reportEnd();
+}
+
+/** If another tab has played on, show its game instead, and return true. */
+function catchUp() {
+  if (board === null || storage.saved(board).revision <= entry.revision) return false;
+  openBoard(board);
+  say("This game has gone on in another tab.");
+  return true;
+}
+
+/** Let a site's own script hear of a finished game. `detail` is a row that `replay` can check. */
+function reportEnd() {
+  const { number, level, date, variant } = board;
+  const [deal, moves] = [boards.dealLine(board), game().moves.join(" ")];
+  const detail = { ...variant.rules, number, level, date, deal, moves };
+  document.dispatchEvent(new CustomEvent("tripeaks:end", { detail }));
+}
+
+/** Deal the board again. A finished game stays in storage until the first move of the new one. */
+function restart() {
+  if (catchUp()) return;
+  const wasPlaying = isPlaying();
+  openBoard(board, { ...entry, id: storage.newId(), moves: [], reported: [] });
+  if (wasPlaying) save();
+  focusNextMove();
+}
+
+function askToRestart() {
+  if (!isPlaying()) restart();
+  else if (positions.length > 1) byId("restart-dialog").showModal();
+}
+
 // --- Playing
+
+function showName() {
+  setText("choose", board.date === boards.today() ? "Today's board" : words.boardName(board));
+  setText("progress", boards.progress(board));
+}
 
 /** Update everything but the cards, after the position has changed. */
 function afterChange() {
   hints.cancel();
   clearTimeout(endTimer);
   say("");
+  showName();
   byId("banner").replaceChildren();
   setText("cards-left", tripeaks.cardsLeft(game()));
   setText("chain", game().chain);
   setText("score", game().score.toLocaleString());
   byId("undo").disabled = !canUndo();
-  byId("hint").hidden = byId("check").hidden = !isPlaying();
-  byId("result").hidden = isPlaying();
-  storage.saveMoves(board, isPlaying() ? game().moves : []);
-  storage.updateRecords(board, game());
+  byId("hint").disabled = !isPlaying();
+  byId("check").classList.toggle("away", !isPlaying());
+  byId("result").classList.toggle("away", isPlaying());
 }
 
 function makeMove(move) {
+  if (catchUp()) return;
   const before = game();
   const hadFocus = byId("tableau").contains(document.activeElement);
   positions.push(tripeaks.play(before, move));
   table.drawMove(before, move, game());
+  save();
   afterChange();
-  if (game().chain > before.chain && game().chain >= ANNOUNCED_CHAIN) announceChain();
+  const isLongChain = game().chain > before.chain && game().chain >= ANNOUNCED_CHAIN;
+  if (isLongChain) announceChain();
   const added = game().stock.length - before.stock.length + (move === "d" ? 1 : 0);
   if (added) say(`The stock gains ${words.counted(added, "card")}.`);
   else if (game().ropes.length < before.ropes.length) say("The rope is cut.");
-  narrate();
-  if (!isPlaying()) {
-    endTimer = setTimeout(showEnd, END_DELAY);
-    reportEnd();
-  } else if (hadFocus) {
-    focusNextMove();
-  }
+  narrate(before, isLongChain ? `Chain of ${game().chain}.` : "");
+  if (!isPlaying()) endTimer = setTimeout(showEnd, END_DELAY);
+  else if (hadFocus) focusNextMove();
 }
 
 function focusNextMove() {
-  table.buttonFor(game(), tripeaks.legalMoves(game())[0]).focus();
+  const [move] = tripeaks.legalMoves(game());
+  (move ? table.buttonFor(game(), move) : byId("result")).focus();
 }
 
-/** Tell a screen reader what the last move changed. */
-function narrate() {
-  const takes = tripeaks.cards(game()).filter((card) => card.move);
-  const names = takes.map((card) => words.cardName(card.card)).join(", ");
-  const chain = game().chain >= ANNOUNCED_CHAIN ? `Chain of ${game().chain}. ` : "";
+/** Tell a screen reader about the position, and what has changed since the game `before`. */
+function narrate(before, opening = "") {
   const waste = byId("waste").getAttribute("aria-label");
-  setText("narration", `${chain}${waste}. You can take: ${names || "nothing"}.`);
+  setText("narration", `${opening} ${waste}. ${words.narration(game(), before)}`.trim());
 }
 
 function announceChain() {
   // A new element starts the animation afresh.
-  const text = document.createElement("span");
-  text.textContent = `Chain of ${game().chain}!`;
-  byId("banner").replaceChildren(text);
+  byId("banner").replaceChildren(dom.element("span", `Chain of ${game().chain}!`));
 }
 
 function take(button) {
@@ -163,13 +223,26 @@ function draw() {
   else say("The stock is empty.");
 }
 
+/** Draw, unless this is the second half of a double tap. */
+function onStockClick(event) {
+  const stock = byId("stock");
+  const isByPointer = event.detail > 0;
+  if (isByPointer && stock.ariaDisabled === "true") return;
+  if (isByPointer) {
+    stock.ariaDisabled = "true";
+    setTimeout(() => (stock.ariaDisabled = null), DOUBLE_TAP);
+  }
+  draw();
+}
+
 function undo() {
-  if (!canUndo()) return;
-  byId("end-dialog").close();
-  positions.pop();
+  if (!canUndo() || catchUp()) return;
+  dialogs.closeAll();
+  const before = positions.pop();
   table.draw(game());
+  save();
   afterChange();
-  narrate();
+  narrate(before);
   if (document.activeElement === document.body || document.activeElement.disabled) focusNextMove();
 }
 
@@ -197,97 +270,7 @@ function hint() {
 }
 
 const check = () => search(() => say("Yes, it can still be won."));
-const restart = () => openBoard(board, []);
-
-// --- The dialogs
-
-/** Let a site's own script hear of a finished game. `detail` is a row that `replay` can check. */
-function reportEnd() {
-  const { number, level, date, variant } = board;
-  const moves = game().moves.join(" ");
-  const detail = { game: variant.entry.name, number, level, date, moves };
-  document.dispatchEvent(new CustomEvent("tripeaks:end", { detail }));
-}
-
-function nextBoard() {
-  const offered = boards.offered();
-  return offered[offered.indexOf(board) + 1];
-}
-
-function showEnd() {
-  const { score, longestChain, moves, fuses } = game();
-  const won = tripeaks.status(game()) === "won";
-  const cause = fuses.includes(0) ? "A fuse ran out" : "There are no more moves";
-  const left = words.counted(tripeaks.cardsLeft(game()), "card");
-  const record = (value, best) => (value > best ? "New best!" : `Best ${best.toLocaleString()}`);
-  setText("outcome", won ? "You won" : "You lost");
-  setText("outcome-note", won ? words.boardName(board) : `${cause}, with ${left} left.`);
-  setText("end-score", score.toLocaleString());
-  setText("best-score", record(score, earlierRecords.score));
-  setText("end-chain", longestChain);
-  setText("best-chain", record(longestChain, earlierRecords.chain));
-  setText("end-moves", moves.length);
-  setText("par", board.par === null ? "No par" : `Par ${board.par}`);
-  setText("copy", "Copy");
-  byId("move-list").value = moves.join(" ");
-  byId("end-undo").hidden = won || !canUndo();
-  byId("next").hidden = !nextBoard();
-  byId("end-dialog").classList.toggle("won", won);
-  byId("end-dialog").showModal();
-}
-
-async function copyMoves() {
-  byId("move-list").select();
-  try {
-    await navigator.clipboard.writeText(byId("move-list").value);
-    setText("copy", "Copied");
-  } catch {
-    setText("copy", "Selected"); // The browser forbids copying, so the player must do it.
-  }
-}
-
-function showBoards() {
-  const offered = boards.offered();
-  const centred = offered.indexOf(board) - BOARDS_LISTED / 2;
-  const first = Math.max(0, Math.min(centred, offered.length - BOARDS_LISTED));
-  const buttons = offered.slice(first, first + BOARDS_LISTED).map((each) => {
-    const button = document.createElement("button");
-    const shortDate = { day: "numeric", month: "short" };
-    button.textContent = each.date ? words.dateName(each.date, shortDate) : each.id;
-    button.setAttribute("aria-current", each === board);
-    button.onclick = () => goTo(each);
-    return button;
-  });
-  byId("nearby").replaceChildren(...(boards.hasDates ? buttons.reverse() : buttons));
-  const kinds = boards.hasLevels ? "Name or number" : "Number";
-  setText("wanted-label", boards.hasDates ? "Date or number" : kinds);
-  byId("wanted").placeholder = board.id;
-  setText("not-found", "");
-  byId("wanted").value = "";
-  byId("boards-dialog").showModal();
-  // On a phone, the keyboard would hide the list, so the text field does not get the focus.
-  if (!matchMedia("(pointer: coarse)").matches) byId("wanted").focus();
-}
-
-function openTyped(event) {
-  event.preventDefault();
-  const found = boards.find(byId("wanted").value);
-  if (found) goTo(found);
-  else setText("not-found", "That board is not available.");
-}
-
-function showHelp() {
-  const items = words.rules(positions[0]).map((sentence) => {
-    const item = document.createElement("li");
-    item.textContent = sentence;
-    return item;
-  });
-  byId("rules").replaceChildren(...items);
-  const { score, chain } = storage.records(board);
-  setText("records", `Your best score is ${score.toLocaleString()}, and longest chain ${chain}.`);
-  byId("records").hidden = chain === 0;
-  byId("help-dialog").showModal();
-}
+const showEnd = () => dialogs.showEnd(board, game(), entry.id, { canUndo: canUndo() });
 
 // --- Input
 
@@ -310,6 +293,12 @@ const KEYS = {
 
 function onKey(event) {
   const key = event.key.toLowerCase();
+  // A key that is held down must make only one move. Enter would press a card again and again.
+  const playsAgain = event.repeat && (key === "d" || key === "enter");
+  if (playsAgain && !event.target.matches(":read-write")) {
+    event.preventDefault();
+    return;
+  }
   const dialog = document.querySelector("dialog[open]");
   const withControl = event.ctrlKey || event.metaKey;
   let action;
@@ -325,26 +314,32 @@ function onKey(event) {
 }
 
 const CLICKS = {
-  stock: draw,
+  stock: onStockClick,
   undo,
   hint,
   check,
-  restart,
+  restart: askToRestart,
+  "really-restart": restart,
   result: showEnd,
-  choose: showBoards,
-  help: showHelp,
-  copy: copyMoves,
+  choose: () => chooser.show(board, goTo),
+  help: () => dialogs.showHelp(board),
   "end-undo": undo,
   again: restart,
-  next: () => goTo(nextBoard()),
+  next: () => goTo(boards.after(board)),
 };
 
-for (const [id, action] of Object.entries(CLICKS)) byId(id).addEventListener("click", action);
+for (const [id, action] of Object.entries(CLICKS)) dom.onClick(id, action);
 byId("tableau").addEventListener("click", (event) => {
   const button = event.target.closest(".card");
   if (button) take(button);
 });
-byId("find").addEventListener("submit", openTyped);
+// The card that had the focus before this dialog may have gone.
+byId("end-dialog").addEventListener("close", () => {
+  if (document.activeElement.matches("body, dialog:not([open]) *")) focusNextMove();
+});
 document.addEventListener("keydown", onKey);
-addEventListener("hashchange", openFromAddress);
+addEventListener("popstate", openFromAddress);
+addEventListener("storage", catchUp);
+setInterval(watchClock, CLOCK_INTERVAL);
+byId("blocked").remove();
 openFromAddress();

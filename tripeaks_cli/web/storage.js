@@ -1,8 +1,14 @@
-// Keeps records and unfinished games on the device. Local storage may be unavailable, full or
-// damaged, so every value that is read is checked, and every failure is ignored.
+// Keeps records and games on the device. Local storage may be unavailable, full or damaged, so
+// every value that is read is checked, and every failure is ignored. All the pages of a site and
+// all their tabs share these keys:
+//
+//     records:RULES       the best score and the longest chain, and the games that hold them
+//     board:RULES:CARDS   the latest game of a board, and whether the board was ever won
+//     recent              the boards that were played most recently
+//     games               the unfinished games of a page from release 2.1.0, which are only read
 
 const PREFIX = "tripeaks:";
-const MOST_GAMES = 30;
+const MOST_RECENT = 200;
 
 // What this page has written, for use while local storage cannot be.
 const fallback = new Map();
@@ -24,43 +30,75 @@ function write(key, value) {
   }
 }
 
-/** Return the best score and the longest chain that were reached under a board's rules. */
+const count = (value) => (Number.isSafeInteger(value) && value > 0 ? value : 0);
+const list = (value) => (Array.isArray(value) ? value : []);
+
+// --- Records
+
+/** Return the bests under a board's rules. `scoreBy` and `chainBy` are the ids of their games. */
 export function records(board) {
-  const stored = read(`records:${board.variant.key}`);
-  const count = (value) => (Number.isSafeInteger(value) && value > 0 ? value : 0);
-  return { score: count(stored?.score), chain: count(stored?.chain) };
+  const { score, chain, scoreBy, chainBy } = read(`records:${board.variant.key}`) ?? {};
+  return { score: count(score), chain: count(chain), scoreBy, chainBy };
 }
 
-export function updateRecords(board, game) {
+export function updateRecords(board, game, id) {
   const best = records(board);
-  write(`records:${board.variant.key}`, {
-    score: Math.max(best.score, game.score),
-    chain: Math.max(best.chain, game.longestChain),
-  });
+  const { score, longestChain: chain } = game;
+  if (score > best.score) Object.assign(best, { score, scoreBy: id });
+  if (chain > best.chain) Object.assign(best, { chain, chainBy: id });
+  write(`records:${board.variant.key}`, best);
 }
+
+// --- Games
 
 // A game is stored under its rules and its cards, so it is still found if the page is rebuilt.
 const keyOf = (board) => `${board.variant.key}:${board.cards}`;
 
-/** Return the unfinished games, with the latest first. */
-function unfinished() {
-  const stored = read("games");
-  return Array.isArray(stored) ? stored.filter((game) => Array.isArray(game?.moves)) : [];
+export const newId = () => Math.random().toString(36).slice(2);
+
+/**
+ * Return what is stored for a board, which may be a game with no moves.
+ *
+ * `revision` counts the saves, so that a tab can tell when another has moved on. `reported` lists
+ * the endings of this game that the site has been told of.
+ */
+export function saved(board) {
+  const key = keyOf(board);
+  const stored = read(`board:${key}`) ?? list(read("games")).find((game) => game?.key === key);
+  return {
+    id: typeof stored?.id === "string" ? stored.id : newId(),
+    revision: count(stored?.revision),
+    moves: list(stored?.moves),
+    isLost: stored?.isLost === true,
+    wasWon: stored?.wasWon === true,
+    isWon: stored?.isWon === true,
+    reported: list(stored?.reported),
+  };
 }
 
-export function savedMoves(board) {
-  return unfinished().find((game) => game.key === keyOf(board))?.moves ?? [];
+export function save(board, entry) {
+  const key = keyOf(board);
+  write(`board:${key}`, entry);
+  const others = list(read("recent")).filter((other) => other !== key);
+  write("recent", [key, ...others].slice(0, MOST_RECENT));
 }
 
-/** Keep the moves of an unfinished game. An empty list forgets the game. */
-export function saveMoves(board, moves) {
-  const others = unfinished().filter((game) => game.key !== keyOf(board));
-  const games = moves.length ? [{ key: keyOf(board), moves }, ...others] : others;
-  write("games", games.slice(0, MOST_GAMES));
+export function isUnfinished(board) {
+  const { moves, isWon, isLost } = saved(board);
+  return moves.length > 0 && !isWon && !isLost;
 }
 
-/** Return the board that was last left unfinished, if it is one of `boards`. */
+/** Return "won" if a board was ever won, or else "lost", "unfinished" or null. */
+export function resultOf(board) {
+  const { wasWon, isLost, moves } = saved(board);
+  if (wasWon) return "won";
+  if (isLost) return "lost";
+  return moves.length ? "unfinished" : null;
+}
+
+/** Return the one of `boards` that was last left unfinished, if there is one. */
 export function lastUnfinished(boards) {
-  const [latest] = unfinished();
-  return latest && boards.find((board) => keyOf(board) === latest.key);
+  const keys = [...list(read("recent")), ...list(read("games")).map((game) => game?.key)];
+  const byKey = new Map(keys.length ? boards.map((board) => [keyOf(board), board]) : []);
+  return keys.map((key) => byKey.get(key)).find((board) => board && isUnfinished(board));
 }

@@ -30,6 +30,14 @@ function bounds(places, height) {
   return { left, top, width: right - left, height: bottom - top };
 }
 
+/** Return each pair of a spot and a spot that covers it. */
+function covers() {
+  const { spots } = variant.entry;
+  return spots.flatMap((spot) => spot.covered_by.map((above) => [spot, spots[above]]));
+}
+
+const isColumns = () => covers().every(([lower, upper]) => lower.x === upper.x);
+
 /** Split a layout of separate columns, such as Black Hole's, into rows of fewer columns. */
 function inRows(places, height, rowCount) {
   const xs = [...new Set(places.map((place) => place.x))].sort((one, other) => one - other);
@@ -53,9 +61,7 @@ function arrangement() {
   let places = spots;
   if (variant.toScale) return { places, width: widthFor(places) };
 
-  const covers = spots.flatMap((spot) => spot.covered_by.map((above) => [spot, spots[above]]));
-  const isColumns = covers.every(([lower, upper]) => lower.x === upper.x);
-  for (let rowCount = 2; isColumns && widthFor(places) < NARROW_CARD; rowCount++) {
+  for (let rowCount = 2; isColumns() && widthFor(places) < NARROW_CARD; rowCount++) {
     const split = inRows(spots, height, rowCount);
     if (widthFor(split) <= widthFor(places)) break;
     places = split;
@@ -63,7 +69,7 @@ function arrangement() {
 
   // Use any spare height to show more of each covered card.
   const width = widthFor(places);
-  const step = Math.max(...covers.map(([lower, upper]) => Math.abs(lower.y - upper.y)), 0);
+  const step = Math.max(...covers().map(([lower, upper]) => Math.abs(lower.y - upper.y)), 0);
   const room = (area.clientHeight / width - height) / (bounds(places, height).height - height);
   const stretch = step ? Math.max(1, Math.min(room, WIDEST_ROW_STEP / step)) : 1;
   places = places.map((place) => ({ ...place, y: place.y * stretch }));
@@ -128,11 +134,12 @@ function setHtml(element, html) {
   htmlOf.set(element, html);
 }
 
-function drawCard(card) {
+function drawCard(card, place) {
   if (!buttons.has(card.spot)) {
     const button = document.createElement("button");
     button.className = "card";
     button.dataset.spot = card.spot;
+    button.setAttribute("aria-describedby", `place-${card.spot}`);
     // The buttons stay in the order of their spots, which is the order for Tab and screen readers.
     tableau.insertBefore(button, [...tableau.children].find((b) => b.dataset.spot > card.spot));
     buttons.set(card.spot, button);
@@ -141,7 +148,8 @@ function drawCard(card) {
   const hasTurned = button.dataset.card !== undefined && button.dataset.card !== (card.card ?? "");
   if (hasTurned) animate(button, { transform: ["scaleX(0)", "none"] }, 220);
   button.dataset.card = card.card ?? "";
-  setHtml(button, body(card) + marks(card));
+  const description = `<span hidden id="place-${card.spot}">${place}</span>`;
+  setHtml(button, body(card) + marks(card) + description);
   button.classList.toggle("playable", card.move !== null);
   button.classList.toggle("covered", !card.open);
   button.tabIndex = card.open ? 0 : -1;
@@ -177,7 +185,8 @@ export function draw(game) {
       buttons.delete(spot);
     }
   }
-  cards.forEach(drawCard);
+  const inColumns = isColumns();
+  for (const card of cards) drawCard(card, words.cardPlace(card, cards, game.rules, inColumns));
   drawPiles(game);
   document.querySelector(".hinted")?.classList.remove("hinted");
   fit();
@@ -188,8 +197,7 @@ export function setUp(newVariant, firstPosition) {
   variant = newVariant;
   buttons = new Map();
   tableau.replaceChildren();
-  const addsCards = variant.entry.specials.some(({ kind }) => kind === "plus" || kind === "streak");
-  stock.parentElement.hidden = firstPosition.stock.length === 0 && !addsCards;
+  stock.parentElement.hidden = !words.hasStock(firstPosition);
   animate(tableau, { opacity: [0, 1], translate: ["0 -12px", "0 0"] }, 250);
 }
 

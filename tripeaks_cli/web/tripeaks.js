@@ -104,7 +104,6 @@ function rulesOfRows(name, rows, { faceUp, wrap }) {
     wrap,
     coveredBy: places.map((lower) => all.filter((spot) => covers(places[spot], lower))),
     spots: places.map(({ x, row }, z) => ({ x, y: row, z, rotation: 0, faceUp, wild: false })),
-    weights: all.map((spot) => 2 ** spot), // kept for code written against tripeaks.mjs
   };
 }
 
@@ -298,9 +297,6 @@ export function fromPack(pack, name) {
 
 // --- Looking at a game
 
-/** Add the keys that a game lacks if tripeaks.mjs, the first form of this module, made it. */
-const upToDate = (game) => ("score" in game ? game : { ...UNPLAYED, ...game });
-
 /** Return whether a card of rank `rank` may go on a waste card of rank `waste`. */
 function ranksFit(rules, waste, rank) {
   if (waste === WILD_RANK || rank === WILD_RANK) return true;
@@ -344,18 +340,17 @@ function spell(game, spot) {
 
 /** Return the moves that `play` accepts. */
 export function legalMoves(game) {
-  return legalSpots(upToDate(game)).map((spot) => spell(game, spot));
+  return legalSpots(game).map((spot) => spell(game, spot));
 }
 
 /** Return "playing", "won" or "lost". */
 export function status(game) {
   if (cardsLeft(game) === 0) return "won";
-  return legalSpots(upToDate(game)).length ? "playing" : "lost";
+  return legalSpots(game).length ? "playing" : "lost";
 }
 
 /** Return all that a player can see of each card on the tableau, in the order of the spots. */
 export function cards(game) {
-  game = upToDate(game);
   const { at, spots, pairs } = tablesOf(game.rules);
   const legal = legalSpots(game);
   const describe = (spot) => {
@@ -382,7 +377,6 @@ export function cards(game) {
 
 /** Return the game after a move. Throw an error if the move is not legal. */
 export function play(game, move) {
-  game = upToDate(game);
   const isNamed = (spot) =>
     move === spell(game, spot) ||
     (spot !== DRAW_SPOT && [`@${spot}`, `${game.tableau[spot]}@${spot}`].includes(move));
@@ -486,12 +480,20 @@ function removeReadyTiles(game) {
 
 // --- Searching for a win
 //
-// Both searches are depth first, and remember the positions that they have lost. Each returns the
-// spots of a win, or null, and stops early once `budget.left` is below 0.
+// Each search returns the spots of a win, or null, and stops early once `budget.left` is below 0.
+// Two are depth first, and remember the positions that they have lost, so they can prove that there
+// is no win. In a large game, a beam search goes first, because it finds most wins far sooner.
 
-const DEFAULT_EFFORT = 2_000_000; // the most positions that a search may visit
+const DEFAULT_EFFORT = 3_000_000; // the most positions that a search may visit
 const ALWAYS_DECIDED = 1_000_000; // A plain game with no more tableau numbers needs no bound.
 const GENERAL_COST = 10; // A position takes about this many times as long in the general search.
+const BEAM_SHARE = 1 / 3; // of the effort
+const BEAM_WIDTHS = [32, 256, 2048, 16_384];
+// The weights in the cost of a position, by which the beam search ranks it.
+const PER_DRAW = 20;
+const PER_OPENED_CARD = 6;
+const PER_RANK_GONE = 10;
+const BY_SPARE_NEIGHBOURS = [200, 37, 16, 4]; // for too few, and for 0, 1 and 2 to spare
 const RANK_COUNT = WILD_RANK + 1;
 
 /**
@@ -499,12 +501,12 @@ const RANK_COUNT = WILD_RANK + 1;
  * `moves` is a win, though not always the shortest, or is null if none was found.
  */
 export function search(game, { effort } = {}) {
-  game = upToDate(game);
   const { weights, count } = tableauNumbering(game.rules);
   const isPlain = !tablesOf(game.rules).hasSpecials && Number.isSafeInteger(count * RANK_COUNT);
   const isSmall = isPlain && count <= ALWAYS_DECIDED;
   const budget = { left: effort ?? (isSmall ? Infinity : DEFAULT_EFFORT) };
-  const spots = isPlain ? plainSearch(game, weights, budget) : generalSearch(game, budget);
+  let spots = isPlain && !isSmall ? widerAndWiderBeams(game, weights, budget) : null;
+  spots ??= isPlain ? plainSearch(game, weights, budget) : generalSearch(game, budget);
   if (!spots) return { solvable: budget.left < 0 ? null : false, moves: null };
   const moves = [];
   for (const spot of spots) {
@@ -543,8 +545,8 @@ function tableauNumbering(rules) {
   return { weights, count };
 }
 
-/** Search a game without special cards. For speed, this changes one position in place. */
-function plainSearch(game, weights, budget) {
+/** Return a game without special cards as the numbers with which it is searched. */
+function asNumbers(game, weights) {
   const { rules, tableau } = game;
   const { spots, covers } = tablesOf(rules);
   const held = spots.filter((spot) => tableau[spot] !== null);
@@ -556,6 +558,14 @@ function plainSearch(game, weights, budget) {
   );
   // For each spot, how many cards cover it, or -1 once the search has taken its card.
   const blockers = spots.map((spot) => held.filter((other) => covers[other].includes(spot)).length);
+  const left = sum(held.map((spot) => weights[spot]));
+  const waste = rankOf(game.waste ?? WILD); // Any card goes on an empty waste, as on a wild.
+  return { covers, held, ranks, stock, fitting, blockers, left, waste };
+}
+
+/** Search a game without special cards. For speed, this changes one position in place. */
+function plainSearch(game, weights, budget) {
+  const { covers, ranks, stock, fitting, blockers, ...start } = asNumbers(game, weights);
   // The fewest draws with which a tableau and a waste rank were lost. More draws cannot do better.
   const lostWith = new Map();
 
@@ -578,8 +588,70 @@ function plainSearch(game, weights, budget) {
     return null;
   }
 
-  // Any card goes on an empty waste, as it does on a wild.
-  return win(sum(held.map((spot) => weights[spot])), rankOf(game.waste ?? WILD), 0);
+  return win(start.left, start.waste, 0);
+}
+
+function widerAndWiderBeams(game, weights, budget) {
+  const numbers = asNumbers(game, weights);
+  const reserved = budget.left * (1 - BEAM_SHARE);
+  for (const width of BEAM_WIDTHS) {
+    const positions = width * numbers.held.length;
+    if (budget.left - positions < reserved) break;
+    budget.left -= positions;
+    const spots = beamSearch(numbers, weights, width);
+    if (spots) return spots;
+  }
+  return null;
+}
+
+/** Search breadth first, keeping only the `width` most promising positions after each take. */
+function beamSearch({ covers, held, ranks, stock, fitting, ...start }, weights, width) {
+  const counts = range(RANK_COUNT).map((rank) => held.filter((s) => ranks[s] === rank).length);
+  let layer = [{ ...start, counts, drawn: 0, opened: 0, parent: null }];
+
+  function afterTake(parent, spot, drawn) {
+    const [blockers, counts] = [parent.blockers.slice(), parent.counts.slice()];
+    let opened = parent.opened;
+    blockers[spot] = -1;
+    for (const below of covers[spot]) if (--blockers[below] === 0) opened += 1;
+    counts[ranks[spot]] -= 1;
+    const left = parent.left - weights[spot];
+    const cost = PER_DRAW * drawn - PER_OPENED_CARD * opened + unevenness(counts, ranks[spot]);
+    return { left, waste: ranks[spot], drawn, blockers, counts, opened, cost, parent, spot };
+  }
+
+  while (layer.length && layer[0].left > 0) {
+    const children = new Map(); // by tableau and waste rank, each with its fewest draws
+    for (const parent of layer) {
+      for (let drawn = parent.drawn; drawn <= stock.length; drawn++) {
+        for (const spot of fitting[drawn === parent.drawn ? parent.waste : stock[drawn - 1]]) {
+          const key = RANK_COUNT * (parent.left - weights[spot]) + ranks[spot];
+          if (parent.blockers[spot] !== 0 || children.get(key)?.drawn <= drawn) continue;
+          children.set(key, afterTake(parent, spot, drawn));
+        }
+      }
+    }
+    layer = [...children.values()].sort((one, other) => one.cost - other.cost).slice(0, width);
+  }
+  if (!layer.length) return null;
+  const spots = [];
+  for (let at = layer[0]; at.parent; at = at.parent) {
+    spots.unshift(...Array(at.drawn - at.parent.drawn).fill(DRAW_SPOT), at.spot);
+  }
+  return spots;
+}
+
+/** Return a cost that is high if the ranks left are uneven, or have few cards to go on. */
+function unevenness(counts, waste) {
+  const supply = (rank) => counts[rank] + (rank === waste ? 1 : 0);
+  let cost = 0;
+  for (let rank = 0; rank <= KING; rank++) {
+    const neighbours = supply((rank + 1) % RANKS.length) + supply((rank + KING) % RANKS.length);
+    const spare = neighbours - counts[rank];
+    if (counts[rank] === 0) cost += PER_RANK_GONE;
+    else cost += counts[rank] ** 2 + (BY_SPARE_NEIGHBOURS[Math.max(spare + 1, 0)] ?? 0);
+  }
+  return cost;
 }
 
 /** Search any game, by making its moves as `play` does. */

@@ -1,0 +1,1 @@
+"""The players that users write for `simulate`: programs, and Python functions."""
