@@ -222,8 +222,12 @@ def test_new_best_belongs_to_the_game_that_holds_the_record(visit):
 
 
 def test_what_release_2_1_0_stored_survives(visit):
+    # Do not fill the storage with `script`. For a file, Chromium sometimes discards the storage of
+    # a page that used it so early.
+    page = visit("41-43")
     stored = (DATA / "page-storage-1.json").read_text()
-    page = visit("41-43", script=f"localStorage.length || Object.assign(localStorage, {stored})")
+    page.evaluate(f"Object.assign(localStorage, {stored}); history.replaceState(null, '')")
+    page.reload()
     assert figures(page) == ["26", "0", "3"] and page.inner_text("#choose") == "Board 42"
     click(page, "d")
     page.reload()
