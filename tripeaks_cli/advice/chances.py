@@ -23,7 +23,7 @@ from tripeaks_cli.wording import counted
 _log = logging.getLogger(__name__)
 
 _QUICK_SECONDS = 1.0
-_MOST_BYTES = 8e9
+_MOST_BYTES = 8 * 10**9
 _PATIENCE = 20  # With --exact, the general search may do this many times its usual work.
 
 
@@ -105,7 +105,8 @@ def _at_any_cost(known: Observation, effort: int) -> dict[Move, float]:
     if len(chances) == len(known.position.legal_moves()):
         return chances
     if piles:
-        cause = f"they would need {piles.bytes / 1e9:,.0f} GB of memory, and the limit is 8 GB"
+        needed, limit = ceil(piles.bytes / 1e9), _MOST_BYTES // 10**9
+        cause = f"they would need {needed:,} GB of memory, and the limit is {limit} GB"
     elif known.unknown_count:
         cause = f"too many different cards could lie in its {known.unknown_count} unknown places"
     else:

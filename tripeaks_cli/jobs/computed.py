@@ -64,7 +64,7 @@ class _Computation(NamedTuple):
 
 
 _COMPUTATIONS = {
-    ColumnGroup.OPTIMA: _Computation(_optima, lambda origin: 80 * origin.solver.seconds),
+    ColumnGroup.OPTIMA: _Computation(_optima, lambda origin: 60 * origin.solver.seconds),
     ColumnGroup.DIFFICULTY: _Computation(
         _difficulty, lambda origin: 1e-3 if origin.variant.specials else 1e-4, needs=("solvable",)
     ),

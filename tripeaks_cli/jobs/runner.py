@@ -83,8 +83,7 @@ class Progress:
 Work = TypeVar("Work", bound=Sized)  # a batch of boards, or a list of anything
 Result = TypeVar("Result")
 
-_LOCAL_BATCH_SECONDS = 0.25
-_CLUSTER_BATCH_SECONDS = 0.5
+_BATCH_SECONDS = 0.5  # Shorter batches waste more time, because each ends with part-filled sweeps.
 _MAX_BATCH = 8192
 _MAX_THREADS_PER_CORE = 4  # more threads gain nothing, and each holds a solver's memory
 _POLL_SECONDS = 0.2  # on Windows, Ctrl-C cannot interrupt a wait that has no time-out
@@ -175,8 +174,10 @@ class Runner:
         A batch is small enough that a run can stop promptly and that every thread gets work. If
         possible, the size is a multiple of `lanes`, the number of deals that are solved at once.
         """
-        seconds = _CLUSTER_BATCH_SECONDS if self._workers.scheduler else _LOCAL_BATCH_SECONDS
-        size = min(_MAX_BATCH, int(seconds / seconds_per_board))
+        size = min(_MAX_BATCH, int(_BATCH_SECONDS / seconds_per_board))
+        if size < lanes <= 2 * size:
+            # A sweep of fewer deals takes just as long, so it is worth running over to fill it.
+            return lanes if total is None else min(lanes, total // self.threads() + 1)
         if total is not None:
             size = min(size, total // self.threads() + lanes)
         return size // lanes * lanes or max(1, size)
