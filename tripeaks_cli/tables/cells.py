@@ -40,7 +40,9 @@ def text_of(cell: object) -> str:
         return cell if cell.isascii() else cell.encode(errors="backslashreplace").decode()
     if cell is None or (isinstance(cell, float) and math.isnan(cell)):
         return ""
-    if isinstance(cell, bool | list | dict):
+    if isinstance(cell, bool):
+        return "true" if cell else "false"
+    if isinstance(cell, list | dict):
         return text_of(json.dumps(cell, ensure_ascii=False, default=text_of))
     if isinstance(cell, datetime) and cell.time() == time() and not cell.tzinfo:
         cell = cell.date()

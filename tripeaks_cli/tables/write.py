@@ -31,10 +31,7 @@ def csv_header(names: Iterable[str]) -> str:
 
 def csv_text(columns: Iterable[Sequence[Any]]) -> str:
     """Return the rows of these columns as CSV, with an apostrophe in front of any formula."""
-    cells: list[Iterable[Any]] = []
-    for column in columns:
-        needs_no_change = {int, type(None)}.issuperset(map(type, column))
-        cells.append(column if needs_no_change else map(_cell_for_csv, column))
+    cells = map(_column_for_csv, columns)
     lines: list[str] = []
     # The writer puts quotes around any cell that holds a character of its line terminator.
     writer = csv.writer(SimpleNamespace(write=lines.append), lineterminator=_BREAKS)
@@ -42,8 +39,15 @@ def csv_text(columns: Iterable[Sequence[Any]]) -> str:
     return "".join([line.removesuffix(_BREAKS) + "\r\n" for line in lines])
 
 
-def _cell_for_csv(value: Any) -> str:
-    text = text_of(value)
+def _column_for_csv(column: Sequence[Any]) -> Sequence[Any]:
+    if {int, type(None)}.issuperset(map(type, column)):
+        return column
+    texts = list(map(text_of, column))
+    # Few columns have any sign, and one search of the whole column is quicker than one per cell.
+    return list(map(_guarded, texts)) if _HAS_SIGN.search("".join(texts)) else texts
+
+
+def _guarded(text: str) -> str:
     if _HAS_SIGN.search(text) and not _SIGNED_NUMBER.fullmatch(text):
         return _NEEDS_GUARD.sub("'", text)
     return text
