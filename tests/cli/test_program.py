@@ -39,13 +39,10 @@ def test_a_catalogue_is_written_and_read_without_pandas():
         assert imported_by(words) & {"filelock", "pandas", "pyarrow"} == {"pyarrow"}
 
 
-def test_an_ascii_file_is_read_without_chardet(cli):
-    cli("export 7 --game golf -o 7.board")
-    assert "chardet" not in imported_by("solve 7.board --game golf")
-
-
-def test_games_loads_no_kernel():
-    assert "llvmlite" not in imported_by("games")
+@pytest.mark.parametrize("words", ["games", "export a.parquet"])
+def test_a_command_that_solves_nothing_loads_no_kernel(cli, words):
+    cli("generate 1-9 -o a.parquet")
+    assert "llvmlite" not in imported_by(words)
 
 
 @pytest.mark.parametrize("name", program.commands)

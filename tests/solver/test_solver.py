@@ -1,4 +1,7 @@
+import os
 import random
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -140,6 +143,24 @@ def test_thin_graphs_change_no_verdict(game):
     quick, whole = (solver_for(variant).solve(starts, d) for d in (Detail.VERDICT, Detail.COUNTS))
     assert quick.solvable.tolist() == whole.solvable.tolist()
     assert 0 < whole.solvable.sum() < 600
+
+
+WITH_THE_OTHER_MASKS = """
+from tripeaks_cli.cli.program import run
+from tripeaks_cli.jit import intrinsics
+
+other_size = 8 if intrinsics._mask_size() == 64 else 64
+intrinsics._mask_size = lambda: other_size
+run("export 1-200 --raw --no-wrap --columns min_draws,min_left --format csv".split())
+"""
+
+
+def test_both_sizes_of_mask_give_the_same_results(cli, tmp_path):
+    """A processor uses only one of them, so the other would go untested."""
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "kernels")}
+    other = subprocess.check_output([sys.executable, "-c", WITH_THE_OTHER_MASKS], env=env)
+    usual = cli("export 1-200 --raw --no-wrap --columns min_draws,min_left --format csv").out
+    assert other.decode() == usual
 
 
 def test_the_count_of_tableaux_picks_the_solver():

@@ -9,7 +9,8 @@ from numba import extending, types
 from numba.core import cgutils
 from numba.extending import models, overload, register_model
 
-from tripeaks_cli.jit.simd import REGISTERS, VECTOR_BYTES, mask_bytes
+from tripeaks_cli.jit.kernel import processor
+from tripeaks_cli.jit.simd import REGISTERS, VECTOR_BYTES
 
 _DATA = 4  # the field of numba's array structure that points to the elements
 _I32 = ir.IntType(32)
@@ -265,17 +266,27 @@ def where_set(typing: Any, bits: Any, chosen: Any, other: Any) -> Any:
     return _emits(chosen, (types.int64, chosen, chosen), emit)
 
 
+def _mask_size() -> int:
+    features = processor()[2].split(",")
+    return 8 if "+avx512bw" in features and "-avx" not in features else VECTOR_BYTES
+
+
+@intrinsic
+def mask_bytes(typing: Any) -> Any:
+    return _emits(types.int64, (), lambda builder: _I64(_mask_size()))
+
+
 def _mask_address(builder: Any, vector: _Vector, data: Any) -> Any:
-    kind = vector.llvm if mask_bytes() == VECTOR_BYTES else ir.VectorType(_FALSE.type, VECTOR_BYTES)
+    kind = vector.llvm if _mask_size() == VECTOR_BYTES else ir.VectorType(_FALSE.type, VECTOR_BYTES)
     return builder.bitcast(builder.extract_value(data, _DATA), kind.as_pointer())
 
 
 @intrinsic
 def store_mask(typing: Any, array: Any, lanes: Any) -> Any:
     def emit(builder: Any, data: Any, mask: Any) -> None:
-        if mask_bytes() != VECTOR_BYTES:
+        if _mask_size() != VECTOR_BYTES:
             mask = builder.icmp_unsigned("!=", mask, lanes.all(0))
-        builder.store(mask, _mask_address(builder, lanes, data), align=mask_bytes())
+        builder.store(mask, _mask_address(builder, lanes, data), align=_mask_size())
 
     return _emits(types.void, (array, lanes), emit)
 
@@ -283,8 +294,8 @@ def store_mask(typing: Any, array: Any, lanes: Any) -> Any:
 @intrinsic
 def masked_maximum(typing: Any, best: Any, values: Any, array: Any) -> Any:
     def emit(builder: Any, old: Any, new: Any, data: Any) -> Any:
-        mask = builder.load(_mask_address(builder, best, data), align=mask_bytes())
-        if mask_bytes() == VECTOR_BYTES:
+        mask = builder.load(_mask_address(builder, best, data), align=_mask_size())
+        if _mask_size() == VECTOR_BYTES:
             return best.call(builder, "umax", old, builder.and_(new, mask))
         return builder.select(mask, best.call(builder, "umax", old, new), old)
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from tripeaks_cli.jit.kernel import intrinsic, processor
+from tripeaks_cli.jit.kernel import intrinsic
 
 Array = NDArray[Any]
 Vectors = Array  # an array from `vector_array`, indexed by [vector, lane]
@@ -19,16 +19,6 @@ Vec = Any  # a vector value, which exists only inside kernels
 
 VECTOR_BYTES = 64  # the size of a cache line and of an AVX-512 register
 REGISTERS = 24  # the number of elements that `registers` makes room for
-
-
-def mask_bytes() -> int:
-    """Return the size of a *mask*, which selects some lanes of a vector of bytes.
-
-    With AVX-512 it has a bit for each lane, which saves an instruction for each use. Otherwise it
-    is a whole vector, with 255 in those lanes.
-    """
-    features = processor()[2].split(",")
-    return 8 if "+avx512bw" in features and "-avx" not in features else VECTOR_BYTES
 
 
 def vector_array(count: int, dtype: DTypeLike) -> Vectors:
@@ -87,6 +77,15 @@ def maximum(left: Vec, right: Vec) -> Any:
 @intrinsic
 def minimum(left: Vec, right: Vec) -> Any:
     """Return the smaller value in each lane."""
+
+
+@intrinsic
+def mask_bytes() -> Any:
+    """Return the size of a *mask*, which selects some lanes of a vector of bytes.
+
+    With AVX-512 it has a bit for each lane, which saves an instruction for each use. Otherwise it
+    is a whole vector, with 255 in those lanes.
+    """
 
 
 @intrinsic

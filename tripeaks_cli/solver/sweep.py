@@ -59,8 +59,7 @@ from tripeaks_cli.solver.interface import (
 
 LANES = VECTOR_BYTES
 WASTE = MAX_SPOTS
-MASK_BYTES = mask_bytes()
-MATCHES = MAX_SPOTS * MASK_BYTES // VECTOR_BYTES + 1
+MATCHES = WASTE + 1  # leaves room for the largest masks, which are whole vectors
 ROW = MATCHES + MAX_STOCK  # odd, so that the rows fall in different sets of the CPU cache
 # The sweep reads at least this many match columns for each card, because nearly every deal has a
 # card with this many matches.
@@ -135,7 +134,7 @@ def load_cards(lanes: Lanes, rules: RuleArrays, starts: Starts, rows: Array, mat
             for lane in range(LANES):
                 goes_on = lanes.rank_bits[spot, lane] & lanes.accepted[other, lane]
                 lanes.goes_on[0, lane] = 255 if goes_on else 0
-            place = spot * ROW * VECTOR_BYTES + other * MASK_BYTES
+            place = spot * ROW * VECTOR_BYTES + other * mask_bytes()
             store_mask(moved_on(lanes.cards, place), load(lanes.goes_on, 0))
 
 
@@ -210,7 +209,7 @@ def _write_steps(graph: Graph, steps: Array) -> None:
         at += HEAD_WORDS
         for take in range(graph.first_in[node], graph.first_in[node + 1]):
             steps[at] = graph.in_slot[take] * VECTOR_BYTES
-            steps[at + 1] = graph.in_spot[take] * MASK_BYTES
+            steps[at + 1] = graph.in_spot[take] * mask_bytes()
             at += TAKE_WORDS
         for take in range(graph.first_out[node], graph.first_out[node + 1]):
             steps[at] = graph.out_spot[take] * ROW * VECTOR_BYTES
@@ -321,7 +320,7 @@ def _visit(
     end = at + takes * TAKE_WORDS
     while at != end:
         card = moved_on(cards, _word(steps, at))
-        reach = masked_maximum(filled(slots, 0), entering, moved_on(card, WASTE * MASK_BYTES))
+        reach = masked_maximum(filled(slots, 0), entering, moved_on(card, WASTE * mask_bytes()))
         for arrival in range(REGISTERS):
             if arrival == arrivals:
                 break
