@@ -39,7 +39,7 @@ from tripeaks_cli.game.cards import DRAW, MAX_SPOTS, RANK_CODES, UNKNOWN_RANK, W
 from tripeaks_cli.game.layout import Bitboard, Layout
 from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.jit.bits import lowest, popcount, without_lowest
-from tripeaks_cli.jit.kernel import helper, inlined, kernel
+from tripeaks_cli.jit.kernel import helper, inlined
 from tripeaks_cli.jit.memory import per_thread, shared
 from tripeaks_cli.jit.simd import (
     Array,
@@ -66,7 +66,7 @@ from tripeaks_cli.players.state import (
     unknown_spots,
 )
 from tripeaks_cli.solver.engine import tableaux_up_to_limit
-from tripeaks_cli.solver.graph import LEVEL_BLOCK, Graph, graph_of, in_levels
+from tripeaks_cli.solver.graph import LEVEL_BLOCK, graph_of, in_levels, out_targets
 from tripeaks_cli.solver.interface import RuleArrays
 
 # --- The sweep's graph of tableaux, with each take listed under the node where it starts
@@ -88,33 +88,14 @@ class ForwardGraph(NamedTuple):
 
 
 def forward_graph_of(layout: Layout) -> ForwardGraph:
-    return shared(("forward graph", layout.covered_by), lambda: _forward_graph(graph_of(layout)))
-
-
-def _forward_graph(graph: Graph) -> ForwardGraph:
-    forward = ForwardGraph(
+    graph = graph_of(layout)
+    return ForwardGraph(
         tableau=graph.tableau,
         first_take=graph.first_out,
-        spot=np.empty_like(graph.in_spot),
-        target=np.empty_like(graph.in_source),
-        in_levels=in_levels(graph),
+        spot=graph.out_spot,
+        target=out_targets(layout),
+        in_levels=shared(("in levels", layout.covered_by), lambda: in_levels(graph)),
     )
-    _list_outgoing_takes(graph, forward)
-    return forward
-
-
-@kernel
-def _list_outgoing_takes(graph: Graph, forward: ForwardGraph) -> None:
-    """Fill in `forward.spot` and `forward.target` from the graph's lists of incoming takes."""
-    for target in range(len(graph.tableau)):
-        for take in range(graph.first_in[target], graph.first_in[target + 1]):
-            source, spot = graph.in_source[take], graph.in_spot[take]
-            # The takes out of a node are sorted by spot, so count those that come before this one.
-            place = np.int64(forward.first_take[source])
-            for other in range(forward.first_take[source], forward.first_take[source + 1]):
-                place += graph.out_spot[other] < spot
-            forward.spot[place] = spot
-            forward.target[place] = target
 
 
 @inlined

@@ -65,6 +65,28 @@ def thin_graph(layout: Layout, share: float) -> Graph:
     return shared(("graph", layout.covered_by, share), build)
 
 
+def out_targets(layout: Layout) -> Array:
+    """Return the node that each take leads to, in the order of the graph's `out_` arrays."""
+
+    def build() -> Array:
+        graph = graph_of(layout)
+        targets = np.empty(len(graph.out_slot), np.uint32)
+        _fill_targets(graph, np.empty(graph.slots, np.uint32), targets)
+        return targets
+
+    return shared(("targets", layout.covered_by), build)
+
+
+@kernel
+def _fill_targets(graph: Graph, by_slot: Array, targets: Array) -> None:
+    """Pass each take's target back to its source, through the take's slot."""
+    for node in range(len(graph.tableau) - 1, -1, -1):
+        for take in range(graph.first_out[node], graph.first_out[node + 1]):
+            targets[take] = by_slot[graph.out_slot[take]]
+        for take in range(graph.first_in[node], graph.first_in[node + 1]):
+            by_slot[graph.in_slot[take]] = node
+
+
 def in_levels(graph: Graph) -> Array:
     """Return the nodes in another order in which every take leads forwards.
 

@@ -22,7 +22,7 @@ import numpy as np
 from tripeaks_cli.game.cards import RANK_CODES, rank_of
 from tripeaks_cli.game.position import Position
 from tripeaks_cli.jit.kernel import inlined, kernel
-from tripeaks_cli.jit.memory import per_thread, shared
+from tripeaks_cli.jit.memory import per_thread
 from tripeaks_cli.jit.simd import (
     Array,
     Vectors,
@@ -33,7 +33,7 @@ from tripeaks_cli.jit.simd import (
     store,
     vector_array,
 )
-from tripeaks_cli.solver.graph import Graph, graph_of, nodes_of
+from tripeaks_cli.solver.graph import Graph, graph_of, nodes_of, out_targets
 from tripeaks_cli.solver.interface import rule_arrays, words
 
 _RUN_SHIFT, _DEADLINE_SHIFT = 16, 24
@@ -62,27 +62,11 @@ class GraphDeal(NamedTuple):
             start_node=int(nodes_of(graph, words([start.tableau]))[0]),
             start_chain=start.chain,
             waste_rank=rank_of(start.waste),
-            out_target=shared(("targets", layout.covered_by), lambda: _out_targets(graph)),
+            out_target=out_targets(layout),
             ranks=np.frombuffer(start.deal.tableau, np.uint8) >> 2,
             goes_on=goes_on,
             fits_draw=goes_on[:, None] >> drawn & 1,
         )
-
-
-def _out_targets(graph: Graph) -> Array:
-    out_target = np.empty(len(graph.out_slot), np.uint32)
-    _fill_targets(graph, np.empty(graph.slots, np.uint32), out_target)
-    return out_target
-
-
-@kernel
-def _fill_targets(graph: Graph, by_slot: Array, out_target: Array) -> None:
-    """Pass each take's target back to its source, through the take's slot."""
-    for node in range(len(graph.tableau) - 1, -1, -1):
-        for take in range(graph.first_out[node], graph.first_out[node + 1]):
-            out_target[take] = by_slot[graph.out_slot[take]]
-        for take in range(graph.first_in[node], graph.first_in[node + 1]):
-            by_slot[graph.in_slot[take]] = node
 
 
 class Bounds(NamedTuple):
