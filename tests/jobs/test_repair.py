@@ -1,3 +1,4 @@
+import errno
 import random
 from pathlib import Path
 
@@ -228,3 +229,17 @@ def test_diff_of_mixed_games_compares_each_boards_rules(cli):
     assert cli("diff b.pack c.pack --json", status=1).lines() == [
         {"number": 3, "change": "changed"}
     ]
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.parquet"])
+def test_a_full_temporary_folder_is_named(cli, refused, monkeypatch, name):
+    cli("generate 1-9 -o a.parquet")
+    cli("export 1-9 -o a.csv")
+    before = Path(name).read_bytes()
+
+    def fail(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("pickle.dump", fail)
+    assert "cannot write a temporary file in" in refused(f"repair {name} -o {name} --force")
+    assert Path(name).read_bytes() == before

@@ -1,13 +1,9 @@
 """A source of boards that are parsed one by one: typed text, or the rows of a table."""
 
 import logging
-import pickle
-import tempfile
-import weakref
 from collections.abc import Callable, Iterable, Iterator
 from datetime import time
 from itertools import chain, groupby, islice
-from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +19,7 @@ from tripeaks_cli.game.variant import Variant
 from tripeaks_cli.store.batch import Batch, column_of
 from tripeaks_cli.store.columns import COLUMNS, DATE, PLACE, Columns
 from tripeaks_cli.store.own import Kinds, as_texts, kind_for, objects, types_in
+from tripeaks_cli.store.spool import Spool
 from tripeaks_cli.tables.cells import text_of
 from tripeaks_cli.tables.dates import dates_in
 from tripeaks_cli.wording import as_word, printable
@@ -58,8 +55,7 @@ class EntrySource(StoredSource):
         own_kinds: Kinds | None = None,
     ) -> None:
         self.name = name
-        self._spool: IO[bytes] | None = None  # the pickled batches, once `rereadable` is called
-        self._offsets: list[int] = []  # where each batch begins in the spool
+        self._spool: Spool[Batch] | None = None  # the batches, once `rereadable` is called
         self._note_count = 0
         self._own = _OwnColumns(name, own_kinds or {})
         games = Games(options, name, positions=positions)
@@ -94,15 +90,12 @@ class EntrySource(StoredSource):
     def rereadable(self) -> "EntrySource":
         """Read and check every board now, and keep them on disk instead of in memory."""
         if self._spool is None:
-            with file_errors("write", f"a temporary file in {tempfile.gettempdir()}"):
-                spool = tempfile.SpooledTemporaryFile(1 << 20)  # noqa: SIM115
-                weakref.finalize(self, spool.close)
-                total = 0
-                for chunk in self.as_stored():
-                    self._own.see(chunk)
-                    self._offsets.append(spool.tell())
-                    pickle.dump(chunk, spool)
-                    total += len(chunk)
+            spool: Spool[Batch] = Spool()
+            total = 0
+            for chunk in self.as_stored():
+                self._own.see(chunk)
+                spool.append(chunk)
+                total += len(chunk)
             self._spool = spool
             self.total = total
             self.stored = self.stored._replace(own=self._own.kinds)
@@ -116,10 +109,8 @@ class EntrySource(StoredSource):
     def as_stored(self) -> Iterator[Batch]:
         if self._spool is None:
             yield from self._assumed.checked(self._parsed())
-            return
-        for offset in self._offsets:
-            self._spool.seek(offset)
-            yield self._own.uniform(pickle.load(self._spool))
+        else:
+            yield from map(self._own.uniform, self._spool)
 
     def _parsed(self) -> Iterator[Batch]:
         rows_before = 0

@@ -7,15 +7,13 @@ numbers that need a new deal are its *holes*. The second pass fills the holes, a
 
 import logging
 import os
-import pickle
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from math import ceil
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -39,6 +37,7 @@ from tripeaks_cli.store.columns import COLUMNS, CONSTANTS, DATE, NULL, PAR, PLAC
 from tripeaks_cli.store.metadata import Metadata
 from tripeaks_cli.store.own import Kinds, merged, objects
 from tripeaks_cli.store.parquet import catalogue_file, check_storable, to_table
+from tripeaks_cli.store.spool import Spool
 from tripeaks_cli.wording import counted
 
 _log = logging.getLogger(__name__)
@@ -106,8 +105,8 @@ def repair(
     own = {**merged([source.stored.own, brought]), PAR: int, REPLACED: str}
     names = [*usual_columns(source, chosen, form), *brought]
     names = [*dict.fromkeys(name for name in names if name != REPLACED), REPLACED]
-    with workers.start() as runner, SpooledTemporaryFile(1 << 20) as spool:
-        run = _Run(origin, names, replace(chosen, solvable=True), runner, spool)
+    with workers.start() as runner:
+        run = _Run(origin, names, replace(chosen, solvable=True), runner)
         rows = run.rows(source, spares, required)  # The work starts once the output is open.
         if form == "parquet":
             _write_catalogue(rows, output, names, own, force=force)
@@ -133,10 +132,9 @@ def _write_catalogue(
 class _Run:
     """One repair. Its counts are final once all of `rows` has been read."""
 
-    def __init__(
-        self, origin: Origin, names: list[str], chosen: Filter, runner: Runner, spool: IO[bytes]
-    ) -> None:
-        self._origin, self._chosen, self._runner, self._spool = origin, chosen, runner, spool
+    def __init__(self, origin: Origin, names: list[str], chosen: Filter, runner: Runner) -> None:
+        self._origin, self._chosen, self._runner = origin, chosen, runner
+        self._kept_boards: Spool[Batch] = Spool()
         self._computed = [n for n in names if n == PAR or n in COLUMNS.keys() - CONSTANTS]
         self._carried = [n for n in names if n != PAR and n not in COLUMNS]
         self._screen = Screen()
@@ -159,7 +157,7 @@ class _Run:
         all_holes = all_holes.rows(np.argsort(all_holes.columns["number"]))
         self.reasons.update(all_holes.own[REPLACED])
         origin = self._origin.imported if len(all_holes) else self._origin
-        for batch in _merged(self._kept(), self._filled(all_holes, spares)):
+        for batch in _merged(self._kept_boards, self._filled(all_holes, spares)):
             yield replace(batch, origin=origin)
 
     def _judge(self, batches: Iterator[Batch]) -> Iterator[Batch]:
@@ -173,7 +171,7 @@ class _Run:
             is_good = np.isin(numbers, good.columns["number"])
             kept = good.rows(is_new[is_good])
             self.kept += len(kept)
-            pickle.dump(self._as_written(kept), self._spool)
+            self._kept_boards.append(self._as_written(kept))
             # A board gets the first of REASONS that applies to it.
             faults = [solvable == 0, solvable == NULL, ~is_new, ~is_good]
             first_fault = np.argmax(faults, axis=0)
@@ -192,12 +190,6 @@ class _Run:
         columns = {name: batch.columns[name] for name in self._computed}
         own = {name: objects(batch.cells(name)) for name in {*self._carried, DATE}}
         return Batch(self._origin, columns, own=own)
-
-    def _kept(self) -> Iterator[Batch]:
-        end = self._spool.tell()
-        self._spool.seek(0)
-        while self._spool.tell() < end:
-            yield pickle.load(self._spool)
 
     def _filled(self, holes: Batch, spares: Source) -> Iterator[Batch]:
         """Yield a good board of `spares` for each hole, with the hole's number and date."""
