@@ -12,6 +12,7 @@ from collections.abc import Callable, Generator, Iterable, Sized
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from dataclasses import dataclass
+from math import ceil
 from typing import Any, Protocol, TypeVar
 
 from tripeaks_cli.errors import TripeaksError
@@ -171,16 +172,21 @@ class Runner:
     def batch_size(self, seconds_per_board: float, total: int | None, lanes: int = 1) -> int:
         """Return how many boards to put in a batch.
 
-        A batch is small enough that a run can stop promptly and that every thread gets work. If
-        possible, the size is a multiple of `lanes`, the number of deals that are solved at once.
+        A batch is small enough that a run can stop promptly, and every thread gets as many batches
+        as the others. If possible, the size is a multiple of `lanes`, the number of deals that are
+        solved at once.
         """
-        size = min(_MAX_BATCH, int(_BATCH_SECONDS / seconds_per_board))
-        if size < lanes <= 2 * size:
-            # A sweep of fewer deals takes just as long, so it is worth running over to fill it.
-            return lanes if total is None else min(lanes, total // self.threads() + 1)
-        if total is not None:
-            size = min(size, total // self.threads() + lanes)
-        return size // lanes * lanes or max(1, size)
+        in_time = max(1, min(_MAX_BATCH, int(_BATCH_SECONDS / seconds_per_board)))
+        most = in_time
+        if 2 * in_time >= lanes:  # It is worth running over the time to fill one sweep.
+            most = max(1, in_time // lanes) * lanes
+        if not total:
+            return most
+        batches = ceil(total / (most * self.threads())) * self.threads()
+        size = ceil(total / batches)
+        if in_time >= lanes:
+            size = ceil(size / lanes) * lanes
+        return min(size, most)
 
     def track(self, total: int | None, done: int = 0, unit: str = "boards") -> None:
         """Show progress towards `total` boards from now on."""
