@@ -66,11 +66,9 @@ class Hinter:
         if not lost_at:
             return hint._replace(lost_at=0)
         winning_move = self._winning_moves.get(_state(history[lost_at - 1]))
-        return (
-            hint
-            if winning_move is None
-            else hint._replace(lost_at=lost_at, winning_move=winning_move)
-        )
+        if winning_move is None:
+            return hint
+        return hint._replace(lost_at=lost_at, winning_move=winning_move)
 
     def _moves_since_winnable(self, history: Sequence[Position]) -> int | None:
         """Count the moves since the latest position known to be winnable, if there is one."""

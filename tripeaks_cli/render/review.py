@@ -16,6 +16,8 @@ _VERDICTS = {
     "bad luck": "Lost by bad luck: no move until then was a mistake.",
     None: "Whether it was lost by a mistake cannot be told.",
 }
+# The summary always has a row for each of these verdicts, with this title.
+_LOSSES = {"mistake": "lost by a mistake", "bad luck": "lost by bad luck"}
 
 
 def review_text(name: str, row: dict[str, Any]) -> str:
@@ -41,8 +43,8 @@ def summary_text(counts: dict[str, Counter[str]]) -> str:
     """Return a table with a column for each strategy."""
     rows = [["", *map(as_word, counts)]]
     for key in ("games", *VERDICTS, "unknown", "illegal"):
-        if key in VERDICTS[3:] or any(each[key] for each in counts.values()):
-            title = {"mistake": "lost by a mistake", "bad luck": "lost by bad luck"}.get(key, key)
+        if key in _LOSSES or any(each[key] for each in counts.values()):
+            title = _LOSSES.get(key, key)
             rows.append([capitalised(title), *(f"{each[key]:,}" for each in counts.values())])
     totals = (sum(each[kind] for kind in MISTAKE_KINDS) for each in counts.values())
     rows.append(["Mistakes", *(f"{total:,}" for total in totals)])

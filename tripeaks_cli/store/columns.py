@@ -66,7 +66,10 @@ def names_in(*groups: ColumnGroup) -> tuple[str, ...]:
 CONSTANTS = names_in(ColumnGroup.CONSTANT)
 # Every catalogue has these constant columns. The others are there only if its game needs them.
 BASIC_CONSTANTS = ("game", "wrap", "queens_on_kings", "numbering", "raw")
-RULE_KINDS = {name: COLUMNS[name].kind for name in CONSTANTS[:5]}  # from `game` to `scoring`
+RULE_KINDS = {
+    name: COLUMNS[name].kind
+    for name in ("game", "wrap", "queens_on_kings", "stock_size", "scoring")
+}
 VERDICT = names_in(ColumnGroup.VERDICT, ColumnGroup.COUNTS)
 OPTIMA = names_in(ColumnGroup.OPTIMA)
 DIFFICULTY = names_in(ColumnGroup.DIFFICULTY)
